@@ -1,0 +1,66 @@
+//! Prints the table of leads: all pairs, one thread each, beside the peers.
+//!
+//! Arguments choose scenes by a part of their name. `--stats` adds the grid's statistics.
+
+use sweptgrid::SpatialHashGrid;
+use sweptgrid_benches::contenders::{Contender, exact_contenders};
+use sweptgrid_benches::timing::{pool, time, wanted};
+use sweptgrid_testkit::brute::{self, assert_same};
+use sweptgrid_testkit::scenes::{Scene, names};
+
+/// parry's tree decays as it is updated, so each round starts it afresh and takes its best frames.
+const FRAMES: usize = 10;
+const COLUMNS: [&str; 4] = ["sweptgrid", "parry", "obvhs", "hash map"];
+
+fn main() {
+    println!("| scene | pairs | {} | lead |", COLUMNS.join(" | "));
+    println!("|---|{}", "--:|".repeat(COLUMNS.len() + 2));
+    for name in names().iter().filter(|name| wanted(name)) {
+        match Scene::named(name) {
+            Some(scene) => pool(1).install(|| print_row(name, &scene)),
+            None => println!("| {name} | skipped: SWEPTGRID_DATA is not set |"),
+        }
+    }
+}
+
+fn print_row(name: &str, scene: &Scene) {
+    let count = scene.bodies.len();
+    let frames: Vec<_> = (0..=if count < 1_000_000 { FRAMES } else { 4 }).map(|frame| scene.boxes(frame)).collect();
+    let (mut least, mut pairs) = ([f64::NAN; COLUMNS.len()], Vec::new());
+    for round in 0..(200_000 / count).clamp(2, 30) {
+        for mut contender in exact_contenders(&frames[0]) {
+            let column = column_of(contender.as_ref());
+            // A peer that takes five times as long as another is not going to be the fastest.
+            let hopeless = |least: &[f64]| column > 1 && least[column] > 5.0 * least[1];
+            let mut finished = true;
+            for boxes in &frames[1..] {
+                finished = !hopeless(&least);
+                if !finished {
+                    break;
+                }
+                contender.load(boxes);
+                least[column] = time(|| contender.frame()).min(least[column]);
+            }
+            if round == 0 && column == 0 {
+                pairs = contender.pairs();
+            } else if round == 0 && finished {
+                assert_same(&pairs, &contender.pairs(), (name, contender.name()));
+            }
+        }
+    }
+    if count <= 10_000 {
+        assert_same(&pairs, &brute::pairs(&frames[FRAMES]), name);
+    }
+    let cells = least.map(|seconds| if seconds.is_nan() { String::new() } else { format!("{:.3}", seconds * 1e3) });
+    let lead = least[1..].iter().copied().fold(f64::NAN, f64::min) / least[0];
+    println!("| {name} | {} | {} | {lead:.1}x |", pairs.len(), cells.join(" | "));
+    if std::env::args().any(|argument| argument == "--stats") {
+        let mut grid = SpatialHashGrid::default();
+        grid.populate(&frames[0]).expect("the scene is valid");
+        println!("{}", grid.stats());
+    }
+}
+
+fn column_of(contender: &dyn Contender) -> usize {
+    COLUMNS.iter().position(|&column| column == contender.name()).expect("it has a column")
+}

@@ -1,0 +1,4 @@
+//! sweptgrid beside its peers. `docs/performance.md` has the method and the results.
+
+pub mod contenders;
+pub mod timing;

@@ -1,0 +1,343 @@
+//! Rigid bodies.
+
+use super::shape::pivot;
+use super::{Aabb, Filter, Scalar, Shape, Solid};
+use crate::error::Fault;
+use crate::support::math::max;
+use nalgebra::{Point3, UnitQuaternion, Vector3};
+
+/// How a body responds to a collision.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BodyKind {
+    /// Moves, and is deflected.
+    Dynamic,
+    /// Moves, and nothing deflects it.
+    Kinematic,
+    /// Never moves. Two fixed bodies never pair.
+    Fixed,
+}
+
+/// A shape with a pose, velocities, a mass and a filter.
+///
+/// Unless it says otherwise a body is dynamic, at rest, of mass 1 and restitution 1, and meets
+/// everything. Constructors don't fail: the call that takes the body checks it.
+///
+/// ```
+/// use sweptgrid::RigidBody;
+///
+/// let ball = RigidBody::sphere([0.0, 5.0, 0.0], 0.5).with_velocity([1.0, 0.0, 0.0]).with_restitution(0.8);
+/// let floor = RigidBody::half_space([0.0, 0.0, 0.0], [0.0, 1.0, 0.0]);
+/// assert_eq!(ball.position().y - floor.position().y, 5.0);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[repr(C)] // What a pair of spheres needs comes first, to share a cache line.
+pub struct RigidBody<T: Scalar> {
+    pub(crate) position: Point3<T>,
+    pub(crate) velocity: Vector3<T>,
+    kind: BodyKind,
+    sensor: bool,
+    pub(crate) shape: Shape<T>,
+    pub(crate) rotation: UnitQuaternion<T>,
+    pub(crate) angular_velocity: Vector3<T>,
+    mass: T,
+    restitution: T,
+    margin: T,
+    filter: Filter,
+}
+
+impl<T: Scalar> RigidBody<T> {
+    #[inline]
+    pub(crate) fn new(position: Point3<T>, shape: Shape<T>) -> Self {
+        Self {
+            position,
+            velocity: Vector3::zeros(),
+            kind: BodyKind::Dynamic,
+            sensor: false,
+            shape,
+            rotation: UnitQuaternion::identity(),
+            angular_velocity: Vector3::zeros(),
+            mass: T::one(),
+            restitution: T::one(),
+            margin: T::NIL,
+            filter: Filter::ALL,
+        }
+    }
+
+    /// A ball.
+    #[inline]
+    pub fn sphere(centre: impl Into<Point3<T>>, radius: T) -> Self {
+        Self::new(centre.into(), Shape::Sphere { radius })
+    }
+
+    /// Everything behind the plane through `point` with the outward `normal`. It is fixed.
+    pub fn half_space(point: impl Into<Point3<T>>, normal: impl Into<Vector3<T>>) -> Self {
+        Self::new(point.into(), Shape::HalfSpace { normal: normal.into() }).fixed()
+    }
+
+    /// A box, axis-aligned until it is given a rotation.
+    pub fn cuboid(centre: impl Into<Point3<T>>, half_extents: impl Into<Vector3<T>>) -> Self {
+        Self::new(centre.into(), Shape::Cuboid { half_extents: half_extents.into() })
+    }
+
+    /// Everything within `radius` of the segment from `a` to `b`. Its position is the midpoint.
+    pub fn capsule(a: impl Into<Point3<T>>, b: impl Into<Point3<T>>, radius: T) -> Self {
+        let ends = [a.into(), b.into()];
+        Self::new(pivot(&ends), Shape::Capsule { ends, radius })
+    }
+
+    /// A two-sided triangle. Its position is the centroid.
+    pub fn triangle(a: impl Into<Point3<T>>, b: impl Into<Point3<T>>, c: impl Into<Point3<T>>) -> Self {
+        let vertices = [a.into(), b.into(), c.into()];
+        Self::new(pivot(&vertices), Shape::Triangle { vertices })
+    }
+
+    /// Moves the body.
+    #[must_use]
+    pub fn with_position(mut self, position: impl Into<Point3<T>>) -> Self {
+        self.set_position(position);
+        self
+    }
+
+    /// Sets the velocity. A fixed body ignores it.
+    #[must_use]
+    pub fn with_velocity(mut self, velocity: impl Into<Vector3<T>>) -> Self {
+        self.set_velocity(velocity);
+        self
+    }
+
+    /// Sets the rotation about the body's position.
+    #[must_use]
+    pub fn with_rotation(mut self, rotation: impl Into<UnitQuaternion<T>>) -> Self {
+        self.set_rotation(rotation);
+        self
+    }
+
+    /// Sets the spin about the body's position, in radians per unit of time along world axes. A
+    /// fixed body ignores it.
+    #[must_use]
+    pub fn with_angular_velocity(mut self, angular_velocity: impl Into<Vector3<T>>) -> Self {
+        self.set_angular_velocity(angular_velocity);
+        self
+    }
+
+    /// Sets the mass, which must be positive.
+    #[must_use]
+    pub fn with_mass(mut self, mass: T) -> Self {
+        self.mass = mass;
+        self
+    }
+
+    /// Sets the restitution, from 0 to 1. A collision uses the smaller of the two.
+    #[must_use]
+    pub fn with_restitution(mut self, restitution: T) -> Self {
+        self.restitution = restitution;
+        self
+    }
+
+    /// Grows the body's box by `margin` in swept pairs. Events and queries ignore it.
+    #[must_use]
+    pub fn with_margin(mut self, margin: T) -> Self {
+        self.margin = margin;
+        self
+    }
+
+    /// Sets which bodies it meets.
+    #[must_use]
+    pub fn with_filter(mut self, filter: Filter) -> Self {
+        self.filter = filter;
+        self
+    }
+
+    /// Makes the body [`BodyKind::Dynamic`].
+    #[must_use]
+    pub fn dynamic(mut self) -> Self {
+        self.kind = BodyKind::Dynamic;
+        self
+    }
+
+    /// Makes the body [`BodyKind::Kinematic`].
+    #[must_use]
+    pub fn kinematic(mut self) -> Self {
+        self.kind = BodyKind::Kinematic;
+        self
+    }
+
+    /// Makes the body [`BodyKind::Fixed`].
+    #[must_use]
+    pub fn fixed(mut self) -> Self {
+        self.kind = BodyKind::Fixed;
+        self
+    }
+
+    /// Makes the body a sensor: others pass through it, with enter and leave events.
+    #[must_use]
+    pub fn sensor(mut self) -> Self {
+        self.sensor = true;
+        self
+    }
+
+    /// The in-place form of [`with_position`](Self::with_position).
+    #[inline]
+    pub fn set_position(&mut self, position: impl Into<Point3<T>>) {
+        self.position = position.into();
+    }
+
+    /// The in-place form of [`with_velocity`](Self::with_velocity).
+    #[inline]
+    pub fn set_velocity(&mut self, velocity: impl Into<Vector3<T>>) {
+        self.velocity = velocity.into();
+    }
+
+    /// The in-place form of [`with_rotation`](Self::with_rotation).
+    #[inline]
+    pub fn set_rotation(&mut self, rotation: impl Into<UnitQuaternion<T>>) {
+        self.rotation = rotation.into();
+    }
+
+    /// The in-place form of [`with_angular_velocity`](Self::with_angular_velocity).
+    #[inline]
+    pub fn set_angular_velocity(&mut self, angular_velocity: impl Into<Vector3<T>>) {
+        self.angular_velocity = angular_velocity.into();
+    }
+
+    /// The shape, as it was constructed.
+    #[inline]
+    pub fn shape(&self) -> &Shape<T> {
+        &self.shape
+    }
+
+    /// The point that the body turns about.
+    #[inline]
+    pub fn position(&self) -> Point3<T> {
+        self.position
+    }
+
+    /// The velocity: zero for a fixed body.
+    #[inline]
+    pub fn velocity(&self) -> Vector3<T> {
+        if self.is_fixed() { Vector3::zeros() } else { self.velocity }
+    }
+
+    /// The rotation about the body's position.
+    #[inline]
+    pub fn rotation(&self) -> UnitQuaternion<T> {
+        self.rotation
+    }
+
+    /// The spin: zero for a fixed body.
+    #[inline]
+    pub fn angular_velocity(&self) -> Vector3<T> {
+        if self.is_fixed() { Vector3::zeros() } else { self.angular_velocity }
+    }
+
+    /// The mass. Only a dynamic body's counts.
+    #[inline]
+    pub fn mass(&self) -> T {
+        self.mass
+    }
+
+    /// The share of the approach speed that a collision gives back.
+    #[inline]
+    pub fn restitution(&self) -> T {
+        self.restitution
+    }
+
+    /// How far the body's box is grown in swept pairs.
+    #[inline]
+    pub fn margin(&self) -> T {
+        self.margin
+    }
+
+    /// Which bodies it meets.
+    #[inline]
+    pub fn filter(&self) -> Filter {
+        self.filter
+    }
+
+    /// Dynamic, kinematic or fixed.
+    #[inline]
+    pub fn kind(&self) -> BodyKind {
+        self.kind
+    }
+
+    /// Whether the body never moves.
+    #[inline]
+    pub fn is_fixed(&self) -> bool {
+        self.kind == BodyKind::Fixed
+    }
+
+    /// Whether others pass through it.
+    #[inline]
+    pub fn is_sensor(&self) -> bool {
+        self.sensor
+    }
+
+    /// A box that contains the body, rounding included. A half-space's is all of space.
+    #[inline(always)]
+    pub fn aabb(&self) -> Aabb<T> {
+        match self.shape {
+            Shape::Sphere { radius } => Aabb::at(self.position.into()).grown([radius; 3]),
+            _ => Solid::bounds_of(self),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_half_space(&self) -> bool {
+        matches!(self.shape, Shape::HalfSpace { .. })
+    }
+
+    /// Whether turning changes the space that the body fills.
+    #[inline(always)]
+    pub(crate) fn spins(&self) -> bool {
+        !matches!(self.shape, Shape::Sphere { .. }) && self.angular_velocity() != Vector3::zeros()
+    }
+
+    /// `check().is_ok()`, without a branch for each field of a sphere.
+    #[inline(always)]
+    pub(crate) fn is_valid(&self) -> bool {
+        let Shape::Sphere { radius } = self.shape else { return self.check().is_ok() };
+        let total = |v: &[T]| v.iter().fold(T::NIL, |sum, x| sum + x.abs());
+        let lengths = total(self.position.coords.as_slice()) + total(self.velocity.as_slice()) + total(self.angular_velocity.as_slice());
+        let turn = (self.rotation.coords.norm_squared() - T::one()).abs();
+        let plainly = (lengths + radius + self.margin + self.mass <= T::RANGE)
+            & (radius >= T::NIL)
+            & (self.margin >= T::NIL)
+            & (self.mass > T::NIL)
+            & (self.restitution >= T::NIL)
+            & (self.restitution <= T::one())
+            & (turn < T::narrow(0.5));
+        plainly || self.check().is_ok()
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Fault> {
+        let in_range = |field, values: &[T]| {
+            values.iter().try_for_each(|&x| Fault::unless(x.abs() <= T::RANGE, field, x.widen(), T::IN_RANGE))
+        };
+        let sizes = |field, values: &[T]| {
+            in_range(field, values)?;
+            values.iter().try_for_each(|x| Fault::if_negative(field, x.widen()))
+        };
+        let points = |field, points: &[Point3<T>]| points.iter().try_for_each(|p| in_range(field, p.coords.as_slice()));
+        match &self.shape {
+            Shape::Sphere { radius } => sizes("radius", &[*radius])?,
+            Shape::HalfSpace { normal } => {
+                normal.iter().try_for_each(|x| Fault::unless(x.is_finite(), "normal", x.widen(), "finite"))?;
+                let longest = normal.iter().fold(0.0, |longest, x| max(x.abs().widen(), longest));
+                Fault::unless(longest > 0.0, "normal", longest, "of a length other than zero")?;
+            }
+            Shape::Cuboid { half_extents } => sizes("half extent", half_extents.as_slice())?,
+            Shape::Capsule { ends, radius } => points("end position", ends).and(sizes("radius", &[*radius]))?,
+            Shape::Triangle { vertices } => points("vertex position", vertices)?,
+        }
+        points("position", &[self.position])?;
+        in_range("velocity", self.velocity.as_slice())?;
+        in_range("angular velocity", self.angular_velocity.as_slice())?;
+        let norm = self.rotation.coords.norm_squared().widen();
+        Fault::unless((norm - 1.0).abs() <= 0.75, "rotation's squared norm", norm, "near 1")?;
+        Fault::unless_positive("mass", self.mass.widen())?;
+        let restitution = self.restitution.widen();
+        Fault::unless((0.0..=1.0).contains(&restitution), "restitution", restitution, "from 0 to 1")?;
+        sizes("margin", &[self.margin])
+    }
+}

@@ -1,0 +1,157 @@
+//! The trait through which any type joins the grid.
+
+use super::{Aabb, Filter, RigidBody, Scalar, Solid};
+use crate::error::{Fault, Result};
+use nalgebra::Vector3;
+
+/// Anything with a bounding box. Only [`aabb`](Self::aabb) is required.
+///
+/// ```
+/// use sweptgrid::{Aabb, Bounded, SpatialHashGrid};
+///
+/// struct Crate { x: f32 }
+///
+/// impl Bounded<f32> for Crate {
+///     fn aabb(&self) -> Aabb<f32> {
+///         Aabb::new([self.x, 0.0, 0.0], [self.x + 1.0, 1.0, 1.0])
+///     }
+/// }
+///
+/// let mut grid = SpatialHashGrid::default();
+/// grid.populate(&[Crate { x: 0.0 }, Crate { x: 0.5 }, Crate { x: 9.0 }])?;
+/// assert_eq!(grid.query_pairs().len(), 1);
+/// # Ok::<(), sweptgrid::Error>(())
+/// ```
+pub trait Bounded<T: Scalar> {
+    /// A box that contains the body now.
+    fn aabb(&self) -> Aabb<T>;
+
+    /// A box that, carried along at [`velocity`](Self::velocity), contains the body for the next
+    /// `dt`. Override it for a body that turns or deforms.
+    #[inline(always)]
+    fn aabb_during(&self, dt: T) -> Aabb<T> {
+        let _ = dt;
+        self.aabb()
+    }
+
+    /// The velocity of the box. Zero by default.
+    #[inline(always)]
+    fn velocity(&self) -> Vector3<T> {
+        Vector3::zeros()
+    }
+
+    /// How far the box is grown in swept pairs. Zero by default.
+    #[inline(always)]
+    fn margin(&self) -> T {
+        T::NIL
+    }
+
+    /// Which bodies it meets. All by default.
+    #[inline(always)]
+    fn filter(&self) -> Filter {
+        Filter::ALL
+    }
+
+    /// Two fixed bodies never pair. False by default.
+    #[inline(always)]
+    fn is_fixed(&self) -> bool {
+        false
+    }
+
+    /// A sensor has enter and leave events in place of impacts. False by default.
+    #[inline(always)]
+    fn is_sensor(&self) -> bool {
+        false
+    }
+
+    /// The rigid body that this value wraps, which gives it exact events and ray hits. The other
+    /// methods must then answer as that body does.
+    #[inline(always)]
+    fn as_rigid_body(&self) -> Option<&RigidBody<T>> {
+        None
+    }
+}
+
+impl<T: Scalar> Bounded<T> for Aabb<T> {
+    #[inline(always)]
+    fn aabb(&self) -> Aabb<T> {
+        *self
+    }
+}
+
+/// Implements the plain getters by handing them to `$target`.
+macro_rules! forward {
+    ($target:ty) => {
+        forward!($target, aabb: Aabb<T>, velocity: Vector3<T>, margin: T, filter: Filter, is_fixed: bool, is_sensor: bool);
+    };
+    ($target:ty, $($method:ident: $output:ty),*) => {
+        $(#[inline(always)]
+        fn $method(&self) -> $output {
+            <$target>::$method(self)
+        })*
+    };
+}
+
+impl<T: Scalar> Bounded<T> for RigidBody<T> {
+    forward!(RigidBody<T>);
+
+    #[inline(always)]
+    fn aabb_during(&self, dt: T) -> Aabb<T> {
+        if self.spins() { Solid::spun_bounds(self, dt.widen()) } else { self.aabb() }
+    }
+
+    #[inline(always)]
+    fn as_rigid_body(&self) -> Option<&RigidBody<T>> {
+        Some(self)
+    }
+}
+
+impl<T: Scalar, B: Bounded<T> + ?Sized> Bounded<T> for &B {
+    forward!(B);
+
+    #[inline(always)]
+    fn aabb_during(&self, dt: T) -> Aabb<T> {
+        B::aabb_during(self, dt)
+    }
+
+    #[inline(always)]
+    fn as_rigid_body(&self) -> Option<&RigidBody<T>> {
+        B::as_rigid_body(self)
+    }
+}
+
+pub(crate) fn check_step<T: Scalar>(dt: T) -> Result<()> {
+    Fault::if_negative("the time step dt", dt.widen()).map_err(Fault::argument)
+}
+
+/// The body's box for a step of `dt`, before its margin, and whether `check_body` would pass.
+#[inline(always)]
+pub(crate) fn checked_aabb<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>) -> (Aabb<T>, bool) {
+    let aabb = dt.map_or_else(|| body.aabb(), |dt| body.aabb_during(dt));
+    let (velocity, margin) = (body.velocity(), body.margin());
+    let within = |dt: T| (0..3).fold(true, |all, a| all & ((velocity[a] * dt).abs() <= T::RANGE));
+    let fields = match body.as_rigid_body() {
+        Some(rigid) => rigid.is_valid(),
+        None => {
+            let own_box = dt.is_none() || body.aabb().is_valid();
+            aabb.is_valid() & own_box & within(T::one()) & (margin >= T::NIL) & (margin <= T::RANGE)
+        }
+    };
+    (aabb, fields & dt.is_none_or(within))
+}
+
+/// Finds the first bad field.
+pub(crate) fn check_body<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>) -> Result<(), Fault> {
+    let in_range = |field, x: T| Fault::unless(x.abs() <= T::RANGE, field, x.widen(), T::IN_RANGE);
+    match body.as_rigid_body() {
+        Some(rigid) => rigid.check()?,
+        None => {
+            body.aabb().check()?;
+            dt.map_or(Ok(()), |dt| body.aabb_during(dt).check())?;
+            body.velocity().iter().try_for_each(|&v| in_range("velocity", v))?;
+            in_range("margin", body.margin())?;
+            Fault::if_negative("margin", body.margin().widen())?;
+        }
+    }
+    body.velocity().iter().try_for_each(|&v| in_range("velocity times dt", v * dt.unwrap_or(T::NIL)))
+}

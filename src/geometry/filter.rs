@@ -1,0 +1,98 @@
+//! Which bodies may meet.
+
+/// The layers that a body is in and the layers that it meets, 64 of each.
+///
+/// Two bodies may meet when each is in a layer that the other meets, and they are not parts of
+/// one owner.
+///
+/// ```
+/// use sweptgrid::Filter;
+///
+/// let (player, debris) = (Filter::new(0b01, 0b11), Filter::new(0b10, 0b01));
+/// assert!(player.allows(&debris));
+/// assert!(!debris.allows(&debris));
+/// assert!(!player.part_of(7).allows(&debris.part_of(7)));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Filter {
+    layers: u64,
+    meets: u64,
+    owner: Option<u32>,
+}
+
+impl Filter {
+    /// In every layer and meeting every layer. The default.
+    pub const ALL: Self = Self::new(u64::MAX, u64::MAX);
+
+    /// A filter from two bit masks: the layers that the body is in, and those that it meets.
+    pub const fn new(layers: u64, meets: u64) -> Self {
+        Self { layers, meets, owner: None }
+    }
+
+    /// Marks the body as a part of `owner`. Parts of one owner never meet.
+    #[must_use]
+    pub const fn part_of(mut self, owner: u32) -> Self {
+        self.owner = Some(owner);
+        self
+    }
+
+    /// The layers that the body is in.
+    pub const fn layers(&self) -> u64 {
+        self.layers
+    }
+
+    /// The layers that the body meets.
+    pub const fn meets(&self) -> u64 {
+        self.meets
+    }
+
+    /// What the body is a part of.
+    pub const fn owner(&self) -> Option<u32> {
+        self.owner
+    }
+
+    /// Whether bodies with these filters may meet.
+    #[inline]
+    pub fn allows(&self, other: &Self) -> bool {
+        (self.layers & other.meets != 0) & (other.layers & self.meets != 0) & (self.owner.is_none() | (self.owner != other.owner))
+    }
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+/// All that decides whether a body may meet another, half-spaces aside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tag {
+    pub filter: Filter,
+    pub fixed: bool,
+}
+
+impl Tag {
+    pub const OPEN: Self = Self { filter: Filter::ALL, fixed: false };
+
+    #[inline(always)]
+    pub fn of<T: super::Scalar>(body: &impl super::Bounded<T>) -> Self {
+        Self { filter: body.filter(), fixed: body.is_fixed() }
+    }
+
+    #[inline(always)]
+    pub fn allows(&self, other: &Self) -> bool {
+        self.filter.allows(&other.filter) & !(self.fixed & other.fixed)
+    }
+
+    /// The tag without its owner: what a crowd has in common.
+    #[inline(always)]
+    pub fn class(&self) -> Self {
+        Self { filter: Filter::new(self.filter.layers, self.filter.meets), fixed: self.fixed }
+    }
+
+    /// A class that allows whatever either does.
+    pub fn either(&self, other: &Self) -> Self {
+        let (a, b) = (self.filter, other.filter);
+        Self { filter: Filter::new(a.layers | b.layers, a.meets | b.meets), fixed: self.fixed && other.fixed }
+    }
+}

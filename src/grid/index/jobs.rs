@@ -1,0 +1,113 @@
+//! Finding all pairs, as numbered tasks that can run in any order.
+
+use super::hits::{Hits, QUEUE, Tester};
+use super::plan::{TREE_QUERY_COST, query_cost};
+use super::{Index, Layer, Path, Search, Structure};
+use crate::geometry::{Pair, Scalar};
+use crate::support::collect::Sink;
+use crate::support::flow::{GO_ON, Step};
+use crate::support::math::{Vec3, sample};
+use crate::support::{buffer, simd};
+use alloc::vec::Vec;
+use core::ops::Range;
+use fearless_simd::dispatch;
+
+/// The boxes of one layer looking for partners in another, or in their own.
+#[derive(Clone, Debug)]
+struct Job {
+    seekers: usize,
+    target: usize,
+    boxes_per_task: usize,
+    tasks: Range<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Schedule {
+    jobs: Vec<Job>,
+}
+
+impl Schedule {
+    /// Plans a job for each two layers whose groups `meet`, from the cheaper side.
+    pub fn plan<T: Scalar>(&mut self, index: &Index<T>, meet: impl Fn(usize, usize) -> bool) {
+        self.jobs.clear();
+        buffer::reserve(&mut self.jobs, 16);
+        for (a, first) in index.layers.iter().enumerate() {
+            for (b, second) in index.layers.iter().enumerate().skip(a) {
+                if !meet(first.group, second.group) || !first.bounds.overlaps(&second.bounds) {
+                    continue;
+                }
+                let swap = a != b && index.seeking_cost(second, first) < index.seeking_cost(first, second);
+                let (seekers, target) = if swap { (b, a) } else { (a, b) };
+                let len = index.layers[seekers].positions.len();
+                // A few giants or bullets can be most of the work.
+                let boxes_per_task = if a == b && !first.is_moving() { 2048 } else { (len / 64).clamp(4, 1024) };
+                let tasks = self.tasks()..self.tasks() + len.div_ceil(boxes_per_task);
+                self.jobs.push(Job { seekers, target, boxes_per_task, tasks });
+            }
+        }
+    }
+
+    pub fn tasks(&self) -> usize {
+        self.jobs.last().map_or(0, |job| job.tasks.end)
+    }
+
+    /// Gives the task's pairs to `sink`, and adds the boxes that it tested to `tested`.
+    pub fn run<T: Scalar>(&self, index: &Index<T>, task: usize, tested: &mut u64, sink: Sink<Pair>) -> Step {
+        let job = &self.jobs[self.jobs.partition_point(|job| job.tasks.end <= task)];
+        let (seekers, target) = (&index.layers[job.seekers], &index.layers[job.target]);
+        let first = seekers.positions.start + (task - job.tasks.start) * job.boxes_per_task;
+        let range = first..seekers.positions.end.min(first + job.boxes_per_task);
+        if job.seekers == job.target && !target.is_moving() {
+            index.scan(target, range, tested, sink)
+        } else {
+            index.seek(seekers, target, range, tested, sink)
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        buffer::bytes(&self.jobs)
+    }
+}
+
+impl<T: Scalar> Index<T> {
+    fn scan(&self, layer: &Layer<T>, range: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> Step {
+        let mut tester = Tester::new(self.boxes(), sink);
+        let outcome = match &layer.structure {
+            Structure::Level(level) => dispatch!(simd::level(), simd => self.cells(level).scan(simd, range, &mut tester)),
+            Structure::Tree(tree) => dispatch!(simd::level(), simd => self.branches(tree).scan(simd, range, &mut tester)),
+        };
+        *tested += tester.tested;
+        outcome
+    }
+
+    fn seek(&self, seekers: &Layer<T>, target: &Layer<T>, range: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> Step {
+        let (boxes, mut hits, mut found) = (self.boxes(), Hits::new(), 0);
+        for own in range {
+            let start = boxes.aabb(own);
+            let path = if seekers.is_moving() { self.path(own) } else { Path { start, end: start } };
+            let from = if target.positions.contains(&own) { own + 1 } else { 0 };
+            let mut search = Search { from, tested: 0 };
+            self.follow(target, &path, &mut search, &mut |block, mask| {
+                (hits.own[found], hits.block[found], hits.mask[found]) = (own as u32, block as u32, mask);
+                found += 1;
+                if found == QUEUE { hits.expand(core::mem::take(&mut found), boxes.ids, sink) } else { GO_ON }
+            })?;
+            *tested += search.tested;
+        }
+        hits.expand(found, boxes.ids, sink)
+    }
+
+    fn seeking_cost(&self, seekers: &Layer<T>, target: &Layer<T>) -> f64 {
+        const SAMPLES: usize = 24;
+        let (count, members) = (seekers.positions.len(), target.positions.len() as f64);
+        let Some(level) = target.level() else {
+            let depth = 0.25 + f64::from(target.positions.len().ilog2()) / 14.0;
+            return count as f64 * TREE_QUERY_COST * depth * if target.is_moving() { 20.0 } else { 1.0 };
+        };
+        let cost = |at: usize| {
+            let cells = level.cells_in(&self.boxes().aabb(seekers.positions.start + at));
+            cells.map_or(20.0, |(_, counts)| query_cost(&Vec3::from(counts.map(|n| n as f64)), level.load, members))
+        };
+        sample(count, SAMPLES).map(cost).sum::<f64>() * count as f64 / count.min(SAMPLES) as f64
+    }
+}

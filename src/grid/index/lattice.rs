@@ -1,0 +1,167 @@
+//! Which cell a box is in.
+//!
+//! A box is binned by its min corner, and *fits* if its max corner is at most one cell further on
+//! each axis, as computed. The cell function is monotone, so two fitting boxes that overlap are
+//! at most one cell apart. No tolerance is involved, at any distance from the origin.
+
+use super::columns::{Block, Item};
+use super::hash::CellHash;
+use crate::geometry::{Aabb, Scalar};
+use crate::support::math::{max, min};
+use crate::support::simd::{self, LANES, SetLanes, first_lanes};
+use core::array::from_fn;
+use fearless_simd::{dispatch, prelude::*};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lattice<T> {
+    /// Cells per unit of length. Cell `c` is centred on `c / scale`.
+    pub scale: [T; 3],
+    pub hash: CellHash,
+}
+
+/// What the boxes of a level cover.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cover<T> {
+    pub bounds: Aabb<T>,
+    /// How far any box reaches into the cell after its own, from -0.5 to 0.5 about that cell's
+    /// centre, or -1 if none does.
+    pub reach: [T; 3],
+}
+
+impl<T: Scalar> Cover<T> {
+    pub fn merge(self, other: Self) -> Self {
+        Self { bounds: self.bounds.union(&other.bounds), reach: from_fn(|a| max(self.reach[a], other.reach[a])) }
+    }
+}
+
+/// Where the boxes of a block are, and which neighbours each must look at.
+pub(crate) struct Placement {
+    pub buckets: [u32; LANES],
+    /// By axis, the lanes that reach into the next cell.
+    pub ahead: [u32; 3],
+    /// By axis, the lanes that a box from the previous cell could reach.
+    pub behind: [u32; 3],
+}
+
+impl<T: Scalar> Lattice<T> {
+    pub fn new(edges: [f64; 3], hash: CellHash) -> Self {
+        let limit = 0.25 / T::SMALLEST_NORMAL;
+        Self { scale: edges.map(|edge| T::narrow((1.0 / edge).clamp(1.0 / limit, limit))), hash }
+    }
+
+    pub fn edges(&self) -> [f64; 3] {
+        self.scale.map(|scale| 1.0 / scale.widen())
+    }
+
+    /// The cell of a coordinate within range, and the coordinate's offset from its centre.
+    #[inline(always)]
+    pub fn locate(&self, axis: usize, x: T) -> (i64, T) {
+        let scaled = x * self.scale[axis];
+        let cell = scaled + T::ROUNDER - T::ROUNDER;
+        (cell.widen() as i64, scaled - cell)
+    }
+
+    #[inline(always)]
+    pub fn bucket(&self, cell: [i64; 3]) -> u32 {
+        let bias = T::ROUNDER.low_bits();
+        self.hash.of([bias.wrapping_add(cell[0] as u32), bias.wrapping_add(cell[1] as u32), bias.wrapping_add(cell[2] as u32)])
+    }
+
+    #[inline(always)]
+    fn buckets_of(&self, rounded: &[[T; LANES]; 3]) -> [u32; LANES] {
+        let mut buckets = [0; LANES];
+        for (lane, bucket) in buckets.iter_mut().enumerate() {
+            *bucket = self.hash.of([rounded[0][lane].low_bits(), rounded[1][lane].low_bits(), rounded[2][lane].low_bits()]);
+        }
+        buckets
+    }
+
+    #[inline(always)]
+    pub fn place<S: Simd>(&self, simd: S, block: Block<T>, reach: &[T; 3]) -> Placement {
+        let width = T::Wide::<S>::LEN;
+        let (mut rounded, mut ahead, mut behind) = ([[T::NIL; LANES]; 3], [0; 3], [0; 3]);
+        for a in 0..3 {
+            for part in 0..LANES / width {
+                let at = part * width;
+                let low = T::Wide::<S>::from_slice(simd, &block[a][at..at + width]) * self.scale[a];
+                let high = T::Wide::<S>::from_slice(simd, &block[a + 3][at..at + width]) * self.scale[a];
+                let cell = low + T::ROUNDER;
+                cell.store_slice(&mut rounded[a][at..at + width]);
+                ahead[a] |= ((high + T::ROUNDER).simd_gt(cell).to_bitmask() as u32) << at;
+                let reachable = (low - (cell - T::ROUNDER)).simd_le(T::Wide::<S>::simd_from(simd, reach[a]));
+                behind[a] |= (reachable.to_bitmask() as u32) << at;
+            }
+        }
+        Placement { buckets: self.buckets_of(&rounded), ahead, behind }
+    }
+
+    /// Sets each key to the item's bucket, or to the bucket count if the item does not fit.
+    pub fn assign(&self, items: &mut [Item<T>]) -> Cover<T> {
+        dispatch!(simd::level(), simd => self.assign_with(simd, items))
+    }
+
+    #[inline(always)]
+    fn assign_with<S: Simd>(&self, simd: S, items: &mut [Item<T>]) -> Cover<T> {
+        let mut extremes = [[T::Wide::<S>::simd_from(simd, -T::LARGEST); 3]; 3];
+        let (blocks, tail) = items.as_chunks_mut::<LANES>();
+        for block in blocks {
+            self.assign_block(simd, block, &mut extremes);
+        }
+        if let Some(&first) = tail.first() {
+            let mut block = [first; LANES];
+            block[..tail.len()].copy_from_slice(tail);
+            self.assign_block(simd, &mut block, &mut extremes);
+            tail.copy_from_slice(&block[..tail.len()]);
+        }
+        let mut cover = Cover { bounds: Aabb::empty(), reach: [-T::one(); 3] };
+        for (a, [low, high, reach]) in extremes.iter().enumerate() {
+            for lane in 0..T::Wide::<S>::LEN {
+                cover.bounds.min[a] = min(-low[lane], cover.bounds.min[a]);
+                cover.bounds.max[a] = max(high[lane], cover.bounds.max[a]);
+                cover.reach[a] = max(reach[lane], cover.reach[a]);
+            }
+        }
+        cover
+    }
+
+    /// `extremes` holds, by axis, the greatest negated min, max and reach of the boxes that fit.
+    #[inline(always)]
+    fn assign_block<S: Simd>(&self, simd: S, items: &mut [Item<T>; LANES], extremes: &mut [[T::Wide<S>; 3]; 3]) {
+        let width = T::Wide::<S>::LEN;
+        let mut coords = [[T::NIL; LANES]; 6];
+        for (lane, item) in items.iter().enumerate() {
+            for a in 0..3 {
+                coords[a][lane] = item.aabb.min[a];
+                coords[a + 3][lane] = item.aabb.max[a];
+            }
+        }
+        let (one, range) = (T::Wide::<S>::simd_from(simd, T::one()), T::Wide::<S>::simd_from(simd, T::CELL_RANGE));
+        let lowest = T::Wide::<S>::simd_from(simd, -T::LARGEST);
+        let (mut rounded, mut fitting) = ([[T::NIL; LANES]; 3], 0);
+        for part in 0..LANES / width {
+            let at = part * width;
+            let (mut fits, mut found) = (one.simd_eq(one), [[lowest; 3]; 3]);
+            for a in 0..3 {
+                let low = T::Wide::<S>::from_slice(simd, &coords[a][at..at + width]);
+                let high = T::Wide::<S>::from_slice(simd, &coords[a + 3][at..at + width]);
+                let (scaled_low, scaled_high) = (low * self.scale[a], high * self.scale[a]);
+                let (first, last) = (scaled_low + T::ROUNDER, scaled_high + T::ROUNDER);
+                first.store_slice(&mut rounded[a][at..at + width]);
+                fits = fits & scaled_low.abs().simd_le(range) & (last - first).simd_le(one);
+                found[a] = [-low, high, last.simd_gt(first).select(scaled_high - (last - T::ROUNDER), lowest)];
+            }
+            for a in 0..3 {
+                for k in 0..3 {
+                    extremes[a][k] = fits.select(extremes[a][k].max(found[a][k]), extremes[a][k]);
+                }
+            }
+            fitting |= (fits.to_bitmask() as u32) << at;
+        }
+        for (item, bucket) in items.iter_mut().zip(self.buckets_of(&rounded)) {
+            item.key = bucket;
+        }
+        for lane in SetLanes(!fitting & first_lanes(LANES)) {
+            items[lane].key = self.hash.mask + 1;
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! The shapes that search the index, each with a test of one block of boxes.
+
+use super::columns::Block;
+use crate::geometry::{Aabb, Scalar};
+use crate::support::math::{max, min, unit_scale};
+use crate::support::simd::LANES;
+use core::cell::Cell;
+use fearless_simd::prelude::*;
+
+pub(crate) trait Probe<T: Scalar> {
+    /// The lanes that it may touch. `ends` are the same boxes at the end of the step.
+    fn test<S: Simd>(&self, simd: S, starts: Block<T>, ends: Block<T>) -> u32;
+
+    /// A box that overlaps every box that it touches.
+    fn bounds(&self) -> Aabb<T>;
+}
+
+/// A probe with a measure of how far off each box is, and a limit that shrinks during a search.
+pub(crate) trait Ranking<T: Scalar>: Probe<T> {
+    /// Like `test`, and writes a lower bound on each box's measure.
+    fn rank<S: Simd>(&self, simd: S, starts: Block<T>, ends: Block<T>, ranks: &mut [T; LANES]) -> u32;
+
+    fn limit(&self) -> T;
+}
+
+#[inline(always)]
+fn load<S: Simd, T: Scalar>(simd: S, lanes: &[T; LANES], at: usize) -> T::Wide<S> {
+    T::Wide::<S>::from_slice(simd, &lanes[at..at + T::Wide::<S>::LEN])
+}
+
+#[inline(always)]
+fn splat<S: Simd, T: Scalar>(simd: S, value: T) -> T::Wide<S> {
+    T::Wide::<S>::simd_from(simd, value)
+}
+
+impl<T: Scalar> Aabb<T> {
+    /// Like `test`, for the first half of the block.
+    #[inline(always)]
+    pub(super) fn test_half<S: Simd>(&self, simd: S, boxes: Block<T>) -> u32 {
+        let mut overlap = <T::Eight<S> as SimdBase<S>>::Mask::splat(simd, true);
+        for a in 0..3 {
+            let (low, high) = (T::Eight::<S>::from_slice(simd, &boxes[a][..8]), T::Eight::<S>::from_slice(simd, &boxes[a + 3][..8]));
+            overlap = overlap & low.simd_le(T::Eight::<S>::simd_from(simd, self.max[a])) & high.simd_ge(T::Eight::<S>::simd_from(simd, self.min[a]));
+        }
+        overlap.to_bitmask() as u32
+    }
+}
+
+/// Exact, against the boxes at the start of the step.
+impl<T: Scalar> Probe<T> for Aabb<T> {
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, boxes: Block<T>, _: Block<T>) -> u32 {
+        let (width, mut mask) = (T::Wide::<S>::LEN, 0);
+        for part in 0..LANES / width {
+            let at = part * width;
+            let overlap = splat(simd, self.max[0]).simd_ge(load(simd, boxes[0], at))
+                & splat(simd, self.max[1]).simd_ge(load(simd, boxes[1], at))
+                & splat(simd, self.max[2]).simd_ge(load(simd, boxes[2], at))
+                & splat(simd, self.min[0]).simd_le(load(simd, boxes[3], at))
+                & splat(simd, self.min[1]).simd_le(load(simd, boxes[4], at))
+                & splat(simd, self.min[2]).simd_le(load(simd, boxes[5], at));
+            mask |= (overlap.to_bitmask() as u32) << at;
+        }
+        mask
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> Aabb<T> {
+        *self
+    }
+}
+
+/// The boxes within a radius of a point, by `dx*dx + dy*dy + dz*dz <= r*r` in the scalar's own
+/// arithmetic. A power of two keeps the squares from overflowing or vanishing.
+#[derive(Debug)]
+pub(crate) struct Ball<T: Copy> {
+    pub centre: [T; 3],
+    radius: T,
+    scale: T,
+    limit: Cell<T>,
+    /// Only boxes that overlap this need be found.
+    pub window: Aabb<T>,
+}
+
+impl<T: Scalar> Ball<T> {
+    /// `None` if it can match nothing.
+    #[inline(always)]
+    pub fn new(centre: [T; 3], radius: T) -> Option<Self> {
+        let scale = T::narrow(unit_scale(radius.widen()).clamp(T::SMALLEST_NORMAL, 1.0 / T::SMALLEST_NORMAL));
+        let ball = Self { centre, radius, scale, limit: Cell::new((radius * scale) * (radius * scale)), window: Aabb::everything() };
+        (Aabb::at(centre).is_valid() && radius >= T::NIL).then_some(ball)
+    }
+
+    /// The measure that `rank` gives to a box at this offset.
+    #[inline(always)]
+    pub fn measure(&self, offset: [T; 3]) -> T {
+        let [x, y, z] = [offset[0] * self.scale, offset[1] * self.scale, offset[2] * self.scale];
+        x * x + y * y + z * z
+    }
+
+    /// From the centre to the nearest point of the box.
+    #[inline(always)]
+    pub fn offset_to(&self, aabb: &Aabb<T>) -> [T; 3] {
+        core::array::from_fn(|a| min(max(self.centre[a], aabb.min[a]), aabb.max[a]) - self.centre[a])
+    }
+
+    #[inline(always)]
+    pub fn shrink_to(&self, measure: T) {
+        self.limit.set(measure);
+    }
+}
+
+impl<T: Scalar> Probe<T> for Ball<T> {
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, starts: Block<T>, ends: Block<T>) -> u32 {
+        self.rank(simd, starts, ends, &mut [T::NIL; LANES])
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> Aabb<T> {
+        // Rounding the corners to nearest is safe, because rounding is monotone.
+        let (reach, [x, y, z]) = (self.radius * T::narrow(1.0 + 4.0 * T::ROUNDOFF), self.centre);
+        Aabb { min: [x - reach, y - reach, z - reach], max: [x + reach, y + reach, z + reach] }.intersection(&self.window)
+    }
+}
+
+impl<T: Scalar> Ranking<T> for Ball<T> {
+    #[inline(always)]
+    fn rank<S: Simd>(&self, simd: S, boxes: Block<T>, _: Block<T>, ranks: &mut [T; LANES]) -> u32 {
+        let (width, mut mask) = (T::Wide::<S>::LEN, 0);
+        for part in 0..LANES / width {
+            let at = part * width;
+            let mut total = splat(simd, T::NIL);
+            for a in 0..3 {
+                let centre = splat(simd, self.centre[a]);
+                let gap = (centre.max(load(simd, boxes[a], at)).min(load(simd, boxes[a + 3], at)) - centre) * self.scale;
+                total = if a == 0 { gap * gap } else { total + gap * gap };
+            }
+            total.store_slice(&mut ranks[at..at + width]);
+            mask |= (total.simd_le(splat(simd, self.limit.get())).to_bitmask() as u32) << at;
+        }
+        mask
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> T {
+        self.limit.get()
+    }
+}
+
+/// A box whose faces move evenly from `start` to `end` as the step goes from 0 to 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Path<T> {
+    pub start: Aabb<T>,
+    pub end: Aabb<T>,
+}
+
+impl<T: Scalar> Path<T> {
+    /// Conservative. Each face's gap is one subtraction, so its sign is exact, and the time at
+    /// which it changes sign has only a relative error.
+    #[inline(always)]
+    pub fn entries<S: Simd>(&self, simd: S, starts: Block<T>, ends: Block<T>, until: T, entries: &mut [T; LANES]) -> u32 {
+        let (width, mut mask, zero) = (T::Wide::<S>::LEN, 0, splat(simd, T::NIL));
+        for part in 0..LANES / width {
+            let at = part * width;
+            let (mut first, mut last, mut apart) = (zero, splat(simd, until), zero.simd_lt(zero));
+            for face in 0..6 {
+                let (from, to) = (load(simd, starts[face], at), load(simd, ends[face], at));
+                let (before, after) = if face < 3 {
+                    (from - self.start.max[face], to - self.end.max[face])
+                } else {
+                    (splat(simd, self.start.min[face - 3]) - from, splat(simd, self.end.min[face - 3]) - to)
+                };
+                let (open_before, open_after) = (before.simd_gt(zero), after.simd_gt(zero));
+                let crossing = before / (before - after);
+                apart = apart | (open_before & open_after);
+                first = (open_before & crossing.simd_gt(first)).select(crossing, first);
+                last = (open_after & crossing.simd_lt(last)).select(crossing, last);
+            }
+            let first = first * T::narrow(1.0 - 8.0 * T::ROUNDOFF) - T::narrow(T::SMALLEST_NORMAL);
+            first.store_slice(&mut entries[at..at + width]);
+            mask |= ((first.simd_le(last) & !apart).to_bitmask() as u32) << at;
+        }
+        mask
+    }
+}
+
+impl<T: Scalar> Probe<T> for Path<T> {
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, starts: Block<T>, ends: Block<T>) -> u32 {
+        self.entries(simd, starts, ends, T::one(), &mut [T::NIL; LANES])
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> Aabb<T> {
+        self.start.union(&self.end)
+    }
+}
+
+/// A path through the boxes at the start of the step, of which only the part up to `until` counts.
+#[derive(Debug)]
+pub(crate) struct Beam<T: Copy> {
+    pub path: Path<T>,
+    pub until: Cell<T>,
+}
+
+impl<T: Scalar> Probe<T> for Beam<T> {
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, starts: Block<T>, ends: Block<T>) -> u32 {
+        self.rank(simd, starts, ends, &mut [T::NIL; LANES])
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> Aabb<T> {
+        self.path.bounds()
+    }
+}
+
+impl<T: Scalar> Ranking<T> for Beam<T> {
+    #[inline(always)]
+    fn rank<S: Simd>(&self, simd: S, starts: Block<T>, _: Block<T>, ranks: &mut [T; LANES]) -> u32 {
+        self.path.entries(simd, starts, starts, self.until.get(), ranks)
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> T {
+        self.until.get()
+    }
+}

@@ -1,0 +1,85 @@
+//! Orders items for a tree.
+//!
+//! A box is taken as a point in six dimensions, and the points are split at the middle of their
+//! widest one. That separates boxes by size and shape as readily as by place, so giants and long
+//! thin bodies end up among their own kind.
+
+use super::columns::Item;
+use super::partition::partition;
+use crate::geometry::{Aabb, Scalar};
+use crate::support::math::{max, min};
+use crate::support::simd::LANES;
+use crate::support::threads::Threads;
+use core::cmp::Ordering;
+
+/// The key of an item that is not the first of its leaf.
+pub(super) const INSIDE_LEAF: u32 = u32::MAX;
+/// From this depth on, splits are at the median, so no tree is deeper than this plus 30.
+const UNEVEN_DEPTH: u32 = 60;
+pub(super) const DEEPEST: usize = UNEVEN_DEPTH as usize + 30;
+
+/// Leaves the first item of each leaf keyed with the depth of the split before it.
+pub(super) fn order<T: Scalar>(items: &mut [Item<T>]) {
+    split(items, 1, 0, Threads::for_work(4 * items.len()));
+}
+
+#[inline(always)]
+fn coordinate<T: Scalar>(item: &Item<T>, dimension: usize) -> T {
+    let Aabb { min, max } = &item.aabb;
+    if dimension < 3 { min[dimension] } else { max[dimension - 3] }
+}
+
+fn split<T: Scalar>(items: &mut [Item<T>], depth: u32, depth_before: u32, threads: Threads) {
+    if items.len() <= LANES {
+        items.iter_mut().enumerate().for_each(|(at, item)| item.key = if at == 0 { depth_before } else { INSIDE_LEAF });
+        return;
+    }
+    let [low, high] = ranges(items);
+    let half_width = |d: usize| 0.5 * high[d].widen() - 0.5 * low[d].widen();
+    let widest = (1..6).fold(0, |widest, d| if half_width(d) > half_width(widest) { d } else { widest });
+    let middle = T::narrow(low[widest].widen() + half_width(widest));
+    let mut cut = match (depth < UNEVEN_DEPTH, widest) {
+        (false, _) => 0,
+        (true, 0..3) => partition(items, &|item| item.aabb.min[widest] < middle),
+        (true, _) => partition(items, &|item| item.aabb.max[widest - 3] < middle),
+    };
+    if cut == 0 || cut == items.len() {
+        cut = items.len() / 2;
+        if low[widest] < high[widest] {
+            let by = |a: &Item<T>, b: &Item<T>| coordinate(a, widest).partial_cmp(&coordinate(b, widest)).unwrap_or(Ordering::Equal);
+            items.select_nth_unstable_by(cut, |a, b| by(a, b).then(a.id.cmp(&b.id)));
+        }
+    }
+    let threads = if items.len() > 2048 { threads } else { Threads::for_work(0) };
+    let (left, right) = items.split_at_mut(cut);
+    threads.join(|| split(left, depth + 1, depth_before, threads), || split(right, depth + 1, depth, threads));
+}
+
+/// The least and greatest value in each of the six dimensions.
+fn ranges<T: Scalar>(items: &[Item<T>]) -> [[T; 6]; 2] {
+    const CHUNK: usize = 1 << 14;
+    if items.len() <= CHUNK {
+        return chunk_ranges(items);
+    }
+    let merge = |a: [[T; 6]; 2], b: [[T; 6]; 2]| {
+        [core::array::from_fn(|d| min(a[0][d], b[0][d])), core::array::from_fn(|d| max(a[1][d], b[1][d]))]
+    };
+    Threads::for_work(items.len() / 2).reduce(items.chunks(CHUNK), chunk_ranges, merge).expect("there are items")
+}
+
+#[inline]
+fn chunk_ranges<T: Scalar>(items: &[Item<T>]) -> [[T; 6]; 2] {
+    // Two overlapping fours, which compile to vector instructions on every target.
+    let (mut low, mut high) = ([[T::LARGEST; 4]; 2], [[-T::LARGEST; 4]; 2]);
+    for Item { aabb: Aabb { min: a, max: b }, .. } in items {
+        let fours = [[a[0], a[1], a[2], b[0]], [a[2], b[0], b[1], b[2]]];
+        for half in 0..2 {
+            for lane in 0..4 {
+                low[half][lane] = min(low[half][lane], fours[half][lane]);
+                high[half][lane] = max(high[half][lane], fours[half][lane]);
+            }
+        }
+    }
+    let (low, high) = core::hint::black_box((low, high));
+    [low, high].map(|[a, b]| [a[0], a[1], a[2], b[1], b[2], b[3]])
+}

@@ -1,0 +1,126 @@
+//! Follows a path through a level.
+//!
+//! Each row of cells that the path crosses is visited once, for the stretch of time that the path
+//! spends there. So no box is seen twice, and the cost is that of the path's length inside the
+//! level's bounds.
+
+use super::level::Cells;
+use super::probe::{Path, Probe};
+use super::{Found, Search};
+use crate::geometry::{Aabb, Scalar};
+use crate::support::flow::{GO_ON, Step};
+use crate::support::math::{max, min};
+use fearless_simd::Simd;
+
+/// A stretch of the step, as fractions of it. It is empty if inverted.
+pub(crate) type Stretch = (f64, f64);
+
+/// A path in `f64`, with an allowance on each axis for every rounding in the walk.
+pub(crate) struct Course {
+    start: Aabb<f64>,
+    travel: Aabb<f64>,
+    slack: [f64; 3],
+}
+
+impl Course {
+    #[inline(always)]
+    pub fn new<T: Scalar>(path: &Path<T>, bounds: &Aabb<T>) -> Self {
+        let (start, end, bounds) = (path.start.widened(), path.end.widened(), bounds.widened());
+        let mut course = Self { start, travel: end, slack: [0.0; 3] };
+        for a in 0..3 {
+            course.travel.min[a] -= start.min[a];
+            course.travel.max[a] -= start.max[a];
+            let scale = max(start.min[a].abs(), start.max[a].abs()) + max(bounds.min[a].abs(), bounds.max[a].abs());
+            course.slack[a] = 8.0 * f64::EPSILON * scale + T::SMALLEST_NORMAL;
+        }
+        course
+    }
+
+    /// The part of `stretch` in which the path overlaps `low..=high` on an axis.
+    #[inline(always)]
+    fn within(&self, axis: usize, low: f64, high: f64, (mut first, mut last): Stretch) -> Stretch {
+        let faces = [
+            (low - self.start.max[axis], self.travel.max[axis]),
+            (self.start.min[axis] - high, -self.travel.min[axis]),
+        ];
+        for (gap, closing) in faces {
+            let gap = gap - self.slack[axis];
+            if closing > 0.0 {
+                first = max(gap / closing, first);
+            } else if closing < 0.0 {
+                last = min(gap / closing, last);
+            } else if gap > 0.0 {
+                last = -1.0;
+            }
+        }
+        (first, last)
+    }
+
+    #[inline(always)]
+    pub fn inside<T: Scalar>(&self, bounds: &Aabb<T>, mut stretch: Stretch) -> Stretch {
+        for a in 0..3 {
+            stretch = self.within(a, bounds.min[a].widen(), bounds.max[a].widen(), stretch);
+        }
+        stretch
+    }
+
+    /// What the path covers of `bounds` on an axis during `stretch`.
+    #[inline(always)]
+    fn covered<T: Scalar>(&self, axis: usize, bounds: &Aabb<T>, (first, last): Stretch) -> (T, T) {
+        let (low_travel, high_travel) = (self.travel.min[axis], self.travel.max[axis]);
+        let low = self.start.min[axis] + min(first * low_travel, last * low_travel) - self.slack[axis];
+        let high = self.start.max[axis] + max(first * high_travel, last * high_travel) + self.slack[axis];
+        // Rounding to nearest is monotone, so it loses no box.
+        let clamp = |x: f64| min(max(T::narrow(x), bounds.min[axis]), bounds.max[axis]);
+        (clamp(low), clamp(high))
+    }
+
+    #[inline(always)]
+    pub fn region<T: Scalar>(&self, bounds: &Aabb<T>, stretch: Stretch) -> Aabb<T> {
+        let (x, y, z) = (self.covered(0, bounds, stretch), self.covered(1, bounds, stretch), self.covered(2, bounds, stretch));
+        Aabb { min: [x.0, y.0, z.0], max: [x.1, y.1, z.1] }
+    }
+}
+
+impl<T: Scalar> Cells<'_, T> {
+    /// Finds at least the boxes that `path` touches during `stretch`, each at most once.
+    #[inline(always)]
+    pub fn walk<S: Simd>(&self, simd: S, path: &Path<T>, stretch: Stretch, search: &mut Search, found: Found) -> Step {
+        let (level, bounds) = (self.level, &self.level.cover.bounds);
+        let course = Course::new(path, bounds);
+        let stretch = course.inside(bounds, stretch);
+        if stretch.0 > stretch.1 {
+            return GO_ON;
+        }
+        let Some((first, counts)) = level.cells_in(&course.region(bounds, stretch)) else { return GO_ON };
+        let edges = level.lattice.edges();
+        let thickness = |a: usize| (path.start.size()[a] + 4.0 * course.slack[a]) / edges[a] + 2.0;
+        let rows = min(counts[1] as f64 * thickness(2) + counts[2] as f64 * thickness(1), (counts[1] * counts[2]) as f64);
+        if self.is_smaller_than(rows as u64) {
+            return self.test_run(simd, path, self.positions(), None, search, found);
+        }
+        let shared = !level.lattice.hash.separates(counts);
+        let in_cell = |a: usize, cell: i64, stretch: Stretch| {
+            let (centre, reach) = (cell as f64, max(1.0 + level.cover.reach[a].widen(), 0.5));
+            let rounding = 2.0 * T::ROUNDOFF * (centre.abs() + 2.0);
+            course.within(a, (centre - 0.5 - rounding) * edges[a], (centre + reach + rounding) * edges[a], stretch)
+        };
+        for z in first[2]..first[2] + counts[2] as i64 {
+            let in_slab = in_cell(2, z, stretch);
+            if in_slab.0 > in_slab.1 {
+                continue;
+            }
+            let (low, high) = course.covered(1, bounds, in_slab);
+            let (first_y, last_y) = level.cell_range(1, low, high);
+            for y in first_y..last_y + 1 {
+                let in_row = in_cell(1, y, in_slab);
+                if in_row.0 <= in_row.1 {
+                    let piece = course.region(bounds, in_row).bounds();
+                    let (first_x, last_x) = level.cell_range(0, piece.min[0], piece.max[0]);
+                    self.test_row(simd, &piece, ([first_x, y, z], (last_x - first_x + 1) as u64), shared, search, found)?;
+                }
+            }
+        }
+        GO_ON
+    }
+}

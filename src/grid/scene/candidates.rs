@@ -1,0 +1,137 @@
+//! Reads a scene: its own candidate pairs, and the candidates of a body from outside.
+
+use super::{Frame, HalfSpace, Scene};
+use crate::geometry::{Aabb, Extent, MovingBox, MovingPlane, Pair, Scalar, Tag, widen3};
+use crate::grid::index::{Layer, Path, Search};
+use crate::support::collect::{Sink, retain};
+use crate::support::flow::{GO_ON, Step};
+use crate::support::math::max;
+use crate::support::simd::SetLanes;
+use crate::support::threads::Threads;
+use core::ops::Range;
+
+/// How many boxes one task tests against one half-space.
+const BOXES_PER_PLANE_TASK: usize = 1 << 15;
+
+/// A body of a scene.
+#[derive(Clone, Copy)]
+pub(crate) enum Member<'a> {
+    Box { position: usize, id: u32 },
+    HalfSpace(&'a HalfSpace),
+}
+
+impl Member<'_> {
+    #[inline(always)]
+    pub fn id(self) -> u32 {
+        match self {
+            Self::Box { id, .. } => id,
+            Self::HalfSpace(half_space) => half_space.id,
+        }
+    }
+}
+
+impl<T: Scalar> Scene<T> {
+    pub fn threads(&self) -> Threads {
+        // Trees and paths cost several times what a level does.
+        let weight = |layer: &Layer<T>| layer.positions.len() * if layer.level().is_some() { 1 } else { 4 };
+        Threads::for_work(self.index.layers.iter().map(weight).sum())
+    }
+
+    fn tasks_per_plane(&self) -> usize {
+        self.index.len().div_ceil(BOXES_PER_PLANE_TASK)
+    }
+
+    pub fn tasks(&self) -> usize {
+        self.schedule.tasks() + self.half_spaces.len() * self.tasks_per_plane()
+    }
+
+    /// Whether the task's candidates each have a half-space.
+    pub fn is_plane_task(&self, task: usize) -> bool {
+        task >= self.schedule.tasks()
+    }
+
+    /// Gives the task's candidates to `sink`, and adds the boxes that it tested to `tested`.
+    pub fn run(&self, task: usize, tested: &mut u64, sink: Sink<Pair>) -> Step {
+        if let Some(task) = task.checked_sub(self.schedule.tasks()) {
+            let (half_space, part) = (&self.half_spaces[task / self.tasks_per_plane()], task % self.tasks_per_plane());
+            let (mut batch, mut len) = ([Pair::FILLER; 64], 0);
+            let range = part * BOXES_PER_PLANE_TASK..(part + 1) * BOXES_PER_PLANE_TASK;
+            self.under_plane(&half_space.plane, &half_space.tag, &self.frame_for(T::NIL), range, tested, &mut |member| {
+                batch[len] = Pair::new(half_space.id, member.id());
+                len = (len + 1) % batch.len();
+                if len == 0 { sink(&mut batch) } else { GO_ON }
+            })?;
+            sink(&mut batch[..len])
+        } else if self.tags.is_empty() {
+            self.schedule.run(&self.index, task, tested, sink)
+        } else {
+            let allowed = |pair: Pair| self.tags[pair.i as usize].allows(&self.tags[pair.j as usize]);
+            self.schedule.run(&self.index, task, tested, &mut |batch| sink(retain(batch, allowed)))
+        }
+    }
+
+    fn frame_for(&self, dt: T) -> Frame<T> {
+        self.frame.unwrap_or(Frame::at_rest(dt))
+    }
+
+    /// Visits, each once, at least the bodies that may meet an outsider and overlap it at some
+    /// time in `[0, dt]`. A swept scene looks as far ahead as its own step, whatever `dt` is.
+    pub fn near(&self, extent: &Extent<T>, tag: &Tag, dt: T, visit: &mut dyn FnMut(Member) -> Step) -> Step {
+        let frame = self.frame_for(dt);
+        let moving = match extent {
+            Extent::Plane(plane) => return self.under_plane(plane, tag, &frame, 0..usize::MAX, &mut 0, visit),
+            Extent::Box(moving) => moving,
+        };
+        let (swept, fast) = frame.sweep(moving);
+        let ids = self.index.boxes().ids;
+        for layer in self.index.layers.iter().filter(|layer| self.groups.tags[layer.group].allows(tag)) {
+            let followed = fast || (layer.is_moving() && frame.can_follow(moving));
+            let path = if followed { frame.path(moving) } else { Path { start: swept, end: swept } };
+            self.index.follow(layer, &path, &mut Search::default(), &mut |block, mask| {
+                let members = SetLanes(mask).map(|lane| Member::Box { position: block + lane, id: ids[block + lane] });
+                members.filter(|member| self.tag(member.id()).allows(tag)).try_for_each(&mut *visit)
+            })?;
+        }
+        self.half_spaces.iter().filter(|half_space| half_space.tag.allows(tag)).try_for_each(|half_space| visit(Member::HalfSpace(half_space)))
+    }
+
+    /// Visits the candidates of a half-space. The calls whose `range`s tile the positions share
+    /// the work between them.
+    fn under_plane(
+        &self,
+        plane: &MovingPlane,
+        tag: &Tag,
+        frame: &Frame<T>,
+        range: Range<usize>,
+        tested: &mut u64,
+        visit: &mut dyn FnMut(Member) -> Step,
+    ) -> Step {
+        let (boxes, dt) = (self.index.boxes(), frame.dt.widen());
+        // Swept boxes were rounded to nearest, so they may be a little too small.
+        let padded = |aabb: Aabb<T>| match self.frame {
+            None => aabb,
+            Some(_) => {
+                let slack = core::array::from_fn(|a| max(aabb.min[a].abs(), aabb.max[a].abs()) * T::narrow(32.0 * T::ROUNDOFF));
+                aabb.grown(slack).intersection(&Aabb::everything())
+            }
+        };
+        for layer in self.index.layers.iter().filter(|layer| self.groups.tags[layer.group].allows(tag)) {
+            let mut test = |at: usize| {
+                *tested += 1;
+                // A path, or any box under a turning plane, is left to the caller's exact test.
+                let unsure = layer.is_moving() || (plane.tilt > 0.0 && self.frame.is_some());
+                let reaches = unsure || plane.overlap(&MovingBox { aabb: padded(boxes.aabb(at)), velocity: frame.drift }, dt).is_some();
+                if reaches && self.tag(boxes.ids[at]).allows(tag) { visit(Member::Box { position: at, id: boxes.ids[at] }) } else { GO_ON }
+            };
+            let whole = padded(layer.bounds).widened();
+            let clipped = plane.clip(&whole, &widen3(frame.drift), dt);
+            if layer.is_moving() || (0..3).all(|a| clipped.size()[a] >= 0.25 * whole.size()[a]) {
+                (range.start.max(layer.positions.start)..range.end.min(layer.positions.end)).try_for_each(test)?;
+            } else if range.start == 0 && clipped.is_ordered() {
+                let mut found = |block: usize, mask: u32| SetLanes(mask).try_for_each(|lane| test(block + lane));
+                self.index.search(layer, &Aabb::around(&clipped), &mut Search::default(), &mut found)?;
+            }
+        }
+        GO_ON
+    }
+}

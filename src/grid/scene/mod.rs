@@ -1,0 +1,108 @@
+//! Bodies in an index: motion, filters and half-spaces.
+//!
+//! A scene yields *candidates*. Without a time step they are exactly the pairs. With one they are
+//! a superset, each once, and each front narrows them in its own way.
+
+mod candidates;
+mod frame;
+mod groups;
+mod stage;
+
+pub(crate) use candidates::Member;
+
+use super::index::{CellSize, Index, Item, Schedule, partition};
+use crate::error::Result;
+use crate::geometry::{Bounded, MovingBox, MovingPlane, Scalar, Tag, check_step};
+use crate::support::buffer;
+use crate::support::threads::Threads;
+use alloc::vec::Vec;
+use frame::Frame;
+use groups::{Groups, for_each_group};
+use stage::{FAST, PLANE, stage};
+
+#[derive(Clone, Debug)]
+pub(crate) struct HalfSpace {
+    pub id: u32,
+    pub plane: MovingPlane,
+    pub tag: Tag,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scene<T> {
+    pub index: Index<T>,
+    /// In order of id.
+    pub half_spaces: Vec<HalfSpace>,
+    pub len: usize,
+    frame: Option<Frame<T>>,
+    /// By id. Empty if the one group's tag is that of every body in the index.
+    tags: Vec<Tag>,
+    groups: Groups<T>,
+    schedule: Schedule,
+    items: Vec<Item<T>>,
+}
+
+impl<T: Scalar> Scene<T> {
+    /// On an error, only scratch space has changed.
+    pub fn populate<B: Bounded<T>>(&mut self, len: usize, body: &(impl Fn(usize) -> B + Sync), dt: Option<T>, cells: CellSize) -> Result<()> {
+        dt.map_or(Ok(()), check_step)?;
+        let frame = dt.map(|dt| Frame::fit(len, body, dt));
+        let census = stage(&mut self.items, len, body, frame)?;
+        (self.len, self.frame) = (len, frame);
+
+        let boxes = if census.planes == 0 { len } else { partition(&mut self.items, &|item| item.key != PLANE) };
+        let (items, planes) = self.items.split_at_mut(boxes);
+        self.half_spaces.clear();
+        self.half_spaces.extend(planes.iter().filter_map(|item| {
+            let body = body(item.id as usize);
+            Some(HalfSpace { id: item.id, plane: MovingPlane::of(&body, dt)?, tag: Tag::of(&body) })
+        }));
+        self.half_spaces.sort_unstable_by_key(|half_space| half_space.id);
+
+        let slow = if census.fast == 0 { boxes } else { partition(items, &|item| item.key != FAST) };
+        if census.varied {
+            buffer::resize(&mut self.tags, len, Tag::OPEN);
+            Threads::for_work(len).fill(&mut self.tags, |id| Tag::of(&body(id)));
+            self.groups.assign(items, &self.tags);
+        } else {
+            self.tags.clear();
+            self.groups.set_single(census.tag.unwrap_or_default());
+        }
+
+        let (index, groups) = (&mut self.index, &self.groups.tags);
+        let (slow, fast) = items.split_at_mut(slow);
+        index.reset(boxes, fast.len());
+        if let Some(frame) = frame {
+            let path = |id: usize| frame.path(&MovingBox::of(&body(id), frame.dt));
+            for_each_group(fast, 0..groups.len(), &mut |group, items| index.add_paths(items, group, &path));
+        }
+        for_each_group(slow, 0..groups.len(), &mut |group, items| index.add_boxes(items, group, cells));
+        self.schedule.plan(index, |a, b| groups[a].allows(&groups[b]));
+        Ok(())
+    }
+
+    pub fn dt(&self) -> Option<T> {
+        self.frame.map(|frame| frame.dt)
+    }
+
+    #[inline]
+    pub fn half_space(&self, id: u32) -> Option<&HalfSpace> {
+        self.half_spaces.binary_search_by_key(&id, |half_space| half_space.id).ok().map(|at| &self.half_spaces[at])
+    }
+
+    /// Of a body in the index.
+    #[inline(always)]
+    pub fn tag(&self, id: u32) -> &Tag {
+        self.tags.get(id as usize).unwrap_or_else(|| &self.groups.tags[0])
+    }
+
+    /// Whether a body of the group can be in one of these layers.
+    #[inline]
+    pub fn group_is_in(&self, group: usize, layers: u64) -> bool {
+        self.groups.tags[group].filter.layers() & layers != 0
+    }
+
+    pub fn bytes(&self) -> usize {
+        let lists = buffer::bytes(&self.items) + buffer::bytes(&self.tags) + buffer::bytes(&self.half_spaces);
+        lists + self.index.bytes() + self.groups.bytes() + self.schedule.bytes()
+    }
+}

@@ -1,0 +1,90 @@
+//! Reads the caller's bodies into items, checking them on the way.
+
+use super::frame::Frame;
+use crate::error::{Error, Fault, Result, check_count};
+use crate::geometry::{Bounded, MovingBox, Scalar, Tag, check_body, checked_aabb};
+use crate::grid::index::Item;
+use crate::support::threads::Threads;
+use crate::support::{buffer, simd};
+use alloc::vec::Vec;
+use fearless_simd::dispatch;
+
+/// The keys that staging leaves on items.
+pub(super) const SLOW: u32 = 0;
+pub(super) const FAST: u32 = 1;
+pub(super) const PLANE: u32 = 2;
+
+const CHUNK: usize = 4096;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Census {
+    invalid: bool,
+    pub fast: usize,
+    pub planes: usize,
+    /// Of the first body that is no half-space.
+    pub tag: Option<Tag>,
+    /// Whether another has a different tag.
+    pub varied: bool,
+}
+
+impl Census {
+    fn merge(self, other: Self) -> Self {
+        Self {
+            invalid: self.invalid | other.invalid,
+            fast: self.fast + other.fast,
+            planes: self.planes + other.planes,
+            tag: self.tag.or(other.tag),
+            varied: self.varied | other.varied | self.tag.zip(other.tag).is_some_and(|(a, b)| a != b),
+        }
+    }
+}
+
+pub(super) fn stage<T: Scalar, B: Bounded<T>>(
+    items: &mut Vec<Item<T>>,
+    len: usize,
+    body: &(impl Fn(usize) -> B + Sync),
+    frame: Option<Frame<T>>,
+) -> Result<Census> {
+    check_count(len)?;
+    buffer::resize(items, len, Item::FILLER);
+    // Dispatched so that the compiler may use wider instructions for the arithmetic.
+    let read = |(chunk, items): (usize, &mut [Item<T>])| match frame {
+        None => dispatch!(simd::level(), _ => read_chunk(items, chunk * CHUNK, body, None)),
+        Some(frame) => dispatch!(simd::level(), _ => read_chunk(items, chunk * CHUNK, body, Some(frame))),
+    };
+    let census = Threads::for_work(len).reduce(items.chunks_mut(CHUNK).enumerate(), read, Census::merge).unwrap_or_default();
+    if census.invalid { Err(first_error(len, body, frame.map(|frame| frame.dt))) } else { Ok(census) }
+}
+
+#[inline(always)]
+fn read_chunk<T: Scalar, B: Bounded<T>>(items: &mut [Item<T>], first: usize, body: &impl Fn(usize) -> B, frame: Option<Frame<T>>) -> Census {
+    let is_plane = |body: &B| body.as_rigid_body().is_some_and(|body| body.is_half_space());
+    let tag = (first..first + items.len()).map(body).find(|body| !is_plane(body)).map(|body| Tag::of(&body));
+    let (mut census, usual) = (Census { tag, ..Census::default() }, tag.unwrap_or_default());
+    for (id, item) in (first..).zip(items) {
+        let body = body(id);
+        let (mut aabb, valid) = checked_aabb(&body, frame.map(|frame| frame.dt));
+        census.invalid |= !valid;
+        let mut key = SLOW;
+        if is_plane(&body) {
+            key = PLANE;
+            census.planes += 1;
+        } else {
+            census.varied |= Tag::of(&body) != usual;
+            if let Some(frame) = &frame {
+                let fast;
+                (aabb, fast) = frame.sweep(&MovingBox::with_margin(aabb, &body));
+                key = if fast { FAST } else { SLOW };
+                census.fast += usize::from(fast);
+            }
+        }
+        *item = Item { aabb, id: id as u32, key };
+    }
+    census
+}
+
+#[cold]
+fn first_error<T: Scalar, B: Bounded<T>>(len: usize, body: &impl Fn(usize) -> B, dt: Option<T>) -> Error {
+    let unsteady = Fault { field: "a body", value: f64::NAN, expected: "the same each time that it is read" };
+    (0..len).find_map(|at| check_body(&body(at), dt).err().map(|fault| fault.at(at))).unwrap_or(unsteady.argument())
+}

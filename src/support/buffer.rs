@@ -1,0 +1,28 @@
+//! Growth with headroom, so that a frame much like the last one allocates nothing.
+
+use alloc::vec::Vec;
+
+/// Makes room for `len` elements in all, and an eighth more if it has to grow.
+pub(crate) fn reserve<E>(buffer: &mut Vec<E>, len: usize) {
+    if len > buffer.capacity() {
+        buffer.reserve_exact(len + len / 8 + 16 - buffer.len());
+    }
+}
+
+/// Sets the length. Elements that were there keep their old values.
+pub(crate) fn resize<E: Clone>(buffer: &mut Vec<E>, len: usize, fill: E) {
+    reserve(buffer, len);
+    buffer.resize(len, fill);
+}
+
+/// For buffers filled by pushing, whose length drifts from frame to frame: a buffer that has just
+/// grown gets room to spare, and one that has not is left alone.
+pub(crate) fn keep_headroom<E>(buffer: &mut Vec<E>, capacity_before: usize) {
+    if buffer.capacity() != capacity_before || capacity_before == 0 {
+        buffer.reserve(buffer.len() / 2 + 64);
+    }
+}
+
+pub(crate) fn bytes<E>(buffer: &Vec<E>) -> usize {
+    buffer.capacity() * size_of::<E>()
+}

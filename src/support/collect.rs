@@ -1,0 +1,141 @@
+//! Gathers the output of numbered tasks into one vector, in task order.
+
+use super::buffer;
+use super::flow::{GO_ON, STOP, Step};
+use super::threads::Threads;
+use crate::error::{Error, Result};
+use alloc::vec::Vec;
+
+/// Takes a batch of results, which it may reorder or overwrite.
+pub(crate) type Sink<'a, E> = &'a mut dyn FnMut(&mut [E]) -> Step;
+
+/// Replaces `out` with what the tasks give to their sinks. Past `cap`, it leaves `out` empty.
+#[cfg_attr(not(feature = "parallel"), allow(unused_variables))]
+pub(crate) fn collect<E: Copy + Send + Sync>(
+    threads: Threads,
+    tasks: usize,
+    cap: usize,
+    out: &mut Vec<E>,
+    run: &(dyn Fn(usize, Sink<E>) -> Step + Sync),
+) -> Result<()> {
+    let capacity = out.capacity();
+    let in_sequence = |out: &mut Vec<E>| {
+        out.clear();
+        let mut append = |batch: &mut [E]| {
+            if batch.len() > cap - out.len() {
+                return STOP;
+            }
+            out.extend_from_slice(batch);
+            GO_ON
+        };
+        (0..tasks).try_for_each(|task| run(task, &mut append))
+    };
+    #[cfg(feature = "parallel")]
+    let outcome = if threads.is_shared() && tasks > 1 { shared::collect(tasks, cap, out, run) } else { in_sequence(out) };
+    #[cfg(not(feature = "parallel"))]
+    let outcome = in_sequence(out);
+    if outcome.is_break() {
+        out.clear();
+        return Err(Error::CapExceeded { cap });
+    }
+    buffer::keep_headroom(out, capacity);
+    Ok(())
+}
+
+/// Moves the elements to keep to the front, without branching on them.
+#[inline(always)]
+pub(crate) fn retain<E: Copy>(batch: &mut [E], mut keep: impl FnMut(E) -> bool) -> &mut [E] {
+    let mut kept = 0;
+    for at in 0..batch.len() {
+        let element = batch[at];
+        batch[kept] = element;
+        kept += usize::from(keep(element));
+    }
+    &mut batch[..kept]
+}
+
+#[cfg(feature = "parallel")]
+mod shared {
+    use super::{GO_ON, STOP, Sink, Step, Vec};
+    use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    use rayon::prelude::*;
+    use std::collections::BTreeMap;
+    use std::sync::Mutex;
+
+    /// Hands out stretches of the output in task order. No worker waits for another: a result that
+    /// is ahead of its turn is parked, and whoever finishes the task before it copies it.
+    struct Turns<'a, E> {
+        next: usize,
+        parked: BTreeMap<usize, Vec<E>>,
+        room: &'a mut [E],
+        /// Results from the first that did not fit onward.
+        overflow: Vec<Vec<E>>,
+        spare: Vec<Vec<E>>,
+    }
+
+    impl<'a, E> Turns<'a, E> {
+        fn next_copy(&mut self) -> Option<(Vec<E>, &'a mut [E])> {
+            while let Some(results) = self.parked.remove(&self.next) {
+                self.next += 1;
+                if self.overflow.is_empty()
+                    && let Some(place) = self.room.split_off_mut(..results.len())
+                {
+                    return Some((results, place));
+                }
+                self.overflow.push(results);
+            }
+            None
+        }
+    }
+
+    /// Writes over the old contents of `out`, which spares initialising it.
+    pub fn collect<E: Copy + Send + Sync>(
+        tasks: usize,
+        cap: usize,
+        out: &mut Vec<E>,
+        run: &(dyn Fn(usize, Sink<E>) -> Step + Sync),
+    ) -> Step {
+        let (next_task, total) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let old_len = out.len();
+        let turns = Mutex::new(Turns { next: 0, parked: BTreeMap::new(), room: out, overflow: Vec::new(), spare: Vec::new() });
+        let lock = || turns.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        (0..rayon::current_num_threads().min(tasks)).into_par_iter().for_each(|_| {
+            loop {
+                let task = next_task.fetch_add(1, Relaxed);
+                if task >= tasks || total.load(Relaxed) > cap {
+                    return;
+                }
+                let mut results = lock().spare.pop().unwrap_or_default();
+                results.clear();
+                let _ = run(task, &mut |batch| {
+                    results.extend_from_slice(batch);
+                    // An uncapped run leaves the shared counter alone.
+                    let over = cap != usize::MAX && total.fetch_add(batch.len(), Relaxed) + batch.len() > cap;
+                    if over { STOP } else { GO_ON }
+                });
+                let mut guard = lock();
+                guard.parked.insert(task, results);
+                while let Some((results, place)) = guard.next_copy() {
+                    drop(guard);
+                    place.copy_from_slice(&results);
+                    guard = lock();
+                    guard.spare.push(results);
+                }
+            }
+        });
+        if total.into_inner() > cap {
+            return STOP;
+        }
+        let turns = turns.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let (written, overflow) = (old_len - turns.room.len(), turns.overflow);
+        out.truncate(written);
+        let rest = overflow.iter().map(Vec::len).sum();
+        if let Some(&filler) = overflow.iter().flatten().next() {
+            out.par_extend(rayon::iter::repeat_n(filler, rest));
+            let mut room = &mut out[written..];
+            let places: Vec<_> = overflow.iter().filter_map(|results| room.split_off_mut(..results.len())).collect();
+            places.into_par_iter().zip(overflow).for_each(|(place, results)| place.copy_from_slice(&results));
+        }
+        GO_ON
+    }
+}

@@ -1,0 +1,90 @@
+//! The only door to rayon. Work is cut up the same way whether or not it is then shared out, so
+//! results never depend on the thread count.
+
+#[cfg(feature = "parallel")]
+use {alloc::vec::Vec, rayon::prelude::*};
+
+/// Below this many bodies, waking the pool costs more than it saves.
+#[cfg(feature = "parallel")]
+const WORTH_SHARING: usize = 40_000;
+
+/// Whether a piece of work runs in the pool or on the calling thread.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Threads {
+    #[cfg(feature = "parallel")]
+    shared: bool,
+}
+
+impl Threads {
+    /// `work` is in units of one body through one stage.
+    #[cfg_attr(not(feature = "parallel"), allow(unused_variables))]
+    pub fn for_work(work: usize) -> Self {
+        Self {
+            #[cfg(feature = "parallel")]
+            shared: work >= WORTH_SHARING && rayon::current_num_threads() > 1,
+        }
+    }
+
+    #[cfg(feature = "parallel")]
+    pub fn is_shared(self) -> bool {
+        self.shared
+    }
+
+    /// Runs every job and folds the results in order. `merge` must be associative.
+    pub fn reduce<J: Send, R: Send>(
+        self,
+        jobs: impl Iterator<Item = J>,
+        run: impl Fn(J) -> R + Sync + Send,
+        merge: impl Fn(R, R) -> R + Sync + Send,
+    ) -> Option<R> {
+        self.reduce_with(jobs, &mut (), |(), job| run(job), merge)
+    }
+
+    /// Like `reduce`, with scratch space: the caller's on its own thread, else a fresh one.
+    pub fn reduce_with<J: Send, R: Send, W: Default>(
+        self,
+        jobs: impl Iterator<Item = J>,
+        scratch: &mut W,
+        run: impl Fn(&mut W, J) -> R + Sync + Send,
+        merge: impl Fn(R, R) -> R + Sync + Send,
+    ) -> Option<R> {
+        #[cfg(feature = "parallel")]
+        if self.shared {
+            return jobs.collect::<Vec<_>>().into_par_iter().map_init(W::default, run).reduce_with(merge);
+        }
+        jobs.map(|job| run(scratch, job)).reduce(merge)
+    }
+
+    pub fn for_each<J: Send>(self, jobs: impl Iterator<Item = J>, run: impl Fn(J) + Sync + Send) {
+        self.reduce(jobs, run, |(), ()| ());
+    }
+
+    /// Sets each element of `out` from its index.
+    pub fn fill<E: Send>(self, out: &mut [E], value: impl Fn(usize) -> E + Sync + Send) {
+        const CHUNK: usize = 4096;
+        self.for_each(out.chunks_mut(CHUNK).enumerate(), |(chunk, out)| {
+            for (offset, slot) in out.iter_mut().enumerate() {
+                *slot = value(chunk * CHUNK + offset);
+            }
+        });
+    }
+
+    pub fn join(self, left: impl FnOnce() + Send, right: impl FnOnce() + Send) {
+        #[cfg(feature = "parallel")]
+        if self.shared {
+            rayon::join(left, right);
+            return;
+        }
+        left();
+        right();
+    }
+
+    /// Keys must be distinct, or the order of equal ones may depend on the threads.
+    pub fn sort_by_key<E: Send, K: Ord>(self, values: &mut [E], key: impl Fn(&E) -> K + Sync) {
+        #[cfg(feature = "parallel")]
+        if self.shared {
+            return values.par_sort_unstable_by_key(key);
+        }
+        values.sort_unstable_by_key(key);
+    }
+}

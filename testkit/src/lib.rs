@@ -1,0 +1,7 @@
+//! Scenes and oracles shared by sweptgrid's tests, benchmarks, examples and fuzz targets.
+
+pub mod brute;
+pub mod data;
+pub mod layouts;
+pub mod random;
+pub mod scenes;
