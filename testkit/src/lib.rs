@@ -2,6 +2,7 @@
 
 pub mod brute;
 pub mod data;
+pub mod fluid;
 pub mod layouts;
 pub mod random;
 pub mod scenes;

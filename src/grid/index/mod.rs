@@ -23,7 +23,7 @@ pub(crate) use columns::{Item, View};
 pub(crate) use hash::{CellHash, bulk_extent};
 pub(crate) use jobs::Schedule;
 pub(crate) use partition::partition;
-pub(crate) use plan::CellSize;
+pub(crate) use plan::{CellSize, Planner};
 pub(crate) use probe::{Ball, Beam, Path, Probe, Ranking};
 pub(crate) use walk::{Course, Stretch};
 
@@ -87,7 +87,7 @@ pub(crate) struct Index<T> {
     table: Vec<u32>,
     table_len: usize,
     forest: Forest<T>,
-    planner: plan::Planner,
+    planner: Planner,
     sorter: sort::Sorter<T>,
 }
 

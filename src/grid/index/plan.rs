@@ -5,7 +5,7 @@
 use super::columns::Item;
 use super::hash::{CellHash, bulk_extent};
 use super::lattice::Lattice;
-use crate::geometry::{Scalar, widen3};
+use crate::geometry::{Aabb, Float, Scalar, widen3};
 use crate::support::buffer;
 use crate::support::math::{Vec3, max, max_norm, min, sample, sqrt};
 use crate::support::simd::LANES;
@@ -32,7 +32,7 @@ pub(crate) enum CellSize {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Planner {
+pub(crate) struct Planner {
     /// Min corners and sizes.
     boxes: Vec<[Vec3; 2]>,
     /// Open-addressed cell fingerprints and counts.
@@ -56,14 +56,34 @@ impl Planner {
         buffer::bytes(&self.boxes) + buffer::bytes(&self.seen)
     }
 
-    pub fn plan<T: Scalar>(&mut self, items: &[Item<T>], setting: CellSize) -> Option<Lattice<T>> {
-        let population = items.len();
+    /// Gives the extent of the bulk of the boxes.
+    fn take_sample<T: Scalar>(&mut self, population: usize, aabb: impl Fn(usize) -> Aabb<T>) -> Vec3 {
         let count = (population / 8).min(8 * population.isqrt()).max(64);
         self.population = population;
         self.boxes.clear();
         buffer::reserve(&mut self.boxes, count);
-        self.boxes.extend(sample(population, count).map(|at| [widen3(items[at].aabb.min), items[at].aabb.size()]));
-        let extent = Vec3::from(bulk_extent(self.boxes.iter().map(|[corner, _]| (*corner).into())));
+        self.boxes.extend(sample(population, count).map(aabb).map(|aabb| [widen3(aabb.min), aabb.size()]));
+        bulk_extent(self.boxes.iter().map(|[corner, _]| (*corner).into())).into()
+    }
+
+    /// The edge of cubes with about this load, and how many the boxes stretch over on each axis.
+    pub fn cubes(&mut self, population: usize, aabb: impl Fn(usize) -> Aabb<f64>, least: f64, load: f64) -> (f64, Vec3) {
+        let extent = self.take_sample(population, aabb);
+        let least = max(max_norm(&self.share_up_to(f64::INFINITY).mean), least);
+        let mut edge = max(libm::cbrt(extent.add_scalar(least).product() * load / population as f64), least);
+        for _ in 0..6 {
+            let ratio = load / max(self.load(&Vec3::repeat(edge), f64::INFINITY), 0.5);
+            if (0.85..1.15).contains(&ratio) {
+                break;
+            }
+            edge = max(edge * libm::cbrt(ratio), least);
+        }
+        (edge, (extent * 1.1 / edge).add_scalar(1.0))
+    }
+
+    pub fn plan<T: Scalar>(&mut self, items: &[Item<T>], setting: CellSize) -> Option<Lattice<T>> {
+        let population = items.len();
+        let extent = self.take_sample(population, |at| items[at].aabb);
         let edges = match setting {
             CellSize::Exactly(edge) => Vec3::repeat(edge),
             CellSize::AtLeast(edge) => self.cheapest_edges(&extent, edge)?,
@@ -145,7 +165,7 @@ impl Planner {
         let (mut meetings, mut kept) = (0u64, 0u64);
         for [corner, _] in self.boxes.iter().filter(|[_, size]| max_norm(size) <= size_limit) {
             let print = (0..3).fold(0u64, |print, a| {
-                let cell = (corner[a] * scale[a] + <f64 as crate::geometry::Float>::ROUNDER).to_bits();
+                let cell = (corner[a] * scale[a] + f64::ROUNDER).to_bits();
                 (print.rotate_left(26) ^ cell).wrapping_mul(0x9e37_79b9_7f4a_7c15)
             });
             let (mut slot, print) = ((((print >> 32) * slots as u64) >> 32) as usize, (print >> 16) as u32);

@@ -1,0 +1,103 @@
+//! The events of one pair.
+
+use super::cast::{Cast, Hit};
+use super::conservative::{bounds_contact, solid_of};
+use super::event::{Event, EventKind, Touch};
+use super::gjk::separation;
+use super::quadratic::Graze;
+use super::spheres::Sphere;
+use crate::error::Result;
+use crate::geometry::{Bounded, Pair, RigidBody, Scalar, Solid, check_body, check_step, widen3};
+use crate::support::math::{Vec3, max, max_norm};
+
+/// The first impact of two bodies in `[0, dt]`, were both to keep their velocities.
+///
+/// It is the event that [`Sweep`](crate::Sweep) would give for them as bodies 0 and 1, except that
+/// filters are ignored and sensors count as solid.
+///
+/// ```
+/// use sweptgrid::{RigidBody, time_of_impact};
+///
+/// let ball = RigidBody::sphere([0.0, 0.0, 0.0], 0.5).with_velocity([10.0, 0.0, 0.0]);
+/// let wall = RigidBody::cuboid([6.0, 0.0, 0.0], [0.5, 9.0, 9.0]);
+/// assert_eq!(time_of_impact(&ball, &wall, 1.0)?.map(|event| event.time), Some(0.5));
+/// # Ok::<(), sweptgrid::Error>(())
+/// ```
+///
+/// # Errors
+/// If a body or `dt` is bad.
+pub fn time_of_impact<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, dt: T) -> Result<Option<Event<T>>> {
+    check_pair(a, b, dt)?;
+    let mut first = None;
+    events(a, b, Pair::new(0, 1), dt, false, &mut |event| first = Some(event));
+    Ok(first)
+}
+
+pub(super) fn check_pair<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, dt: T) -> Result<()> {
+    check_step(dt)?;
+    check_body(a, Some(dt)).map_err(|fault| fault.at(0))?;
+    check_body(b, Some(dt)).map_err(|fault| fault.at(1))
+}
+
+/// Emits at most two events for checked bodies, `a` being the pair's first.
+#[inline]
+pub(crate) fn pair_events<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, pair: Pair, dt: T, emit: &mut impl FnMut(Event<T>)) {
+    events(a, b, pair, dt, a.is_sensor() || b.is_sensor(), emit);
+}
+
+fn events<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, pair: Pair, dt: T, sensor: bool, emit: &mut impl FnMut(Event<T>)) {
+    let exact = a.as_rigid_body().zip(b.as_rigid_body()).and_then(|(a, b)| exact_contact(a, b, dt.widen(), sensor));
+    let [first, last] = exact.unwrap_or_else(|| {
+        let Some((first, last)) = bounds_contact(a, b, dt) else { return [None; 2] };
+        let inside = sensor && first.time == 0.0 && separation(&solid_of(a), &solid_of(b), &Vec3::zeros()).distance <= 0.0;
+        [(!inside).then_some(first), last.filter(|_| sensor)]
+    });
+    for (touch, kind) in [(first, if sensor { EventKind::Enter } else { EventKind::Impact }), (last, EventKind::Leave)] {
+        if let Some(Touch { time, point, normal }) = touch {
+            emit(Event { conservative: exact.is_none(), ..Event::new(pair, kind, time, point, normal) });
+        }
+    }
+}
+
+/// The impact, or for a sensor the entry and exit. `None` if the pair has no exact solution.
+fn exact_contact<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>, dt: f64, sensor: bool) -> Option<[Option<Touch>; 2]> {
+    if let (false, Some(a), Some(b)) = (sensor, Sphere::of(a), Sphere::of(b))
+        && a.is_moderate_with(&b)
+    {
+        return Some([a.impact(&b, dt), None]);
+    } else if a.spins() || b.spins() {
+        return None;
+    }
+    let (first, second) = ((Solid::of(a), widen3(a.velocity())), (Solid::of(b), widen3(b.velocity())));
+    let swapped = match (&first.0, &second.0) {
+        (Solid::HalfSpace { .. }, Solid::HalfSpace { .. }) => return Some([None; 2]),
+        (Solid::HalfSpace { .. }, _) | (_, Solid::Ball { .. }) => false,
+        (Solid::Ball { .. }, _) | (_, Solid::HalfSpace { .. }) => true,
+        _ => return None,
+    };
+    let ((solid, solid_velocity), (mover, velocity)) = if swapped { (second, first) } else { (first, second) };
+    // Against a half-space, a shape is as good as the ball at its lowest point.
+    let centre = match solid {
+        Solid::HalfSpace { normal, .. } => mover.support(&-normal),
+        _ => mover.anchor(),
+    };
+    let (radius, graze) = (mover.rounding(), if sensor { Graze::Hits } else { Graze::Misses });
+    let cast = Cast::new(&solid, &centre, radius, &(velocity - solid_velocity), graze);
+    let entry = if sensor && cast.starts_inside() { None } else { cast.entry().filter(|hit| hit.time <= dt) };
+    let exit = if sensor && (cast.starts_inside() || entry.is_some()) { cast.exit() } else { None };
+    let exit = exit.map(|hit| Hit { time: max(hit.time, entry.map_or(0.0, |entry| entry.time)), ..hit }).filter(|hit| hit.time < dt);
+    let touch = |Hit { time, normal }: Hit| {
+        let depth = if time == 0.0 { max(-cast.gap(), 0.0) } else { 0.0 };
+        let point = match solid {
+            // The slower ball has the more accurate position.
+            Solid::Ball { centre: other, radius } if max_norm(&solid_velocity) < max_norm(&velocity) => {
+                other + solid_velocity * time + normal * (radius - 0.5 * depth)
+            }
+            _ => centre + velocity * time - normal * (radius - 0.5 * depth),
+        };
+        let touch = Touch { time, point, normal };
+        if swapped { touch.reversed() } else { touch }
+    };
+    Some([entry.map(touch), exit.map(touch)])
+}
+

@@ -1,0 +1,92 @@
+//! The distance from a point to a solid.
+
+use crate::geometry::{Cuboid, Solid};
+use crate::support::math::{Vec3, direction, length};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Nearest {
+    /// Negative inside.
+    pub distance: f64,
+    /// The way in which the distance grows fastest, or zero where every way is alike.
+    pub normal: Vec3,
+}
+
+impl Nearest {
+    #[inline]
+    fn along(offset: Vec3, rounding: f64) -> Self {
+        Self { distance: length(&offset) - rounding, normal: direction(&offset).unwrap_or_default() }
+    }
+}
+
+/// Where two faces are equally near, the normal is the one that `velocity` leaves by, so that
+/// `normal . velocity` is the true rate of change of the distance.
+pub(crate) fn nearest(solid: &Solid, point: &Vec3, velocity: &Vec3) -> Nearest {
+    match solid {
+        Solid::Ball { centre, radius } => Nearest::along(point - centre, *radius),
+        Solid::HalfSpace { point: on, normal } => Nearest { distance: normal.dot(&(point - on)), normal: *normal },
+        Solid::Cuboid(cuboid) => nearest_on_cuboid(cuboid, point, velocity),
+        Solid::Capsule { ends: [a, b], radius } => Nearest::along(from_segment(a, b, point), *radius),
+        Solid::Triangle(vertices) => Nearest::along(from_triangle(vertices, point), 0.0),
+    }
+}
+
+fn nearest_on_cuboid(Cuboid { centre, axes, half }: &Cuboid, point: &Vec3, velocity: &Vec3) -> Nearest {
+    let (local, heading) = (axes.tr_mul(&(point - centre)), axes.tr_mul(velocity));
+    let outside = local - local.sup(&-half).inf(half);
+    if outside != Vec3::zeros() {
+        let found = Nearest::along(outside, 0.0);
+        return Nearest { normal: axes * found.normal, ..found };
+    }
+    let mut best = (f64::MIN, f64::MIN, Vec3::zeros());
+    for a in 0..3 {
+        for side in [1.0, -1.0] {
+            let (distance, rate) = (side * local[a] - half[a], side * heading[a]);
+            if (distance, rate) > (best.0, best.1) {
+                best = (distance, rate, axes.column(a) * side);
+            }
+        }
+    }
+    Nearest { distance: best.0, normal: best.2 }
+}
+
+/// The offset of `point` from the nearest point of the segment.
+pub(super) fn from_segment(a: &Vec3, b: &Vec3, point: &Vec3) -> Vec3 {
+    let (offset, edge) = (point - a, b - a);
+    let along = offset.dot(&edge) / edge.dot(&edge);
+    if along >= 1.0 {
+        point - b
+    } else if along > 0.0 {
+        offset - edge * along
+    } else {
+        offset
+    }
+}
+
+pub(super) fn from_triangle(vertices: &[Vec3; 3], point: &Vec3) -> Vec3 {
+    if let Some(normal) = triangle_normal(vertices).filter(|normal| projects_inside(vertices, normal, point)) {
+        return normal * normal.dot(&(point - vertices[0]));
+    }
+    let offsets = edges(vertices).map(|(a, b)| from_segment(a, b, point));
+    offsets.into_iter().reduce(|best, offset| if offset.norm_squared() < best.norm_squared() { offset } else { best }).unwrap_or_default()
+}
+
+#[inline]
+pub(super) fn edges([a, b, c]: &[Vec3; 3]) -> [(&Vec3, &Vec3); 3] {
+    [(a, b), (b, c), (c, a)]
+}
+
+/// Built on the longest edge, so that even a sliver lies in the plane. `None` without area.
+pub(super) fn triangle_normal(vertices: &[Vec3; 3]) -> Option<Vec3> {
+    let span = |k: usize| (vertices[(k + 1) % 3] - vertices[k]).norm_squared();
+    let k = (1..3).fold(0, |longest, k| if span(k) > span(longest) { k } else { longest });
+    let (base, other) = (vertices[(k + 1) % 3] - vertices[k], vertices[(k + 2) % 3] - vertices[k]);
+    let along = direction(&base)?;
+    let across = other - along * along.dot(&other);
+    direction(&along.cross(&across)).filter(|_| across.norm_squared() > 1e-30 * span(k))
+}
+
+pub(super) fn projects_inside(vertices: &[Vec3; 3], normal: &Vec3, point: &Vec3) -> bool {
+    // Past a sliver's sharp end all three edge tests are within rounding of zero.
+    let beside = edges(vertices).iter().any(|&(a, b)| (point - a).dot(&(b - a)) >= 0.0 && (point - b).dot(&(a - b)) >= 0.0);
+    beside && edges(vertices).iter().all(|&(a, b)| normal.cross(&(b - a)).dot(&(point - a)) >= 0.0)
+}

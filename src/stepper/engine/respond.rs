@@ -1,0 +1,196 @@
+//! Collisions: the impulse, and the guards that keep their number finite.
+
+use super::Engine;
+use super::meeting::Encounter;
+use super::state::{Flight, Image, Role};
+use crate::error::{Error, Result};
+use crate::geometry::Pair;
+use crate::support::math::{Vec3, max, max_norm, min, sqrt};
+
+/// Flights shorter than these shares of the radius count as stalls and as rattles.
+const STALL: f64 = 1e-9;
+const RATTLE: f64 = 1e-4;
+/// A wall crushes a sphere that has rattled this often and is `CRUSH_SPEED` times its speed.
+const CRUSH_RATTLES: u32 = 1000;
+const CRUSH_SPEED: f64 = 1e4;
+
+/// A collision that is about to be applied. The first body is a dynamic sphere.
+#[derive(Clone, Debug)]
+pub(crate) struct Collision {
+    pub time: f64,
+    pub bodies: [u32; 2],
+    pub point: Vec3,
+    /// From the first to the second.
+    pub normal: Vec3,
+    pub masses: [f64; 2],
+    pub before: [Vec3; 2],
+    pub after: [Vec3; 2],
+    pub restitution: f64,
+    /// Whether `after` is the caller's.
+    pub overridden: bool,
+    approach: f64,
+    /// The guards give back at least this much of the approach.
+    kept: f64,
+    /// The guards make the rebound at least this, at the price of energy.
+    lift: f64,
+    /// The least rebound that is sure to show as parting after rounding.
+    floor: f64,
+    /// Between the centres of two spheres.
+    distance: f64,
+}
+
+impl Collision {
+    pub fn pair(&self) -> Pair {
+        Pair::new(self.bodies[0], self.bodies[1])
+    }
+
+    /// The shares of a change in relative velocity that fall to each body.
+    #[inline(always)]
+    fn shares(&self) -> [f64; 2] {
+        let [first, second] = self.masses;
+        if second == f64::INFINITY { [1.0, 0.0] } else { [second / (first + second), first / (first + second)] }
+    }
+
+    #[inline(always)]
+    fn push_apart(&mut self, from: [Vec3; 2], speed: f64) {
+        let shares = self.shares();
+        self.after = [from[0] - self.normal * (speed * shares[0]), from[1] + self.normal * (speed * shares[1])];
+    }
+
+    #[inline(always)]
+    fn unlifted_rebound(&self) -> f64 {
+        max(max(self.restitution * self.approach, self.kept), max(-self.approach, self.floor))
+    }
+
+    /// Sets `after` from the restitution and the guards.
+    #[inline(always)]
+    pub fn bounce(&mut self) {
+        self.overridden = false;
+        self.push_apart(self.before, self.approach + max(self.unlifted_rebound(), self.lift));
+    }
+
+    /// Along the normal, on the second body.
+    #[inline(always)]
+    pub fn impulse(&self) -> f64 {
+        // The lighter body's change of velocity is the one that rounding spares.
+        let (lighter, side) = if self.masses[0] <= self.masses[1] { (0, -1.0) } else { (1, 1.0) };
+        side * self.masses[lighter] * self.normal.dot(&(self.after[lighter] - self.before[lighter]))
+    }
+}
+
+impl Engine {
+    /// Works out the collision of a sphere with an image of its partner, changing nothing.
+    /// `None` if two spheres turn out not to be closing.
+    #[inline(always)]
+    pub(super) fn prepare(&self, body: u32, partner: u32, image: Image) -> Result<Option<Collision>> {
+        let (world, guards) = (&self.world, &self.guards);
+        let records = [&world.records[body as usize], &world.records[partner as usize]];
+        let flights = [world.flight_at(body, self.now), world.flight_at(partner, self.now)];
+        let (before, radius) = ([flights[0].velocity(), flights[1].velocity()], world.radii[body as usize]);
+        let (velocity, between_spheres) = (before[1] - before[0], records[1].role == Role::Sphere);
+        let (normal, approach, distance);
+        if between_spheres {
+            let offset = (flights[1].position() - flights[0].position()) + world.shift(image);
+            distance = sqrt(offset.dot(&offset));
+            (normal, approach) = (offset / distance, -offset.dot(&velocity) / distance);
+            if approach <= 0.0 || distance == 0.0 {
+                return Ok(None);
+            }
+        } else {
+            normal = -Encounter::new(world, body, partner, image, self.now).gap(0.0).normal;
+            (approach, distance) = (-normal.dot(&velocity), 0.0);
+        }
+
+        let mut since_hit = self.since_hit(body);
+        let mut size = radius;
+        if between_spheres {
+            since_hit = min(since_hit, self.since_hit(partner));
+            size = min(size, world.radii[if self.equal_radii { body } else { partner } as usize]);
+        }
+        let size = if size > 0.0 { size } else { self.reach.typical_diameter };
+        let restitution = min(records[0].restitution, records[1].restitution);
+        let hop_speed = if self.gravity_strength > 0.0 { sqrt(2.0 * self.gravity_strength * guards.rest_height * size) } else { 0.0 };
+        let mut kept = if since_hit * approach < guards.collapse_distance * size { approach } else { min(approach, hop_speed) };
+        let mut floor = 16.0 * f64::EPSILON * (max_norm(&before[0]) + max_norm(&before[1]));
+        let mut lift = 0.0;
+        if !between_spheres {
+            let pressed = normal.dot(&world.gravity) > 0.0;
+            let rests = since_hit * self.gravity_strength <= 4.0 * hop_speed || approach <= 1e-6 * hop_speed;
+            lift = if pressed && rests { hop_speed } else { 0.0 };
+            let wall_speed = -normal.dot(&before[1]);
+            if wall_speed > 0.0 && records[0].rattles >= CRUSH_RATTLES && approach > max(CRUSH_SPEED * wall_speed, 100.0 * hop_speed) {
+                return Err(self.crushed(body));
+            } else if restitution < 1.0 && records[0].stalls >= CRUSH_RATTLES && wall_speed <= 0.0 {
+                // Wedged: endless inelastic bounces in no time would end with no motion this way.
+                (kept, floor) = (0.0, 0.0);
+            }
+        }
+        if let Some(&stuck) = [body, partner].iter().find(|&&at| world.records[at as usize].stalls >= guards.stall_limit) {
+            return Err(self.crushed(stuck));
+        }
+        let mut collision = Collision {
+            time: self.now.rounded,
+            bodies: [body, partner],
+            point: flights[0].position() + normal * radius,
+            normal,
+            masses: [records[0].mass, records[1].mass],
+            before,
+            after: before,
+            restitution,
+            overridden: false,
+            approach,
+            kept,
+            lift,
+            floor,
+            distance,
+        };
+        collision.bounce();
+        Ok(Some(collision))
+    }
+
+    #[inline(always)]
+    fn since_hit(&self, body: u32) -> f64 {
+        self.world.records[body as usize].since_hit + self.now.since(self.world.flights[body as usize].stamp())
+    }
+
+    #[cold]
+    fn crushed(&self, body: u32) -> Error {
+        Error::Crushed { time: self.now.rounded, body: body as usize }
+    }
+
+    /// Changes the velocities, counts the collision and plans again.
+    #[inline(always)]
+    pub(super) fn apply(&mut self, collision: &mut Collision) {
+        let reduced_mass = collision.masses[0] * collision.shares()[0];
+        let mut unlifted = collision.unlifted_rebound();
+        if collision.overridden {
+            // Bodies that were left closing would collide again at once, for ever.
+            let floor = 16.0 * f64::EPSILON * (max_norm(&collision.after[0]) + max_norm(&collision.after[1]));
+            let parting = collision.normal.dot(&(collision.after[1] - collision.after[0]));
+            collision.push_apart(collision.after, max(max(floor, collision.lift) - parting, 0.0));
+            unlifted = max(parting, 0.0);
+        }
+        let impulse = collision.impulse();
+        self.totals.collisions += 1;
+        self.totals.virial += impulse * collision.distance;
+        if collision.lift > unlifted {
+            self.totals.guard_energy += 0.5 * reduced_mass * (collision.lift * collision.lift - unlifted * unlifted);
+        }
+        let movers = if collision.masses[1] == f64::INFINITY { 1 } else { 2 };
+        if movers == 1 {
+            self.totals.kinematic_work += collision.masses[0] * collision.before[1].dot(&(collision.after[0] - collision.before[0]));
+        }
+        let speed = max_norm(&(collision.before[1] - collision.before[0]));
+        for k in 0..movers {
+            let (body, world) = (collision.bodies[k], &mut self.world);
+            world.advance(body, self.now);
+            let (flight, record) = (&mut world.flights[body as usize], &mut world.records[body as usize]);
+            *flight = Flight::new(flight.position(), collision.after[k], self.now);
+            let (flown, radius) = (record.since_hit * speed, world.radii[body as usize]);
+            record.stalls = if flown <= STALL * radius { record.stalls.saturating_add(1) } else { 0 };
+            record.rattles = if flown <= RATTLE * radius { record.rattles.saturating_add(1) } else { 0 };
+            (record.since_hit, record.streak, record.boost, record.version) = (0.0, 0, 0, record.version.wrapping_add(1));
+        }
+        collision.bodies[..movers].iter().for_each(|&body| self.replan(body));
+    }
+}
