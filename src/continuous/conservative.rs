@@ -6,7 +6,7 @@ use crate::geometry::{Aabb, Bounded, Extent, Scalar, Solid, widen3};
 use crate::support::math::{Vec3, direction, length, max, max_norm, min, unit_scale};
 
 /// The solid that the body is known to fill at time 0.
-pub(super) fn solid_of<T: Scalar>(body: &impl Bounded<T>) -> Solid {
+pub(crate) fn solid_of<T: Scalar>(body: &impl Bounded<T>) -> Solid {
     body.as_rigid_body().map_or_else(|| Solid::of_box(&body.aabb()), Solid::of)
 }
 

@@ -18,4 +18,5 @@ pub use impact::time_of_impact;
 pub use sweep::Sweep;
 
 pub(crate) use impact::pair_events;
+pub(crate) use conservative::solid_of;
 pub(crate) use gjk::separation;

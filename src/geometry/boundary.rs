@@ -1,6 +1,6 @@
 //! Open and periodic space.
 
-use super::{Scalar, widen3};
+use super::{Scalar, narrow3, widen3};
 use crate::error::{Fault, Result};
 use crate::support::math::Vec3;
 use nalgebra::{Point3, Vector3};
@@ -108,6 +108,17 @@ impl Periods {
     #[inline(always)]
     pub fn wrap(&self, point: Vec3) -> Vec3 {
         Vec3::new(self.wrap_axis(0, point.x), self.wrap_axis(1, point.y), self.wrap_axis(2, point.z))
+    }
+
+    /// For an offset of less than one and a half periods.
+    #[inline]
+    pub fn nearest_image(&self, offset: Vec3) -> Vec3 {
+        offset.zip_map(&self.sides, |x, side| if x.abs() > 0.5 * side { x - side.copysign(x) } else { x })
+    }
+
+    pub fn boundary<T: Scalar>(&self) -> Boundary<T> {
+        let periods = core::array::from_fn(|a| (self.sides[a] > 0.0).then(|| T::narrow(self.sides[a])));
+        Boundary { origin: narrow3(self.origin), periods }
     }
 
     /// Wraps and narrows, staying below the far face even where narrowing rounds up to it.

@@ -1,6 +1,7 @@
 //! From boxes to candidate pairs.
 
 pub(crate) mod index;
+pub(crate) mod join;
 mod pairs;
 mod populate;
 pub(crate) mod scene;

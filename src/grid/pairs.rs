@@ -1,15 +1,13 @@
 //! Reading pairs from a populated grid.
 
 use super::SpatialHashGrid;
-use super::scene::Member;
+use super::join::Join;
 use crate::error::Result;
 use crate::geometry::{Extent, Pair, Scalar};
-use crate::support::collect::{Sink, collect, retain};
-use crate::support::flow::{Flow, GO_ON, Step};
-use crate::support::threads::Threads;
+use crate::support::collect::{Sink, batched, collect, retain};
+use crate::support::flow::{Flow, Step};
 use alloc::vec::Vec;
 
-const BOXES_PER_TASK: usize = 1024;
 
 impl<T: Scalar> SpatialHashGrid<T> {
     /// All pairs, each once. Their order depends only on the input and the cell size setting.
@@ -43,7 +41,7 @@ impl<T: Scalar> SpatialHashGrid<T> {
         let _ = (0..self.scene.tasks()).try_for_each(|task| self.run(task, &mut 0, &mut sink));
     }
 
-    pub(super) fn run(&self, task: usize, tested: &mut u64, sink: Sink<Pair>) -> Step {
+    pub(crate) fn run(&self, task: usize, tested: &mut u64, sink: Sink<Pair>) -> Step {
         let Some(dt) = self.scene.dt().map(T::widen) else { return self.scene.run(task, tested, sink) };
         let motion = |id: u32| &self.motions[id as usize];
         if self.scene.is_plane_task(task) {
@@ -83,61 +81,7 @@ impl<T: Scalar> SpatialHashGrid<T> {
     /// If there are more than `cap`. It leaves `pairs` empty.
     pub fn query_pairs_between(&self, other: &Self, pairs: &mut Vec<(usize, usize)>, cap: usize) -> Result<()> {
         let join = Join::new(self, other);
-        collect(Threads::for_work(8 * join.seekers.len()), join.tasks(), cap, pairs, &|task, sink| {
-            let (mut batch, mut len) = ([(0, 0); 64], 0);
-            join.run(task, &mut |pair| {
-                batch[len] = pair;
-                len = (len + 1) % batch.len();
-                if len == 0 { sink(&mut batch) } else { GO_ON }
-            })?;
-            sink(&mut batch[..len])
-        })
+        collect(join.threads(), join.tasks(), cap, pairs, &|task, sink| batched((0, 0), sink, |emit| join.run(task, emit)))
     }
 }
 
-/// The bodies of one grid, in its sorted order, each looking in another.
-struct Join<'a, T: Scalar> {
-    seekers: &'a SpatialHashGrid<T>,
-    target: &'a SpatialHashGrid<T>,
-    swapped: bool,
-    dt: T,
-}
-
-impl<'a, T: Scalar> Join<'a, T> {
-    fn new(first: &'a SpatialHashGrid<T>, second: &'a SpatialHashGrid<T>) -> Self {
-        // Over a step longer than its own, a seeker's travel could be out of range.
-        let swapped = match (first.scene.dt(), second.scene.dt()) {
-            (Some(a), Some(b)) if a != b => b > a,
-            _ => second.len() < first.len(),
-        };
-        let (seekers, target) = if swapped { (second, first) } else { (first, second) };
-        Self { seekers, target, swapped, dt: target.scene.dt().or(seekers.scene.dt()).unwrap_or(T::NIL) }
-    }
-
-    fn box_tasks(&self) -> usize {
-        self.seekers.scene.index.len().div_ceil(BOXES_PER_TASK)
-    }
-
-    fn tasks(&self) -> usize {
-        self.box_tasks() + self.seekers.scene.half_spaces.len()
-    }
-
-    fn run(&self, task: usize, visit: &mut dyn FnMut((usize, usize)) -> Step) -> Step {
-        let (scene, target) = (&self.seekers.scene, self.target);
-        let mut seek = |id: u32, extent: Extent<T>, tag| {
-            target.scene.near(&extent, tag, self.dt, &mut |member| {
-                let other = match member {
-                    Member::Box { position, .. } => target.extent_at(position),
-                    Member::HalfSpace(half_space) => Extent::Plane(half_space.plane),
-                };
-                let (i, j) = if self.swapped { (member.id(), id) } else { (id, member.id()) };
-                if extent.overlap(&other, self.dt.widen()).is_some() { visit((i as usize, j as usize)) } else { GO_ON }
-            })
-        };
-        if let Some(half_space) = task.checked_sub(self.box_tasks()).map(|at| &scene.half_spaces[at]) {
-            return seek(half_space.id, Extent::Plane(half_space.plane), &half_space.tag);
-        }
-        let (ids, first) = (scene.index.boxes().ids, task * BOXES_PER_TASK);
-        (first..scene.index.len().min(first + BOXES_PER_TASK)).try_for_each(|at| seek(ids[at], self.seekers.extent_at(at), scene.tag(ids[at])))
-    }
-}

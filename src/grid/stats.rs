@@ -104,6 +104,13 @@ impl<T: Scalar> SpatialHashGrid<T> {
         }
     }
 
+    /// Each body's index once, in the grid's own order, in which neighbours are mostly close.
+    /// Sorting your arrays this way now and then makes everything that follows pairs faster.
+    pub fn order(&self) -> impl Iterator<Item = usize> + '_ {
+        let boxes = &self.scene.index.boxes().ids[..self.scene.index.len()];
+        boxes.iter().copied().chain(self.scene.half_spaces.iter().map(|half_space| half_space.id)).map(|id| id as usize)
+    }
+
     /// Each body once, as (cell hash, body index), sorted by hash. For diagnostics: the hashes
     /// aren't stable, and bodies that are in no cell share one for each structure that holds them.
     pub fn entries(&self) -> impl Iterator<Item = (u64, usize)> + '_ {

@@ -15,6 +15,13 @@ pub(crate) fn resize<E: Clone>(buffer: &mut Vec<E>, len: usize, fill: E) {
     buffer.resize(len, fill);
 }
 
+/// Like `reserve`, for a length that swings widely from frame to frame.
+pub(crate) fn reserve_generously<E>(buffer: &mut Vec<E>, len: usize) {
+    if len + len / 8 + 16 > buffer.capacity() {
+        reserve(buffer, 2 * len + 64);
+    }
+}
+
 /// For buffers filled by pushing, whose length drifts from frame to frame: a buffer that has just
 /// grown gets room to spare, and one that has not is left alone.
 pub(crate) fn keep_headroom<E>(buffer: &mut Vec<E>, capacity_before: usize) {

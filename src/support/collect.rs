@@ -42,6 +42,17 @@ pub(crate) fn collect<E: Copy + Send + Sync>(
     Ok(())
 }
 
+/// Gives `sink` what `produce` emits one at a time, in batches.
+pub(crate) fn batched<E: Copy>(filler: E, sink: Sink<E>, produce: impl FnOnce(&mut dyn FnMut(E) -> Step) -> Step) -> Step {
+    let (mut batch, mut len) = ([filler; 64], 0);
+    produce(&mut |element| {
+        batch[len] = element;
+        len = (len + 1) % batch.len();
+        if len == 0 { sink(&mut batch) } else { GO_ON }
+    })?;
+    sink(&mut batch[..len])
+}
+
 /// Moves the elements to keep to the front, without branching on them.
 #[inline(always)]
 pub(crate) fn retain<E: Copy>(batch: &mut [E], mut keep: impl FnMut(E) -> bool) -> &mut [E] {

@@ -44,7 +44,7 @@ impl Iterator for SetLanes {
         }
         let lane = self.0.trailing_zeros() as usize;
         self.0 &= self.0 - 1;
-        Some(lane % LANES)
+        Some(lane)
     }
 }
 

@@ -5,6 +5,7 @@ use super::plan::{CellSize, Planner};
 use super::{Index, Item, Layer, Path, Structure, split};
 use crate::geometry::{Aabb, Scalar, narrow3};
 use crate::support::buffer;
+use crate::support::math::{Vec3, max};
 use crate::support::threads::Threads;
 
 const MOST_LEVELS: usize = 4;
@@ -50,7 +51,8 @@ impl<T: Scalar> Index<T> {
                 }
                 break;
             }
-            let structure = Structure::Level(Level { lattice, cover: sorted.cover, table, load: sorted.load });
+            let spacing = spacing(lattice.edges(), &sorted.cover.bounds.size(), sorted.load);
+            let structure = Structure::Level(Level { lattice, cover: sorted.cover, table, load: sorted.load, spacing });
             self.layers.push(Layer { positions: base..base + sorted.len, bounds: sorted.cover.bounds, group, structure });
             self.table_len = table_end;
             if sorted.len < items.len() {
@@ -104,4 +106,11 @@ impl<T: Scalar> Index<T> {
         let (positions, bounds) = (base..base + items.len(), start.union(&end));
         self.layers.push(Layer { positions, bounds, group, structure: Structure::Tree(tree) });
     }
+}
+
+/// From the room that each box has in its cell, along the axes that the level spreads over.
+fn spacing(edges: [f64; 3], extent: &Vec3, load: f64) -> f64 {
+    let spread = (0..3).filter(|&a| extent[a] > 0.25 * edges[a]);
+    let room = spread.clone().map(|a| libm::log(edges[a])).sum::<f64>() - libm::log(max(load - 1.0, 0.1));
+    libm::exp(room / spread.count().max(1) as f64)
 }

@@ -18,6 +18,8 @@ pub(crate) struct Level<T> {
     pub table: usize,
     /// The mean size of a box's bucket.
     pub load: f64,
+    /// The typical distance between neighbours.
+    pub spacing: f64,
 }
 
 /// A level with its storage.

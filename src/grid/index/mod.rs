@@ -8,6 +8,7 @@ mod hash;
 mod hits;
 mod jobs;
 mod lattice;
+mod nearby;
 mod level;
 mod nodes;
 mod partition;
@@ -25,7 +26,7 @@ pub(crate) use jobs::Schedule;
 pub(crate) use partition::partition;
 pub(crate) use plan::{CellSize, Planner};
 pub(crate) use probe::{Ball, Beam, Path, Probe, Ranking};
-pub(crate) use walk::{Course, Stretch};
+pub(crate) use walk::Stretch;
 
 use crate::geometry::{Aabb, Scalar};
 use crate::support::flow::Step;
@@ -150,7 +151,7 @@ impl<T: Scalar> Index<T> {
 
     /// Finds at least the level's boxes that `path` touches during `stretch`, each at most once.
     #[inline(never)]
-    pub fn walk(&self, level: &Level<T>, path: &Path<T>, stretch: Stretch, search: &mut Search, found: Found) -> Step {
+    pub fn walk(&self, level: &Level<T>, path: (&Path<T>, &impl Probe<T>), stretch: Stretch, search: &mut Search, found: Found) -> Step {
         dispatch!(simd::level(), simd => self.cells(level).walk(simd, path, stretch, search, found))
     }
 
@@ -161,7 +162,7 @@ impl<T: Scalar> Index<T> {
         if path.start == path.end && !layer.is_moving() {
             self.search(layer, &path.start, search, found)
         } else if let Some(level) = layer.level() {
-            self.walk(level, path, (0.0, 1.0), search, found)
+            self.walk(level, (path, path), (0.0, 1.0), search, found)
         } else {
             self.search(layer, path, search, found)
         }

@@ -75,7 +75,7 @@ impl<T: Scalar> Probe<T> for Aabb<T> {
 #[derive(Debug)]
 pub(crate) struct Ball<T: Copy> {
     pub centre: [T; 3],
-    radius: T,
+    pub radius: T,
     scale: T,
     limit: Cell<T>,
     /// Only boxes that overlap this need be found.
@@ -105,8 +105,8 @@ impl<T: Scalar> Ball<T> {
     }
 
     #[inline(always)]
-    pub fn shrink_to(&self, measure: T) {
-        self.limit.set(measure);
+    pub fn shrink_to(&self, offset: [T; 3]) {
+        self.limit.set(min(self.measure(offset), self.limit.get()));
     }
 }
 

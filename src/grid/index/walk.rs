@@ -16,7 +16,7 @@ use fearless_simd::Simd;
 pub(crate) type Stretch = (f64, f64);
 
 /// A path in `f64`, with an allowance on each axis for every rounding in the walk.
-pub(crate) struct Course {
+struct Course {
     start: Aabb<f64>,
     travel: Aabb<f64>,
     slack: [f64; 3],
@@ -24,7 +24,7 @@ pub(crate) struct Course {
 
 impl Course {
     #[inline(always)]
-    pub fn new<T: Scalar>(path: &Path<T>, bounds: &Aabb<T>) -> Self {
+    fn new<T: Scalar>(path: &Path<T>, bounds: &Aabb<T>) -> Self {
         let (start, end, bounds) = (path.start.widened(), path.end.widened(), bounds.widened());
         let mut course = Self { start, travel: end, slack: [0.0; 3] };
         for a in 0..3 {
@@ -57,7 +57,7 @@ impl Course {
     }
 
     #[inline(always)]
-    pub fn inside<T: Scalar>(&self, bounds: &Aabb<T>, mut stretch: Stretch) -> Stretch {
+    fn inside<T: Scalar>(&self, bounds: &Aabb<T>, mut stretch: Stretch) -> Stretch {
         for a in 0..3 {
             stretch = self.within(a, bounds.min[a].widen(), bounds.max[a].widen(), stretch);
         }
@@ -76,16 +76,16 @@ impl Course {
     }
 
     #[inline(always)]
-    pub fn region<T: Scalar>(&self, bounds: &Aabb<T>, stretch: Stretch) -> Aabb<T> {
+    fn region<T: Scalar>(&self, bounds: &Aabb<T>, stretch: Stretch) -> Aabb<T> {
         let (x, y, z) = (self.covered(0, bounds, stretch), self.covered(1, bounds, stretch), self.covered(2, bounds, stretch));
         Aabb { min: [x.0, y.0, z.0], max: [x.1, y.1, z.1] }
     }
 }
 
 impl<T: Scalar> Cells<'_, T> {
-    /// Finds at least the boxes that `path` touches during `stretch`, each at most once.
+    /// Finds at least the boxes that the path touches during `stretch` and its probe passes, each at most once.
     #[inline(always)]
-    pub fn walk<S: Simd>(&self, simd: S, path: &Path<T>, stretch: Stretch, search: &mut Search, found: Found) -> Step {
+    pub fn walk<S: Simd>(&self, simd: S, (path, probe): (&Path<T>, &impl Probe<T>), stretch: Stretch, search: &mut Search, found: Found) -> Step {
         let (level, bounds) = (self.level, &self.level.cover.bounds);
         let course = Course::new(path, bounds);
         let stretch = course.inside(bounds, stretch);
@@ -97,7 +97,7 @@ impl<T: Scalar> Cells<'_, T> {
         let thickness = |a: usize| (path.start.size()[a] + 4.0 * course.slack[a]) / edges[a] + 2.0;
         let rows = min(counts[1] as f64 * thickness(2) + counts[2] as f64 * thickness(1), (counts[1] * counts[2]) as f64);
         if self.is_smaller_than(rows as u64) {
-            return self.test_run(simd, path, self.positions(), None, search, found);
+            return self.test_run(simd, probe, self.positions(), None, search, found);
         }
         let shared = !level.lattice.hash.separates(counts);
         let in_cell = |a: usize, cell: i64, stretch: Stretch| {
@@ -115,9 +115,9 @@ impl<T: Scalar> Cells<'_, T> {
             for y in first_y..last_y + 1 {
                 let in_row = in_cell(1, y, in_slab);
                 if in_row.0 <= in_row.1 {
-                    let piece = course.region(bounds, in_row).bounds();
-                    let (first_x, last_x) = level.cell_range(0, piece.min[0], piece.max[0]);
-                    self.test_row(simd, &piece, ([first_x, y, z], (last_x - first_x + 1) as u64), shared, search, found)?;
+                    let (low, high) = course.covered(0, bounds, in_row);
+                    let (first_x, last_x) = level.cell_range(0, low, high);
+                    self.test_row(simd, probe, ([first_x, y, z], (last_x - first_x + 1) as u64), shared, search, found)?;
                 }
             }
         }

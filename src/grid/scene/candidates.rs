@@ -3,7 +3,7 @@
 use super::{Frame, HalfSpace, Scene};
 use crate::geometry::{Aabb, Extent, MovingBox, MovingPlane, Pair, Scalar, Tag, widen3};
 use crate::grid::index::{Layer, Path, Search};
-use crate::support::collect::{Sink, retain};
+use crate::support::collect::{Sink, batched, retain};
 use crate::support::flow::{GO_ON, Step};
 use crate::support::math::max;
 use crate::support::simd::SetLanes;
@@ -54,14 +54,11 @@ impl<T: Scalar> Scene<T> {
     pub fn run(&self, task: usize, tested: &mut u64, sink: Sink<Pair>) -> Step {
         if let Some(task) = task.checked_sub(self.schedule.tasks()) {
             let (half_space, part) = (&self.half_spaces[task / self.tasks_per_plane()], task % self.tasks_per_plane());
-            let (mut batch, mut len) = ([Pair::FILLER; 64], 0);
             let range = part * BOXES_PER_PLANE_TASK..(part + 1) * BOXES_PER_PLANE_TASK;
-            self.under_plane(&half_space.plane, &half_space.tag, &self.frame_for(T::NIL), range, tested, &mut |member| {
-                batch[len] = Pair::new(half_space.id, member.id());
-                len = (len + 1) % batch.len();
-                if len == 0 { sink(&mut batch) } else { GO_ON }
-            })?;
-            sink(&mut batch[..len])
+            batched(Pair::FILLER, sink, |emit| {
+                let mut visit = |member: Member| emit(Pair::new(half_space.id, member.id()));
+                self.under_plane(&half_space.plane, &half_space.tag, &self.frame_for(T::NIL), range, tested, &mut visit)
+            })
         } else if self.tags.is_empty() {
             self.schedule.run(&self.index, task, tested, sink)
         } else {
@@ -75,9 +72,9 @@ impl<T: Scalar> Scene<T> {
     }
 
     /// Visits, each once, at least the bodies that may meet an outsider and overlap it at some
-    /// time in `[0, dt]`. A swept scene looks as far ahead as its own step, whatever `dt` is.
+    /// time in `[0, dt]`. If anything in the scene moves, `dt` must be the scene's own step.
     pub fn near(&self, extent: &Extent<T>, tag: &Tag, dt: T, visit: &mut dyn FnMut(Member) -> Step) -> Step {
-        let frame = self.frame_for(dt);
+        let frame = self.frame_for(dt).over(dt);
         let moving = match extent {
             Extent::Plane(plane) => return self.under_plane(plane, tag, &frame, 0..usize::MAX, &mut 0, visit),
             Extent::Box(moving) => moving,

@@ -23,6 +23,10 @@ impl<T: Scalar> Frame<T> {
         Self { dt, drift: [T::NIL; 3], fast_travel: T::NIL }
     }
 
+    pub fn over(self, dt: T) -> Self {
+        Self { dt, ..self }
+    }
+
     /// The bodies may be unchecked.
     pub fn fit<B: Bounded<T>>(len: usize, body: &impl Fn(usize) -> B, dt: T) -> Self {
         let (mut velocities, mut centres, mut count) = ([[0.0; SAMPLES]; 3], [Vec3::zeros(); SAMPLES], 0);

@@ -95,12 +95,6 @@ impl<T: Scalar> Scene<T> {
         self.tags.get(id as usize).unwrap_or_else(|| &self.groups.tags[0])
     }
 
-    /// Whether a body of the group can be in one of these layers.
-    #[inline]
-    pub fn group_is_in(&self, group: usize, layers: u64) -> bool {
-        self.groups.tags[group].filter.layers() & layers != 0
-    }
-
     pub fn bytes(&self) -> usize {
         let lists = buffer::bytes(&self.items) + buffer::bytes(&self.tags) + buffer::bytes(&self.half_spaces);
         lists + self.index.bytes() + self.groups.bytes() + self.schedule.bytes()

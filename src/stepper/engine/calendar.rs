@@ -15,28 +15,75 @@ pub(super) enum Action {
     /// A prediction has to be taken up again from nearer.
     LookAgain,
     Meet(EventKind),
+    /// In place of a next best plan that has been used.
+    Unknown,
+}
+
+/// An action, a partner and its image, in one word that moves without a branch or a stall. It
+/// orders housekeeping first, as that may reveal more meetings, and meetings by partner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Target(u64);
+
+impl Target {
+    const ACTIONS: [Action; 8] = {
+        use {Action::*, EventKind::*};
+        [Renew, LookAgain, Unknown, Unknown, Meet(Impact), Meet(Enter), Meet(Leave), Unknown]
+    };
+
+    #[inline(always)]
+    pub const fn new(action: Action, partner: u32, [x, y, z]: Image) -> Self {
+        let code = match action {
+            Action::Renew => 0,
+            Action::LookAgain => 1,
+            Action::Unknown => 2,
+            Action::Meet(kind) => 1 << 39 | (4 + kind as u64),
+        };
+        Self(code << 24 | (partner as u64) << 32 | u32::from_le_bytes([x as u8, y as u8, z as u8, 0]) as u64)
+    }
+
+    #[inline(always)]
+    pub fn action(self) -> Action {
+        Self::ACTIONS[(self.0 >> 24 & 7) as usize]
+    }
+
+    #[inline(always)]
+    pub fn partner(self) -> u32 {
+        (self.0 >> 32) as u32 & u32::MAX >> 1
+    }
+
+    #[inline(always)]
+    pub fn image(self) -> Image {
+        [self.0 as i8, (self.0 >> 8) as i8, (self.0 >> 16) as i8]
+    }
+
+    #[inline(always)]
+    pub fn with_image(self, image: Image) -> Self {
+        Self(self.0 >> 24 << 24 | Self::new(Action::Renew, 0, image).0)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
 pub(super) struct Plan {
     pub time: Instant,
-    pub action: Action,
-    pub partner: u32,
+    pub target: Target,
     /// If the partner's version is another by then, the plan is stale.
-    pub version: u32,
-    pub image: Image,
+    pub version: u64,
 }
 
 impl Plan {
-    pub const NONE: Self = Self { time: Instant::NEVER, action: Action::Renew, partner: 0, version: 0, image: [0; 3] };
+    pub const NONE: Self = Self { time: Instant::NEVER, target: Target::new(Action::Unknown, 0, [0; 3]), version: 0 };
 
-    /// At one time, housekeeping comes first, as it may reveal more meetings. Those go by pair.
     fn order(&self, owner: u32) -> (Instant, Option<(Pair, EventKind)>, u32) {
-        let meeting = if let Action::Meet(kind) = self.action { Some((Pair::new(owner, self.partner), kind)) } else { None };
+        let meeting = if let Action::Meet(kind) = self.target.action() { Some((Pair::new(owner, self.target.partner()), kind)) } else { None };
         (self.time, meeting, owner)
     }
 }
+
+/// A body's plan, and the next best to fall back on if that goes stale. Any partner that changes
+/// course plans for itself, so the next best is still the earliest that the body must answer for.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+struct Plans([Plan; 2]);
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
@@ -47,11 +94,25 @@ struct Entry {
 
 const NEVER: u64 = f64::INFINITY.to_bits();
 
+impl Entry {
+    #[inline(always)]
+    fn new(body: u32, plan: &Plan) -> Self {
+        // Bodies with no plan get distinct keys, so that they are not ties to be broken.
+        let time = plan.time.rounded.to_bits();
+        Self { time: if time == NEVER { NEVER + u64::from(body) } else { time }, body }
+    }
+
+    #[inline(always)]
+    fn earlier(self, other: Self) -> Self {
+        Self { time: self.time.min(other.time), body: select_unpredictable(self.time < other.time, self.body, other.body) }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Calendar {
-    plans: Vec<Plan>,
+    plans: Vec<Plans>,
     /// Node `k` holds the earlier of nodes `2k` and `2k + 1`. The second half are the leaves.
-    tree: Vec<Entry>,
+    tree: Vec<[Entry; 2]>,
 }
 
 impl Calendar {
@@ -59,53 +120,68 @@ impl Calendar {
         if bodies <= self.plans.len() {
             return;
         }
-        let len = bodies.max(self.plans.len() * 3 / 2);
+        let len = bodies.max(self.plans.len() * 5 / 4);
         self.plans.reserve_exact(len - self.plans.len());
-        self.plans.resize(len, Plan::NONE);
-        self.tree = alloc::vec![Entry { time: NEVER, body: 0 }; 2 * len];
-        for (body, plan) in self.plans.iter().enumerate() {
-            self.tree[len + body] = Entry { time: plan.time.rounded.to_bits(), body: body as u32 };
+        self.plans.resize(len, Plans([Plan::NONE; 2]));
+        self.tree = alloc::vec![[Entry::new(0, &Plan::NONE); 2]; len];
+        for (body, plans) in self.plans.iter().enumerate() {
+            self.tree.as_flattened_mut()[len + body] = Entry::new(body as u32, &plans.0[0]);
         }
-        for node in (1..len).rev() {
-            self.tree[node] = self.earlier(self.tree[2 * node], self.tree[2 * node + 1]);
-        }
+        (1..len).rev().for_each(|node| self.replay(node));
+    }
+
+    /// Decides one match, ties included.
+    fn replay(&mut self, node: usize) {
+        let [a, b] = self.tree[node];
+        let order = |entry: Entry| self.plan(entry.body).order(entry.body);
+        let winner = if a.time != b.time { a.earlier(b) } else if order(a) < order(b) { a } else { b };
+        self.tree.as_flattened_mut()[node] = winner;
     }
 
     #[inline(always)]
-    fn earlier(&self, a: Entry, b: Entry) -> Entry {
-        if a.time == b.time && a.time != NEVER {
-            return if self.breaks_tie(a.body, b.body) { a } else { b };
-        }
-        let first = a.time < b.time;
-        Entry { time: select_unpredictable(first, a.time, b.time), body: select_unpredictable(first, a.body, b.body) }
+    pub fn set(&mut self, body: u32, plans: [Plan; 2]) {
+        self.plans[body as usize] = Plans(plans);
+        self.rise(body, Entry::new(body, &plans[0]));
     }
 
-    #[cold]
-    fn breaks_tie(&self, a: u32, b: u32) -> bool {
-        self.plans[a as usize].order(a) < self.plans[b as usize].order(b)
-    }
-
+    /// Moves on to the next best plan, and says whether there was one.
     #[inline(always)]
-    pub fn set(&mut self, body: u32, plan: Plan) {
-        self.plans[body as usize] = plan;
-        let (mut node, mut winner) = (self.plans.len() + body as usize, Entry { time: plan.time.rounded.to_bits(), body });
+    pub fn fall_back(&mut self, body: u32) -> bool {
+        let second = self.plans[body as usize].0[1];
+        let known = second.target.action() != Action::Unknown;
+        if known {
+            self.set(body, [second, Plan::NONE]);
+        }
+        known
+    }
+
+    #[inline(never)]
+    fn rise(&mut self, body: u32, mut winner: Entry) {
+        let (leaf, tree) = (self.plans.len() + body as usize, &mut self.tree[..]);
+        let (mut node, mut tied) = (leaf, false);
         while node > 1 {
-            self.tree[node] = winner;
-            winner = self.earlier(winner, self.tree[node ^ 1]);
+            let pair = &mut tree[node / 2];
+            let rival = pair[!node & 1];
+            pair[node & 1] = winner;
+            tied |= winner.time == rival.time;
+            winner = winner.earlier(rival);
             node /= 2;
         }
-        self.tree[1] = winner;
+        tree[0][1] = winner;
+        if tied {
+            (1..=leaf.ilog2()).for_each(|height| self.replay(leaf >> height));
+        }
     }
 
     #[inline(always)]
     pub fn next(&self) -> Option<(u32, Plan)> {
-        let first = self.tree.get(1).filter(|first| first.time != NEVER)?;
-        Some((first.body, self.plans[first.body as usize]))
+        let first = self.tree.first().map(|pair| pair[1]).filter(|first| first.time < NEVER)?;
+        Some((first.body, *self.plan(first.body)))
     }
 
     #[inline(always)]
     pub fn plan(&self, body: u32) -> &Plan {
-        &self.plans[body as usize]
+        &self.plans[body as usize].0[0]
     }
 
     /// The body that is most likely to come after `first`. It looks only near the root.
@@ -114,8 +190,7 @@ impl Calendar {
         let leaf = self.plans.len() + first as usize;
         let (mut node, mut best) = (leaf >> leaf.ilog2().saturating_sub(5), Entry { time: NEVER, body: first });
         while node > 1 {
-            let rival = self.tree[node ^ 1];
-            best = select_unpredictable(rival.time < best.time, rival, best);
+            best = best.earlier(self.tree.as_flattened()[node ^ 1]);
             node /= 2;
         }
         best.body
@@ -124,7 +199,7 @@ impl Calendar {
     #[inline(always)]
     pub fn prefetch(&self, body: u32) {
         prefetch(self.plans.as_ptr().wrapping_add(body as usize));
-        for height in [0, 2, 3, 4, 5] {
+        for height in 1..7 {
             prefetch(self.tree.as_ptr().wrapping_add((self.plans.len() + body as usize) >> height));
         }
     }

@@ -50,6 +50,7 @@ impl Engine {
         for body in 0..self.world.records.len() as u32 {
             self.make_places(body);
             if self.contains(body as usize) {
+                self.world.advance(body, self.now);
                 self.take_box(body);
             }
         }
@@ -116,6 +117,7 @@ impl Engine {
         if outgrown {
             self.start_over();
         }
+        self.world.advance(body, self.now);
         self.take_box(body);
         if self.sensors > 0 {
             self.start_inside(body);
@@ -135,7 +137,7 @@ impl Engine {
         self.forget_overlaps(body);
         self.spheres.remove(&self.world, body);
         self.obstacles.remove(&self.world, body);
-        self.calendar.set(body, Plan::NONE);
+        self.calendar.set(body, [Plan::NONE; 2]);
         let record = &mut self.world.records[body as usize];
         match core::mem::take(&mut record.role) {
             Role::Sphere => self.sphere_count -= 1,

@@ -3,6 +3,7 @@
 //! Everything here happens at an event, and events depend only on earlier events and edits. So
 //! where the caller's frames end changes nothing.
 
+mod best;
 mod calendar;
 mod clock;
 mod edit;
@@ -12,6 +13,7 @@ mod reach;
 mod respond;
 mod sensors;
 mod space;
+mod spheres;
 mod state;
 mod table;
 
@@ -37,7 +39,7 @@ use state::{Flight, Image, Role, World};
 use table::Candidates;
 
 /// From this many bodies on, their state is out of the cache and worth fetching early.
-const PREFETCH_FROM: usize = 6000;
+const PREFETCH_FROM: usize = 1500;
 
 /// The caller's part in a run.
 #[derive(Default)]
@@ -166,16 +168,17 @@ impl Engine {
     /// Carries out a plan. Gives the visitor's answer if it was an event that the caller sees.
     #[inline(always)]
     fn take(&mut self, body: u32, plan: &Plan, upcoming: Option<u32>, hooks: &mut Hooks) -> Result<Option<Step>> {
-        let (partner, records) = (plan.partner, &mut self.world.records);
-        let outcome = match plan.action {
+        let (partner, records) = (plan.target.partner(), &mut self.world.records);
+        let outcome = match plan.target.action() {
             Action::Renew => {
                 records[body as usize].streak = records[body as usize].streak.saturating_add(1);
                 None
             }
-            Action::Meet(kind) if records[partner as usize].version == plan.version => {
-                let image = self.world.present_image(body, partner, plan.image);
+            Action::Meet(kind) if u64::from(records[partner as usize].version) == plan.version => {
+                let image = self.world.present_image(body, partner, plan.target.image());
                 if kind == EventKind::Impact { self.collide(body, partner, image, upcoming, hooks)? } else { self.sense(body, plan, image, hooks) }
             }
+            Action::Meet(_) if self.calendar.fall_back(body) => return Ok(None),
             _ => None,
         };
         if outcome.is_none() {
@@ -186,16 +189,22 @@ impl Engine {
 
     #[inline(always)]
     fn collide(&mut self, body: u32, partner: u32, image: Image, upcoming: Option<u32>, hooks: &mut Hooks) -> Result<Option<Step>> {
-        let prepared = self.prepare(body, partner, image).inspect_err(|_| self.forgive(body, partner));
-        let Some(mut collision) = prepared? else { return Ok(None) };
+        let mut prepared = self.prepare(body, partner, image);
+        let Some(collision) = &mut prepared else { return Ok(None) };
+        if let Some(stuck) = collision.crushed {
+            return Err(self.report_crush(stuck));
+        }
         if let Some(respond) = &mut hooks.respond {
-            respond(&mut collision)?;
+            respond(collision)?;
         }
         if let Some(upcoming) = upcoming {
-            self.spheres.prefetch_around(&Aabb::at(collision.point.into()).grown([self.reach.typical_diameter; 3]));
-            self.prefetch_body(self.calendar.plan(upcoming).partner);
+            if self.index_end() >= 8 * PREFETCH_FROM {
+                let reach = Vec3::repeat(self.reach.typical_diameter);
+                self.spheres.prefetch_around(&Aabb::new(collision.point - reach, collision.point + reach));
+            }
+            self.prefetch_body(self.calendar.plan(upcoming).target.partner());
         }
-        self.apply(&mut collision);
+        self.apply(collision);
         Ok(Some(hooks.visit.as_mut().map_or(GO_ON, |visit| {
             let event = self.event(body, partner, EventKind::Impact, collision.point, collision.normal);
             visit(&Event { impulse: collision.impulse(), ..event })
@@ -205,16 +214,15 @@ impl Engine {
     /// After an error, a stall has to happen again before it is reported again: the caller may
     /// have freed the sphere by editing another body.
     #[cold]
-    fn forgive(&mut self, body: u32, partner: u32) {
-        for body in [body, partner] {
-            let record = &mut self.world.records[body as usize];
-            record.stalls = record.stalls.min(self.guards.stall_limit / 2);
-        }
+    fn report_crush(&mut self, body: u32) -> Error {
+        let record = &mut self.world.records[body as usize];
+        record.stalls = record.stalls.min(self.guards.stall_limit / 2);
+        Error::Crushed { time: self.time(), body: body as usize }
     }
 
     fn sense(&mut self, body: u32, plan: &Plan, image: Image, hooks: &mut Hooks) -> Option<Step> {
-        let (Action::Meet(kind), partner) = (plan.action, plan.partner) else { return None };
-        self.set_inside(body, partner, plan.image, kind == EventKind::Enter).then_some(())?;
+        let (Action::Meet(kind), partner) = (plan.target.action(), plan.target.partner()) else { return None };
+        self.set_inside(body, partner, plan.target.image(), kind == EventKind::Enter).then_some(())?;
         let encounter = Encounter::new(&self.world, body, partner, image, self.now);
         let normal = encounter.gap(0.0).normal;
         let point = self.flight(body as usize).position() + self.world.solid(body).1 + encounter.contact_offset(&normal);

@@ -6,7 +6,7 @@
 
 use super::state::Record;
 use crate::grid::index::bulk_extent;
-use crate::support::math::{Vec3, max, median, min, sample, sqrt};
+use crate::support::math::{Vec3, max, max_norm, median, min, sample, sqrt};
 use alloc::vec::Vec;
 
 /// What a prediction costs before its first candidate, in candidates.
@@ -70,6 +70,7 @@ impl Reach {
         let predictions = self.predictions as f64;
         let (renewed, candidates) = ((self.renewals as f64 / predictions).clamp(1e-4, 0.999), self.candidates as f64 / predictions);
         (self.predictions, self.renewals, self.candidates) = (0, 0, 0);
+
         // The share of the cost that a slightly longer box saves, and the share that it adds.
         let saving = -libm::log(renewed) * renewed / (1.0 - renewed);
         let growth = 2.0 * self.travel / (self.travel + 2.0 * self.typical_diameter);
@@ -86,6 +87,9 @@ impl Reach {
 /// How long a body can fly before it has gone `travel` along an axis, or half way round one.
 #[inline(always)]
 pub(super) fn horizon(velocity: &Vec3, gravity: &Vec3, travel: f64, sides: &Vec3) -> f64 {
+    if *gravity == Vec3::zeros() && sides.iter().all(|&side| (side == 0.0) | (side >= 2.0 * travel)) {
+        return travel / max_norm(velocity);
+    }
     let mut rate: f64 = 0.0;
     for a in 0..3 {
         let limit = if sides[a] > 0.0 { min(travel, 0.5 * sides[a]) } else { travel };

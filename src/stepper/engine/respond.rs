@@ -3,7 +3,6 @@
 use super::Engine;
 use super::meeting::Encounter;
 use super::state::{Flight, Image, Role};
-use crate::error::{Error, Result};
 use crate::geometry::Pair;
 use crate::support::math::{Vec3, max, max_norm, min, sqrt};
 
@@ -28,6 +27,10 @@ pub(crate) struct Collision {
     pub restitution: f64,
     /// Whether `after` is the caller's.
     pub overridden: bool,
+    /// A sphere that has no room left, in which case the collision must not be applied.
+    pub crushed: Option<u32>,
+    /// Of a change in relative velocity, the part that falls to each body.
+    shares: [f64; 2],
     approach: f64,
     /// The guards give back at least this much of the approach.
     kept: f64,
@@ -44,16 +47,9 @@ impl Collision {
         Pair::new(self.bodies[0], self.bodies[1])
     }
 
-    /// The shares of a change in relative velocity that fall to each body.
-    #[inline(always)]
-    fn shares(&self) -> [f64; 2] {
-        let [first, second] = self.masses;
-        if second == f64::INFINITY { [1.0, 0.0] } else { [second / (first + second), first / (first + second)] }
-    }
-
     #[inline(always)]
     fn push_apart(&mut self, from: [Vec3; 2], speed: f64) {
-        let shares = self.shares();
+        let shares = self.shares;
         self.after = [from[0] - self.normal * (speed * shares[0]), from[1] + self.normal * (speed * shares[1])];
     }
 
@@ -82,7 +78,7 @@ impl Engine {
     /// Works out the collision of a sphere with an image of its partner, changing nothing.
     /// `None` if two spheres turn out not to be closing.
     #[inline(always)]
-    pub(super) fn prepare(&self, body: u32, partner: u32, image: Image) -> Result<Option<Collision>> {
+    pub(super) fn prepare(&self, body: u32, partner: u32, image: Image) -> Option<Collision> {
         let (world, guards) = (&self.world, &self.guards);
         let records = [&world.records[body as usize], &world.records[partner as usize]];
         let flights = [world.flight_at(body, self.now), world.flight_at(partner, self.now)];
@@ -92,9 +88,9 @@ impl Engine {
         if between_spheres {
             let offset = (flights[1].position() - flights[0].position()) + world.shift(image);
             distance = sqrt(offset.dot(&offset));
-            (normal, approach) = (offset / distance, -offset.dot(&velocity) / distance);
+            (normal, approach) = (offset * (1.0 / distance), -offset.dot(&velocity) * (1.0 / distance));
             if approach <= 0.0 || distance == 0.0 {
-                return Ok(None);
+                return None;
             }
         } else {
             normal = -Encounter::new(world, body, partner, image, self.now).gap(0.0).normal;
@@ -112,32 +108,33 @@ impl Engine {
         let hop_speed = if self.gravity_strength > 0.0 { sqrt(2.0 * self.gravity_strength * guards.rest_height * size) } else { 0.0 };
         let mut kept = if since_hit * approach < guards.collapse_distance * size { approach } else { min(approach, hop_speed) };
         let mut floor = 16.0 * f64::EPSILON * (max_norm(&before[0]) + max_norm(&before[1]));
-        let mut lift = 0.0;
+        let (mut lift, mut squeezed) = (0.0, false);
         if !between_spheres {
             let pressed = normal.dot(&world.gravity) > 0.0;
             let rests = since_hit * self.gravity_strength <= 4.0 * hop_speed || approach <= 1e-6 * hop_speed;
             lift = if pressed && rests { hop_speed } else { 0.0 };
             let wall_speed = -normal.dot(&before[1]);
-            if wall_speed > 0.0 && records[0].rattles >= CRUSH_RATTLES && approach > max(CRUSH_SPEED * wall_speed, 100.0 * hop_speed) {
-                return Err(self.crushed(body));
-            } else if restitution < 1.0 && records[0].stalls >= CRUSH_RATTLES && wall_speed <= 0.0 {
+            squeezed = wall_speed > 0.0 && records[0].rattles >= CRUSH_RATTLES && approach > max(CRUSH_SPEED * wall_speed, 100.0 * hop_speed);
+            if restitution < 1.0 && records[0].stalls >= CRUSH_RATTLES && wall_speed <= 0.0 {
                 // Wedged: endless inelastic bounces in no time would end with no motion this way.
                 (kept, floor) = (0.0, 0.0);
             }
         }
-        if let Some(&stuck) = [body, partner].iter().find(|&&at| world.records[at as usize].stalls >= guards.stall_limit) {
-            return Err(self.crushed(stuck));
-        }
+        let is_stalled = |k: usize| records[k].stalls >= guards.stall_limit;
+        let crushed = if squeezed || is_stalled(0) { Some(body) } else { is_stalled(1).then_some(partner) };
+        let (masses, total) = ([records[0].mass, records[1].mass], records[0].mass + records[1].mass);
         let mut collision = Collision {
             time: self.now.rounded,
             bodies: [body, partner],
             point: flights[0].position() + normal * radius,
             normal,
-            masses: [records[0].mass, records[1].mass],
+            masses,
+ shares: if between_spheres { [masses[1] / total, masses[0] / total] } else { [1.0, 0.0] },
             before,
             after: before,
             restitution,
             overridden: false,
+crushed,
             approach,
             kept,
             lift,
@@ -145,7 +142,7 @@ impl Engine {
             distance,
         };
         collision.bounce();
-        Ok(Some(collision))
+        Some(collision)
     }
 
     #[inline(always)]
@@ -153,15 +150,10 @@ impl Engine {
         self.world.records[body as usize].since_hit + self.now.since(self.world.flights[body as usize].stamp())
     }
 
-    #[cold]
-    fn crushed(&self, body: u32) -> Error {
-        Error::Crushed { time: self.now.rounded, body: body as usize }
-    }
-
     /// Changes the velocities, counts the collision and plans again.
     #[inline(always)]
     pub(super) fn apply(&mut self, collision: &mut Collision) {
-        let reduced_mass = collision.masses[0] * collision.shares()[0];
+        let reduced_mass = collision.masses[0] * collision.shares[0];
         let mut unlifted = collision.unlifted_rebound();
         if collision.overridden {
             // Bodies that were left closing would collide again at once, for ever.
@@ -191,6 +183,6 @@ impl Engine {
             record.rattles = if flown <= RATTLE * radius { record.rattles.saturating_add(1) } else { 0 };
             (record.since_hit, record.streak, record.boost, record.version) = (0.0, 0, 0, record.version.wrapping_add(1));
         }
-        collision.bodies[..movers].iter().for_each(|&body| self.replan(body));
+        if movers == 2 { self.replan_pair(collision.bodies) } else { self.replan(collision.bodies[0]) }
     }
 }

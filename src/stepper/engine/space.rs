@@ -5,7 +5,8 @@ use super::table::{Candidates, Slot, Table};
 use crate::geometry::{Aabb, Periods};
 use crate::support::math::{floor_to_int, max};
 use alloc::vec::Vec;
-use fearless_simd::Simd;
+use crate::support::{buffer, simd};
+use fearless_simd::{Simd, dispatch};
 
 #[derive(Clone, Copy, Debug)]
 struct Place {
@@ -37,24 +38,21 @@ impl Space {
 
     pub fn make_room(&mut self, bodies: usize) {
         if bodies > self.places.len() {
-            crate::support::buffer::resize(&mut self.places, bodies, None);
+            buffer::resize(&mut self.places, bodies, None);
         }
     }
 
     /// Adds or moves a body's box. `size` should change only when the kind of box does.
     #[inline(always)]
-    pub fn put(&mut self, world: &World, body: u32, aabb: &Aabb<f64>, size: f64) {
+    pub fn put<S: Simd>(&mut self, simd: S, world: &World, body: u32, aabb: &Aabb<f64>, size: f64) {
         // Boxes far smaller than the typical one gain nothing from a table of their own.
         let class = ((((size / self.unit).to_bits() >> 52) as i16 - 1021) >> 1).max(-3);
         let old = self.places[body as usize].filter(|place| place.class == class);
         if old.is_none() {
             self.remove(world, body);
         }
-        let at = self.tables.iter().position(|(known, _)| *known == class).unwrap_or_else(|| {
-            self.tables.push((class, Table::fitted(self.size_of(class), &[], &|_| *aabb)));
-            self.tables.len() - 1
-        });
-        let slot = self.tables[at].1.put(body, aabb, old.map(|place| place.slot));
+        let at = self.tables.iter().position(|(known, _)| *known == class).unwrap_or_else(|| self.open(class));
+        let slot = self.tables[at].1.put(simd, body, aabb, old.map(|place| place.slot));
         self.places[body as usize] = Some(Place { slot, class });
         self.bounds = self.bounds.union(aabb);
         if self.tables[at].1.is_due() {
@@ -62,6 +60,7 @@ impl Space {
         }
     }
 
+    #[inline(never)]
     pub fn remove(&mut self, world: &World, body: u32) {
         let Some(place) = self.places.get_mut(body as usize).and_then(Option::take) else { return };
         let Some(at) = self.tables.iter().position(|(class, _)| *class == place.class) else { return };
@@ -73,6 +72,12 @@ impl Space {
         }
     }
 
+    #[cold]
+    fn open(&mut self, class: i16) -> usize {
+        self.tables.push((class, Table::fitted(self.size_of(class), &[], &|_| Aabb::empty())));
+        self.tables.len() - 1
+    }
+
     fn size_of(&self, class: i16) -> f64 {
         libm::scalbn(self.unit, 2 * i32::from(class))
     }
@@ -82,9 +87,11 @@ impl Space {
         let (class, mut members) = (self.tables[at].0, self.tables[at].1.members());
         members.sort_unstable();
         let mut table = Table::fitted(self.size_of(class), &members, &|body| world.path_box(body));
-        for body in members {
-            self.places[body as usize] = Some(Place { slot: table.put(body, &world.path_box(body), None), class });
-        }
+        dispatch!(simd::level(), simd => {
+            for body in members {
+                self.places[body as usize] = Some(Place { slot: table.put(simd, body, &world.path_box(body), None), class });
+            }
+        });
         self.tables[at].1 = table;
     }
 
@@ -107,29 +114,31 @@ impl Space {
     }
 
     /// Replaces `out` with at least the bodies whose boxes, at this image, overlap `aabb`.
-    #[inline(always)]
-    pub fn search<S: Simd>(&self, simd: S, world: &World, aabb: &Aabb<f64>, image: Image, out: &mut Candidates) {
+    #[inline(never)]
+    pub fn search(&self, world: &World, aabb: &Aabb<f64>, image: Image, out: &mut Candidates) {
         let (shift, mut shifted) = (world.shift(image), *aabb);
         for a in 0..3 {
             shifted.min[a] -= shift[a];
             shifted.max[a] -= shift[a];
         }
         out.clear();
-        for (_, table) in &self.tables {
-            table.search(simd, &shifted, out);
-        }
+        dispatch!(simd::level(), simd => {
+            for (_, table) in &self.tables {
+                table.search(simd, &shifted, out);
+            }
+        });
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn prefetch_around(&self, aabb: &Aabb<f64>) {
         if let [(_, table)] = &self.tables[..] {
-            table.prefetch(aabb);
+            dispatch!(simd::level(), simd => table.prefetch(simd, aabb));
         }
     }
 
     #[inline(always)]
     pub fn prefetch_place(&self, body: u32) {
-        crate::support::simd::prefetch(self.places.as_ptr().wrapping_add(body as usize));
+        simd::prefetch(self.places.as_ptr().wrapping_add(body as usize));
     }
 }
 

@@ -4,13 +4,13 @@
 //! sorted array. Boxes are cut down to 16-bit coordinates that wrap every 256 cells. That and
 //! hash collisions only add candidates, and the stepper can stand both those and repeats.
 
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Float};
 use crate::grid::index::{CellHash, Planner};
 use crate::support::buffer;
-use crate::support::math::{Vec3, max, min};
-use crate::support::simd::{LANES, SetLanes, compress, first_lanes, prefetch};
+use crate::support::math::{Vec3, max};
+use crate::support::simd::{self, LANES, SetLanes, compress, first_lanes, prefetch};
 use alloc::vec::Vec;
-use fearless_simd::{prelude::*, u16x16};
+use fearless_simd::{dispatch, f64x4, prelude::*, u16x16, u64x4};
 
 const STEP_BITS: u32 = 8;
 /// The last lane of a bucket holds its bookkeeping.
@@ -51,6 +51,13 @@ impl Candidates {
     }
 
     #[inline(always)]
+    fn reserve(&mut self, more: usize) {
+        if self.ids.len() < self.len + more {
+            self.ids.resize(2 * (self.len + more), 0);
+        }
+    }
+
+    #[inline(always)]
     pub fn ids(&self) -> &[u32] {
         &self.ids[..self.len]
     }
@@ -64,7 +71,9 @@ pub(super) struct Table {
     /// Steps per unit of length.
     scale: f64,
     /// In steps: the least and greatest min corner, and the greatest width.
-    extremes: [[i64; 3]; 3],
+    extremes: [[f64; 4]; 3],
+    /// From a bucket to those of the three by three by three cells that start at it.
+    offsets: [u32; 32],
     pub len: usize,
     /// `len` when the cells were chosen.
     fitted_len: usize,
@@ -87,7 +96,8 @@ impl Table {
         buckets.resize(hash.buckets(), Bucket::default());
         let scale = f64::from(1 << STEP_BITS) / max(edge, 1e-290);
         let credit = 32 * members.len() as isize + 1024;
-        Self { buckets, hash, scale, extremes: [[i64::MAX; 3], [i64::MIN; 3], [0; 3]], len: 0, fitted_len: members.len(), credit }
+        let offsets = core::array::from_fn(|cell| hash.of([cell % 3, cell / 3 % 3, cell / 9].map(|step| step as u32)));
+        Self { buckets, hash, scale, extremes: [[f64::MAX; 4], [f64::MIN; 4], [0.0; 4]], offsets, len: 0, fitted_len: members.len(), credit }
     }
 
     /// Whether the boxes have changed enough that choosing the cells again is worth its cost.
@@ -100,42 +110,45 @@ impl Table {
         self.buckets.iter().flat_map(|bucket| SetLanes(bucket.width[0][SLOTS].into()).map(|lane| bucket.ids[lane])).collect()
     }
 
+    /// The box's corners, each coordinate rounded to a whole step and biased by `ROUNDER`, so that
+    /// its low bits count the steps. Any monotone rounding would do.
     #[inline(always)]
-    fn steps(&self, point: &[f64; 3]) -> [i64; 3] {
-        // Any monotone rounding will do.
-        const ROUNDER: f64 = (3u64 << 51) as f64;
-        const RANGE: f64 = (1u64 << 50) as f64;
-        let step = |x: f64| (min(max(x * self.scale, -RANGE), RANGE) + ROUNDER).to_bits() as i64 - ROUNDER.to_bits() as i64;
-        [step(point[0]), step(point[1]), step(point[2])]
+    fn steps<S: Simd>(&self, simd: S, aabb: &Aabb<f64>) -> [f64x4<S>; 2] {
+        const RANGE: f64 = f64::CELL_RANGE / 4.0;
+        let ([a, b, c], [d, e, f]) = (aabb.min, aabb.max);
+        let (low, high) = (f64x4::simd_from(simd, [a, b, c, c]) * self.scale, f64x4::simd_from(simd, [d, e, f, f]) * self.scale);
+        [low.max(-RANGE).min(RANGE) + f64::ROUNDER, high.max(-RANGE).min(RANGE) + f64::ROUNDER]
     }
 
     #[inline(always)]
-    fn head(&self, [x, y, z]: [i64; 3]) -> u32 {
-        self.hash.of([x as u32, y as u32, z as u32])
+    fn head(&self, cell: [u64; 4]) -> u32 {
+        self.hash.of([cell[0] as u32, cell[1] as u32, cell[2] as u32])
     }
 
     /// Adds a box, or moves the one that is in `slot`.
     #[inline(always)]
-    pub fn put(&mut self, id: u32, aabb: &Aabb<f64>, slot: Option<Slot>) -> Slot {
-        let (low, high) = (self.steps(&aabb.min), self.steps(&aabb.max));
-        let head = self.head([low[0] >> STEP_BITS, low[1] >> STEP_BITS, low[2] >> STEP_BITS]);
+    pub fn put<S: Simd>(&mut self, simd: S, id: u32, aabb: &Aabb<f64>, slot: Option<Slot>) -> Slot {
+        let [low, high] = self.steps(simd, aabb);
+        let head = self.head((bits(low) >> STEP_BITS).to_array());
         let slot = match slot {
             Some(slot) if slot.head == head => slot,
-            _ => {
-                slot.inspect(|&slot| self.remove(slot));
-                self.claim(head, id)
-            }
+            _ => self.relocate(slot, head, id),
         };
         let (bucket, lane) = (&mut self.buckets[slot.bucket as usize], slot.lane as usize % LANES);
         for a in 0..3 {
-            bucket.min[a][lane] = low[a] as u16;
-            bucket.width[a][lane] = (high[a] - low[a]).min(u16::MAX.into()) as u16;
-            self.extremes[0][a] = self.extremes[0][a].min(low[a]);
-            self.extremes[1][a] = self.extremes[1][a].max(low[a]);
-            self.extremes[2][a] = self.extremes[2][a].max(high[a] - low[a]);
+            bucket.min[a][lane] = bits(low)[a] as u16;
+            bucket.width[a][lane] = short_width(low, high)[a] as u16;
         }
+        let [least, greatest, widest] = self.extremes;
+        self.extremes = [low.min(least).to_array(), low.max(greatest).to_array(), (high - low).max(widest).to_array()];
         self.credit -= 1;
         slot
+    }
+
+    #[inline(never)]
+    fn relocate(&mut self, slot: Option<Slot>, head: u32, id: u32) -> Slot {
+        slot.inspect(|&slot| self.remove(slot));
+        self.claim(head, id)
     }
 
     #[inline]
@@ -172,73 +185,131 @@ impl Table {
         }
     }
 
-    /// The first and last cell that can hold a box that overlaps `low..=high`.
+    /// The first cell that can hold a box that overlaps `low..=high`, and how many more there are
+    /// on each axis.
     #[inline(always)]
-    fn cells(&self, low: [i64; 3], high: [i64; 3]) -> Option<[[i64; 3]; 2]> {
-        let ([least, greatest, widest], mut cells, mut apart) = (self.extremes, [[0; 3]; 2], false);
-        for a in 0..3 {
-            let (from, to) = ((low[a] - widest[a]).max(least[a]), high[a].min(greatest[a]));
-            apart |= from > to;
-            (cells[0][a], cells[1][a]) = (from >> STEP_BITS, to >> STEP_BITS);
+    fn cells<S: Simd>(&self, [low, high]: [f64x4<S>; 2]) -> Option<[[u64; 4]; 2]> {
+        let [least, greatest, widest] = self.extremes;
+        let (from, to) = ((low - f64x4::simd_from(low.simd, widest)).max(least), high.min(greatest));
+        if from.simd_gt(to).any_true() {
+            return None;
         }
-        (!apart).then_some(cells)
+        let first = bits(from) >> STEP_BITS;
+        Some([first.to_array(), ((bits(to) >> STEP_BITS) - first).to_array()])
+    }
+
+    /// The cells of a range of at most three on each axis, as a mask of `offsets`.
+    #[inline(always)]
+    fn nearby(more: [u64; 4]) -> Option<u32> {
+        const ROWS: [[u32; 3]; 3] = [[0o1, 0o3, 0o7], [0o1, 0o11, 0o111], [0o1, 0o1_001, 0o1_001_001]];
+        Some(ROWS[0].get(more[0] as usize)? * ROWS[1].get(more[1] as usize)? * ROWS[2].get(more[2] as usize)?)
     }
 
     /// Appends at least the ids of the boxes that overlap `aabb`.
     #[inline(always)]
     pub fn search<S: Simd>(&self, simd: S, aabb: &Aabb<f64>, out: &mut Candidates) {
-        let (low, high) = (self.steps(&aabb.min), self.steps(&aabb.max));
-        let Some([first, last]) = self.cells(low, high) else { return };
-        let mut query = [[u16x16::simd_from(simd, 0); 2]; 3];
-        for a in 0..3 {
-            query[a] = [u16x16::simd_from(simd, high[a] as u16), u16x16::simd_from(simd, (high[a] - low[a]).min(u16::MAX.into()) as u16)];
+        let [low, high] = self.steps(simd, aabb);
+        let Some([first, more]) = self.cells([low, high]) else { return };
+        let (high, width) = (bits(high), short_width(low, high));
+        let query = [[high[0] as u16, width[0] as u16], [high[1] as u16, width[1] as u16], [high[2] as u16, width[2] as u16]];
+        let Some(mut cells) = Self::nearby(more.map(|more| more.min(3))).filter(|_| self.hash.mask > 0) else {
+            return self.search_far(first, more, query, out);
+        };
+        out.reserve(27 * LANES);
+        let (base, buckets, ids, mut len, mut chained) = (self.head(first), &self.buckets[..], &mut out.ids[..], out.len, 0);
+        let all = cells;
+        while cells != 0 {
+            let bucket = &buckets[((base + self.offsets[cells.trailing_zeros() as usize % 32]) & self.hash.mask) as usize];
+            len += compress(simd, &bucket.ids, bucket.overlaps(simd, query), &mut ids[len..]);
+            chained |= bucket.ids[SLOTS];
+            cells &= cells - 1;
         }
-        let count = |a: usize| (last[a] - first[a] + 1).min(1 << 20) as u64;
-        if count(0) * count(1) * count(2) >= self.hash.buckets() as u64 {
-            for head in 0..self.hash.buckets() {
-                self.search_chain(simd, head, &query, out);
-            }
-            return;
-        }
-        // One flat loop has one unpredictable exit, where three nested ones would have many.
-        let mut cell = first;
-        for _ in 0..count(0) * count(1) * count(2) {
-            self.search_chain(simd, self.head(cell) as usize, &query, out);
-            let (row_ends, slab_ends) = (cell[0] == last[0], (cell[0] == last[0]) & (cell[1] == last[1]));
-            cell[0] = core::hint::select_unpredictable(row_ends, first[0], cell[0] + 1);
-            cell[1] = core::hint::select_unpredictable(slab_ends, first[1], cell[1] + i64::from(row_ends));
-            cell[2] += i64::from(slab_ends);
+        out.len = len;
+        if chained != 0 {
+            self.search_overflow(base, all, query, out);
         }
     }
 
+    #[inline(never)]
+    fn search_overflow(&self, base: u32, mut cells: u32, query: Query, out: &mut Candidates) {
+        while cells != 0 {
+            let next = self.buckets[((base + self.offsets[cells.trailing_zeros() as usize]) & self.hash.mask) as usize].ids[SLOTS];
+            if next != 0 {
+                dispatch!(simd::level(), simd => self.search_chain(simd, next, query, out));
+            }
+            cells &= cells - 1;
+        }
+    }
+
+    #[inline(never)]
+    fn search_far(&self, first: [u64; 4], more: [u64; 4], query: Query, out: &mut Candidates) {
+        dispatch!(simd::level(), simd => {
+            if more[..3].iter().map(|more| (more + 1).min(1 << 20)).product::<u64>() > self.hash.mask.into() {
+                for head in 0..=self.hash.mask {
+                    self.search_chain(simd, head, query, out);
+                }
+                return;
+            }
+            for z in first[2]..first[2] + more[2] + 1 {
+                for y in first[1]..first[1] + more[1] + 1 {
+                    for x in first[0]..first[0] + more[0] + 1 {
+                        self.search_chain(simd, self.head([x, y, z, 0]), query, out);
+                    }
+                }
+            }
+        });
+    }
+
     #[inline(always)]
-    fn search_chain<S: Simd>(&self, simd: S, mut at: usize, query: &[[u16x16<S>; 2]; 3], out: &mut Candidates) {
+    fn search_chain<S: Simd>(&self, simd: S, mut at: u32, query: Query, out: &mut Candidates) {
         loop {
-            let bucket = &self.buckets[at];
-            let mut mask = u32::from(bucket.width[0][SLOTS]);
-            for (a, &[high, width]) in query.iter().enumerate() {
-                let past = high - u16x16::simd_from(simd, bucket.min[a]);
-                mask &= past.simd_le(width.saturating_add(u16x16::simd_from(simd, bucket.width[a]))).to_bitmask() as u32;
-            }
-            if out.ids.len() < out.len + LANES {
-                out.ids.resize(2 * out.len + 4 * LANES, 0);
-            }
-            out.len += compress(simd, &bucket.ids, mask, &mut out.ids[out.len..]);
-            at = bucket.ids[SLOTS] as usize;
+            let bucket = &self.buckets[at as usize];
+            out.reserve(LANES);
+            out.len += compress(simd, &bucket.ids, bucket.overlaps(simd, query), &mut out.ids[out.len..]);
+            at = bucket.ids[SLOTS];
             if at == 0 {
                 return;
             }
         }
     }
 
-    /// Starts loading the buckets around a box.
+    /// Starts loading the buckets that a search for this box reads.
     #[inline(always)]
-    pub fn prefetch(&self, aabb: &Aabb<f64>) {
-        let Some([first, last]) = self.cells(self.steps(&aabb.min), self.steps(&aabb.max)) else { return };
-        for corner in 0..8 {
-            let cell = core::array::from_fn(|a| if corner >> a & 1 == 0 { first[a] } else { last[a] });
-            let bucket = self.buckets.as_ptr().wrapping_add(self.head(cell) as usize).cast::<[u8; 64]>();
+    pub fn prefetch<S: Simd>(&self, simd: S, aabb: &Aabb<f64>) {
+        let Some([first, more]) = self.cells(self.steps(simd, aabb)) else { return };
+        let (base, mut cells) = (self.head(first), Self::nearby(more.map(|more| more.min(2))).unwrap_or(0));
+        while cells != 0 {
+            let head = (base + self.offsets[cells.trailing_zeros() as usize % 32]) & self.hash.mask;
+            let bucket = self.buckets.as_ptr().wrapping_add(head as usize).cast::<[u8; 64]>();
             (0..4).for_each(|line| prefetch(bucket.wrapping_add(line)));
+            cells &= cells - 1;
         }
     }
+}
+
+/// A box's max corner and width on each axis.
+type Query = [[u16; 2]; 3];
+
+impl Bucket {
+    #[inline(always)]
+    fn overlaps<S: Simd>(&self, simd: S, query: Query) -> u32 {
+        // How far the query's max is past the box's min, beyond what their widths allow.
+        let mut excess = u16x16::simd_from(simd, 0);
+        for (a, [high, width]) in query.into_iter().enumerate() {
+            let past = u16x16::simd_from(simd, high) - u16x16::simd_from(simd, self.min[a]);
+            excess |= past.saturating_sub(u16x16::simd_from(simd, self.width[a]).saturating_add(width));
+        }
+        excess.simd_eq(0).to_bitmask() as u32 & u32::from(self.width[0][SLOTS])
+    }
+}
+
+#[inline(always)]
+fn bits<S: Simd>(steps: f64x4<S>) -> u64x4<S> {
+    steps.bitcast()
+}
+
+/// In the low bits. The largest width overlaps everything.
+#[inline(always)]
+fn short_width<S: Simd>(low: f64x4<S>, high: f64x4<S>) -> u64x4<S> {
+    bits((high - low).min(f64::from(u16::MAX)) + f64::ROUNDER)
 }

@@ -1,0 +1,65 @@
+//! Pairs between two grids.
+
+use super::SpatialHashGrid;
+use super::scene::Member;
+use crate::geometry::{Extent, Scalar};
+use crate::support::flow::{GO_ON, Step};
+use crate::support::threads::Threads;
+
+const BOXES_PER_TASK: usize = 1024;
+
+/// The bodies of one grid, in its sorted order, each looking in another.
+pub(crate) struct Join<'a, T: Scalar> {
+    seekers: &'a SpatialHashGrid<T>,
+    target: &'a SpatialHashGrid<T>,
+    swapped: bool,
+    dt: T,
+}
+
+impl<'a, T: Scalar> Join<'a, T> {
+    pub fn new(first: &'a SpatialHashGrid<T>, second: &'a SpatialHashGrid<T>) -> Self {
+        // Over a step longer than its own, a seeker's travel could be out of range.
+        let swapped = match (first.scene.dt(), second.scene.dt()) {
+            (Some(a), Some(b)) if a != b => b > a,
+            _ => second.len() < first.len(),
+        };
+        let (seekers, target) = if swapped { (second, first) } else { (first, second) };
+        Self { seekers, target, swapped, dt: target.scene.dt().or(seekers.scene.dt()).unwrap_or(T::NIL) }
+    }
+
+    /// For a `target` in which nothing moves, whatever step it was populated with.
+    pub fn with_still(seekers: &'a SpatialHashGrid<T>, target: &'a SpatialHashGrid<T>) -> Self {
+        Self { seekers, target, swapped: false, dt: seekers.scene.dt().unwrap_or(T::NIL) }
+    }
+
+    fn box_tasks(&self) -> usize {
+        self.seekers.scene.index.len().div_ceil(BOXES_PER_TASK)
+    }
+
+    pub fn threads(&self) -> Threads {
+        Threads::for_work(8 * self.seekers.len())
+    }
+
+    pub fn tasks(&self) -> usize {
+        self.box_tasks() + self.seekers.scene.half_spaces.len()
+    }
+
+    pub fn run(&self, task: usize, visit: &mut dyn FnMut((usize, usize)) -> Step) -> Step {
+        let (scene, target) = (&self.seekers.scene, self.target);
+        let mut seek = |id: u32, extent: Extent<T>, tag| {
+            target.scene.near(&extent, tag, self.dt, &mut |member| {
+                let other = match member {
+                    Member::Box { position, .. } => target.extent_at(position),
+                    Member::HalfSpace(half_space) => Extent::Plane(half_space.plane),
+                };
+                let (i, j) = if self.swapped { (member.id(), id) } else { (id, member.id()) };
+                if extent.overlap(&other, self.dt.widen()).is_some() { visit((i as usize, j as usize)) } else { GO_ON }
+            })
+        };
+        if let Some(half_space) = task.checked_sub(self.box_tasks()).map(|at| &scene.half_spaces[at]) {
+            return seek(half_space.id, Extent::Plane(half_space.plane), &half_space.tag);
+        }
+        let (ids, first) = (scene.index.boxes().ids, task * BOXES_PER_TASK);
+        (first..scene.index.len().min(first + BOXES_PER_TASK)).try_for_each(|at| seek(ids[at], self.seekers.extent_at(at), scene.tag(ids[at])))
+    }
+}

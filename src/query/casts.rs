@@ -1,0 +1,100 @@
+//! Casting a ray or a sphere through many bodies.
+
+use super::ray::{Line, Ray, RayHit};
+use super::source::{Query, Searchable};
+use crate::geometry::Scalar;
+use crate::grid::SpatialHashGrid;
+use crate::grid::index::{Beam, Search};
+use crate::support::flow::{Flow, GO_ON, STOP, Step};
+use crate::support::math::{max, max_norm, min};
+use crate::support::simd::SetLanes;
+use core::cell::Cell;
+
+/// The first stretch of a first-hit walk, in spacings between bodies. Each next one is twice that.
+const FIRST_STRETCH: f64 = 3.0;
+
+impl<T: Scalar> SpatialHashGrid<T> {
+    /// Visits at least the boxes on the line. With `limit`, it goes roughly from near to far,
+    /// may repeat a box, and stops at that time, which the visitor may lower. Else each comes once.
+    fn along(&self, line: &Line, limit: Option<&Cell<f64>>, visit: &mut dyn FnMut(u32) -> Step) -> Step {
+        let (index, ids) = (&self.scene.index, self.scene.index.boxes().ids);
+        for layer in &index.layers {
+            let Some((first, last, path)) = line.path_through(&layer.bounds) else { continue };
+            let until = || limit.map_or(T::one(), |limit| T::narrow_up(min((limit.get() - first) / (last - first) * (1.0 + 1e-9) + 1e-9, 1.0)));
+            let beam = Beam { path, until: Cell::new(until()) };
+            let mut found = |block: usize, mask: u32| {
+                SetLanes(mask).try_for_each(|lane| visit(ids[block + lane]))?;
+                beam.until.set(until());
+                GO_ON
+            };
+            let Some(level) = layer.level() else {
+                index.search_nearest(layer, &beam, &mut found)?;
+                continue;
+            };
+            let length = max_norm(&(path.end.centre() - path.start.centre()));
+            let (mut from, mut step) = (0.0, if limit.is_some() { max(FIRST_STRETCH * level.spacing / length, 1e-6) } else { 1.0 });
+            while from < 1.0 && from <= beam.until.get().widen() {
+                let to = min(from + step, beam.until.get().widen());
+                index.walk(level, (&path, &beam), (from, to), &mut Search::default(), &mut found)?;
+                (from, step) = (from + step, 2.0 * step);
+            }
+        }
+        GO_ON
+    }
+}
+
+impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
+    /// The earliest of what `test` finds, given a handle and the time to beat.
+    fn earliest<X>(&self, line: &Line, mut test: impl FnMut(u32, f64) -> Option<(f64, S::Id, X)>) -> Option<(f64, S::Id, X)> {
+        let (limit, mut best) = (Cell::new(line.max_time), None::<(f64, S::Id, X)>);
+        let consider = |handle| {
+            if let Some(hit) = test(handle, limit.get())
+                && (hit.0 < limit.get() || (hit.0 == limit.get() && best.as_ref().is_none_or(|best| hit.1 < best.1)))
+            {
+                limit.set(hit.0);
+                best = Some(hit);
+            }
+            GO_ON
+        };
+        let _ = self.candidates(|grid, found| grid.along(line, Some(&limit), found), consider);
+        best
+    }
+
+    /// The first exact shape that the ray touches. A body that is no rigid body counts as its box.
+    /// Of hits at one time it gives the lowest.
+    pub fn first_hit(&self, ray: &Ray<T>) -> Option<RayHit<T, S::Id>> {
+        let line = Line::of(ray)?;
+        let test = |handle, _| self.admit(handle).and_then(|(id, body)| line.hit(&body).map(|(time, normal)| (time, id, normal)));
+        self.earliest(&line, test).map(|(time, id, normal)| line.report(id, time, normal))
+    }
+
+    /// The first hit on your own shapes, as the body and the time. `cast` is given each body whose
+    /// box may be in the way and the time to beat, perhaps more than once, and returns its time.
+    pub fn first_hit_with(&self, ray: &Ray<T>, mut cast: impl FnMut(S::Id, T) -> Option<T>) -> Option<(S::Id, T)> {
+        let test = |handle, limit| {
+            let (id, _) = self.admit(handle)?;
+            cast(id, T::narrow(limit)).filter(|&time| time >= T::NIL).map(|time| (time.widen(), id, time))
+        };
+        self.earliest(&Line::of(ray)?, test).map(|(_, id, time)| (id, time))
+    }
+
+    /// Some hit, if there is any: for lines of sight.
+    pub fn any_hit(&self, ray: &Ray<T>) -> Option<RayHit<T, S::Id>> {
+        let mut any = None;
+        self.for_each_hit(ray, |hit| {
+            any = Some(hit);
+            STOP
+        });
+        any
+    }
+
+    /// Visits every body that the ray touches, once and in no order of time.
+    pub fn for_each_hit<R: Flow>(&self, ray: &Ray<T>, mut visit: impl FnMut(RayHit<T, S::Id>) -> R) {
+        let Some(line) = Line::of(ray) else { return };
+        let test = |handle| {
+            let hit = self.admit(handle).and_then(|(id, body)| Some((id, line.hit(&body).filter(|hit| hit.0 <= line.max_time)?)));
+            hit.map_or(GO_ON, |(id, (time, normal))| visit(line.report(id, time, normal)).flow())
+        };
+        let _ = self.candidates(|grid, found| grid.along(&line, None, found), test);
+    }
+}

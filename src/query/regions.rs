@@ -1,0 +1,126 @@
+//! Bodies at a point, in a box, within a radius, and nearest.
+
+use super::source::{Query, Searchable};
+use crate::continuous::{separation, solid_of};
+use crate::geometry::{Aabb, Bounded, MovingPlane, Scalar, Solid, narrow3, widen3};
+use crate::grid::SpatialHashGrid;
+use crate::grid::index::{Ball, Probe, Ranking, Search};
+use crate::support::flow::{Flow, GO_ON, Step};
+use crate::support::math::{Vec3, max};
+use crate::support::simd::SetLanes;
+use nalgebra::Point3;
+
+/// The body nearest a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NearestHit<T: Scalar, Id = usize> {
+    /// The body's index, or its key.
+    pub index: Id,
+    /// To its exact shape. Zero from inside.
+    pub distance: T,
+    /// Its nearest point.
+    pub point: Point3<T>,
+}
+
+/// A probe whose test can also be put to one body.
+pub(super) trait Region<T: Scalar>: Probe<T> {
+    fn touches_box(&self, aabb: &Aabb<T>) -> bool;
+    fn touches_plane(&self, plane: &MovingPlane) -> bool;
+
+    fn touches(&self, body: &impl Bounded<T>) -> bool {
+        MovingPlane::of(body, None).map_or_else(|| self.touches_box(&body.aabb()), |plane| self.touches_plane(&plane))
+    }
+}
+
+impl<T: Scalar> Region<T> for Aabb<T> {
+    fn touches_box(&self, aabb: &Aabb<T>) -> bool {
+        self.overlaps(aabb)
+    }
+
+    fn touches_plane(&self, plane: &MovingPlane) -> bool {
+        plane.at_rest().clearance(&self.intersection(&Aabb::everything()).widened()) <= 0.0
+    }
+}
+
+impl<T: Scalar> Region<T> for Ball<T> {
+    fn touches_box(&self, aabb: &Aabb<T>) -> bool {
+        self.measure(self.offset_to(aabb)) <= self.limit()
+    }
+
+    fn touches_plane(&self, plane: &MovingPlane) -> bool {
+        plane.at_rest().clearance(&Aabb::at(self.centre).widened()) <= self.radius.widen()
+    }
+}
+
+impl<T: Scalar> SpatialHashGrid<T> {
+    /// Visits the boxes of the index that pass the probe. After a swept populate those are bounds.
+    #[inline]
+    pub(super) fn search(&self, probe: &impl Probe<T>, mut visit: impl FnMut(u32) -> Step) -> Step {
+        let (index, ids) = (&self.scene.index, self.scene.index.boxes().ids);
+        let mut found = |block: usize, mask: u32| SetLanes(mask).try_for_each(|lane| visit(ids[block + lane]));
+        index.layers.iter().try_for_each(|layer| index.search(layer, probe, &mut Search::default(), &mut found))
+    }
+}
+
+impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
+    fn for_each_in<R: Flow>(&self, region: &impl Region<T>, mut visit: impl FnMut(S::Id) -> R) {
+        let test = |handle| self.admit(handle).filter(|(_, body)| region.touches(body)).map_or(GO_ON, |(id, _)| visit(id).flow());
+        let _ = self.candidates(|grid, found| grid.search(region, found), test);
+    }
+
+    /// Visits the bodies whose box overlaps `aabb`.
+    pub fn for_each_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, visit: impl FnMut(S::Id) -> R) {
+        if aabb.is_ordered() {
+            self.for_each_in(aabb, visit);
+        }
+    }
+
+    /// Visits the bodies whose box is within `radius` of `centre`.
+    pub fn for_each_in_radius<R: Flow>(&self, centre: impl Into<Point3<T>>, radius: T, visit: impl FnMut(S::Id) -> R) {
+        if let Some(ball) = Ball::new(centre.into().into(), radius) {
+            self.for_each_in(&ball, visit);
+        }
+    }
+
+    /// Visits the bodies whose box contains `point`.
+    pub fn for_each_at_point<R: Flow>(&self, point: impl Into<Point3<T>>, visit: impl FnMut(S::Id) -> R) {
+        self.for_each_in_aabb(&Aabb::at(point.into().into()), visit);
+    }
+
+    /// The body whose exact shape is nearest `point` and within `max_radius`. A body that is no
+    /// rigid body counts as its box. Of equally near ones it gives the lowest.
+    pub fn nearest(&self, point: impl Into<Point3<T>>, max_radius: T) -> Option<NearestHit<T, S::Id>> {
+        let point: [T; 3] = point.into().into();
+        Ball::new(point, max_radius)?;
+        let (reach, mut best) = (core::cell::Cell::new(max_radius.widen()), None);
+        let safely = |distance: f64| T::narrow_up(distance * (1.0 + 16.0 * T::ROUNDOFF));
+        let consider = |handle| {
+            if let Some((index, body)) = self.admit(handle) {
+                let found = separation(&solid_of(&body), &Solid::Ball { centre: widen3(point), radius: 0.0 }, &Vec3::zeros());
+                let distance = max(found.distance, 0.0);
+                if distance < reach.get() || (distance == reach.get() && best.is_none_or(|best: NearestHit<T, _>| index < best.index)) {
+                    reach.set(distance);
+                    best = Some(NearestHit { index, distance: T::narrow(distance), point: narrow3(widen3(point) - found.normal * distance) });
+                }
+            }
+            GO_ON
+        };
+        let search = |grid: &SpatialHashGrid<T>, consider: &mut dyn FnMut(u32) -> Step| {
+            let (index, ids) = (&grid.scene.index, grid.scene.index.boxes().ids);
+            for ball in index.radii(point, 1, safely(reach.get())).filter_map(|radius| Ball::new(point, radius)) {
+                let mut found = |block: usize, mask: u32| {
+                    SetLanes(mask).try_for_each(|lane| consider(ids[block + lane]))?;
+                    ball.shrink_to([safely(reach.get()), T::NIL, T::NIL]);
+                    GO_ON
+                };
+                index.layers.iter().try_for_each(|layer| index.search_nearest(layer, &ball, &mut found))?;
+                if safely(reach.get()) <= ball.radius {
+                    break;
+                }
+            }
+            GO_ON
+        };
+        let _ = self.candidates(search, consider);
+        best
+    }
+}

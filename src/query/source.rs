@@ -1,0 +1,103 @@
+//! The query type, and what it searches.
+
+use crate::geometry::{Bounded, Scalar};
+use crate::grid::SpatialHashGrid;
+use crate::support::flow::{GO_ON, Step};
+use core::fmt;
+use core::marker::PhantomData;
+
+/// What a [`Query`] searches. It is sealed.
+pub trait Searchable<T: Scalar>: sealed::Source<T, Self::Id> {
+    /// How a body is named: its index in a grid, or its key in a broadphase.
+    type Id: Copy + Ord;
+}
+
+pub(crate) mod sealed {
+    use super::{Bounded, Scalar, SpatialHashGrid, Step};
+
+    /// Bodies, each known by a handle and held by at most one of several grids.
+    pub trait Source<T: Scalar, Id> {
+        fn for_each_grid(&self, visit: &mut dyn FnMut(&SpatialHashGrid<T>, usize) -> Step) -> Step;
+
+        /// The handle of the body with this index in the grid with this number, if it is current.
+        fn handle(&self, grid: usize, index: u32) -> Option<u32>;
+
+        /// The handles of the bodies that no grid is current for.
+        fn loose(&self) -> &[u32];
+
+        fn body(&self, handle: u32) -> Option<(Id, impl Bounded<T>)>;
+    }
+}
+
+/// Spatial questions about the bodies of a [`SpatialHashGrid`] or a
+/// [`BroadPhase`](crate::BroadPhase), with optional ways to skip bodies.
+///
+/// Queries take `&self`, allocate nothing and see the bodies at time 0, without margins. Radii are
+/// inclusive, and may be infinite. A NaN, a negative radius, an inverted box or a zero direction
+/// matches nothing.
+///
+/// ```
+/// use sweptgrid::{Ray, RigidBody, SpatialHashGrid};
+///
+/// let bodies = [0.0, 4.0, 8.0].map(|x| RigidBody::sphere([x, 0.0, 0.0], 0.5));
+/// let mut grid = SpatialHashGrid::<f32>::default();
+/// grid.populate(&bodies)?;
+/// let others = grid.query(&bodies).matching(|index| index != 0);
+/// let hit = others.first_hit(&Ray::new([0.0; 3], [1.0, 0.0, 0.0]).with_radius(1.0)).unwrap();
+/// assert_eq!((hit.index, hit.time), (1, 2.5));
+/// # Ok::<(), sweptgrid::Error>(())
+/// ```
+#[must_use]
+pub struct Query<T, S, F = fn(usize) -> bool> {
+    pub(super) source: S,
+    layers: Option<u64>,
+    predicate: Option<F>,
+    scalar: PhantomData<T>,
+}
+
+impl<T, S, F> fmt::Debug for Query<T, S, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Query").field("layers", &self.layers).finish_non_exhaustive()
+    }
+}
+
+impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
+    pub(crate) fn new(source: S) -> Self {
+        Self { source, layers: None, predicate: None, scalar: PhantomData }
+    }
+
+    /// Skips the bodies that are in none of these layers.
+    pub fn in_layers(self, layers: u64) -> Self {
+        Self { layers: Some(layers), ..self }
+    }
+
+    /// Skips the bodies that fail `predicate`, as well as any that were skipped already.
+    pub fn matching(self, predicate: impl Fn(S::Id) -> bool) -> Query<T, S, impl Fn(S::Id) -> bool> {
+        let Self { source, layers, predicate: earlier, scalar } = self;
+        Query { source, layers, predicate: Some(move |id| earlier.as_ref().is_none_or(|earlier| earlier(id)) && predicate(id)), scalar }
+    }
+
+    /// The body, unless it is skipped.
+    #[inline(always)]
+    pub(super) fn admit(&self, handle: u32) -> Option<(S::Id, impl Bounded<T>)> {
+        let (id, body) = self.source.body(handle)?;
+        let in_layers = self.layers.is_none_or(|layers| body.filter().layers() & layers != 0);
+        (in_layers && self.predicate.as_ref().is_none_or(|predicate| predicate(id))).then_some((id, body))
+    }
+
+    /// Visits the handles of the loose bodies, the half-spaces, and what `search` finds in each
+    /// grid.
+    #[inline]
+    pub(super) fn candidates(
+        &self,
+        mut search: impl FnMut(&SpatialHashGrid<T>, &mut dyn FnMut(u32) -> Step) -> Step,
+        mut visit: impl FnMut(u32) -> Step,
+    ) -> Step {
+        self.source.loose().iter().try_for_each(|&handle| visit(handle))?;
+        self.source.for_each_grid(&mut |grid, number| {
+            let mut found = |index: u32| self.source.handle(number, index).map_or(GO_ON, &mut visit);
+            grid.scene.half_spaces.iter().try_for_each(|half_space| found(half_space.id))?;
+            search(grid, &mut found)
+        })
+    }
+}
