@@ -11,6 +11,9 @@ mod continuous;
 mod error;
 mod geometry;
 mod grid;
+#[cfg(all(test, feature = "parallel"))]
+mod golden;
+mod instances;
 mod points;
 mod query;
 mod stepper;
@@ -21,6 +24,8 @@ pub use continuous::{Approach, Event, EventKind, Sweep, closest_approach, time_o
 pub use error::{BodyName, Error, Result};
 pub use geometry::{Aabb, BodyKind, Boundary, Bounded, Filter, Pair, RigidBody, Scalar, Shape, swept_overlap};
 pub use grid::{GridStats, LevelStats, SpatialHashGrid};
+#[doc(hidden)]
+pub use instances::__instances;
 pub use nalgebra;
 pub use points::{Crowd, CrowdCell, Filled, NeighbourLists, PointGrid, PointHit, spatial_key};
 pub use query::{NearestHit, Query, Ray, RayHit, Searchable};

@@ -8,6 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sweptgrid::{Aabb, Pair, SpatialHashGrid};
 use sweptgrid_testkit::brute::{self, Pairs};
 
+/// parry's tree decays as it is updated, so each round starts it afresh and takes its best frames.
+pub const FRAMES: usize = 10;
+
 pub trait Contender {
     fn name(&self) -> &'static str;
     /// Converts the boxes to its own type. Not timed.

@@ -9,12 +9,12 @@ pub fn time<R>(work: impl FnOnce() -> R) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// Runs the contenders in turn, `rounds` times, and gives each one's least time.
+/// Runs the contenders in turn, three times each a round, and gives each one's least time.
 pub fn race<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut(); N]) -> [f64; N] {
     let mut least = [f64::MAX; N];
     for _ in 0..rounds {
         for (least, contender) in least.iter_mut().zip(&mut contenders) {
-            *least = least.min(time(contender));
+            *least = (0..3).map(|_| time(&mut *contender)).fold(*least, f64::min);
         }
     }
     least

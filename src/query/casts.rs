@@ -20,7 +20,8 @@ impl<T: Scalar> SpatialHashGrid<T> {
         let (index, ids) = (&self.scene.index, self.scene.index.boxes().ids);
         for layer in &index.layers {
             let Some((first, last, path)) = line.path_through(&layer.bounds) else { continue };
-            let until = || limit.map_or(T::one(), |limit| T::narrow_up(min((limit.get() - first) / (last - first) * (1.0 + 1e-9) + 1e-9, 1.0)));
+            let share = |time: f64| T::narrow_up(min((time - first) / (last - first) * (1.0 + 1e-9) + 1e-9, 1.0));
+            let until = || limit.filter(|_| first < last).map_or(T::one(), |limit| share(limit.get()));
             let beam = Beam { path, until: Cell::new(until()) };
             let mut found = |block: usize, mask: u32| {
                 SetLanes(mask).try_for_each(|lane| visit(ids[block + lane]))?;

@@ -1,7 +1,7 @@
 //! Bodies at a point, in a box, within a radius, and nearest.
 
 use super::source::{Query, Searchable};
-use crate::continuous::{separation, solid_of};
+use crate::continuous::separation;
 use crate::geometry::{Aabb, Bounded, MovingPlane, Scalar, Solid, narrow3, widen3};
 use crate::grid::SpatialHashGrid;
 use crate::grid::index::{Ball, Probe, Ranking, Search};
@@ -96,7 +96,10 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         let safely = |distance: f64| T::narrow_up(distance * (1.0 + 16.0 * T::ROUNDOFF));
         let consider = |handle| {
             if let Some((index, body)) = self.admit(handle) {
-                let found = separation(&solid_of(&body), &Solid::Ball { centre: widen3(point), radius: 0.0 }, &Vec3::zeros());
+                // A box is cut down to its nearest point, so that a vast one loses no precision.
+                let corner = || widen3(point).sup(&widen3(body.aabb().min)).inf(&widen3(body.aabb().max));
+                let solid = body.as_rigid_body().map_or_else(|| Solid::Ball { centre: corner(), radius: 0.0 }, Solid::of);
+                let found = separation(&solid, &Solid::Ball { centre: widen3(point), radius: 0.0 }, &Vec3::zeros());
                 let distance = max(found.distance, 0.0);
                 if distance < reach.get() || (distance == reach.get() && best.is_none_or(|best: NearestHit<T, _>| index < best.index)) {
                     reach.set(distance);

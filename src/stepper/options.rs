@@ -57,9 +57,9 @@ impl<T: Scalar> StepperBuilder<T> {
         self
     }
 
-    /// Against inelastic collapse: a collision is elastic if one of its spheres last collided so
-    /// recently that the two have since closed by less than this. The default is 1e-6, and 0
-    /// turns it off.
+    /// Against inelastic collapse: after 16 quick collisions in a row, a sphere's next is elastic
+    /// if the two have closed by less than this since the last. The default is 1e-6, and 0 turns
+    /// it off.
     pub fn collapse_distance(mut self, share_of_radius: f64) -> Self {
         self.guards.collapse_distance = share_of_radius;
         self

@@ -49,9 +49,10 @@ pub fn swept_pairs<T: Scalar, B: Bounded<T>>(bodies: &[B], dt: T) -> Pairs {
     pairs_where(bodies.len(), |i, j| may_meet(&bodies[i], &bodies[j]) && swept_overlap(&bodies[i], &bodies[j], dt))
 }
 
-/// The squared distance from a point to a box.
-pub fn distance_squared<T: Scalar>(point: [T; 3], aabb: &Aabb<T>) -> f64 {
-    (wide(point).sup(&wide(aabb.min())).inf(&wide(aabb.max())) - wide(point)).norm_squared()
+/// The distance from a point to a box.
+pub fn distance<T: Scalar>(point: [T; 3], aabb: &Aabb<T>) -> f64 {
+    let offset = wide(point).sup(&wide(aabb.min())).inf(&wide(aabb.max())) - wide(point);
+    offset.x.hypot(offset.y).hypot(offset.z)
 }
 
 /// In order, with any duplicates kept, for comparing with the oracle.

@@ -1,8 +1,13 @@
 //! Scenes and oracles shared by sweptgrid's tests, benchmarks, examples and fuzz targets.
 
+pub mod bodies;
 pub mod brute;
+pub mod checks;
 pub mod data;
+pub mod distance;
+pub mod exact;
 pub mod fluid;
 pub mod layouts;
+pub mod naive;
 pub mod random;
 pub mod scenes;

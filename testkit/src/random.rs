@@ -5,15 +5,40 @@ use sweptgrid::nalgebra::{Quaternion, UnitQuaternion, Vector3, convert};
 
 pub type Vec3 = Vector3<f64>;
 
-pub struct Random(fastrand::Rng);
+/// Draws from a fuzzer's bytes while they last, so that it can steer, and then from a generator.
+pub struct Random {
+    generator: fastrand::Rng,
+    script: std::vec::IntoIter<u8>,
+}
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self(fastrand::Rng::with_seed(seed))
+        Self { generator: fastrand::Rng::with_seed(seed), script: Vec::new().into_iter() }
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        let seed = bytes.iter().take(8).fold(0, |seed, &byte| seed << 8 | u64::from(byte));
+        Self { script: bytes.to_vec().into_iter(), ..Self::new(seed) }
+    }
+
+    fn unit(&mut self) -> f64 {
+        let random = self.generator.f64();
+        self.script.next().map_or(random, |byte| ((f64::from(byte) + random) / 256.0).min(1.0 - f64::EPSILON))
+    }
+
+    /// Any bit pattern, and often a special one.
+    pub fn raw<T: Scalar>(&mut self) -> T {
+        let bits = (0..8).fold(0, |bits, _| bits << 8 | self.below(256) as u64);
+        let (any, largest, smallest) = match size_of::<T>() {
+            4 => (f32::from_bits((bits >> 32) as u32).into(), f32::MAX.into(), f32::from_bits(1).into()),
+            _ => (f64::from_bits(bits), f64::MAX, f64::from_bits(1)),
+        };
+        let special = self.pick(&[0.0, -0.0, f64::NAN, f64::INFINITY, largest, -largest, smallest, largest / 1e9]);
+        convert(if self.chance(0.25) { special } else { any })
     }
 
     pub fn range(&mut self, low: f64, high: f64) -> f64 {
-        low + (high - low) * self.0.f64()
+        low + (high - low) * self.unit()
     }
 
     pub fn log_range(&mut self, low: f64, high: f64) -> f64 {
@@ -21,11 +46,11 @@ impl Random {
     }
 
     pub fn below(&mut self, end: usize) -> usize {
-        self.0.u64(..end as u64) as usize
+        (self.unit() * end as f64) as usize
     }
 
     pub fn chance(&mut self, probability: f64) -> bool {
-        self.0.f64() < probability
+        self.unit() < probability
     }
 
     pub fn pick<E: Copy>(&mut self, choices: &[E]) -> E {
@@ -33,7 +58,7 @@ impl Random {
     }
 
     pub fn shuffle<E>(&mut self, values: &mut [E]) {
-        self.0.shuffle(values);
+        self.generator.shuffle(values);
     }
 
     /// Uniform in a cube.
@@ -42,7 +67,7 @@ impl Random {
     }
 
     pub fn gaussian(&mut self) -> f64 {
-        (-2.0 * (1.0 - self.0.f64()).ln()).sqrt() * self.range(0.0, std::f64::consts::TAU).cos()
+        (-2.0 * (1.0 - self.unit()).ln()).sqrt() * self.range(0.0, std::f64::consts::TAU).cos()
     }
 
     pub fn gaussian3(&mut self) -> Vec3 {

@@ -3,13 +3,11 @@
 //! Arguments choose scenes by a part of their name. `--stats` adds the grid's statistics.
 
 use sweptgrid::SpatialHashGrid;
-use sweptgrid_benches::contenders::{Contender, exact_contenders};
+use sweptgrid_benches::contenders::{Contender, FRAMES, exact_contenders};
 use sweptgrid_benches::timing::{pool, time, wanted};
 use sweptgrid_testkit::brute::{self, assert_same};
 use sweptgrid_testkit::scenes::{Scene, names};
 
-/// parry's tree decays as it is updated, so each round starts it afresh and takes its best frames.
-const FRAMES: usize = 10;
 const COLUMNS: [&str; 4] = ["sweptgrid", "parry", "obvhs", "hash map"];
 
 fn main() {

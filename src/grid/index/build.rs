@@ -26,11 +26,12 @@ impl<T: Scalar> Index<T> {
         self.ends.resize(moving);
         // Any frame may find a few misfits or need the larger table, and must not allocate then.
         buffer::reserve(&mut self.layers, 2 * MOST_LEVELS);
-        buffer::reserve(&mut self.table, Planner::most_buckets(boxes + boxes / 16) + 256);
+        buffer::reserve(&mut self.table, Planner::most_buckets(boxes - boxes / 4) + 64);
         self.forest.reserve(boxes / 16);
     }
 
     /// Adds boxes as levels, finest first, and a tree for what is left. Overwrites `items`.
+    #[inline(never)]
     pub fn add_boxes(&mut self, mut items: &mut [Item<T>], group: usize, mut setting: CellSize) {
         for _ in 0..MOST_LEVELS {
             let chosen = matches!(setting, CellSize::Exactly(_));
@@ -76,6 +77,7 @@ impl<T: Scalar> Index<T> {
 
     /// Adds a tree of paths, ordered by where they are early and late in the step. It must come
     /// before any layer of boxes.
+    #[inline(never)]
     pub fn add_paths(&mut self, items: &mut [Item<T>], group: usize, path: &(dyn Fn(usize) -> Path<T> + Sync)) {
         if items.is_empty() {
             return;

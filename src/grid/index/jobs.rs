@@ -28,7 +28,8 @@ pub(crate) struct Schedule {
 
 impl Schedule {
     /// Plans a job for each two layers whose groups `meet`, from the cheaper side.
-    pub fn plan<T: Scalar>(&mut self, index: &Index<T>, meet: impl Fn(usize, usize) -> bool) {
+    #[inline(never)]
+    pub fn plan<T: Scalar>(&mut self, index: &Index<T>, meet: &dyn Fn(usize, usize) -> bool) {
         self.jobs.clear();
         buffer::reserve(&mut self.jobs, 16);
         for (a, first) in index.layers.iter().enumerate() {

@@ -26,7 +26,6 @@ pub(crate) use jobs::Schedule;
 pub(crate) use partition::partition;
 pub(crate) use plan::{CellSize, Planner};
 pub(crate) use probe::{Ball, Beam, Path, Probe, Ranking};
-pub(crate) use walk::Stretch;
 
 use crate::geometry::{Aabb, Scalar};
 use crate::support::flow::Step;
@@ -38,6 +37,7 @@ use fearless_simd::dispatch;
 use level::{Cells, Level};
 use nodes::{Forest, Tree};
 use tree::Branches;
+use walk::Stretch;
 
 /// Takes the position of a block and a mask of its lanes, which is never empty.
 pub(crate) type Found<'a> = &'a mut dyn FnMut(usize, u32) -> Step;
@@ -133,7 +133,7 @@ impl<T: Scalar> Index<T> {
 
     /// Finds the layer's boxes that pass the probe's test, each once.
     #[inline(never)]
-    pub fn search(&self, layer: &Layer<T>, probe: &impl Probe<T>, search: &mut Search, found: Found) -> Step {
+    pub fn search<P: Probe<T>>(&self, layer: &Layer<T>, probe: &P, search: &mut Search, found: Found) -> Step {
         match &layer.structure {
             Structure::Level(level) => dispatch!(simd::level(), simd => self.cells(level).search(simd, probe, search, found)),
             Structure::Tree(tree) => dispatch!(simd::level(), simd => self.branches(tree).search(simd, probe, search, found)),
@@ -142,7 +142,7 @@ impl<T: Scalar> Index<T> {
 
     /// Like `search`, for a probe whose limit falls as it finds things.
     #[inline(never)]
-    pub fn search_nearest(&self, layer: &Layer<T>, probe: &impl Ranking<T>, found: Found) -> Step {
+    pub fn search_nearest<P: Ranking<T>>(&self, layer: &Layer<T>, probe: &P, found: Found) -> Step {
         match &layer.structure {
             Structure::Level(_) => self.search(layer, probe, &mut Search::default(), found),
             Structure::Tree(tree) => dispatch!(simd::level(), simd => self.branches(tree).search_nearest(simd, probe, found)),
@@ -151,7 +151,7 @@ impl<T: Scalar> Index<T> {
 
     /// Finds at least the level's boxes that `path` touches during `stretch`, each at most once.
     #[inline(never)]
-    pub fn walk(&self, level: &Level<T>, path: (&Path<T>, &impl Probe<T>), stretch: Stretch, search: &mut Search, found: Found) -> Step {
+    pub fn walk<P: Probe<T>>(&self, level: &Level<T>, path: (&Path<T>, &P), stretch: Stretch, search: &mut Search, found: Found) -> Step {
         dispatch!(simd::level(), simd => self.cells(level).walk(simd, path, stretch, search, found))
     }
 

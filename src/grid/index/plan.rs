@@ -90,7 +90,7 @@ impl Planner {
             CellSize::Automatic => self.cheapest_edges(&extent, 0.0)?,
         };
         let cells = (extent * 1.1).component_div(&edges).add_scalar(1.0);
-        let wanted = min(0.8 * cells.product(), population as f64) as usize;
+        let wanted = min(0.8 * cells.product(), 0.7 * population as f64) as usize;
         let buckets = Self::most_buckets(wanted.max(population / 4));
         Some(Lattice::new(edges.into(), CellHash::new(cells.into(), buckets)))
     }

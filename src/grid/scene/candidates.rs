@@ -51,6 +51,7 @@ impl<T: Scalar> Scene<T> {
     }
 
     /// Gives the task's candidates to `sink`, and adds the boxes that it tested to `tested`.
+    #[inline(never)]
     pub fn run(&self, task: usize, tested: &mut u64, sink: Sink<Pair>) -> Step {
         if let Some(task) = task.checked_sub(self.schedule.tasks()) {
             let (half_space, part) = (&self.half_spaces[task / self.tasks_per_plane()], task % self.tasks_per_plane());
@@ -73,6 +74,7 @@ impl<T: Scalar> Scene<T> {
 
     /// Visits, each once, at least the bodies that may meet an outsider and overlap it at some
     /// time in `[0, dt]`. If anything in the scene moves, `dt` must be the scene's own step.
+    #[inline(never)]
     pub fn near(&self, extent: &Extent<T>, tag: &Tag, dt: T, visit: &mut dyn FnMut(Member) -> Step) -> Step {
         let frame = self.frame_for(dt).over(dt);
         let moving = match extent {

@@ -76,7 +76,7 @@ impl<T: Scalar> Scene<T> {
             for_each_group(fast, 0..groups.len(), &mut |group, items| index.add_paths(items, group, &path));
         }
         for_each_group(slow, 0..groups.len(), &mut |group, items| index.add_boxes(items, group, cells));
-        self.schedule.plan(index, |a, b| groups[a].allows(&groups[b]));
+        self.schedule.plan(index, &|a, b| groups[a].allows(&groups[b]));
         Ok(())
     }
 

@@ -142,7 +142,8 @@ impl Engine {
         // Housekeeping has a looser limit, so that a small budget still gets somewhere.
         let (mut events, mut chores) = (0, 0u64);
         while let Some((body, plan)) = self.calendar.next().filter(|(_, plan)| plan.time <= until) {
-            if events >= budget || chores > budget.saturating_mul(4).max(1 << 20) {
+            let is_meeting = matches!(plan.target.action(), Action::Meet(_));
+            if (events >= budget && is_meeting) || chores > budget.saturating_mul(4).max(1 << 20) {
                 return Err(Error::BudgetSpent { time: self.time(), budget });
             }
             if plan.time > self.now {

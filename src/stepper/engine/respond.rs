@@ -9,6 +9,8 @@ use crate::support::math::{Vec3, max, max_norm, min, sqrt};
 /// Flights shorter than these shares of the radius count as stalls and as rattles.
 const STALL: f64 = 1e-9;
 const RATTLE: f64 = 1e-4;
+/// A few quick collisions are a knock passing along a row, and keep their restitution.
+const COLLAPSE_RATTLES: u32 = 16;
 /// A wall crushes a sphere that has rattled this often and is `CRUSH_SPEED` times its speed.
 const CRUSH_RATTLES: u32 = 1000;
 const CRUSH_SPEED: f64 = 1e4;
@@ -106,7 +108,8 @@ impl Engine {
         let size = if size > 0.0 { size } else { self.reach.typical_diameter };
         let restitution = min(records[0].restitution, records[1].restitution);
         let hop_speed = if self.gravity_strength > 0.0 { sqrt(2.0 * self.gravity_strength * guards.rest_height * size) } else { 0.0 };
-        let mut kept = if since_hit * approach < guards.collapse_distance * size { approach } else { min(approach, hop_speed) };
+        let collapsing = (since_hit * approach < guards.collapse_distance * size) & (records[0].rattles.max(records[1].rattles) >= COLLAPSE_RATTLES);
+        let mut kept = if collapsing { approach } else { min(approach, hop_speed) };
         let mut floor = 16.0 * f64::EPSILON * (max_norm(&before[0]) + max_norm(&before[1]));
         let (mut lift, mut squeezed) = (0.0, false);
         if !between_spheres {
@@ -178,9 +181,10 @@ crushed,
             world.advance(body, self.now);
             let (flight, record) = (&mut world.flights[body as usize], &mut world.records[body as usize]);
             *flight = Flight::new(flight.position(), collision.after[k], self.now);
-            let (flown, radius) = (record.since_hit * speed, world.radii[body as usize]);
+            let radius = Some(world.radii[body as usize]).filter(|&radius| radius > 0.0).unwrap_or(self.reach.typical_diameter);
+            let flown = record.since_hit * speed;
             record.stalls = if flown <= STALL * radius { record.stalls.saturating_add(1) } else { 0 };
-            record.rattles = if flown <= RATTLE * radius { record.rattles.saturating_add(1) } else { 0 };
+            record.rattles = if flown <= max(RATTLE, self.guards.collapse_distance) * radius { record.rattles.saturating_add(1) } else { 0 };
             (record.since_hit, record.streak, record.boost, record.version) = (0.0, 0, 0, record.version.wrapping_add(1));
         }
         if movers == 2 { self.replan_pair(collision.bodies) } else { self.replan(collision.bodies[0]) }

@@ -1,0 +1,48 @@
+//! Properties, each checked on a case drawn from a [`Random`]. The tests seed them, and the fuzz
+//! targets steer them.
+
+pub mod broadphase;
+pub mod events;
+pub mod pairs;
+pub mod points;
+pub mod queries;
+pub mod stepper;
+
+use crate::random::Random;
+
+type Check = fn(&mut Random);
+
+/// The fuzz targets, with their checks in `f32` and `f64`.
+pub const TARGETS: [(&str, [Check; 2]); 6] = [
+    ("pairs", [pairs::check::<f32>, pairs::check::<f64>]),
+    ("events", [events::check::<f32>, events::check::<f64>]),
+    ("stepper", [stepper::check, stepper::check]),
+    ("broadphase", [broadphase::check::<f32>, broadphase::check::<f64>]),
+    ("queries", [queries::check::<f32>, queries::check::<f64>]),
+    ("points", [points::check::<f32>, points::check::<f64>]),
+];
+
+pub fn fuzz(target: &str, bytes: &[u8]) {
+    let (_, checks) = TARGETS.iter().find(|(name, _)| *name == target).expect("there is such a target");
+    let mut random = Random::from_bytes(bytes);
+    random.pick(checks)(&mut random);
+}
+
+/// Runs a check on so many seeds, times `SWEPTGRID_EFFORT` if that is set, and names a failing one.
+pub fn for_seeds(count: u64, check: impl Fn(&mut Random)) {
+    struct Seed(u64);
+    impl Drop for Seed {
+        fn drop(&mut self) {
+            if std::thread::panicking() {
+                eprintln!("failed at seed {}", self.0);
+            }
+        }
+    }
+    let effort = std::env::var("SWEPTGRID_EFFORT").map_or(1, |effort| effort.parse().expect("SWEPTGRID_EFFORT is a whole number"));
+    (0..count * effort).map(Seed).for_each(|seed| check(&mut Random::new(seed.0)));
+}
+
+/// The scalar's machine epsilon.
+pub fn epsilon<T>() -> f64 {
+    if size_of::<T>() == 4 { f32::EPSILON.into() } else { f64::EPSILON }
+}

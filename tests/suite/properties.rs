@@ -1,0 +1,44 @@
+//! Seeded random cases against independent oracles. `SWEPTGRID_EFFORT` multiplies their number.
+
+use sweptgrid_testkit::checks::{self, broadphase, events, for_seeds, pairs, points, queries, stepper};
+
+macro_rules! in_both_scalars {
+    ($($name:ident: $seeds:literal times $module:ident::$check:ident;)*) => {$(
+        #[test]
+        fn $name() {
+            for_seeds($seeds, $module::$check::<f32>);
+            for_seeds($seeds, $module::$check::<f64>);
+        }
+    )*};
+}
+
+in_both_scalars! {
+    pairs_match_brute_force: 400 times pairs::check;
+    sphere_pairs_match_exact_arithmetic: 20_000 times events::sphere_pair;
+    exact_pairs_match_the_distance_function: 3_000 times events::exact_pair;
+    planted_contacts_are_never_late: 5_000 times events::planted_pair;
+    a_sweep_matches_solving_every_pair: 300 times events::whole_scene;
+    broadphase_matches_its_model: 100 times broadphase::check;
+    queries_match_a_scan: 200 times queries::check;
+    points_match_a_scan: 300 times points::check;
+}
+
+#[test]
+fn larger_scenes_match_brute_force() {
+    for_seeds(8, |random| pairs::check_with::<f32>(random, 2500));
+}
+
+#[test]
+fn the_stepper_keeps_its_invariants() {
+    for_seeds(200, stepper::check);
+}
+
+#[test]
+fn the_fuzz_corpus_replays() {
+    for (target, _) in checks::TARGETS {
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(target);
+        let inputs: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| std::fs::read(entry.unwrap().path()).unwrap()).collect();
+        assert!(!inputs.is_empty(), "{target} has no corpus");
+        inputs.iter().for_each(|bytes| checks::fuzz(target, bytes));
+    }
+}

@@ -1,0 +1,238 @@
+//! The stepper against known answers and physics.
+
+use approx::{assert_abs_diff_eq, assert_relative_eq};
+use sweptgrid::{Boundary, Error, Event, EventKind, RigidBody, Stepper};
+use sweptgrid_testkit::fluid::{Fluid, PUBLISHED, measure};
+use sweptgrid_testkit::naive;
+use sweptgrid_testkit::random::{Random, Vec3};
+
+const GRAVITY: [f64; 3] = [0.0, -10.0, 0.0];
+
+fn on_x(x: f64, speed: f64) -> RigidBody<f64> {
+    RigidBody::sphere([x, 0.0, 0.0], 0.5).with_velocity([speed, 0.0, 0.0])
+}
+
+fn wall(x: f64, facing: f64) -> RigidBody<f64> {
+    RigidBody::half_space([x, 0.0, 0.0], [facing, 0.0, 0.0])
+}
+
+fn floor() -> RigidBody<f64> {
+    RigidBody::half_space([0.0; 3], [0.0, 1.0, 0.0])
+}
+
+fn run(stepper: &mut Stepper<f64>, until: f64) -> Vec<Event<f64>> {
+    let mut log = Vec::new();
+    stepper.advance_to_with(until, |event| log.push(*event)).unwrap();
+    log
+}
+
+fn xs(stepper: &Stepper<f64>) -> Vec<f64> {
+    stepper.bodies().map(|body| body.position().x).collect()
+}
+
+#[test]
+fn a_struck_sphere_goes_on_to_one_that_was_no_candidate() {
+    let mut stepper = Stepper::new(vec![on_x(0.0, 10.0), on_x(3.0, 0.0), on_x(6.0, 0.0)]).unwrap();
+    let log = run(&mut stepper, 1.0);
+    assert_abs_diff_eq!(&log.iter().flat_map(|event| [event.time, event.impulse]).collect::<Vec<_>>()[..], &[0.2, 10.0, 0.4, 10.0][..], epsilon = 1e-14);
+    assert_abs_diff_eq!(&xs(&stepper)[..], &[2.0, 5.0, 12.0][..], epsilon = 1e-13);
+}
+
+#[test]
+fn inelastic_collapse_finishes() {
+    for restitution in [0.05, 0.0] {
+        let mut stepper = Stepper::new([on_x(-2.0, 1.0), on_x(0.0, 0.0), on_x(3.0, -1.0)].map(|body| body.with_restitution(restitution)).into()).unwrap();
+        stepper.advance(4.0).unwrap();
+        assert!(stepper.momentum().norm() < 1e-14 && stepper.kinetic_energy() < 0.01);
+        assert!(xs(&stepper).windows(2).all(|two| two[1] - two[0] > 1.0 - 1e-12));
+    }
+}
+
+#[test]
+fn galperins_billiard_counts_the_digits_of_pi() {
+    for (k, count) in [3, 31, 314, 3141, 31415, 314_159].into_iter().enumerate() {
+        let mut stepper = Stepper::new(vec![wall(0.0, 1.0), on_x(2.0, 0.0), on_x(5.0, -1.0).with_mass(100f64.powi(k as i32))]).unwrap();
+        assert_eq!(stepper.advance(1e6).unwrap().collisions, count);
+    }
+}
+
+#[test]
+fn newtons_cradle_sends_out_as_many_as_come_in() {
+    for movers in 1..5 {
+        let mut stepper = Stepper::new((0..7).map(|k| on_x(1.001 * f64::from(k), f64::from(k < movers))).collect()).unwrap();
+        stepper.advance(1.0).unwrap();
+        assert!(stepper.bodies().zip(0..).all(|(body, k)| (body.velocity().x - f64::from(k >= 7 - movers)).abs() < 1e-12));
+    }
+}
+
+#[test]
+fn the_fluid_follows_the_published_equation_of_state() {
+    for (fraction, compressibility, rate) in PUBLISHED {
+        let mut stepper = Fluid::new(1960, fraction, 1).stepper();
+        let energy = stepper.kinetic_energy();
+        stepper.advance(300.0 / rate).unwrap();
+        let report = stepper.advance(1100.0 / rate).unwrap();
+        assert_relative_eq!(measure(&stepper, &report).0, compressibility, max_relative = 0.01);
+        assert_relative_eq!(measure(&stepper, &report).1, rate, max_relative = 0.01);
+        assert!(report.collisions > 1_000_000 && stepper.momentum().norm() < 1e-10);
+        assert_relative_eq!(stepper.kinetic_energy(), energy, max_relative = 1e-10);
+    }
+}
+
+#[test]
+fn a_cooling_gas_follows_haffs_law() {
+    let ((fraction, _, rate), restitution) = (PUBLISHED[0], 0.9);
+    let mut fluid = Fluid::new(4000, fraction, 2);
+    let mut mixed = Fluid::new(4000, fraction, 2).stepper();
+    mixed.advance(5.0).unwrap();
+    fluid.bodies = mixed.bodies().map(|body| body.with_restitution(restitution)).collect();
+    let (mut stepper, start) = (fluid.stepper(), mixed.kinetic_energy());
+    for time in [2.0, 5.0, 10.0, 20.0] {
+        stepper.advance_to(time).unwrap();
+        assert_relative_eq!(stepper.kinetic_energy() / start, (1.0 + (1.0 - restitution * restitution) * rate * time / 6.0).powi(-2), max_relative = 0.04);
+    }
+}
+
+#[test]
+fn small_scenes_agree_with_a_naive_stepper_event_by_event() {
+    for seed in 0..150 {
+        let random = &mut Random::new(seed);
+        let (side, periodic) = (random.pick(&[1.3, 2.5, 6.0]), random.chance(0.5));
+        let gravity = if periodic { Vec3::zeros() } else { Vec3::from(GRAVITY) * random.pick(&[0.0, 0.1]) };
+        let walls = (0..if periodic { 0 } else { 6 }).map(|k| RigidBody::half_space(Vec3::repeat((k % 2) as f64 * side), Vec3::ith(k / 2, 1.0 - 2.0 * (k % 2) as f64)));
+        let mut bodies: Vec<_> = walls.collect();
+        for corner in 0..8 {
+            let place = Vec3::from_fn(|a, _| 0.25 + 0.5 * f64::from(corner >> a & 1)) * side;
+            let sphere = RigidBody::sphere(place, side * random.range(0.05, 0.22)).with_velocity(random.gaussian3() * 3.0);
+            bodies.push(sphere.with_mass(random.log_range(0.2, 5.0)).with_restitution(random.pick(&[0.9, 1.0])));
+        }
+        let expected = naive::collisions(&bodies, if periodic { side } else { 0.0 }, gravity, 15);
+        let boundary = if periodic { Boundary::from([side; 3]) } else { Boundary::open() };
+        let mut stepper = Stepper::builder().periodic(boundary).gravity(gravity).rest_height(1e-12).build(bodies).unwrap();
+        assert_eq!(expected.len(), 15);
+        for (time, pair) in expected {
+            let event = stepper.next_event(1e4).unwrap().unwrap();
+            assert!(event.pair.indices() == pair && (event.time - time).abs() < 1e-7, "seed {seed}: {event:?} for {pair:?} at {time}");
+        }
+    }
+}
+
+#[test]
+fn frames_and_clones_change_no_bit() {
+    let (mut whole, random) = (Fluid::mixture(1000, 0.3, 3).stepper(), &mut Random::new(1));
+    let (mut cut, mut log) = (whole.clone(), Vec::new());
+    while cut.time() < 4.0 {
+        let until = (cut.time() + random.log_range(1e-6, 0.5)).min(4.0);
+        log.extend(run(&mut cut, until));
+        cut = cut.clone();
+    }
+    assert!(log.len() > 5000 && log == run(&mut whole, 4.0) && cut.bodies().eq(whole.bodies()));
+}
+
+#[test]
+fn contacts_are_as_exact_after_a_billion_units_of_time() {
+    let mut stepper = Stepper::new(vec![wall(-3.0, 1.0), wall(3.0, -1.0), on_x(-1.0, 0.0), on_x(1.0, 0.0), RigidBody::sphere([0.0, 9.0, 0.0], 0.5).with_velocity([0.0, 1.0, 0.0])]).unwrap();
+    stepper.advance(1e9).unwrap();
+    stepper.set_velocity(2, [std::f64::consts::E, 0.0, 0.0]).unwrap();
+    for _ in 0..100 {
+        let (i, j) = stepper.next_event(10.0).unwrap().unwrap().pair.indices();
+        assert_abs_diff_eq!((xs(&stepper)[i] - xs(&stepper)[j]).abs(), if i < 2 { 0.5 } else { 1.0 }, epsilon = 1e-14);
+    }
+}
+
+#[test]
+fn no_speed_is_capped_and_no_flight_is_too_long() {
+    let sheet = RigidBody::triangle([1e3, -1.0, -1.0], [1e3, 1.0, -1.0], [1e3, 0.0, 1.0]).fixed();
+    let mut stepper = Stepper::new(vec![on_x(0.0, 1e9), sheet, on_x(-1e8, 0.0)]).unwrap();
+    assert_eq!(stepper.advance(1.0).unwrap().collisions, 2);
+    assert_abs_diff_eq!(xs(&stepper)[0], 1.0 - 1e8, epsilon = 1e-7);
+    let flock = (0..100).map(|k| on_x(2.0 * f64::from(k), 1e9));
+    assert_eq!(Stepper::builder().gravity(GRAVITY).build(flock.collect()).unwrap().advance(1e3).unwrap().collisions, 0);
+}
+
+#[test]
+fn a_ball_falls_on_a_peg_at_the_root_of_the_quartic() {
+    let peg = RigidBody::capsule([0.0, 0.0, -1.0], [0.0, 0.0, 1.0], 0.5).fixed();
+    let ball = RigidBody::sphere([-1.4, 5.8, 0.0], 0.5).with_velocity([2.0, 0.0, 0.0]);
+    let event = Stepper::builder().gravity(GRAVITY).build(vec![peg, ball]).unwrap().next_event(5.0).unwrap().unwrap();
+    assert_abs_diff_eq!(event.time, 1.0, epsilon = 1e-14);
+    assert_abs_diff_eq!(event.normal, Vec3::new(0.6, 0.8, 0.0), epsilon = 1e-14);
+}
+
+#[test]
+fn a_stack_comes_to_rest() {
+    let stack = (0..5).map(|k| RigidBody::sphere([0.0, 0.5 + f64::from(k), 0.0], 0.5).with_restitution(0.0));
+    let mut stepper = Stepper::builder().gravity(GRAVITY).build(stack.chain([floor()]).collect()).unwrap();
+    let report = stepper.advance(10.0).unwrap();
+    assert!(stepper.bodies().take(5).zip(0..).all(|(body, k)| (0.0..0.01).contains(&(body.position().y - 0.5 - f64::from(k) + 1e-12))));
+    assert!(report.guard_energy > 0.0 && stepper.kinetic_energy() < 0.01 && report.collisions < 1_000_000, "{report:?}");
+}
+
+#[test]
+fn balls_stay_on_a_level_of_a_hundred_thousand_triangles() {
+    let corner = |x: u32, z: u32| [f64::from(x), (0.3 * f64::from(x)).sin() * (0.2 * f64::from(z)).cos(), f64::from(z)];
+    let squares = (0..224 * 224).map(|k| (k % 224, k / 224));
+    let level = squares.flat_map(|(x, z)| [(x + 1, z), (x, z + 1)].map(|(a, b)| RigidBody::triangle(corner(x, z), corner(a, b), corner(x + 1, z + 1)).fixed()));
+    let balls = (0..100).map(|k| RigidBody::sphere([60.0 + f64::from(k), 4.0, 100.0], 0.3).with_restitution(0.6).with_velocity([0.0, -30.0 * f64::from(k % 3), 1.0]));
+    let mut stepper = Stepper::builder().gravity(GRAVITY).build(balls.chain(level).collect()).unwrap();
+    assert!(stepper.advance(4.0).unwrap().collisions > 200);
+    assert!(stepper.bodies().take(100).all(|ball| ball.position().y > -0.71));
+}
+
+#[test]
+fn a_crush_is_an_error_that_can_be_undone() {
+    let piston = wall(3.0, -1.0).kinematic().with_velocity([-1.0, 0.0, 0.0]);
+    let mut stepper = Stepper::new(vec![wall(0.0, 1.0), piston, on_x(1.0, 0.0)]).unwrap();
+    let Err(Error::Crushed { time, body: 2, .. }) = stepper.advance(5.0) else { panic!("it was not crushed") };
+    assert!(time == stepper.time() && (1.99..=2.0).contains(&time));
+    assert_relative_eq!(stepper.kinetic_energy(), stepper.totals().kinematic_work, max_relative = 1e-9);
+    stepper.set_velocity(1, [1.0, 0.0, 0.0]).unwrap();
+    stepper.advance_to(5.0).unwrap();
+
+    let squeezed = |restitution| Stepper::new(vec![wall(0.0, 1.0), wall(1.0, -1.0), on_x(0.5, 1.0).with_restitution(restitution)]).unwrap().advance(1.0);
+    assert!(matches!(squeezed(1.0), Err(Error::Crushed { .. })) && squeezed(0.5).is_ok());
+}
+
+#[test]
+fn a_spent_budget_keeps_its_progress() {
+    let bodies = vec![wall(0.0, 1.0), wall(2.0, -1.0), on_x(1.0, 1.0)];
+    let (mut stepper, mut stops) = (Stepper::builder().event_budget(10).build(bodies).unwrap(), 0);
+    while let Err(error) = stepper.advance_to(100.0) {
+        assert!(matches!(error, Error::BudgetSpent { time, .. } if time == stepper.time()));
+        stops += 1;
+    }
+    assert_eq!((stops, stepper.totals().collisions), (9, 100));
+}
+
+#[test]
+fn sensors_report_spheres_and_kinematic_bodies() {
+    let gate = RigidBody::cuboid([5.0, 0.0, 0.0], [0.5, 9.0, 9.0]).fixed().sensor();
+    let cart = RigidBody::cuboid([-1.0, 3.0, 0.0], [0.5; 3]).kinematic().with_velocity([1.0, 0.0, 0.0]);
+    let mut stepper = Stepper::new(vec![gate, on_x(0.0, 1.0), cart]).unwrap();
+    let log: Vec<_> = run(&mut stepper, 10.0).iter().map(|event| ((event.time * 1e6).round() / 1e6, event.pair.indices().1, event.kind)).collect();
+    assert_eq!(log, [(4.0, 1, EventKind::Enter), (5.0, 2, EventKind::Enter), (6.0, 1, EventKind::Leave), (7.0, 2, EventKind::Leave)]);
+    stepper.teleport(1, [5.0, 0.0, 0.0]).unwrap();
+    assert_eq!(stepper.next_event(0.0).unwrap().map(|event| event.kind), Some(EventKind::Enter));
+}
+
+#[test]
+fn edits_keep_indices_and_responses_rule() {
+    let mut stepper = Stepper::new(vec![on_x(0.0, 1.0), on_x(2.0, 0.0), on_x(4.0, 0.0).with_angular_velocity([0.0, 2.0, 0.0])]).unwrap();
+    assert!(stepper.remove(1).is_some() && stepper.remove(1).is_none() && stepper.teleport(1, [0.0; 3]).is_err());
+    assert!(stepper.clone().advance_with_response(5.0, |contact| contact.set_velocities([f64::NAN; 3], [0.0; 3]), |_| {}).is_err());
+    let sticky = |contact: &mut sweptgrid::Contact<f64>| contact.set_velocities([0.5, 0.0, 0.0], [0.5, 0.0, 0.0]);
+    stepper.advance_with_response(5.0, sticky, |event| assert_eq!(event.pair.indices(), (0, 2))).unwrap();
+    assert_abs_diff_eq!(&xs(&stepper)[..], &[4.0, 5.0][..], epsilon = 1e-12);
+    assert_eq!((stepper.body(2).unwrap().angular_velocity().y, stepper.add(on_x(9.0, 0.0)).unwrap()), (2.0, 1));
+}
+
+#[test]
+fn what_cannot_be_stepped_exactly_is_refused() {
+    let cuboid = RigidBody::cuboid([0.0f32; 3], [1.0; 3]);
+    for body in [cuboid.clone(), cuboid.kinematic().with_angular_velocity([0.0, 1.0, 0.0])] {
+        assert!(Stepper::new(vec![body]).unwrap_err().to_string().contains("Sweep"));
+    }
+    assert!(Stepper::builder().periodic([9.0; 3]).build(vec![floor()]).unwrap_err().to_string().contains("periodic"));
+    assert!(Stepper::builder().periodic(Boundary::new([0.0; 3], [Some(9.0), None, Some(9.0)])).build(vec![floor()]).is_ok());
+    assert!([-1.0, f64::NAN, f64::INFINITY].into_iter().all(|dt| Stepper::new(vec![floor()]).unwrap().advance(dt).is_err()));
+}
