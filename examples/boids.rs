@@ -48,9 +48,15 @@ struct Flock {
 impl Flock {
     fn new(options: &Options) -> sweptgrid::Result<Self> {
         let (mut random, count) = (Random::new(1), options.agents as f32);
-        let (side, free) = if options.three_d { ((4.0 * count).cbrt(), Vector3::repeat(1.0)) } else { ((1.5 * count).sqrt(), Vector3::new(1.0, 1.0, 0.0)) };
-        let positions = (0..options.agents).map(|_| random.point(0.0, side.into()).cast().component_mul(&free)).collect();
-        let velocities = (0..options.agents).map(|_| random.direction().cast().component_mul(&free).normalize() * SPEED).collect();
+        let (side, free) = if options.three_d {
+            ((4.0 * count).cbrt(), Vector3::repeat(1.0))
+        } else {
+            ((1.5 * count).sqrt(), Vector3::new(1.0, 1.0, 0.0))
+        };
+        let positions =
+            (0..options.agents).map(|_| random.point(0.0, side.into()).cast().component_mul(&free)).collect();
+        let velocities =
+            (0..options.agents).map(|_| random.direction().cast().component_mul(&free).normalize() * SPEED).collect();
         let boundary = Boundary::new([0.0; 3], [Some(side), Some(side), options.three_d.then_some(side)]);
         Ok(Self { positions, velocities, grid: PointGrid::periodic(SIGHT, boundary)?, side })
     }
@@ -58,7 +64,8 @@ impl Flock {
     fn tick(&mut self, sort: bool) -> sweptgrid::Result<()> {
         self.grid.rebuild_with_data(&self.positions, &self.velocities)?;
         if sort {
-            (self.positions, self.velocities) = self.grid.order().map(|at| (self.positions[at], self.velocities[at])).unzip();
+            (self.positions, self.velocities) =
+                self.grid.order().map(|at| (self.positions[at], self.velocities[at])).unzip();
         }
         self.positions.par_iter_mut().zip(&mut self.velocities).for_each(|(position, velocity)| {
             let (mut steer, mut seen) = (Vector3::zeros(), 0.0);
@@ -68,7 +75,9 @@ impl Flock {
                 seen += 1.0;
                 if seen < ATTENTION { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             });
-            *velocity = (*velocity + steer / f32::max(seen, 1.0)).try_normalize(0.0).map_or(*velocity, |heading| heading * SPEED);
+            *velocity = (*velocity + steer / f32::max(seen, 1.0))
+                .try_normalize(0.0)
+                .map_or(*velocity, |heading| heading * SPEED);
             *position = (*position + *velocity).map(|x| x.rem_euclid(self.side));
         });
         Ok(())
@@ -86,7 +95,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::parse();
     for sorted in [false, true] {
         let (mut flock, mut busy) = (Flock::new(&options)?, Duration::ZERO);
-        let mut film = sorted.then(|| Film::new(&options.picture, [0.0; 2], [flock.side.into(); 2], 480)).transpose()?;
+        let mut film =
+            sorted.then(|| Film::new(&options.picture, [0.0; 2], [flock.side.into(); 2], 480)).transpose()?;
         for tick in 0..options.ticks as usize {
             let start = Instant::now();
             flock.tick(sorted && tick % TICKS_BETWEEN_SORTS == 0)?;
@@ -96,7 +106,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                 film.cut()?;
             }
         }
-        let order = if sorted { format!("sorted by place every {TICKS_BETWEEN_SORTS} ticks") } else { "never sorted".into() };
+        let order =
+            if sorted { format!("sorted by place every {TICKS_BETWEEN_SORTS} ticks") } else { "never sorted".into() };
         println!("{} agents, {order}: {:.2?} a tick", options.agents, busy / options.ticks);
     }
     println!("wrote {}", options.picture.display());

@@ -15,9 +15,12 @@ const BOTTOM: f64 = 7.0;
 const PEG: f64 = 0.2;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let row = |row: i32| (-BINS..=BINS).map(move |k| [f64::from(k) + 0.5 * f64::from(row % 2), BOTTOM + 0.8 * f64::from(row)]);
+    let row = |row: i32| {
+        (-BINS..=BINS).map(move |k| [f64::from(k) + 0.5 * f64::from(row % 2), BOTTOM + 0.8 * f64::from(row)])
+    };
     let (pegs, top) = ((0..ROWS).flat_map(row).collect::<Vec<_>>(), BOTTOM + 0.8 * f64::from(ROWS));
-    let mut bodies: Vec<_> = pegs.iter().map(|&[x, y]| RigidBody::capsule([x, y, -1.0], [x, y, 1.0], PEG).fixed()).collect();
+    let mut bodies: Vec<_> =
+        pegs.iter().map(|&[x, y]| RigidBody::capsule([x, y, -1.0], [x, y, 1.0], PEG).fixed()).collect();
     bodies.push(RigidBody::half_space([0.0, BOTTOM - 0.5, 0.0], [0.0, 1.0, 0.0]).sensor());
     let scenery = bodies.len();
     let mut stepper = Stepper::builder().gravity([0.0, -10.0, 0.0]).rest_height(1e-2).build(bodies)?;
@@ -44,7 +47,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             pegs.iter().for_each(|&peg| film.disc(peg, PEG, 0.0, 0.7));
             stepper.bodies().skip(scenery).for_each(|ball| film.disc(ball.position().xy().into(), 0.2, 1.0, 1.0));
             for (bin, k) in bins.iter().enumerate().flat_map(|(bin, &count)| (0..count / 4).map(move |k| (bin, k))) {
-                film.disc([bin as f64 - edge + 0.15 + 0.14 * (k % 6) as f64, 0.1 + 0.14 * (k / 6) as f64], 0.07, 1.0, 1.0);
+                film.disc(
+                    [bin as f64 - edge + 0.15 + 0.14 * (k % 6) as f64, 0.1 + 0.14 * (k / 6) as f64],
+                    0.07,
+                    1.0,
+                    1.0,
+                );
             }
             film.cut()?;
         }
@@ -54,7 +62,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("{:>3} {count:>4} {}", bin as i32 - BINS / 2, "#".repeat(count / 12));
     }
     let moment = |power: i32| landed.iter().map(|x| x.powi(power)).sum::<f64>() / landed.len() as f64;
-    println!("mean {:.2}, deviation {:.2}, kurtosis {:.2} (a bell's is 3)", moment(1), moment(2).sqrt(), moment(4) / moment(2).powi(2));
+    println!(
+        "mean {:.2}, deviation {:.2}, kurtosis {:.2} (a bell's is 3)",
+        moment(1),
+        moment(2).sqrt(),
+        moment(4) / moment(2).powi(2)
+    );
     println!("{} collisions; wrote galton.gif", stepper.totals().collisions);
     Ok(())
 }

@@ -16,8 +16,16 @@ fn fingerprint() -> u64 {
         (state >> 40) as f32 / (1 << 24) as f32
     };
     let body = |k: usize| {
-        let (centre, velocity) = ([0; 3].map(|_| 70.0 * unit()), [0; 3].map(|_| (unit() - 0.5) * if k.is_multiple_of(97) { 90.0 } else { 0.4 }));
-        if k.is_multiple_of(50) { RigidBody::cuboid(centre, [9.0 * unit(), 0.1, 0.2]) } else { RigidBody::sphere(centre, 0.4) }.with_velocity(velocity)
+        let (centre, velocity) = (
+            [0; 3].map(|_| 70.0 * unit()),
+            [0; 3].map(|_| (unit() - 0.5) * if k.is_multiple_of(97) { 90.0 } else { 0.4 }),
+        );
+        if k.is_multiple_of(50) {
+            RigidBody::cuboid(centre, [9.0 * unit(), 0.1, 0.2])
+        } else {
+            RigidBody::sphere(centre, 0.4)
+        }
+        .with_velocity(velocity)
     };
     let bodies: Vec<_> = (0..45_000).map(body).collect();
     let mut hash = 0u64;
@@ -35,7 +43,8 @@ fn fingerprint() -> u64 {
     let sphere = |(k, body): (usize, &RigidBody<f32>)| {
         RigidBody::sphere([k % 10, k / 10 % 10, k / 100].map(|step| step as f32), 0.4).with_velocity(body.velocity())
     };
-    let mut stepper = Stepper::builder().periodic([10.0; 3]).build(bodies[..1000].iter().enumerate().map(sphere).collect()).unwrap();
+    let mut stepper =
+        Stepper::builder().periodic([10.0; 3]).build(bodies[..1000].iter().enumerate().map(sphere).collect()).unwrap();
     stepper.advance_with(1.0, |event| mix(event.time.to_bits() ^ event.pair.packed())).unwrap();
     hash
 }
@@ -44,7 +53,12 @@ fn fingerprint() -> u64 {
 fn every_instruction_set_and_thread_count_gives_the_same_bits() {
     let best = Level::try_detect().unwrap_or(Level::baseline());
     #[cfg(target_arch = "x86_64")]
-    let levels = [Some(best), best.as_avx2().map(Simd::level), best.as_sse4_2().map(Simd::level), best.as_sse2().map(Simd::level)];
+    let levels = [
+        Some(best),
+        best.as_avx2().map(Simd::level),
+        best.as_sse4_2().map(Simd::level),
+        best.as_sse2().map(Simd::level),
+    ];
     #[cfg(not(target_arch = "x86_64"))]
     let levels = [Some(best)];
     for level in levels.into_iter().flatten() {

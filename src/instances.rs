@@ -7,7 +7,7 @@ use crate::geometry::{Aabb, Scalar};
 use crate::grid::index::{Ball, Beam, Index, Path, Schedule};
 use crate::grid::scene::Scene;
 
-fn kernels<T: Scalar>() -> [*const (); 10] {
+fn kernels<T: Scalar>() -> [*const (); 11] {
     [
         Index::<T>::add_boxes as _,
         Index::<T>::add_paths as _,
@@ -16,6 +16,7 @@ fn kernels<T: Scalar>() -> [*const (); 10] {
         Index::<T>::search_nearest::<Beam<T>> as _,
         Index::<T>::walk::<Beam<T>> as _,
         Index::<T>::walk::<Path<T>> as _,
+        Index::<T>::scan_balls as _,
         Schedule::plan::<T> as _,
         Scene::<T>::run as _,
         Scene::<T>::near as _,
@@ -25,6 +26,6 @@ fn kernels<T: Scalar>() -> [*const (); 10] {
 /// Nothing calls it: being exported is what has it compiled, and the linker drops it.
 #[doc(hidden)]
 #[inline(never)]
-pub fn __instances() -> [[*const (); 10]; 2] {
+pub fn __instances() -> [[*const (); 11]; 2] {
     [kernels::<f32>(), kernels::<f64>()]
 }

@@ -1,4 +1,34 @@
-//! Broadphase.
+//! A 3D collision broadphase that never misses a contact.
+//!
+//! | you want | use |
+//! |---|---|
+//! | overlapping pairs, rebuilt each step | [`SpatialHashGrid`] |
+//! | when, where and along which normal bodies first touch | [`Sweep`] |
+//! | lasting pairs by key, with began and ended | [`BroadPhase`] |
+//! | exact motion of hard spheres | [`Stepper`] |
+//! | neighbours of points, open or periodic | [`PointGrid`] |
+//!
+//! They take [`RigidBody`]s, plain [`Aabb`]s, or your own type through [`Bounded`], in `f32` or
+//! `f64`. Points and vectors go in as `[T; 3]` or as [`nalgebra`]'s types, and come out as
+//! nalgebra's. Work runs in the current rayon pool, and on the calling thread where that is faster.
+//! The output is the same on any thread count and instruction set.
+//!
+//! ```
+//! use sweptgrid::{RigidBody, SpatialHashGrid};
+//!
+//! let bodies = [
+//!     RigidBody::sphere([0.0, 50.0, 0.0], 0.01).with_velocity([0.0, -6000.0, 0.0]),
+//!     RigidBody::triangle([-1.0, 0.0, -1.0], [1.0, 0.0, -1.0], [0.0, 0.0, 1.0]).fixed(),
+//! ];
+//! let mut grid = SpatialHashGrid::<f32>::default();
+//! grid.populate_swept(&bodies, 1.0 / 60.0)?;
+//! grid.for_each_pair(|i, j| assert_eq!((i, j), (0, 1)));
+//! # Ok::<(), sweptgrid::Error>(())
+//! ```
+//!
+//! The default features are `std` and `parallel`. Without them the crate is `no_std` with `alloc`,
+//! and uses the instruction set that it was compiled for.
+
 #![no_std]
 #![forbid(unsafe_code)]
 
@@ -10,9 +40,9 @@ mod broadphase;
 mod continuous;
 mod error;
 mod geometry;
-mod grid;
 #[cfg(all(test, feature = "parallel"))]
 mod golden;
+mod grid;
 mod instances;
 mod points;
 mod query;
@@ -31,3 +61,16 @@ pub use points::{Crowd, CrowdCell, Filled, NeighbourLists, PointGrid, PointHit, 
 pub use query::{NearestHit, Query, Ray, RayHit, Searchable};
 pub use stepper::{Contact, Report, Stepper, StepperBuilder};
 pub use support::flow::Flow;
+
+/// Runs the examples in the README and the manual as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/queries.md")]
+    struct Queries;
+    #[doc = include_str!("../docs/solver.md")]
+    struct Solver;
+    #[doc = include_str!("../docs/stepper.md")]
+    struct Stepper;
+}

@@ -15,7 +15,10 @@ fn all_pairs(criterion: &mut Criterion) {
         let Some(scene) = Scene::named(&name) else { continue };
         let frames = std::cell::LazyCell::new(|| (0..=FRAMES).map(|frame| scene.boxes(frame)).collect::<Vec<_>>());
         group.throughput(Throughput::Elements(scene.bodies.len() as u64));
-        for peer in ["sweptgrid", "parry", "obvhs", "hash map", "rapier"].into_iter().take(if name.starts_with("sparse") || name.starts_with("dense") { 5 } else { 3 }) {
+        for peer in ["sweptgrid", "parry", "obvhs", "hash map", "rapier"]
+            .into_iter()
+            .take(if name.starts_with("sparse") || name.starts_with("dense") { 5 } else { 3 })
+        {
             group.bench_function(BenchmarkId::from_parameter(peer), |bencher| {
                 let frames = &*frames;
                 let fresh = || -> Box<dyn Contender> {
@@ -27,10 +30,14 @@ fn all_pairs(criterion: &mut Criterion) {
                     let mut contender = fresh();
                     contender.load(&frames[0]);
                     contender.frame();
-                    frames[1..=count].iter().map(|boxes| (contender.load(boxes), time(|| contender.frame())).1).sum::<f64>()
+                    frames[1..=count]
+                        .iter()
+                        .map(|boxes| (contender.load(boxes), time(|| contender.frame())).1)
+                        .sum::<f64>()
                 };
                 bencher.iter_custom(|iterations| {
-                    let rounds = (0..iterations as usize).step_by(FRAMES).map(|done| FRAMES.min(iterations as usize - done));
+                    let rounds =
+                        (0..iterations as usize).step_by(FRAMES).map(|done| FRAMES.min(iterations as usize - done));
                     Duration::from_secs_f64(pool.install(|| rounds.map(run).sum()))
                 });
             });

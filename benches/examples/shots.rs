@@ -16,7 +16,9 @@ type Shot = [RigidBody<f32>; 2];
 /// A 10 cm ball at 10 to 1,000 m/s that meets its target at the origin within two steps.
 fn shot(random: &mut Random, kind: usize) -> Shot {
     let time = random.range(1.0, 2.0) * f64::from(DT);
-    let ball = |velocity: Vec3, miss: Vec3| RigidBody::sphere(cast::<f32>(miss - velocity * time), 0.05).with_velocity(cast(velocity));
+    let ball = |velocity: Vec3, miss: Vec3| {
+        RigidBody::sphere(cast::<f32>(miss - velocity * time), 0.05).with_velocity(cast(velocity))
+    };
     let (speed, other_speed) = (random.log_range(10.0, 1000.0), random.log_range(10.0, 1000.0));
     let wall = RigidBody::cuboid([0.0; 3], [random.log_range(5e-4, 2e-2) as f32, 1.0, 1.0]);
     let target = match kind {
@@ -34,7 +36,9 @@ fn after(shot: &Shot, steps: u8) -> Shot {
 
 fn overlap_catches(shot: &Shot) -> bool {
     let [first, second] = shot.each_ref().map(|body| shape(body).expect("parry has the shape"));
-    (0..=3).map(|steps| after(shot, steps)).any(|[a, b]| intersection_test(&pose(&a), &*first, &pose(&b), &*second).is_ok_and(|found| found.intersecting))
+    (0..=3)
+        .map(|steps| after(shot, steps))
+        .any(|[a, b]| intersection_test(&pose(&a), &*first, &pose(&b), &*second).is_ok_and(|found| found.intersecting))
 }
 
 /// It counts as caught if the bullet is slowed, held back or deflected at all.
@@ -44,14 +48,18 @@ fn rapier_catches(shot: &Shot) -> bool {
     // Its default speed cap would change the shots.
     world.integration_parameters.normalized_max_linear_velocity = f32::MAX;
     let [bullet, _] = shot.each_ref().map(|body| {
-        let builder = if body.is_fixed() { rapier::RigidBodyBuilder::fixed() } else { rapier::RigidBodyBuilder::dynamic() };
+        let builder =
+            if body.is_fixed() { rapier::RigidBodyBuilder::fixed() } else { rapier::RigidBodyBuilder::dynamic() };
         let is_ball = matches!(body.shape(), sweptgrid::Shape::Sphere { .. });
         let builder = builder.pose(pose(body)).linvel(vector(body.velocity())).ccd_enabled(is_ball);
-        world.insert(builder, rapier::ColliderBuilder::new(shape(body).expect("parry has the shape")).mass(body.mass())).0
+        world
+            .insert(builder, rapier::ColliderBuilder::new(shape(body).expect("parry has the shape")).mass(body.mass()))
+            .0
     });
     (0..4).for_each(|_| world.step());
     let (body, free) = (&world.bodies[bullet], &after(shot, 4)[0]);
-    (body.linvel() - vector(free.velocity())).length() > 1e-3 || (body.translation() - vector(free.position())).length() > 1e-2
+    (body.linvel() - vector(free.velocity())).length() > 1e-3
+        || (body.translation() - vector(free.position())).length() > 1e-2
 }
 
 fn sweptgrid_catches(shot: &Shot) -> bool {
@@ -63,7 +71,8 @@ fn main() {
     println!("| target | shots | overlap check | rapier with CCD | sweptgrid |\n|---|--:|--:|--:|--:|");
     for (kind, name) in KINDS.iter().enumerate() {
         let shots: Vec<_> = (0..SHOTS_OF_A_KIND).map(|_| shot(random, kind)).collect();
-        let [overlap, rapier, ours] = [overlap_catches, rapier_catches, sweptgrid_catches].map(|catches| shots.iter().filter(|shot| !catches(shot)).count());
+        let [overlap, rapier, ours] = [overlap_catches, rapier_catches, sweptgrid_catches]
+            .map(|catches| shots.iter().filter(|shot| !catches(shot)).count());
         println!("| {name} | {} | {overlap} | {rapier} | {ours} |", shots.len());
     }
 }

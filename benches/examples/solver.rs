@@ -68,7 +68,8 @@ impl Constraint<'_> {
         let give = |along: Vec3| a.give(self.arms[0], along) + b.give(self.arms[1], along);
         let velocity = b.velocity_at(self.arms[1]) - a.velocity_at(self.arms[0]);
         let allowed = -self.gap / DT * if self.gap < 0.0 { 0.2 } else { 1.0 };
-        let press = (self.impulse.dot(&self.normal) + (allowed - velocity.dot(&self.normal)) / give(self.normal)).max(0.0);
+        let press =
+            (self.impulse.dot(&self.normal) + (allowed - velocity.dot(&self.normal)) / give(self.normal)).max(0.0);
         let across = |v: Vec3| v - self.normal * v.dot(&self.normal);
         let slip = across(velocity);
         let grip = across(*self.impulse) - slip.try_normalize(0.0).map_or(slip, |along| slip / give(along));
@@ -79,7 +80,11 @@ impl Constraint<'_> {
 }
 
 /// `contacts` is indexed by pair id.
-fn step(bodies: &mut [Body], world: &mut BroadPhase<usize, f32>, contacts: &mut Vec<Vec<Manifold>>) -> sweptgrid::Result<()> {
+fn step(
+    bodies: &mut [Body],
+    world: &mut BroadPhase<usize, f32>,
+    contacts: &mut Vec<Vec<Manifold>>,
+) -> sweptgrid::Result<()> {
     for (key, Body { state, .. }) in bodies.iter_mut().enumerate() {
         state.set_velocity(state.velocity() - Vec3::y() * 9.81 * DT);
         world.set(key, state.clone())?;
@@ -95,13 +100,21 @@ fn step(bodies: &mut [Body], world: &mut BroadPhase<usize, f32>, contacts: &mut 
         let (a, b) = (&bodies[i], &bodies[j]);
         let reach = 2.0 * MARGIN + (a.state.velocity() - b.state.velocity()).norm() * DT;
         let relative = pose(&a.state).inv_mul(&pose(&b.state));
-        DefaultQueryDispatcher.contact_manifolds(&relative, &*a.shape, &*b.shape, reach, manifolds, &mut None).expect("parry has the pair");
+        DefaultQueryDispatcher
+            .contact_manifolds(&relative, &*a.shape, &*b.shape, reach, manifolds, &mut None)
+            .expect("parry has the pair");
         for manifold in manifolds {
             let turned = |body: &Body, v: parry3d::math::Vector| body.state.rotation() * Vec3::from(v.to_array());
             let normal = turned(a, manifold.local_n1);
             for point in &mut manifold.points {
                 let arms = [turned(a, point.local_p1), turned(b, point.local_p2)];
-                constraints.push(Constraint { bodies: [i, j], arms, normal, gap: point.dist, impulse: &mut point.data });
+                constraints.push(Constraint {
+                    bodies: [i, j],
+                    arms,
+                    normal,
+                    gap: point.dist,
+                    impulse: &mut point.data,
+                });
             }
         }
     }
@@ -119,7 +132,8 @@ fn step(bodies: &mut [Body], world: &mut BroadPhase<usize, f32>, contacts: &mut 
 
 fn main() -> sweptgrid::Result<()> {
     let place = |k: usize| Vec3::new(0.0, 0.5 + (k % HEIGHT) as f32, 6.0 * (k / HEIGHT) as f32);
-    let mut bodies: Vec<_> = (0..STACKS * HEIGHT).map(|k| Body::new(RigidBody::cuboid(place(k), [0.5; 3]), 1.0 / 6.0)).collect();
+    let mut bodies: Vec<_> =
+        (0..STACKS * HEIGHT).map(|k| Body::new(RigidBody::cuboid(place(k), [0.5; 3]), 1.0 / 6.0)).collect();
     bodies.push(Body::new(RigidBody::half_space([0.0; 3], Vec3::y()), 1.0));
     let (mut world, mut contacts) = (BroadPhase::default(), Vec::new());
     for second in 0..8 {
@@ -129,8 +143,14 @@ fn main() -> sweptgrid::Result<()> {
             bodies.push(Body::new(bullet.with_mass(0.05).with_velocity([300.0, 0.0, 0.0]), 0.004));
         }
         (0..60).try_for_each(|_| step(&mut bodies, &mut world, &mut contacts))?;
-        let standing = (0..STACKS * HEIGHT).filter(|&k| (bodies[k].state.position().coords - place(k)).norm() < 0.1).count();
-        println!("after {} s: {standing} of {} boxes in place, {} pairs", second + 1, STACKS * HEIGHT, world.pairs().count());
+        let standing =
+            (0..STACKS * HEIGHT).filter(|&k| (bodies[k].state.position().coords - place(k)).norm() < 0.1).count();
+        println!(
+            "after {} s: {standing} of {} boxes in place, {} pairs",
+            second + 1,
+            STACKS * HEIGHT,
+            world.pairs().count()
+        );
     }
     Ok(())
 }

@@ -22,7 +22,8 @@ pub trait Contender {
 
 /// Ours first. The hash map is left out where its cells would be hopelessly many or full.
 pub fn exact_contenders(boxes: &[Aabb<f32>]) -> Vec<Box<dyn Contender>> {
-    let mut all: Vec<Box<dyn Contender>> = vec![Box::<Ours>::default(), Box::new(Parry::new(boxes)), Box::new(Obvhs::new())];
+    let mut all: Vec<Box<dyn Contender>> =
+        vec![Box::<Ours>::default(), Box::new(Parry::new(boxes)), Box::new(Obvhs::new())];
     all.extend(HashGrid::new(boxes).map(|grid| Box::new(grid) as Box<dyn Contender>));
     all
 }
@@ -77,7 +78,12 @@ pub struct Parry {
 impl Parry {
     pub fn new(boxes: &[Aabb<f32>]) -> Self {
         let boxes: Vec<_> = boxes.iter().map(parry_box).collect();
-        Self { tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes), boxes, workspace: BvhWorkspace::default(), pairs: Vec::new() }
+        Self {
+            tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes),
+            boxes,
+            workspace: BvhWorkspace::default(),
+            pairs: Vec::new(),
+        }
     }
 }
 
@@ -130,7 +136,10 @@ impl Obvhs {
             if node.is_leaf() { at..at + 1 } else { node.first_index as usize..node.first_index as usize + 2 }
         };
         if first.is_leaf() && second.is_leaf() {
-            return pairs.push((tree.primitive_indices[first.first_index as usize], tree.primitive_indices[second.first_index as usize]));
+            return pairs.push((
+                tree.primitive_indices[first.first_index as usize],
+                tree.primitive_indices[second.first_index as usize],
+            ));
         }
         for left in children(a) {
             for right in children(b) {
@@ -156,7 +165,14 @@ impl Contender for Obvhs {
         let mut indices = std::mem::take(&mut self.tree.primitive_indices);
         indices.clear();
         indices.extend(0..self.boxes.len() as u32);
-        self.builder.build_with_bvh(&mut self.tree, PlocSearchDistance::Minimum, &self.boxes, indices, SortPrecision::U64, 0);
+        self.builder.build_with_bvh(
+            &mut self.tree,
+            PlocSearchDistance::Minimum,
+            &self.boxes,
+            indices,
+            SortPrecision::U64,
+            0,
+        );
         self.pairs.clear();
         for node in self.tree.nodes.iter().filter(|node| !node.is_leaf()) {
             let left = node.first_index as usize;
@@ -188,13 +204,15 @@ fn cell_of(point: impl Into<[f32; 3]>, scale: f32) -> [i32; 3] {
 
 impl HashGrid {
     fn new(boxes: &[Aabb<f32>]) -> Option<Self> {
-        let diameter = boxes.iter().map(|aabb| f64::from((aabb.max() - aabb.min()).max())).sum::<f64>() / boxes.len() as f64;
+        let diameter =
+            boxes.iter().map(|aabb| f64::from((aabb.max() - aabb.min()).max())).sum::<f64>() / boxes.len() as f64;
         let scale = (0.25 / diameter) as f32;
         let mut counts = FxHashMap::<_, f64>::default();
         boxes.iter().for_each(|aabb| *counts.entry(cell_of(aabb.min(), scale)).or_default() += 1.0);
         let tests: f64 = counts.values().map(|count| count * count).sum();
         let entries: f32 = boxes.iter().map(|aabb| ((aabb.max() - aabb.min()) * scale).add_scalar(1.0).product()).sum();
-        let empty = Self { boxes: Vec::new(), scale, numbers: FxHashMap::default(), members: Vec::new(), pairs: Vec::new() };
+        let empty =
+            Self { boxes: Vec::new(), scale, numbers: FxHashMap::default(), members: Vec::new(), pairs: Vec::new() };
         (entries < 100.0 * boxes.len() as f32 && tests < 500.0 * boxes.len() as f64).then_some(empty)
     }
 }
@@ -260,11 +278,13 @@ pub struct Rapier {
 
 impl Rapier {
     pub fn new(boxes: &[Aabb<f32>], is_fixed: impl Fn(usize) -> bool) -> Self {
-        let (mut bodies, mut colliders, mut phase) = (rapier::RigidBodySet::new(), rapier::ColliderSet::new(), rapier::BroadPhaseBvh::new());
+        let (mut bodies, mut colliders, mut phase) =
+            (rapier::RigidBodySet::new(), rapier::ColliderSet::new(), rapier::BroadPhaseBvh::new());
         phase.adaptive_change_detection_margin = true;
         let mut movers = Vec::new();
         for (index, aabb) in boxes.iter().map(parry_box).enumerate() {
-            let body = if is_fixed(index) { rapier::RigidBodyBuilder::fixed() } else { rapier::RigidBodyBuilder::dynamic() };
+            let body =
+                if is_fixed(index) { rapier::RigidBodyBuilder::fixed() } else { rapier::RigidBodyBuilder::dynamic() };
             let parent = bodies.insert(body);
             let handle = colliders.insert_with_parent(rapier::ColliderBuilder::ball(0.5), parent, &mut bodies);
             phase.set_aabb(&rapier::IntegrationParameters::default(), handle, aabb);

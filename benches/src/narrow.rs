@@ -18,7 +18,9 @@ pub fn shape(body: &RigidBody<f32>) -> Option<SharedShape> {
         Shape::Sphere { radius, .. } => SharedShape::ball(radius),
         Shape::HalfSpace { normal, .. } => SharedShape::halfspace(vector(normal).normalize()),
         Shape::Cuboid { half_extents: half, .. } => SharedShape::cuboid(half.x, half.y, half.z),
-        Shape::Capsule { ends: [a, b], radius, .. } => SharedShape::capsule(vector(a - b) / 2.0, vector(b - a) / 2.0, radius),
+        Shape::Capsule { ends: [a, b], radius, .. } => {
+            SharedShape::capsule(vector(a - b) / 2.0, vector(b - a) / 2.0, radius)
+        }
         Shape::Triangle { vertices, .. } => {
             let [a, b, c] = vertices.map(vector);
             let centroid = (a + b + c) / 3.0;

@@ -47,14 +47,20 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    run(&Options::parse()).inspect_err(|error| eprintln!("error: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    run(&Options::parse())
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     let scene = match &options.file {
         Some(path) => {
             let frame = std::fs::read(path).map_err(|error| error.to_string()).and_then(|bytes| xyz::read(&bytes));
-            Scene::from_frame(frame.map_err(|error| format!("{}: {error}", path.display()))?, options.radius, options.seed)?
+            Scene::from_frame(
+                frame.map_err(|error| format!("{}: {error}", path.display()))?,
+                options.radius,
+                options.seed,
+            )?
         }
         None => Scene::built_in(options.seed)?,
     };
@@ -66,7 +72,10 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     let collisions = stepper.totals().collisions;
     println!("collisions: {collisions} up to time {:.6e}", stepper.time());
     println!("collisions a second: {:.0}", collisions as f64 / busy.as_secs_f64());
-    println!("relative energy drift: {:.1e}", if energy > 0.0 { (stepper.kinetic_energy() / energy - 1.0).abs() } else { 0.0 });
+    println!(
+        "relative energy drift: {:.1e}",
+        if energy > 0.0 { (stepper.kinetic_energy() / energy - 1.0).abs() } else { 0.0 }
+    );
     println!("deepest overlap: {:.1e}", deepest_overlap(&stepper, &scene)?);
     println!("wrote {}", options.picture.display());
     Ok(())
@@ -75,12 +84,19 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
 fn show_pairs_and_events(scene: &Scene) -> sweptgrid::Result<()> {
     let (mut grid, mut sweep, dt) = (SpatialHashGrid::default(), Sweep::default(), 0.5 * scene.crossing_time);
     grid.populate(&scene.bodies)?;
-    println!("spheres: {}\ncandidate pairs: {} (overlapping boxes, leaving periodic images aside)", scene.radii.len(), grid.stats().pairs);
+    println!(
+        "spheres: {}\ncandidate pairs: {} (overlapping boxes, leaving periodic images aside)",
+        scene.radii.len(),
+        grid.stats().pairs
+    );
     let events = sweep.events(&scene.bodies, dt)?;
     println!("events within {dt:.3e}: {}", events.len());
     for event in events.iter().take(5) {
         let ((i, j), p, n) = (event.pair.indices(), event.point, event.normal);
-        println!("  t = {:.3e}: {i} meets {j} at ({:.3}, {:.3}, {:.3}), normal ({:.3}, {:.3}, {:.3})", event.time, p.x, p.y, p.z, n.x, n.y, n.z);
+        println!(
+            "  t = {:.3e}: {i} meets {j} at ({:.3}, {:.3}, {:.3}), normal ({:.3}, {:.3}, {:.3})",
+            event.time, p.x, p.y, p.z, n.x, n.y, n.z
+        );
     }
     Ok(())
 }
@@ -90,9 +106,11 @@ fn record(stepper: &mut Stepper<f64>, scene: &Scene, options: &Options) -> Resul
     let (frames, end) = (options.frames, options.time.or(scene.duration.filter(|_| options.collisions.is_none())));
     let collisions = options.collisions.unwrap_or(if end.is_some() { u64::MAX } else { 1_000_000 });
     let mut film = Film::new(&options.picture, scene.low.xy().into(), scene.high.xy().into(), 480)?;
-    let create = |path: &PathBuf| File::create(path).map(BufWriter::new).map_err(|error| format!("{}: {error}", path.display()));
+    let create =
+        |path: &PathBuf| File::create(path).map(BufWriter::new).map_err(|error| format!("{}: {error}", path.display()));
     let mut trajectory = options.trajectory.as_ref().map(create).transpose()?;
-    let progress = ProgressBar::new(frames.into()).with_style(ProgressStyle::with_template("{bar:40} {percent}% {eta} left")?);
+    let progress =
+        ProgressBar::new(frames.into()).with_style(ProgressStyle::with_template("{bar:40} {percent}% {eta} left")?);
     let (mut busy, mut done) = (Duration::ZERO, 0);
     for frame in 1..=frames {
         scene.draw(stepper, &mut film);
@@ -118,6 +136,9 @@ fn deepest_overlap(stepper: &Stepper<f64>, scene: &Scene) -> sweptgrid::Result<f
     let positions: Vec<_> = stepper.bodies().take(scene.radii.len()).map(|body| body.position()).collect();
     let (mut points, mut deepest) = (PointGrid::periodic(f64::MIN_POSITIVE, scene.frame.boundary)?, 0.0f64);
     points.rebuild(&positions)?;
-    points.for_each_pair_touching(|at, _| scene.radii[at], |i, j, offset| deepest = deepest.max(scene.radii[i] + scene.radii[j] - offset.norm()));
+    points.for_each_pair_touching(
+        |at, _| scene.radii[at],
+        |i, j, offset| deepest = deepest.max(scene.radii[i] + scene.radii[j] - offset.norm()),
+    );
     Ok(deepest)
 }

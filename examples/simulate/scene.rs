@@ -28,9 +28,19 @@ impl Scene {
             let position = [position[0] + 24.0, position[1] + 8.0, position[2] + 1.4];
             Particle { species: "A".into(), position, velocity: Some(jitter[k].into()), radius: Some(0.5), mass: None }
         };
-        let ball = Particle { species: "B".into(), position: [6.0, 21.0, 3.0], velocity: Some([12.0, 1.0, 0.0]), radius: Some(2.8), mass: Some(1000.0) };
+        let ball = Particle {
+            species: "B".into(),
+            position: [6.0, 21.0, 3.0],
+            velocity: Some([12.0, 1.0, 0.0]),
+            radius: Some(2.8),
+            mass: Some(1000.0),
+        };
         let sides = [72.0, 48.0, 6.0];
-        let frame = Frame { particles: (0..4096).map(grain).chain([ball]).collect(), boundary: Boundary::from(sides), sides: Some(sides) };
+        let frame = Frame {
+            particles: (0..4096).map(grain).chain([ball]).collect(),
+            boundary: Boundary::from(sides),
+            sides: Some(sides),
+        };
         Ok(Self { duration: Some(12.0), ..Self::from_frame(frame, None, seed)? })
     }
 
@@ -44,20 +54,31 @@ impl Scene {
         let masses: Vec<_> = particles.iter().map(|particle| particle.mass.unwrap_or(1.0)).collect();
         let thermal = thermal_velocities(&masses, seed);
         let sphere = |(k, particle): (usize, &Particle)| {
-            RigidBody::sphere(particle.position, radii[k]).with_mass(masses[k]).with_velocity(particle.velocity.map_or(thermal[k], Vector3::from))
+            RigidBody::sphere(particle.position, radii[k])
+                .with_mass(masses[k])
+                .with_velocity(particle.velocity.map_or(thermal[k], Vector3::from))
         };
         let mut bodies: Vec<_> = particles.iter().enumerate().map(sphere).collect();
 
-        let diameter = Some(2.0 * radii.iter().sum::<f64>() / radii.len() as f64).filter(|&mean| mean > 0.0).unwrap_or(1.0);
-        let fastest = Some(bodies.iter().map(|body| body.velocity().norm()).fold(0.0, f64::max)).filter(|&speed| speed > 0.0).unwrap_or(1.0);
+        let diameter =
+            Some(2.0 * radii.iter().sum::<f64>() / radii.len() as f64).filter(|&mean| mean > 0.0).unwrap_or(1.0);
+        let fastest = Some(bodies.iter().map(|body| body.velocity().norm()).fold(0.0, f64::max))
+            .filter(|&speed| speed > 0.0)
+            .unwrap_or(1.0);
         let origin = frame.boundary.origin().coords;
-        let boxes = bodies.iter().map(|body| (body.aabb().min().coords.add_scalar(-diameter), body.aabb().max().coords.add_scalar(diameter)));
+        let boxes = bodies.iter().map(|body| {
+            (body.aabb().min().coords.add_scalar(-diameter), body.aabb().max().coords.add_scalar(diameter))
+        });
         let cell = frame.sides.map(|sides| (origin, origin + Vector3::from(sides)));
-        let (mut low, mut high) = boxes.chain(cell).reduce(|a, b| (a.0.inf(&b.0), a.1.sup(&b.1))).unwrap_or((origin, origin.add_scalar(1.0)));
+        let (mut low, mut high) =
+            boxes.chain(cell).reduce(|a, b| (a.0.inf(&b.0), a.1.sup(&b.1))).unwrap_or((origin, origin.add_scalar(1.0)));
         for (a, period) in frame.boundary.periods().into_iter().enumerate() {
             match period {
                 Some(period) => (low[a], high[a]) = (origin[a], origin[a] + period),
-                None => bodies.extend([RigidBody::half_space(low, Vector3::ith(a, 1.0)), RigidBody::half_space(high, Vector3::ith(a, -1.0))]),
+                None => bodies.extend([
+                    RigidBody::half_space(low, Vector3::ith(a, 1.0)),
+                    RigidBody::half_space(high, Vector3::ith(a, -1.0)),
+                ]),
             }
         }
         Ok(Self { frame, bodies, radii, low, high, crossing_time: diameter / fastest, duration: None })
@@ -67,10 +88,16 @@ impl Scene {
     pub fn draw(&self, stepper: &Stepper<f64>, film: &mut Film) {
         let mut spheres: Vec<_> = stepper.bodies().zip(&self.radii).collect();
         spheres.sort_by(|a, b| (a.0.position().z + a.1).total_cmp(&(b.0.position().z + b.1)));
-        let typical = (spheres.iter().map(|(body, _)| body.velocity().norm_squared()).sum::<f64>() / spheres.len() as f64).sqrt();
+        let typical =
+            (spheres.iter().map(|(body, _)| body.velocity().norm_squared()).sum::<f64>() / spheres.len() as f64).sqrt();
         for (body, &radius) in spheres {
             let nearness = (body.position().z + radius - self.low.z) / (self.high.z - self.low.z);
-            film.disc(body.position().xy().into(), radius, 0.5 * body.velocity().norm() / typical, 0.4 + 0.6 * nearness);
+            film.disc(
+                body.position().xy().into(),
+                radius,
+                0.5 * body.velocity().norm() / typical,
+                0.4 + 0.6 * nearness,
+            );
         }
     }
 }
@@ -80,7 +107,9 @@ fn clear_radius(frame: &Frame) -> Result<f64> {
     let positions: Vec<_> = frame.particles.iter().map(|particle| particle.position).collect();
     let mut points = PointGrid::periodic(f64::MIN_POSITIVE, frame.boundary)?;
     points.rebuild(&positions)?;
-    let gaps = positions.iter().filter_map(|&position| points.nearest(position, f64::INFINITY, |hit| hit.distance_squared > 0.0));
+    let gaps = positions
+        .iter()
+        .filter_map(|&position| points.nearest(position, f64::INFINITY, |hit| hit.distance_squared > 0.0));
     let radius = gaps.map(|hit| 0.49 * hit.distance_squared.sqrt()).reduce(f64::min).unwrap_or(0.5);
     println!("the file gives no radius, so it is {radius:.6}, just clear of the closest pair; --radius sets another");
     Ok(radius)

@@ -40,7 +40,8 @@ pub fn read(bytes: &[u8]) -> Result<Frame, String> {
     let at = |number: usize| move |cause: String| format!("line {number}: {cause}");
     let (number, first) = lines.next().ok_or("line 1: the file is empty")?;
     let count = fields(first).next().and_then(|count| count.parse::<usize>().ok());
-    let count = count.ok_or_else(|| at(number)(format!("expected the number of particles, found {:?}", first.trim())))?;
+    let count =
+        count.ok_or_else(|| at(number)(format!("expected the number of particles, found {:?}", first.trim())))?;
     let (header, comment) = lines.next().unwrap_or((number + 1, ""));
     let (boundary, sides) = read_cell(comment).map_err(at(header))?;
     let mut columns = setting(comment, "properties").map(read_properties).transpose().map_err(at(header))?;
@@ -65,7 +66,9 @@ pub fn read(bytes: &[u8]) -> Result<Frame, String> {
 }
 
 fn decode(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| String::from_utf16_lossy(&rest.as_chunks().0.iter().map(|&two| unit(two)).collect::<Vec<_>>());
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&rest.as_chunks().0.iter().map(|&two| unit(two)).collect::<Vec<_>>())
+    };
     match bytes {
         [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
@@ -87,8 +90,10 @@ fn number(field: &str, name: &str) -> Result<f64, String> {
 /// The value of `key=value` or `key="value"`, in any case.
 fn setting<'a>(comment: &'a str, key: &str) -> Option<&'a str> {
     let lower = comment.to_ascii_lowercase();
-    let starts = lower.match_indices(key).filter(|(at, _)| lower[..*at].chars().next_back().is_none_or(char::is_whitespace));
-    let rest = starts.filter_map(|(at, _)| comment[at + key.len()..].trim_start().strip_prefix('=')).next()?.trim_start();
+    let starts =
+        lower.match_indices(key).filter(|(at, _)| lower[..*at].chars().next_back().is_none_or(char::is_whitespace));
+    let rest =
+        starts.filter_map(|(at, _)| comment[at + key.len()..].trim_start().strip_prefix('=')).next()?.trim_start();
     match rest.chars().next()? {
         quote @ ('"' | '\'') => rest[1..].split(quote).next(),
         '{' => rest[1..].split('}').next(),
@@ -134,7 +139,8 @@ fn read_properties(properties: &str) -> Result<Columns, String> {
     let (parts, mut columns, mut position) = (properties.split(':').collect::<Vec<_>>(), Columns::default(), None);
     for property in parts.chunks(3) {
         let width = property.get(2).and_then(|width| width.parse::<u16>().ok());
-        let width = width.ok_or_else(|| format!("Properties has {:?}, where name:type:count belongs", property.join(":")))?;
+        let width =
+            width.ok_or_else(|| format!("Properties has {:?}, where name:type:count belongs", property.join(":")))?;
         let (column, needs) = match property[0].to_ascii_lowercase().as_str() {
             "species" | "element" | "type" => (&mut columns.species, 1),
             "pos" | "position" | "positions" => (&mut position, 3),
@@ -172,9 +178,14 @@ fn read_particle(row: &[&str], columns: &Columns) -> Result<Particle, String> {
     if row.len() != columns.count {
         return Err(format!("expected {} columns, found {}", columns.count, row.len()));
     }
-    let vector = |at: usize, name| Ok::<_, String>([number(row[at], name)?, number(row[at + 1], name)?, number(row[at + 2], name)?]);
+    let vector = |at: usize, name| {
+        Ok::<_, String>([number(row[at], name)?, number(row[at + 1], name)?, number(row[at + 2], name)?])
+    };
     let scalar = |at: Option<usize>, name, least: f64| {
-        let checked = |at: usize| number(row[at], name).and_then(|x| if x >= least { Ok(x) } else { Err(format!("{name} is {x}, which is too small")) });
+        let checked = |at: usize| {
+            number(row[at], name)
+                .and_then(|x| if x >= least { Ok(x) } else { Err(format!("{name} is {x}, which is too small")) })
+        };
         at.map(checked).transpose()
     };
     let mass = scalar(columns.mass, "the mass", f64::MIN_POSITIVE)?;
@@ -182,18 +193,33 @@ fn read_particle(row: &[&str], columns: &Columns) -> Result<Particle, String> {
     Ok(Particle {
         species: columns.species.map_or("X", |at| row[at]).to_owned(),
         position: vector(columns.position, "the position")?,
-        velocity: columns.velocity.map(|at| vector(at, "the velocity")).transpose()?.or(momentum.map(|p| p.map(|p| p / mass.unwrap_or(1.0)))),
-        radius: scalar(columns.radius, "the radius", 0.0)?.or(scalar(columns.diameter, "the diameter", 0.0)?.map(|diameter| diameter / 2.0)),
+        velocity: columns
+            .velocity
+            .map(|at| vector(at, "the velocity"))
+            .transpose()?
+            .or(momentum.map(|p| p.map(|p| p / mass.unwrap_or(1.0)))),
+        radius: scalar(columns.radius, "the radius", 0.0)?
+            .or(scalar(columns.diameter, "the diameter", 0.0)?.map(|diameter| diameter / 2.0)),
         mass,
     })
 }
 
 /// Appends the frame's particles, which are the first `bodies`, as they are at `time`.
-pub fn write(out: &mut impl Write, frame: &Frame, bodies: impl Iterator<Item = RigidBody<f64>>, time: f64) -> io::Result<()> {
+pub fn write(
+    out: &mut impl Write,
+    frame: &Frame,
+    bodies: impl Iterator<Item = RigidBody<f64>>,
+    time: f64,
+) -> io::Result<()> {
     writeln!(out, "{}", frame.particles.len())?;
     if let Some([x, y, z]) = frame.sides {
-        let ([a, b, c], origin) = (frame.boundary.periods().map(|period| if period.is_some() { 'T' } else { 'F' }), frame.boundary.origin());
-        write!(out, "Lattice=\"{x} 0 0 0 {y} 0 0 0 {z}\" Origin=\"{} {} {}\" pbc=\"{a} {b} {c}\" ", origin.x, origin.y, origin.z)?;
+        let ([a, b, c], origin) =
+            (frame.boundary.periods().map(|period| if period.is_some() { 'T' } else { 'F' }), frame.boundary.origin());
+        write!(
+            out,
+            "Lattice=\"{x} 0 0 0 {y} 0 0 0 {z}\" Origin=\"{} {} {}\" pbc=\"{a} {b} {c}\" ",
+            origin.x, origin.y, origin.z
+        )?;
     }
     writeln!(out, "Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:mass:R:1 Time={time}")?;
     for (particle, body) in frame.particles.iter().zip(bodies) {

@@ -1,7 +1,7 @@
 //! The step's dated events, by key.
 
 use super::PairId;
-use super::world::{BroadPhase, moves};
+use super::world::BroadPhase;
 use crate::continuous::{Event, EventKind, pair_events};
 use crate::geometry::{Bounded, Pair, Scalar};
 use crate::support::buffer;
@@ -37,13 +37,34 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         self.events.clear();
         buffer::reserve_generously(&mut self.events, self.scratch.found.len() / 2);
         let current = |slot: u32| self.bodies[slot as usize].as_ref().filter(|_| !self.states[slot as usize].dirty);
+        let moves = |slot: u32| self.states[slot as usize].moves;
         for &pair in &self.scratch.found {
-            let [first, second] = if self.keys[pair.i as usize] < self.keys[pair.j as usize] { [pair.i, pair.j] } else { [pair.j, pair.i] };
-            let Some((a, b)) = current(first).zip(current(second)).filter(|(a, b)| moves(a) || moves(b)) else { continue };
+            let [first, second] = if self.keys[pair.i as usize] < self.keys[pair.j as usize] {
+                [pair.i, pair.j]
+            } else {
+                [pair.j, pair.i]
+            };
+            let Some((a, b)) = current(first).zip(current(second)).filter(|_| moves(first) || moves(second)) else {
+                continue;
+            };
             let keys = (self.keys[first as usize], self.keys[second as usize]);
-            pair_events(a, b, Pair::FILLER, self.dt, &mut |Event { time, point, normal, kind, conservative, .. }| {
-                self.events.extend(self.pairs.id(pair).map(|id| KeyedEvent { time, keys, id: PairId(id), point, normal, kind, conservative }));
-            });
+            pair_events(
+                a,
+                b,
+                Pair::FILLER,
+                self.dt,
+                &mut |Event { time, point, normal, kind, conservative, .. }| {
+                    self.events.extend(self.pairs.id(pair).map(|id| KeyedEvent {
+                        time,
+                        keys,
+                        id: PairId(id),
+                        point,
+                        normal,
+                        kind,
+                        conservative,
+                    }));
+                },
+            );
         }
         self.events.sort_unstable_by_key(|event| (event.time.to_bits(), event.keys, event.kind));
         &self.events

@@ -1,6 +1,7 @@
 //! A broadphase that keeps its bodies and pairs from step to step.
 
 mod events;
+mod lookup;
 mod pairs;
 mod queries;
 mod tiers;

@@ -1,8 +1,9 @@
 //! The lasting pairs: their ids, and each body's list of them.
 
+use super::lookup::Lookup;
 use crate::geometry::Pair;
+use crate::support::simd::prefetch;
 use alloc::vec::Vec;
-use hashbrown::HashMap;
 
 pub(super) const NONE: u32 = u32::MAX;
 
@@ -29,19 +30,17 @@ struct End {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct PairTable {
-    ids: HashMap<u64, u32>,
+    pub ids: Lookup,
     /// By id. The slots of a free id are `NONE`.
     ends: Vec<[End; 2]>,
     /// By slot.
     heads: Vec<u32>,
     free: Vec<u32>,
-    /// What `ids` was last sized for.
-    room_asked: usize,
 }
 
 impl PairTable {
     pub fn len(&self) -> usize {
-        self.ids.len()
+        self.ids.len
     }
 
     pub fn id_end(&self) -> usize {
@@ -50,7 +49,7 @@ impl PairTable {
 
     #[inline(always)]
     pub fn id(&self, slots: Pair) -> Option<u32> {
-        self.ids.get(&slots.packed()).copied()
+        self.ids.get(slots)
     }
 
     #[inline(always)]
@@ -61,8 +60,36 @@ impl PairTable {
     /// The ids of a body's pairs, and its partners.
     pub fn of(&self, slot: u32) -> impl Iterator<Item = (u32, u32)> + '_ {
         let (ends, live) = (self.ends.as_flattened(), |end: &u32| *end != NONE);
-        let list = core::iter::successors(self.heads.get(slot as usize).copied().filter(live), move |&end| Some(ends[end as usize].next).filter(live));
+        let list = core::iter::successors(self.heads.get(slot as usize).copied().filter(live), move |&end| {
+            Some(ends[end as usize].next).filter(live)
+        });
         list.map(|end| (end / 2, ends[end as usize ^ 1].slot))
+    }
+
+    /// Starts loading what inserting these pairs will touch.
+    pub fn prepare_inserts(&self, pairs: impl Iterator<Item = [u32; 2]> + Clone) {
+        for ([a, b], &id) in pairs.clone().zip(self.free.iter().rev().chain(core::iter::repeat(&0))) {
+            self.ids.prefetch(Pair::new(a, b));
+            prefetch(self.ends.as_ptr().wrapping_add(id as usize));
+        }
+        pairs.flatten().filter_map(|slot| self.heads.get(slot as usize)).for_each(|&head| self.prefetch_end(head));
+    }
+
+    /// Starts loading what removing these pairs will touch.
+    pub fn prepare_removals(&self, ids: impl Iterator<Item = u32>) {
+        for [a, b] in ids.map(|id| self.ends[id as usize]) {
+            self.ids.prefetch(Pair::new(a.slot, b.slot));
+            for End { slot, previous, next } in [a, b] {
+                prefetch(self.heads.as_ptr().wrapping_add(slot as usize));
+                self.prefetch_end(previous);
+                self.prefetch_end(next);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_end(&self, end: u32) {
+        prefetch(self.ends.as_flattened().as_ptr().wrapping_add(if end == NONE { 0 } else { end as usize }));
     }
 
     pub fn insert(&mut self, slots: [u32; 2]) -> u32 {
@@ -80,17 +107,18 @@ impl PairTable {
                 next.previous = end;
             }
         }
-        self.ids.insert(Pair::new(slots[0], slots[1]).packed(), id);
+        self.ids.insert(Pair::new(slots[0], slots[1]), id);
         id
     }
 
     /// The id can be given out again at once.
     pub fn remove(&mut self, id: u32) {
         let [a, b] = self.ends[id as usize];
-        self.ids.remove(&Pair::new(a.slot, b.slot).packed());
+        self.ids.remove(Pair::new(a.slot, b.slot));
         for End { slot, previous, next } in [a, b] {
             let ends = self.ends.as_flattened_mut();
-            *ends.get_mut(previous as usize).map_or(&mut self.heads[slot as usize], |previous| &mut previous.next) = next;
+            *ends.get_mut(previous as usize).map_or(&mut self.heads[slot as usize], |previous| &mut previous.next) =
+                next;
             if let Some(next) = ends.get_mut(next as usize) {
                 next.previous = previous;
             }
@@ -107,10 +135,8 @@ impl PairTable {
         }
         self.free.reserve(self.ends.capacity() - self.free.len());
         self.heads.reserve(slots.saturating_sub(self.heads.len()));
-        // A table under half full clears its tombstones in place.
-        if self.room_asked < 2 * self.len() + room {
-            self.room_asked = 3 * self.len() + 4 * room;
-            self.ids.reserve(self.room_asked - self.len());
+        if self.ids.is_nearly_full() || self.ids.len == self.ends.len() {
+            self.ids.make_room(self.len() + self.len() / 8 + 16);
         }
     }
 }

@@ -19,7 +19,12 @@ impl<K: Copy + Ord, T: Scalar, B: Bounded<T>> Searchable<T> for Current<'_, K, T
 
 impl<K: Copy, T: Scalar, B: Bounded<T>> Source<T, K> for Current<'_, K, T, B> {
     fn for_each_grid(&self, visit: &mut dyn FnMut(&SpatialHashGrid<T>, usize) -> Step) -> Step {
-        self.0.tiers.iter().enumerate().filter(|(_, tier)| tier.live > 0).try_for_each(|(number, tier)| visit(&tier.grid, number))
+        self.0
+            .tiers
+            .iter()
+            .enumerate()
+            .filter(|(_, tier)| tier.live > 0)
+            .try_for_each(|(number, tier)| visit(&tier.grid, number))
     }
 
     #[inline(always)]
@@ -55,7 +60,12 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     }
 
     /// Short for [`query`](Self::query) and [`first_hit`](Query::first_hit).
-    pub fn cast_ray(&self, origin: impl Into<Point3<T>>, direction: impl Into<Vector3<T>>, max_time: T) -> Option<RayHit<T, K>> {
+    pub fn cast_ray(
+        &self,
+        origin: impl Into<Point3<T>>,
+        direction: impl Into<Vector3<T>>,
+        max_time: T,
+    ) -> Option<RayHit<T, K>> {
         self.query().first_hit(&Ray::new(origin, direction).with_max_time(max_time))
     }
 }

@@ -30,7 +30,12 @@ pub(super) fn tier_for(bodies: usize) -> usize {
 
 impl<T: Scalar> Tier<T> {
     /// Takes the bodies out of `slots`. On an error nothing changes.
-    pub fn rebuild<'a, B: Bounded<T> + 'a>(&mut self, slots: &mut Vec<u32>, body: impl Fn(u32) -> &'a B + Sync, dt: Option<T>) -> Result<()> {
+    pub fn rebuild<'a, B: Bounded<T> + 'a>(
+        &mut self,
+        slots: &mut Vec<u32>,
+        body: impl Fn(u32) -> &'a B + Sync,
+        dt: Option<T>,
+    ) -> Result<()> {
         let body = |at: usize| body(slots[at]);
         match dt {
             Some(dt) => self.grid.populate_swept_with(slots.len(), body, dt)?,

@@ -2,16 +2,18 @@
 
 use super::pairs::{NONE, PairId};
 use super::tiers::{AWAKE, TIERS, tier_for};
-use super::world::{BroadPhase, Changes, State, moves};
+use super::world::{BroadPhase, Changes, State};
 use crate::error::{BodyName, Error, Result};
 use crate::geometry::{Bounded, Pair, Scalar, check_step};
 use crate::grid::join::Join;
 use crate::support::buffer;
 use crate::support::collect::{batched, collect};
-use crate::support::flow::GO_ON;
 use alloc::vec::Vec;
 use core::fmt::Debug;
 use core::hash::Hash;
+
+/// How many pairs ahead memory is fetched.
+const AHEAD: usize = 16;
 
 #[derive(Clone, Debug)]
 pub(super) struct Scratch<K> {
@@ -20,7 +22,7 @@ pub(super) struct Scratch<K> {
     /// Pairs of slots with an awake body, as of the last update.
     pub found: Vec<Pair>,
     fresh: Vec<Pair>,
-    part: Vec<Pair>,
+    part: Vec<[u32; 2]>,
     /// A bit for each id, and the ids whose bit is set.
     seen: Vec<u64>,
     kept: Vec<u32>,
@@ -81,14 +83,18 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         fresh.iter_mut().for_each(|pair| *pair = Pair::new(awake.slots[pair.i as usize], awake.slots[pair.j as usize]));
         for resting in self.tiers[AWAKE + 1..].iter().filter(|tier| tier.live > 0) {
             let join = Join::with_still(&awake.grid, &resting.grid);
-            let paired = collect(join.threads(), join.tasks(), self.cap - fresh.len(), part, &|task, sink| {
-                batched(Pair::FILLER, sink, |emit| {
-                    join.run(task, &mut |(i, j)| if resting.slots[j] == NONE { GO_ON } else { emit(Pair::new(awake.slots[i], resting.slots[j])) })
-                })
-            });
+            // The cap is looser here, as some of these are with bodies that have left the tier.
+            let paired = collect(
+                join.threads(),
+                join.tasks(),
+                self.cap.saturating_sub(fresh.len()).saturating_add(self.cap),
+                part,
+                &|task, sink| batched([0; 2], sink, |emit| join.run(task, &mut |(i, j)| emit([i as u32, j as u32]))),
+            );
             paired.map_err(|_| Error::CapExceeded { cap: self.cap })?;
             buffer::reserve_generously(fresh, fresh.len() + part.len());
-            fresh.extend_from_slice(part);
+            let slots = part.iter().map(|&[i, j]| Pair::new(awake.slots[i as usize], resting.slots[j as usize]));
+            fresh.extend(slots.filter(|pair| pair.j != NONE));
         }
         Ok(())
     }
@@ -96,17 +102,23 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     fn rebuild_tiers(&mut self, dt: T) -> Result<()> {
         let Self { tiers, states, bodies, keys, scratch: Scratch { awake, resting, .. }, .. } = self;
         let body = |slot: u32| bodies[slot as usize].as_ref().expect("a tier holds no removed body");
-        let needs_sweep = |&slot: &u32| body(slot).margin() > T::NIL || (dt > T::NIL && moves(body(slot)));
+        let needs_sweep = |states: &[State], slots: &[u32]| {
+            slots
+                .iter()
+                .map(|&slot| states[slot as usize])
+                .any(|state| state.has_margin || (dt > T::NIL && state.moves))
+        };
         let settle = |states: &mut [State], tier: usize, slots: &[u32]| {
             (0..).zip(slots).for_each(|(index, &slot)| states[slot as usize].home = Some((tier as u8, index)));
         };
         awake.clear();
         resting.clear();
         for &slot in tiers[AWAKE].slots.iter().filter(|&&slot| slot != NONE) {
-            if states[slot as usize].dirty || moves(body(slot)) { &mut *awake } else { &mut *resting }.push(slot);
+            if states[slot as usize].dirty || states[slot as usize].moves { &mut *awake } else { &mut *resting }
+                .push(slot);
         }
-        awake.extend(self.loose.iter().filter(|&&slot| bodies[slot as usize].is_some()));
-        let step = awake.iter().any(needs_sweep).then_some(dt);
+        awake.extend(self.loose.iter().filter(|&&slot| states[slot as usize].present));
+        let step = needs_sweep(states, awake).then_some(dt);
         tiers[AWAKE].rebuild(awake, body, step).map_err(|error| match error {
             Error::InvalidBody { body: BodyName::Index(at), field, value, expected } => {
                 Error::InvalidBody { body: BodyName::key(keys[awake[at] as usize]), field, value, expected }
@@ -129,7 +141,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             tiers[tier].drain_into(resting);
             tier = tier_for(resting.len()).min(TIERS - 1);
         }
-        let step = resting.iter().any(needs_sweep).then_some(T::NIL);
+        let step = needs_sweep(states, resting).then_some(T::NIL);
         tiers[tier].rebuild(resting, body, step)?;
         settle(states, tier, &tiers[tier].slots);
         Ok(())
@@ -146,14 +158,16 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         ended.sort_unstable_by_key(|&(keys, _)| keys);
         self.began.clear(began.capacity());
         self.ended.clear(ended.capacity());
-        for &(keys, slots) in began.iter() {
-            self.began.keys.push(keys);
-            self.began.ids.push(PairId(self.pairs.insert(slots)));
+        for batch in began.chunks(AHEAD) {
+            self.pairs.prepare_inserts(batch.iter().map(|&(_, slots)| slots));
+            self.began.keys.extend(batch.iter().map(|&(keys, _)| keys));
+            self.began.ids.extend(batch.iter().map(|&(_, slots)| PairId(self.pairs.insert(slots))));
         }
-        for &(keys, id) in ended.iter() {
-            self.ended.keys.push(keys);
-            self.ended.ids.push(PairId(id));
-            self.pairs.remove(id);
+        for batch in ended.chunks(AHEAD) {
+            self.pairs.prepare_removals(batch.iter().map(|&(_, id)| id));
+            self.ended.keys.extend(batch.iter().map(|&(keys, _)| keys));
+            self.ended.ids.extend(batch.iter().map(|&(_, id)| PairId(id)));
+            batch.iter().for_each(|&(_, id)| self.pairs.remove(id));
         }
         self.pairs.keep_headroom(self.states.len());
         found.clear();
@@ -180,11 +194,13 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         buffer::reserve_generously(kept, fresh.len());
         buffer::reserve_generously(began, fresh.len() / 2);
         buffer::reserve_generously(ended, fresh.len() / 2);
-        for &pair in fresh.iter() {
+        for (at, &pair) in fresh.iter().enumerate() {
+            fresh.get(at + AHEAD).inspect(|&&ahead| pairs.ids.prefetch(ahead));
             if let Some(id) = pairs.id(pair) {
                 kept.push(id);
             } else {
-                let slots = if keys[pair.i as usize] < keys[pair.j as usize] { [pair.i, pair.j] } else { [pair.j, pair.i] };
+                let slots =
+                    if keys[pair.i as usize] < keys[pair.j as usize] { [pair.i, pair.j] } else { [pair.j, pair.i] };
                 began.push((keys_of(slots), slots));
             }
         }
@@ -194,11 +210,17 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let was_searched = |slot: u32| states[slot as usize].home.is_none_or(|(tier, _)| tier as usize == AWAKE);
         let searched = self.tiers[AWAKE].slots.iter().chain(&self.removed);
         if pairs.id_end() < 8 * (self.tiers[AWAKE].slots.len() + kept.len()) {
-            let unseen = (0..pairs.id_end() as u32).filter(|&id| is_unseen(id)).filter_map(|id| Some((pairs.slots(id)?, id)));
-            ended.extend(unseen.filter(|(slots, _)| slots.iter().any(|&slot| was_searched(slot))).map(|(slots, id)| (keys_of(slots), id)));
+            let unseen =
+                (0..pairs.id_end() as u32).filter(|&id| is_unseen(id)).filter_map(|id| Some((pairs.slots(id)?, id)));
+            ended.extend(
+                unseen
+                    .filter(|(slots, _)| slots.iter().any(|&slot| was_searched(slot)))
+                    .map(|(slots, id)| (keys_of(slots), id)),
+            );
         } else {
             for &slot in searched {
-                let unseen = pairs.of(slot).filter(|&(id, partner)| is_unseen(id) && (slot < partner || !was_searched(partner)));
+                let unseen =
+                    pairs.of(slot).filter(|&(id, partner)| is_unseen(id) && (slot < partner || !was_searched(partner)));
                 ended.extend(unseen.filter_map(|(id, _)| Some((keys_of(pairs.slots(id)?), id))));
             }
         }

@@ -7,6 +7,7 @@ use super::update::Scratch;
 use crate::error::{BodyName, Result, check_count};
 use crate::geometry::{Aabb, Bounded, MovingBox, MovingPlane, Pair, RigidBody, Scalar, Tag, check_body, checked_aabb};
 use crate::grid::DEFAULT_CAP;
+use crate::support::simd;
 use alloc::vec::Vec;
 use core::fmt::{self, Debug};
 use core::hash::Hash;
@@ -24,6 +25,10 @@ pub(super) struct State {
     pub dirty: bool,
     /// Whether an update has ever paired it.
     pub paired: bool,
+    /// What an update needs of the body, so that it does not have to load it.
+    pub present: bool,
+    pub moves: bool,
+    pub has_margin: bool,
 }
 
 /// Pairs by key, sorted, with their ids.
@@ -73,6 +78,8 @@ pub struct BroadPhase<K, T: Scalar, B = RigidBody<T>> {
     pub(super) cap: usize,
     pub(super) scratch: Scratch<K>,
     moves: Vec<(u32, B)>,
+    /// The slot after the one last set. Callers mostly set their bodies in one order.
+    likely_slot: usize,
 }
 
 impl<K, T: Scalar, B> Default for BroadPhase<K, T, B> {
@@ -95,19 +102,23 @@ impl<K, T: Scalar, B> Default for BroadPhase<K, T, B> {
             cap: DEFAULT_CAP,
             scratch: Scratch::default(),
             moves: Vec::new(),
+            likely_slot: 0,
         }
     }
 }
 
 impl<K, T: Scalar, B> Debug for BroadPhase<K, T, B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("BroadPhase").field("len", &self.slots.len()).field("pairs", &self.pairs.len()).finish_non_exhaustive()
+        f.debug_struct("BroadPhase")
+            .field("len", &self.slots.len())
+            .field("pairs", &self.pairs.len())
+            .finish_non_exhaustive()
     }
 }
 
 /// Whether the body's pairs can depend on the time step.
 #[inline]
-pub(super) fn moves<T: Scalar>(body: &impl Bounded<T>) -> bool {
+fn moves<T: Scalar>(body: &impl Bounded<T>) -> bool {
     let turns = || body.as_rigid_body().map_or_else(|| body.aabb_during(T::one()) != body.aabb(), RigidBody::spins);
     body.velocity() != Vector3::zeros() || turns()
 }
@@ -142,7 +153,11 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
 
     #[inline(always)]
     fn check(key: K, body: &B) -> Result<()> {
-        if checked_aabb(body, None).1 { Ok(()) } else { check_body(body, None).map_err(|fault| fault.of(BodyName::key(key))) }
+        if checked_aabb(body, None).1 {
+            Ok(())
+        } else {
+            check_body(body, None).map_err(|fault| fault.of(BodyName::key(key)))
+        }
     }
 
     /// Inserts or replaces a body. Queries see it at once, and pairs from the next update. Setting
@@ -153,10 +168,11 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     #[inline]
     pub fn set(&mut self, key: K, body: B) -> Result<()> {
         Self::check(key, &body)?;
-        let slot = match self.slots.get(&key) {
-            Some(&slot) => slot,
-            None => self.insert(key)?,
-        };
+        let guessed = self.keys.get(self.likely_slot) == Some(&key) && self.states[self.likely_slot].present;
+        let known = if guessed { Some(self.likely_slot as u32) } else { self.slots.get(&key).copied() };
+        let slot = known.map_or_else(|| self.insert(key), Ok)?;
+        self.likely_slot = slot as usize + 1;
+        simd::prefetch_all(self.bodies.as_ptr().wrapping_add(self.likely_slot + 8));
         self.replace(slot, body);
         Ok(())
     }
@@ -176,12 +192,14 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
 
     #[inline(always)]
     fn replace(&mut self, slot: u32, body: B) {
-        let place = &mut self.bodies[slot as usize];
-        let is_alike = |old: &B| {
-            let placed = |body: &B| (body.aabb(), body.margin(), Tag::of(body), MovingPlane::of(body, None));
-            !moves(&body) && !moves(old) && placed(old) == placed(&body)
+        let (place, state, moving) = (&mut self.bodies[slot as usize], &mut self.states[slot as usize], moves(&body));
+        let rest = |body: &B| (body.margin(), Tag::of(body), MovingPlane::of(body, None));
+        let shifted = |old: &B| match old.as_rigid_body().zip(body.as_rigid_body()) {
+            Some((old, new)) if old.position() != new.position() => true,
+            _ => old.aabb() != body.aabb() || rest(old) != rest(&body),
         };
-        let unchanged = place.as_ref().is_some_and(is_alike);
+        let unchanged = !(moving || state.moves || place.as_ref().is_none_or(shifted));
+        (state.present, state.moves, state.has_margin) = (true, moving, body.margin() > T::NIL);
         *place = Some(body);
         if !unchanged {
             self.unsettle(slot);
@@ -223,7 +241,10 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
 
     /// Whether the body was left out of the last update, and hasn't changed since.
     pub fn is_asleep(&self, key: K) -> bool {
-        self.slots.get(&key).and_then(|&slot| self.states[slot as usize].home).is_some_and(|(tier, _)| tier as usize != AWAKE)
+        self.slots
+            .get(&key)
+            .and_then(|&slot| self.states[slot as usize].home)
+            .is_some_and(|(tier, _)| tier as usize != AWAKE)
     }
 
     /// Takes a body out and gives it back. Its pairs end at the next update, even if the key is
@@ -232,6 +253,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let slot = self.slots.remove(&key)?;
         self.unsettle(slot);
         if self.states[slot as usize].paired { &mut self.removed } else { &mut self.free }.push(slot);
+        self.states[slot as usize].present = false;
         self.bodies[slot as usize].take()
     }
 

@@ -44,7 +44,9 @@ pub fn closest_approach<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, dt:
     let falling = |time: f64| gap_at(time).normal.dot(&heading) < 0.0;
     let time = match (first, second) {
         (Solid::HalfSpace { .. }, Solid::HalfSpace { .. }) => return Ok(overlapping()),
-        (Solid::Ball { centre: from, .. }, Solid::Ball { centre: to, .. }) => min(max((from - to).dot(&heading) / length(&velocity), 0.0), dt),
+        (Solid::Ball { centre: from, .. }, Solid::Ball { centre: to, .. }) => {
+            min(max((from - to).dot(&heading) / length(&velocity), 0.0), dt)
+        }
         _ if !falling(0.0) => 0.0,
         _ if falling(dt) => dt,
         // The gap is convex in time. Halving the bit patterns ends on neighbouring numbers.

@@ -37,7 +37,8 @@ impl Cast {
     pub fn new(solid: &Solid, centre: &Vec3, radius: f64, velocity: &Vec3, graze: Graze) -> Self {
         let length_scale = unit_scale(solid.magnitude_from(centre) + radius);
         let speed_scale = unit_scale(max_norm(velocity));
-        let (from, velocity, radius) = ((centre - solid.anchor()) * length_scale, velocity * speed_scale, radius * length_scale);
+        let (from, velocity, radius) =
+            ((centre - solid.anchor()) * length_scale, velocity * speed_scale, radius * length_scale);
         let solid = solid.relative_to(&solid.anchor(), length_scale);
         let start = nearest(&solid, &from, &velocity);
         let start = Nearest { distance: start.distance - radius, ..start };
@@ -107,9 +108,12 @@ impl Line {
                 Some(Hit { time, normal: *normal })
             }
             Solid::Capsule { ends: [a, b], .. } => earliest([grown.edge(a, b), grown.corner(a), grown.corner(b)]),
-            Solid::Triangle(vertices) => self.face(vertices).or_else(|| earliest(edges(vertices).into_iter().flat_map(|(a, b)| [self.edge(a, b), self.corner(a)]))),
+            Solid::Triangle(vertices) => self
+                .face(vertices)
+                .or_else(|| earliest(edges(vertices).into_iter().flat_map(|(a, b)| [self.edge(a, b), self.corner(a)]))),
             Solid::Cuboid(Cuboid { centre, axes, half }) => {
-                let local = Self { from: axes.tr_mul(&(self.from - centre)), velocity: axes.tr_mul(&self.velocity), ..*self };
+                let local =
+                    Self { from: axes.tr_mul(&(self.from - centre)), velocity: axes.tr_mul(&self.velocity), ..*self };
                 local.upright_cuboid(half).map(|hit| Hit { normal: axes * hit.normal, ..hit })
             }
         }
@@ -148,7 +152,8 @@ impl Line {
         };
         let arrival = self.from + self.velocity * time;
         let near = || {
-            let slack = 64.0 * f64::EPSILON * (length(&from) + length(&vertices[1]) + length(&vertices[2])) * speed / closing;
+            let slack =
+                64.0 * f64::EPSILON * (length(&from) + length(&vertices[1]) + length(&vertices[2])) * speed / closing;
             length(&from_triangle(vertices, &(arrival - normal * self.radius))) <= slack
         };
         let pierces = || gap >= 0.0 && closing > 1e-7 * speed && edges(vertices).iter().all(passes_inside) && near();
@@ -164,7 +169,9 @@ impl Line {
         }
         let vertex = |k: usize| Vec3::from_fn(|a, _| if k >> a & 1 == 0 { -half[a] } else { half[a] });
         let slabs = (0..3).map(|a| self.upright_box(&(half + Vec3::ith(a, self.radius))));
-        let sides = (0..8).flat_map(|k| (0..3).filter(move |a| k >> a & 1 == 0).map(move |a| self.edge(&vertex(k), &vertex(k | 1 << a))));
+        let sides = (0..8).flat_map(|k| {
+            (0..3).filter(move |a| k >> a & 1 == 0).map(move |a| self.edge(&vertex(k), &vertex(k | 1 << a)))
+        });
         earliest(slabs.chain(sides).chain((0..8).map(|k| self.corner(&vertex(k)))))
     }
 

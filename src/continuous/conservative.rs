@@ -17,7 +17,8 @@ pub(super) fn envelope<T: Scalar>(body: &impl Bounded<T>, dt: T) -> Option<Solid
         Some(rigid) => (Solid::of(rigid), widen3(rigid.position())),
         None => (Solid::of_box(&body.aabb_during(dt)), body.aabb_during(dt).centre()),
     };
-    let radius = (solid.core_reach(&centre) + solid.rounding()) * (1.0 + 8.0 * T::ROUNDOFF) + 4.0 * f64::EPSILON * max_norm(&centre);
+    let radius = (solid.core_reach(&centre) + solid.rounding()) * (1.0 + 8.0 * T::ROUNDOFF)
+        + 4.0 * f64::EPSILON * max_norm(&centre);
     (radius < 1e305).then_some(Solid::Ball { centre, radius })
 }
 
@@ -32,7 +33,11 @@ fn envelopes_overlap(a: &Solid, b: &Solid, travel: &Vec3) -> Option<(f64, f64)> 
         (Solid::HalfSpace { normal, .. }, _) | (_, Solid::HalfSpace { normal, .. }) => {
             let up = if matches!(a, Solid::HalfSpace { .. }) { *normal } else { -normal };
             let (gap, rise) = (up.dot(&offset) - reach, up.dot(&travel) - SLACK * up.abs().dot(&travel.abs()));
-            if gap > 0.0 { ((rise < 0.0).then(|| gap / -rise)?, 1.0) } else { (0.0, if rise > 0.0 { -gap / rise } else { 1.0 }) }
+            if gap > 0.0 {
+                ((rise < 0.0).then(|| gap / -rise)?, 1.0)
+            } else {
+                (0.0, if rise > 0.0 { -gap / rise } else { 1.0 })
+            }
         }
         _ => {
             let passage = Passage::new(&offset, &travel, reach);
@@ -43,11 +48,16 @@ fn envelopes_overlap(a: &Solid, b: &Solid, travel: &Vec3) -> Option<(f64, f64)> 
 }
 
 /// The start of the overlap, and its end if that is within the step.
-pub(super) fn bounds_contact<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, step: T) -> Option<(Touch, Option<Touch>)> {
+pub(super) fn bounds_contact<T: Scalar>(
+    a: &impl Bounded<T>,
+    b: &impl Bounded<T>,
+    step: T,
+) -> Option<(Touch, Option<Touch>)> {
     let (extents, dt) = ([Extent::without_margin(a, step), Extent::without_margin(b, step)], step.widen());
     let (mut first, mut last) = extents[0].overlap(&extents[1], dt)?;
     if let Some((around_a, around_b)) = envelope(a, step).zip(envelope(b, step)) {
-        let (enter, leave) = envelopes_overlap(&around_a, &around_b, &((widen3(b.velocity()) - widen3(a.velocity())) * dt))?;
+        let (enter, leave) =
+            envelopes_overlap(&around_a, &around_b, &((widen3(b.velocity()) - widen3(a.velocity())) * dt))?;
         (first, last) = (max(first, enter), min(last, leave));
     }
     (first <= last).then(|| (rough_touch(&extents, first * dt), (last < 1.0).then(|| rough_touch(&extents, last * dt))))

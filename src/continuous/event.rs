@@ -59,7 +59,15 @@ impl<T: Scalar> Event<T> {
     pub(crate) fn new(pair: Pair, kind: EventKind, time: f64, point: Vec3, normal: Vec3) -> Self {
         let normal = if normal == Vec3::zeros() { Vec3::x() } else { normal };
         // Adding zero clears the sign of -0, so that times order as their bits do.
-        Self { time: time + 0.0, pair, point: narrow3(point), normal: narrow3(normal), kind, conservative: false, impulse: T::NIL }
+        Self {
+            time: time + 0.0,
+            pair,
+            point: narrow3(point),
+            normal: narrow3(normal),
+            kind,
+            conservative: false,
+            impulse: T::NIL,
+        }
     }
 
     #[inline(always)]

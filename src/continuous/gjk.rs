@@ -14,9 +14,10 @@ pub(crate) fn separation(a: &Solid, b: &Solid, velocity_of_b: &Vec3) -> Nearest 
             let found = nearest(&a.relative_to(centre, scale), &Vec3::zeros(), velocity_of_b);
             Nearest { distance: found.distance / scale - radius, ..found }
         }
-        (Solid::HalfSpace { point, normal }, _) => {
-            Nearest { distance: normal.dot(&(b.relative_to(point, 1.0).support(&-normal))) - b.rounding(), normal: *normal }
-        }
+        (Solid::HalfSpace { point, normal }, _) => Nearest {
+            distance: normal.dot(&(b.relative_to(point, 1.0).support(&-normal))) - b.rounding(),
+            normal: *normal,
+        },
         (Solid::Ball { .. }, _) | (_, Solid::HalfSpace { .. }) => {
             let found = separation(b, a, &-velocity_of_b);
             Nearest { normal: -found.normal, ..found }
@@ -25,7 +26,10 @@ pub(crate) fn separation(a: &Solid, b: &Solid, velocity_of_b: &Vec3) -> Nearest 
             let origin = a.anchor();
             let scale = unit_scale(a.magnitude_from(&origin) + b.magnitude_from(&origin));
             let offset = between_cores(&a.relative_to(&origin, scale), &b.relative_to(&origin, scale));
-            Nearest { distance: length(&offset) / scale - a.rounding() - b.rounding(), normal: direction(&offset).unwrap_or_default() }
+            Nearest {
+                distance: length(&offset) / scale - a.rounding() - b.rounding(),
+                normal: direction(&offset).unwrap_or_default(),
+            }
         }
     }
 }
@@ -48,7 +52,9 @@ fn between_cores(a: &Solid, b: &Solid) -> Vec3 {
             [p, q, r, ..] if closest.dot(&point) <= 0.0 && encloses_origin([p, q, r, point]) => return origin,
             [p, q, r, ..] => {
                 let faces = [[p, q], [q, r], [r, p]].map(|[p, q]| (from_triangle(&[p, q, point], &origin), [p, q]));
-                let nearer = |best: usize, k: usize| if faces[k].0.norm_squared() < faces[best].0.norm_squared() { k } else { best };
+                let nearer = |best: usize, k: usize| {
+                    if faces[k].0.norm_squared() < faces[best].0.norm_squared() { k } else { best }
+                };
                 let (offset, edge) = faces[(1..3).fold(0, nearer)];
                 (offset, &{ edge })
             }
@@ -65,5 +71,6 @@ fn between_cores(a: &Solid, b: &Solid) -> Vec3 {
 
 fn encloses_origin([a, b, c, d]: [Vec3; 4]) -> bool {
     let volumes = [b.dot(&c.cross(&d)), -a.dot(&c.cross(&d)), a.dot(&b.cross(&d)), -a.dot(&b.cross(&c))];
-    volumes.iter().sum::<f64>().abs() > 1e-14 && (volumes.iter().all(|&v| v >= 0.0) || volumes.iter().all(|&v| v <= 0.0))
+    volumes.iter().sum::<f64>().abs() > 1e-14
+        && (volumes.iter().all(|&v| v >= 0.0) || volumes.iter().all(|&v| v <= 0.0))
 }

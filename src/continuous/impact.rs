@@ -41,18 +41,33 @@ pub(super) fn check_pair<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, dt
 
 /// Emits at most two events for checked bodies, `a` being the pair's first.
 #[inline]
-pub(crate) fn pair_events<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, pair: Pair, dt: T, emit: &mut impl FnMut(Event<T>)) {
+pub(crate) fn pair_events<T: Scalar>(
+    a: &impl Bounded<T>,
+    b: &impl Bounded<T>,
+    pair: Pair,
+    dt: T,
+    emit: &mut impl FnMut(Event<T>),
+) {
     events(a, b, pair, dt, a.is_sensor() || b.is_sensor(), emit);
 }
 
-fn events<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, pair: Pair, dt: T, sensor: bool, emit: &mut impl FnMut(Event<T>)) {
+fn events<T: Scalar>(
+    a: &impl Bounded<T>,
+    b: &impl Bounded<T>,
+    pair: Pair,
+    dt: T,
+    sensor: bool,
+    emit: &mut impl FnMut(Event<T>),
+) {
     let exact = a.as_rigid_body().zip(b.as_rigid_body()).and_then(|(a, b)| exact_contact(a, b, dt.widen(), sensor));
     let [first, last] = exact.unwrap_or_else(|| {
         let Some((first, last)) = bounds_contact(a, b, dt) else { return [None; 2] };
-        let inside = sensor && first.time == 0.0 && separation(&solid_of(a), &solid_of(b), &Vec3::zeros()).distance <= 0.0;
+        let inside =
+            sensor && first.time == 0.0 && separation(&solid_of(a), &solid_of(b), &Vec3::zeros()).distance <= 0.0;
         [(!inside).then_some(first), last.filter(|_| sensor)]
     });
-    for (touch, kind) in [(first, if sensor { EventKind::Enter } else { EventKind::Impact }), (last, EventKind::Leave)] {
+    for (touch, kind) in [(first, if sensor { EventKind::Enter } else { EventKind::Impact }), (last, EventKind::Leave)]
+    {
         if let Some(Touch { time, point, normal }) = touch {
             emit(Event { conservative: exact.is_none(), ..Event::new(pair, kind, time, point, normal) });
         }
@@ -85,7 +100,9 @@ fn exact_contact<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>, dt: f64, sensor:
     let cast = Cast::new(&solid, &centre, radius, &(velocity - solid_velocity), graze);
     let entry = if sensor && cast.starts_inside() { None } else { cast.entry().filter(|hit| hit.time <= dt) };
     let exit = if sensor && (cast.starts_inside() || entry.is_some()) { cast.exit() } else { None };
-    let exit = exit.map(|hit| Hit { time: max(hit.time, entry.map_or(0.0, |entry| entry.time)), ..hit }).filter(|hit| hit.time < dt);
+    let exit = exit
+        .map(|hit| Hit { time: max(hit.time, entry.map_or(0.0, |entry| entry.time)), ..hit })
+        .filter(|hit| hit.time < dt);
     let touch = |Hit { time, normal }: Hit| {
         let depth = if time == 0.0 { max(-cast.gap(), 0.0) } else { 0.0 };
         let point = match solid {
@@ -100,4 +117,3 @@ fn exact_contact<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>, dt: f64, sensor:
     };
     Some([entry.map(touch), exit.map(touch)])
 }
-

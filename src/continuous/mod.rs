@@ -17,6 +17,6 @@ pub use event::{Event, EventKind};
 pub use impact::time_of_impact;
 pub use sweep::Sweep;
 
-pub(crate) use impact::pair_events;
 pub(crate) use conservative::solid_of;
 pub(crate) use gjk::separation;
+pub(crate) use impact::pair_events;

@@ -67,7 +67,10 @@ pub(super) fn from_triangle(vertices: &[Vec3; 3], point: &Vec3) -> Vec3 {
         return normal * normal.dot(&(point - vertices[0]));
     }
     let offsets = edges(vertices).map(|(a, b)| from_segment(a, b, point));
-    offsets.into_iter().reduce(|best, offset| if offset.norm_squared() < best.norm_squared() { offset } else { best }).unwrap_or_default()
+    offsets
+        .into_iter()
+        .reduce(|best, offset| if offset.norm_squared() < best.norm_squared() { offset } else { best })
+        .unwrap_or_default()
 }
 
 #[inline]
@@ -87,6 +90,7 @@ pub(super) fn triangle_normal(vertices: &[Vec3; 3]) -> Option<Vec3> {
 
 pub(super) fn projects_inside(vertices: &[Vec3; 3], normal: &Vec3, point: &Vec3) -> bool {
     // Past a sliver's sharp end all three edge tests are within rounding of zero.
-    let beside = edges(vertices).iter().any(|&(a, b)| (point - a).dot(&(b - a)) >= 0.0 && (point - b).dot(&(a - b)) >= 0.0);
+    let beside =
+        edges(vertices).iter().any(|&(a, b)| (point - a).dot(&(b - a)) >= 0.0 && (point - b).dot(&(a - b)) >= 0.0);
     beside && edges(vertices).iter().all(|&(a, b)| normal.cross(&(b - a)).dot(&(point - a)) >= 0.0)
 }

@@ -40,7 +40,8 @@ impl Parabola {
         for _ in 0..MOST_STEPS {
             let (centre, velocity) = (self.at(time), self.velocity + self.acceleration * time);
             let found = nearest(solid, &centre, &velocity);
-            let (gap, rate, pull) = (found.distance - self.radius, found.normal.dot(&velocity), found.normal.dot(&self.acceleration));
+            let (gap, rate, pull) =
+                (found.distance - self.radius, found.normal.dot(&velocity), found.normal.dot(&self.acceleration));
             let Some(step) = closing_time(gap, rate, pull) else { return Forecast::Clear };
             let rounding = 4.0 * f64::EPSILON * (solid.magnitude_from(&centre) + max_norm(&centre) + self.radius);
             let converged = gap <= rounding && (rate < 0.0 || step * max_norm(&velocity) <= rounding);

@@ -42,7 +42,8 @@ impl Sphere {
 
     #[inline(always)]
     pub fn impact(&self, other: &Self, dt: f64) -> Option<Touch> {
-        let (offset, velocity, reach) = (other.centre - self.centre, other.velocity - self.velocity, self.radius + other.radius);
+        let (offset, velocity, reach) =
+            (other.centre - self.centre, other.velocity - self.velocity, self.radius + other.radius);
         let passage = Passage::new(&offset, &velocity, reach);
         let time = passage.entry(Graze::Misses).filter(|&time| time <= dt)?;
         let (normal, depth) = if time == 0.0 {
@@ -54,7 +55,11 @@ impl Sphere {
         // The slower sphere has the more accurate position.
         let first_is_slower = max_norm(&self.velocity) < max_norm(&other.velocity);
         let (slower, side) = core::hint::select_unpredictable(first_is_slower, (self, 1.0), (other, -1.0));
-        Some(Touch { time, point: slower.centre + slower.velocity * time + normal * (side * (slower.radius - 0.5 * depth)), normal })
+        Some(Touch {
+            time,
+            point: slower.centre + slower.velocity * time + normal * (side * (slower.radius - 0.5 * depth)),
+            normal,
+        })
     }
 }
 

@@ -81,7 +81,12 @@ impl<T: Scalar> Sweep<T> {
     ///
     /// # Errors
     /// If a body or `dt` is bad, or there are more events than the cap.
-    pub fn events_with<B: Bounded<T>>(&mut self, len: usize, body: impl Fn(usize) -> B + Sync, dt: T) -> Result<&[Event<T>]> {
+    pub fn events_with<B: Bounded<T>>(
+        &mut self,
+        len: usize,
+        body: impl Fn(usize) -> B + Sync,
+        dt: T,
+    ) -> Result<&[Event<T>]> {
         self.find(len, &body, dt)?;
         Ok(self.sorted())
     }
@@ -101,9 +106,14 @@ impl<T: Scalar> Sweep<T> {
         self.find(bodies.len(), &|at| &bodies[at], dt)?;
         self.events.retain_mut(|event| {
             let refined = if event.conservative { refine(*event) } else { Some(*event) };
-            refined.inspect(|refined| *event = Event { time: refined.time + 0.0, pair: event.pair, kind: event.kind, ..*refined }).is_some()
+            refined
+                .inspect(|refined| {
+                    *event = Event { time: refined.time + 0.0, pair: event.pair, kind: event.kind, ..*refined }
+                })
+                .is_some()
         });
-        let in_step = |time: f64| Fault::unless((0.0..=dt.widen()).contains(&time), "a refined time", time, "from 0 to dt");
+        let in_step =
+            |time: f64| Fault::unless((0.0..=dt.widen()).contains(&time), "a refined time", time, "from 0 to dt");
         self.events.iter().try_for_each(|event| in_step(event.time)).map_err(Fault::argument)?;
         Ok(self.sorted())
     }
@@ -123,12 +133,21 @@ impl<T: Scalar> Sweep<T> {
 }
 
 #[inline(always)]
-fn solve<S: Simd, T: Scalar, B: Bounded<T>>(simd: S, pairs: &[Pair], body: &impl Fn(usize) -> B, dt: T, sink: Sink<Event<T>>) -> Step {
+fn solve<S: Simd, T: Scalar, B: Bounded<T>>(
+    simd: S,
+    pairs: &[Pair],
+    body: &impl Fn(usize) -> B,
+    dt: T,
+    sink: Sink<Event<T>>,
+) -> Step {
     let mut batch = Batch::new();
     let mut events = [Event::new(Pair::FILLER, EventKind::Impact, 0.0, Vec3::zeros(), Vec3::x()); 2 * LANES];
     for pair in pairs {
         for at in [pair.i, pair.j] {
-            body(at as usize).as_rigid_body().inspect(|&rigid| prefetch(rigid));
+            body(at as usize).as_rigid_body().inspect(|&rigid| {
+                prefetch(rigid);
+                prefetch(&raw const rigid.shape);
+            });
         }
     }
     for pairs in pairs.chunks(LANES) {

@@ -297,10 +297,10 @@ impl<T: Scalar> RigidBody<T> {
     #[inline(always)]
     pub(crate) fn is_valid(&self) -> bool {
         let Shape::Sphere { radius } = self.shape else { return self.check().is_ok() };
-        let total = |v: &[T]| v.iter().fold(T::NIL, |sum, x| sum + x.abs());
-        let lengths = total(self.position.coords.as_slice()) + total(self.velocity.as_slice()) + total(self.angular_velocity.as_slice());
+        let along = |a: usize| self.position[a].abs() + self.velocity[a].abs() + self.angular_velocity[a].abs();
+        let lengths = along(0) + along(1) + along(2);
         let turn = (self.rotation.coords.norm_squared() - T::one()).abs();
-        let plainly = (lengths + radius + self.margin + self.mass <= T::RANGE)
+        let plainly = (lengths + (radius + self.margin + self.mass) <= T::RANGE)
             & (radius >= T::NIL)
             & (self.margin >= T::NIL)
             & (self.mass > T::NIL)

@@ -51,7 +51,12 @@ impl<T: Scalar> Boundary<T> {
                 let resolved = origin + period * T::narrow(1.0 / 1024.0) > origin;
                 Fault::unless_positive("the period", period.widen())
                     .and(in_range("the period", period))
-                    .and(Fault::unless(resolved, "the period", period.widen(), "above the limit of 1024 rounding steps of its origin"))
+                    .and(Fault::unless(
+                        resolved,
+                        "the period",
+                        period.widen(),
+                        "above the limit of 1024 rounding steps of its origin",
+                    ))
                     .map_err(Fault::argument)?;
             }
         }
@@ -126,7 +131,11 @@ impl Periods {
     pub fn wrap_as<T: Scalar>(&self, point: Vec3) -> [T; 3] {
         core::array::from_fn(|a| {
             let x = T::narrow(self.wrap_axis(a, point[a]));
-            if self.sides[a] > 0.0 && x.widen() >= self.origin[a] + self.sides[a] { T::narrow(self.origin[a]) } else { x }
+            if self.sides[a] > 0.0 && x.widen() >= self.origin[a] + self.sides[a] {
+                T::narrow(self.origin[a])
+            } else {
+                x
+            }
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{Aabb, Filter, RigidBody, Scalar, Solid};
 use crate::error::{Fault, Result};
+use crate::support::math::max;
 use nalgebra::Vector3;
 
 /// Anything with a bounding box. Only [`aabb`](Self::aabb) is required.
@@ -127,17 +128,21 @@ pub(crate) fn check_step<T: Scalar>(dt: T) -> Result<()> {
 /// The body's box for a step of `dt`, before its margin, and whether `check_body` would pass.
 #[inline(always)]
 pub(crate) fn checked_aabb<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>) -> (Aabb<T>, bool) {
-    let aabb = dt.map_or_else(|| body.aabb(), |dt| body.aabb_during(dt));
+    let aabb = if let Some(dt) = dt { body.aabb_during(dt) } else { body.aabb() };
     let (velocity, margin) = (body.velocity(), body.margin());
-    let within = |dt: T| (0..3).fold(true, |all, a| all & ((velocity[a] * dt).abs() <= T::RANGE));
+    let fastest = max(max(velocity.x.abs(), velocity.y.abs()), velocity.z.abs());
     let fields = match body.as_rigid_body() {
         Some(rigid) => rigid.is_valid(),
         None => {
             let own_box = dt.is_none() || body.aabb().is_valid();
-            aabb.is_valid() & own_box & within(T::one()) & (margin >= T::NIL) & (margin <= T::RANGE)
+            aabb.is_valid()
+                & own_box
+                & velocity.iter().all(|v| v.abs() <= T::RANGE)
+                & (margin >= T::NIL)
+                & (margin <= T::RANGE)
         }
     };
-    (aabb, fields & dt.is_none_or(within))
+    (aabb, fields & (fastest * dt.unwrap_or(T::NIL) <= T::RANGE))
 }
 
 /// Finds the first bad field.

@@ -54,7 +54,9 @@ impl Filter {
     /// Whether bodies with these filters may meet.
     #[inline]
     pub fn allows(&self, other: &Self) -> bool {
-        (self.layers & other.meets != 0) & (other.layers & self.meets != 0) & (self.owner.is_none() | (self.owner != other.owner))
+        (self.layers & other.meets != 0)
+            & (other.layers & self.meets != 0)
+            & (self.owner.is_none() | (self.owner != other.owner))
     }
 }
 

@@ -106,7 +106,9 @@ impl<T: Scalar> Extent<T> {
     pub fn overlap(&self, other: &Self, dt: f64) -> Option<(f64, f64)> {
         match (self, other) {
             (Self::Box(a), Self::Box(b)) => a.overlap(b, dt),
-            (Self::Plane(plane), Self::Box(moving)) | (Self::Box(moving), Self::Plane(plane)) => plane.overlap(moving, dt),
+            (Self::Plane(plane), Self::Box(moving)) | (Self::Box(moving), Self::Plane(plane)) => {
+                plane.overlap(moving, dt)
+            }
             (Self::Plane(_), Self::Plane(_)) => None,
         }
     }

@@ -54,7 +54,8 @@ impl MovingPlane {
         let mut rise = self.normal.dot(&travel) - SLACK * self.normal.abs().dot(&travel.abs());
         if self.tilt > 0.0 {
             // A tilt lifts the plane under a point by at most the tilt times its distance.
-            let far = Vec3::from_fn(|a, _| max((aabb.min[a] - self.point[a]).abs(), (aabb.max[a] - self.point[a]).abs()));
+            let far =
+                Vec3::from_fn(|a, _| max((aabb.min[a] - self.point[a]).abs(), (aabb.max[a] - self.point[a]).abs()));
             rise -= self.tilt * (length(&far) + length(&travel));
             start = min(start, f64::MAX);
         }
@@ -69,8 +70,11 @@ impl MovingPlane {
     /// frame that moves at `drift`. It may be inverted.
     pub fn clip(&self, region: &Aabb<f64>, drift: &Vec3, dt: f64) -> Aabb<f64> {
         let travel = (self.velocity - drift) * dt;
-        let scale = (0..3).map(|a| self.normal[a].abs() * (region.min[a].abs() + region.max[a].abs() + self.point[a].abs() + travel[a].abs()));
-        let depth = max(self.normal.dot(&travel), 0.0) - self.clearance(region) + 8.0 * SLACK * (scale.sum::<f64>() + self.margin);
+        let scale = (0..3).map(|a| {
+            self.normal[a].abs() * (region.min[a].abs() + region.max[a].abs() + self.point[a].abs() + travel[a].abs())
+        });
+        let depth = max(self.normal.dot(&travel), 0.0) - self.clearance(region)
+            + 8.0 * SLACK * (scale.sum::<f64>() + self.margin);
         let mut clipped = *region;
         if self.tilt > 0.0 || !depth.is_finite() {
             return clipped;

@@ -45,7 +45,7 @@ pub(crate) mod sealed {
         ($float:ty, $int:ty, $wide:ident, $eight:ident, $range:literal, $cell_bits:literal) => {
             impl Float for $float {
                 type Wide<S: Simd> = S::$wide;
- type Eight<S: Simd> = fearless_simd::$eight<S>;
+                type Eight<S: Simd> = fearless_simd::$eight<S>;
                 const NIL: Self = 0.0;
                 const LARGEST: Self = <$float>::MAX;
                 const ROUNDOFF: f64 = <$float>::EPSILON as f64;

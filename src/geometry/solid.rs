@@ -49,7 +49,10 @@ impl Solid {
             Shape::Sphere { radius } => Self::Ball { centre, radius: radius.widen() },
             Shape::HalfSpace { normal } => {
                 let unit = direction(&widen3(*normal)).unwrap_or_else(Vec3::x);
-                Self::HalfSpace { point: centre, normal: rotation_matrix(&body.rotation).map_or(unit, |turn| turn * unit) }
+                Self::HalfSpace {
+                    point: centre,
+                    normal: rotation_matrix(&body.rotation).map_or(unit, |turn| turn * unit),
+                }
             }
             Shape::Cuboid { half_extents } => {
                 let axes = rotation_matrix(&body.rotation).unwrap_or_else(Matrix3::identity);
@@ -67,7 +70,8 @@ impl Solid {
 
     /// Exact for an unturned solid.
     pub fn bounds(&self) -> Aabb<f64> {
-        let hull = |points: &[Vec3]| points.iter().fold(Aabb::empty(), |all, &point| all.union(&Aabb::at(point.into())));
+        let hull =
+            |points: &[Vec3]| points.iter().fold(Aabb::empty(), |all, &point| all.union(&Aabb::at(point.into())));
         match self {
             Self::Ball { centre, radius } => Aabb::at((*centre).into()).grown([*radius; 3]),
             Self::HalfSpace { .. } => Aabb::everything(),
@@ -163,7 +167,9 @@ impl Solid {
         match *self {
             Self::Ball { centre, radius } => Self::Ball { centre: seen(centre), radius: radius * scale },
             Self::HalfSpace { point, normal } => Self::HalfSpace { point: seen(point), normal },
-            Self::Cuboid(Cuboid { centre, axes, half }) => Self::Cuboid(Cuboid { centre: seen(centre), axes, half: half * scale }),
+            Self::Cuboid(Cuboid { centre, axes, half }) => {
+                Self::Cuboid(Cuboid { centre: seen(centre), axes, half: half * scale })
+            }
             Self::Capsule { ends, radius } => Self::Capsule { ends: ends.map(seen), radius: radius * scale },
             Self::Triangle(vertices) => Self::Triangle(vertices.map(seen)),
         }

@@ -46,13 +46,15 @@ impl<'a, T: Scalar> Join<'a, T> {
 
     pub fn run(&self, task: usize, visit: &mut dyn FnMut((usize, usize)) -> Step) -> Step {
         let (scene, target) = (&self.seekers.scene, self.target);
+        let still = target.scene.dt().is_none() && self.dt == T::NIL;
         let mut seek = |id: u32, extent: Extent<T>, tag| {
             target.scene.near(&extent, tag, self.dt, &mut |member| {
+                let (i, j) = if self.swapped { (member.id(), id) } else { (id, member.id()) };
                 let other = match member {
+                    Member::Box { .. } if still => return visit((i as usize, j as usize)),
                     Member::Box { position, .. } => target.extent_at(position),
                     Member::HalfSpace(half_space) => Extent::Plane(half_space.plane),
                 };
-                let (i, j) = if self.swapped { (member.id(), id) } else { (id, member.id()) };
                 if extent.overlap(&other, self.dt.widen()).is_some() { visit((i as usize, j as usize)) } else { GO_ON }
             })
         };
@@ -60,6 +62,17 @@ impl<'a, T: Scalar> Join<'a, T> {
             return seek(half_space.id, Extent::Plane(half_space.plane), &half_space.tag);
         }
         let (ids, first) = (scene.index.boxes().ids, task * BOXES_PER_TASK);
-        (first..scene.index.len().min(first + BOXES_PER_TASK)).try_for_each(|at| seek(ids[at], self.seekers.extent_at(at), scene.tag(ids[at])))
+        let mut positions = first..scene.index.len().min(first + BOXES_PER_TASK);
+        if !(still && scene.dt().is_none() && target.scene.meets_all_of(scene)) {
+            return positions.try_for_each(|at| seek(ids[at], self.seekers.extent_at(at), scene.tag(ids[at])));
+        }
+        // Every overlap is a pair.
+        let boxes = scene.index.boxes();
+        positions.try_for_each(|at| {
+            let own = ids[at] as usize;
+            target.search(&boxes.aabb(at), |other| {
+                visit(if self.swapped { (other as usize, own) } else { (own, other as usize) })
+            })
+        })
     }
 }

@@ -8,7 +8,6 @@ use crate::support::collect::{Sink, batched, collect, retain};
 use crate::support::flow::{Flow, Step};
 use alloc::vec::Vec;
 
-
 impl<T: Scalar> SpatialHashGrid<T> {
     /// All pairs, each once. Their order depends only on the input and the cell size setting.
     ///
@@ -37,7 +36,8 @@ impl<T: Scalar> SpatialHashGrid<T> {
     /// Visits the pairs of [`query_pairs`](Self::query_pairs), in that order and with `i < j`, on
     /// the calling thread and without holding them in memory.
     pub fn for_each_pair<R: Flow>(&self, mut visit: impl FnMut(usize, usize) -> R) {
-        let mut sink = |batch: &mut [Pair]| batch.iter().try_for_each(|pair| visit(pair.i as usize, pair.j as usize).flow());
+        let mut sink =
+            |batch: &mut [Pair]| batch.iter().try_for_each(|pair| visit(pair.i as usize, pair.j as usize).flow());
         let _ = (0..self.scene.tasks()).try_for_each(|task| self.run(task, &mut 0, &mut sink));
     }
 
@@ -45,7 +45,8 @@ impl<T: Scalar> SpatialHashGrid<T> {
         let Some(dt) = self.scene.dt().map(T::widen) else { return self.scene.run(task, tested, sink) };
         let motion = |id: u32| &self.motions[id as usize];
         if self.scene.is_plane_task(task) {
-            let extent = |id| self.scene.half_space(id).map_or(Extent::Box(*motion(id)), |found| Extent::Plane(found.plane));
+            let extent =
+                |id| self.scene.half_space(id).map_or(Extent::Box(*motion(id)), |found| Extent::Plane(found.plane));
             let overlap = |pair: Pair| extent(pair.i).overlap(&extent(pair.j), dt).is_some();
             self.scene.run(task, tested, &mut |batch| sink(retain(batch, overlap)))
         } else {
@@ -81,7 +82,8 @@ impl<T: Scalar> SpatialHashGrid<T> {
     /// If there are more than `cap`. It leaves `pairs` empty.
     pub fn query_pairs_between(&self, other: &Self, pairs: &mut Vec<(usize, usize)>, cap: usize) -> Result<()> {
         let join = Join::new(self, other);
-        collect(join.threads(), join.tasks(), cap, pairs, &|task, sink| batched((0, 0), sink, |emit| join.run(task, emit)))
+        collect(join.threads(), join.tasks(), cap, pairs, &|task, sink| {
+            batched((0, 0), sink, |emit| join.run(task, emit))
+        })
     }
 }
-

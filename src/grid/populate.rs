@@ -1,11 +1,13 @@
 //! The grid type, its settings, and filling it.
 
-use super::index::CellSize;
+use super::index::{CellSize, Probe, Search};
 use super::scene::Scene;
 use crate::error::{Fault, Result};
 use crate::geometry::{Aabb, Bounded, Extent, MovingBox, Scalar};
 use crate::support::buffer;
+use crate::support::flow::Step;
 use crate::support::math::{max, max_norm};
+use crate::support::simd::SetLanes;
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use core::fmt;
@@ -64,7 +66,8 @@ impl<T: Scalar> SpatialHashGrid<T> {
         let index = &self.scene.index;
         let chosen = || {
             let levels = index.layers.iter().filter_map(|layer| layer.level());
-            let widest = || (0..index.len()).fold(0.0, |widest, at| max(max_norm(&index.boxes().aabb(at).size()), widest));
+            let widest =
+                || (0..index.len()).fold(0.0, |widest, at| max(max_norm(&index.boxes().aabb(at).size()), widest));
             let edges = levels.map(|level| level.lattice.edges().into_iter().fold(f64::MAX, f64::min));
             let size = T::narrow(edges.reduce(f64::min).unwrap_or_else(widest));
             if size > T::NIL && size <= T::LARGEST { size } else { T::one() }
@@ -120,7 +123,12 @@ impl<T: Scalar> SpatialHashGrid<T> {
     ///
     /// # Errors
     /// Names the first bad body or a bad `dt`, and leaves the grid as it was.
-    pub fn populate_swept_with<B: Bounded<T>>(&mut self, len: usize, body: impl Fn(usize) -> B + Sync, dt: T) -> Result<()> {
+    pub fn populate_swept_with<B: Bounded<T>>(
+        &mut self,
+        len: usize,
+        body: impl Fn(usize) -> B + Sync,
+        dt: T,
+    ) -> Result<()> {
         const CHUNK: usize = 4096;
         self.scene.populate(len, &body, Some(dt), self.cells())?;
         let threads = Threads::for_work(len);
@@ -144,6 +152,14 @@ impl<T: Scalar> SpatialHashGrid<T> {
         self.cell_size.map_or(CellSize::Automatic, |size| CellSize::Exactly(size.widen()))
     }
 
+    /// Visits the boxes of the index that pass the probe. After a swept populate those are bounds.
+    #[inline]
+    pub(crate) fn search(&self, probe: &impl Probe<T>, mut visit: impl FnMut(u32) -> Step) -> Step {
+        let (index, ids) = (&self.scene.index, self.scene.index.boxes().ids);
+        let mut found = |block: usize, mask: u32| SetLanes(mask).try_for_each(|lane| visit(ids[block + lane]));
+        index.layers.iter().try_for_each(|layer| index.search(layer, probe, &mut Search::default(), &mut found))
+    }
+
     /// The box at time 0 of a body in the index, after a swept populate.
     #[inline]
     pub(crate) fn plain_box(&self, id: u32) -> Aabb<T> {
@@ -154,7 +170,11 @@ impl<T: Scalar> SpatialHashGrid<T> {
     #[inline]
     pub(super) fn extent_at(&self, at: usize) -> Extent<T> {
         let boxes = self.scene.index.boxes();
-        Extent::Box(if self.scene.dt().is_some() { self.motions[boxes.ids[at] as usize] } else { MovingBox::still(boxes.aabb(at)) })
+        Extent::Box(if self.scene.dt().is_some() {
+            self.motions[boxes.ids[at] as usize]
+        } else {
+            MovingBox::still(boxes.aabb(at))
+        })
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -165,6 +185,10 @@ impl<T: Scalar> SpatialHashGrid<T> {
 impl<T: Scalar> fmt::Debug for SpatialHashGrid<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("SpatialHashGrid");
-        fields.field("len", &self.len()).field("cell_size", &self.cell_size()).field("dt", &self.scene.dt()).finish_non_exhaustive()
+        fields
+            .field("len", &self.len())
+            .field("cell_size", &self.cell_size())
+            .field("dt", &self.scene.dt())
+            .finish_non_exhaustive()
     }
 }

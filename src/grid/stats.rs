@@ -54,9 +54,13 @@ impl GridStats {
 impl fmt::Display for GridStats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (number, level) in self.levels.iter().enumerate() {
-            let LevelStats { cell_size: [x, y, z], bodies, buckets, occupied_buckets, mean_occupancy, max_occupancy } = level;
+            let LevelStats { cell_size: [x, y, z], bodies, buckets, occupied_buckets, mean_occupancy, max_occupancy } =
+                level;
             write!(f, "level {number}: {bodies} bodies in cells of {x:.3} x {y:.3} x {z:.3}, ")?;
-            writeln!(f, "{occupied_buckets} of {buckets} buckets, occupancy {mean_occupancy:.1} (at most {max_occupancy})")?;
+            writeln!(
+                f,
+                "{occupied_buckets} of {buckets} buckets, occupancy {mean_occupancy:.1} (at most {max_occupancy})"
+            )?;
         }
         writeln!(f, "{} in trees, {} fast, {} half-spaces", self.tree_bodies, self.fast_bodies, self.half_spaces)?;
         write!(f, "{} pairs, {:.1} boxes tested for each, {} bytes", self.pairs, self.tests_per_pair(), self.bytes)
@@ -117,7 +121,9 @@ impl<T: Scalar> SpatialHashGrid<T> {
         let (index, ids) = (&self.scene.index, self.scene.index.boxes().ids);
         let boxes = index.layers.iter().enumerate().flat_map(move |(number, layer)| {
             layer.positions.clone().map(move |at| {
-                let bucket = layer.level().map_or(0, |level| index.buckets(level).partition_point(|&start| start as usize <= at) - 1);
+                let bucket = layer
+                    .level()
+                    .map_or(0, |level| index.buckets(level).partition_point(|&start| start as usize <= at) - 1);
                 ((number as u64) << 32 | bucket as u64, ids[at] as usize)
             })
         });

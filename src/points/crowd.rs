@@ -65,7 +65,8 @@ impl<T: Scalar> Crowd<T> {
         let cells = |point: [T; 3]| (widen3(point) - periods.origin) / size;
         let bounds = grid.index.bounds();
         let farthest = if grid.is_empty() { 0.0 } else { cells(bounds.min).amax().max(cells(bounds.max).amax()) };
-        Fault::unless(farthest <= (1u64 << 62) as f64, "a point's cell", farthest, "within the limit of 2^62").map_err(Fault::argument)?;
+        Fault::unless(farthest <= (1u64 << 62) as f64, "a point's cell", farthest, "within the limit of 2^62")
+            .map_err(Fault::argument)?;
         self.tallies.clear();
         self.numbers.clear();
         let mut number = 0;
@@ -75,13 +76,19 @@ impl<T: Scalar> Crowd<T> {
             if self.tallies.get(number).is_none_or(|tally| tally.coordinates != coordinates) {
                 number = *self.numbers.entry(coordinates).or_insert(self.tallies.len() as u32) as usize;
                 if number == self.tallies.len() {
-                    self.tallies.push(Tally { coordinates, count: 0, sum: Vec3::zeros(), lowest: [(u32::MAX, member.1); 2] });
+                    self.tallies.push(Tally {
+                        coordinates,
+                        count: 0,
+                        sum: Vec3::zeros(),
+                        lowest: [(u32::MAX, member.1); 2],
+                    });
                 }
             }
             let tally = &mut self.tallies[number];
             (tally.count, tally.sum) = (tally.count + 1, tally.sum + widen3(member.1));
             if member.0 < tally.lowest[1].0 {
-                tally.lowest = if member.0 < tally.lowest[0].0 { [member, tally.lowest[0]] } else { [tally.lowest[0], member] };
+                tally.lowest =
+                    if member.0 < tally.lowest[0].0 { [member, tally.lowest[0]] } else { [tally.lowest[0], member] };
             }
         }
         (self.count, self.sum) = (grid.len(), self.tallies.iter().map(|tally| tally.sum).sum());
@@ -97,7 +104,11 @@ impl<T: Scalar> Crowd<T> {
 
     /// The occupied cells.
     pub fn cells(&self) -> impl ExactSizeIterator<Item = CrowdCell<T>> + '_ {
-        self.tallies.iter().map(|&Tally { coordinates, count, sum, .. }| CrowdCell { coordinates, count, centroid: narrow3(sum / count as f64) })
+        self.tallies.iter().map(|&Tally { coordinates, count, sum, .. }| CrowdCell {
+            coordinates,
+            count,
+            centroid: narrow3(sum / count as f64),
+        })
     }
 
     /// How many points there are in all.
@@ -116,14 +127,24 @@ impl<T: Scalar> Crowd<T> {
     /// If `accept` refuses at most one point, such as the asker, the answer is at most one cell
     /// diagonal farther than the true nearest. It is sure to be found if that is within
     /// `max_radius` less two diagonals.
-    pub fn approximate_nearest(&self, centre: impl Into<Point3<T>>, max_radius: T, mut accept: impl FnMut(usize) -> bool) -> Option<PointHit<T>> {
+    pub fn approximate_nearest(
+        &self,
+        centre: impl Into<Point3<T>>,
+        max_radius: T,
+        mut accept: impl FnMut(usize) -> bool,
+    ) -> Option<PointHit<T>> {
         let mut stand_in = None::<PointHit<T>>;
         let found = self.representatives.as_ref()?.nearest(centre, max_radius, |hit| {
             let [first, second] = self.tallies[hit.index].lowest;
             let accepted = accept(first.0 as usize);
             if !accepted && second.0 != u32::MAX && accept(second.0 as usize) {
                 let offset = self.nearest_image(widen3(hit.offset) + (widen3(second.1) - widen3(first.1)));
-                let hit = PointHit { index: second.0 as usize, distance_squared: T::narrow(offset.norm_squared()), offset: narrow3(offset), payload: () };
+                let hit = PointHit {
+                    index: second.0 as usize,
+                    distance_squared: T::narrow(offset.norm_squared()),
+                    offset: narrow3(offset),
+                    payload: (),
+                };
                 if hit.distance_squared <= stand_in.map_or(max_radius * max_radius, |best| best.distance_squared) {
                     stand_in = Some(hit);
                 }

@@ -15,8 +15,13 @@ use nalgebra::Point3;
 /// assert_eq!(points.map(|point| point[0]), [0.1, 1.1, 9.0, 9.5]);
 /// ```
 pub fn spatial_key<T: Scalar>(point: impl Into<Point3<T>>, cell_size: T) -> u64 {
-    const SPREADS: [(u32, u64); 5] =
-        [(32, 0x1f_0000_0000_ffff), (16, 0x1f_0000_ff00_00ff), (8, 0x100f_00f0_0f00_f00f), (4, 0x10c3_0c30_c30c_30c3), (2, 0x1249_2492_4924_9249)];
+    const SPREADS: [(u32, u64); 5] = [
+        (32, 0x1f_0000_0000_ffff),
+        (16, 0x1f_0000_ff00_00ff),
+        (8, 0x100f_00f0_0f00_f00f),
+        (4, 0x10c3_0c30_c30c_30c3),
+        (2, 0x1249_2492_4924_9249),
+    ];
     let cells = widen3(point.into()) / cell_size.widen();
     (0..3).fold(0, |key, a| {
         let cell = floor_to_int(cells[a]).wrapping_add(1 << 20) as u64 & 0x1f_ffff;

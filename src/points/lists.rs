@@ -48,8 +48,17 @@ impl<T: Scalar> NeighbourLists<T> {
     /// # Errors
     /// If either length is negative or not finite.
     pub fn new(cutoff: T, skin: T) -> Result<Self> {
-        Fault::if_negative("the cutoff", cutoff.widen()).and(Fault::if_negative("the skin", skin.widen())).map_err(Fault::argument)?;
-        Ok(Self { reach: cutoff + skin, skin, cap: 1 << 28, entries: Vec::new(), points: Vec::new(), periods: Periods::default() })
+        Fault::if_negative("the cutoff", cutoff.widen())
+            .and(Fault::if_negative("the skin", skin.widen()))
+            .map_err(Fault::argument)?;
+        Ok(Self {
+            reach: cutoff + skin,
+            skin,
+            cap: 1 << 28,
+            entries: Vec::new(),
+            points: Vec::new(),
+            periods: Periods::default(),
+        })
     }
 
     /// Sets how many entries all lists together may hold. The default is 2^28.
@@ -66,14 +75,22 @@ impl<T: Scalar> NeighbourLists<T> {
     pub fn rebuild<P: Copy + Send + Sync>(&mut self, grid: &PointGrid<T, P>) -> Result<()> {
         let (points, len, reach) = (grid.index.boxes(), grid.len(), self.reach);
         self.points.clear();
-        let filled = collect(Threads::for_work(8 * len), len.div_ceil(POINTS_PER_TASK), self.cap.saturating_add(len), &mut self.entries, &|task, sink| {
-            batched(END, sink, |emit| {
-                (task * POINTS_PER_TASK..len.min((task + 1) * POINTS_PER_TASK)).try_for_each(|own| {
-                    grid.around(point_at(&points, own), reach, 0, |at, _| if at == own { GO_ON } else { emit(points.ids[at]) })?;
-                    emit(END)
+        let filled = collect(
+            Threads::for_work(8 * len),
+            len.div_ceil(POINTS_PER_TASK),
+            self.cap.saturating_add(len),
+            &mut self.entries,
+            &|task, sink| {
+                batched(END, sink, |emit| {
+                    (task * POINTS_PER_TASK..len.min((task + 1) * POINTS_PER_TASK)).try_for_each(|own| {
+                        grid.around(point_at(&points, own), reach, 0, |at, _| {
+                            if at == own { GO_ON } else { emit(points.ids[at]) }
+                        })?;
+                        emit(END)
+                    })
                 })
-            })
-        });
+            },
+        );
         filled.map_err(|_| Error::CapExceeded { cap: self.cap })?;
         buffer::resize(&mut self.points, len, ([0; 2], [T::NIL; 3]));
         let mut start = 0;

@@ -49,7 +49,12 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     #[inline(always)]
     fn hit(&self, points: &View<T>, at: usize, centre: &[T; 3]) -> PointHit<T, P> {
         let [x, y, z] = offset_to(points, at, centre);
-        PointHit { index: points.ids[at] as usize, distance_squared: x * x + y * y + z * z, offset: [x, y, z].into(), payload: self.payloads[at] }
+        PointHit {
+            index: points.ids[at] as usize,
+            distance_squared: x * x + y * y + z * z,
+            offset: [x, y, z].into(),
+            payload: self.payloads[at],
+        }
     }
 
     #[inline(always)]
@@ -61,7 +66,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     /// Searches around each image of a wrapped centre that is within reach of the box. Each point
     /// is left to the one image that is nearest it.
     #[inline(always)]
-    fn for_each_image(&self, centre: [T; 3], radius: T, mut search: impl FnMut(&Ball<T>) -> Step) -> Step {
+    pub(super) fn for_each_image(&self, centre: [T; 3], radius: T, mut search: impl FnMut(&Ball<T>) -> Step) -> Step {
         let Some(mut ball) = Ball::new(centre, radius) else { return GO_ON };
         if self.periods.is_open() {
             return search(&ball);
@@ -76,7 +81,11 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
                 let low_half = inward < 0.5 * side;
                 let split = T::narrow(if low_half { x + 0.5 * side } else { x - 0.5 * side }) + T::NIL;
                 let (below, above) = ((all.0, split), (split.step_up_if(true), all.1));
-                choices[a] = if low_half { [(centre[a], below), (T::narrow(x + side), above)] } else { [(centre[a], above), (T::narrow(x - side), below)] };
+                choices[a] = if low_half {
+                    [(centre[a], below), (T::narrow(x + side), above)]
+                } else {
+                    [(centre[a], above), (T::narrow(x - side), below)]
+                };
                 doubled |= 1 << a;
             }
         }
@@ -89,11 +98,23 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         GO_ON
     }
 
+    /// Whether two images of one point could be within `radius` of a place.
+    #[inline(always)]
+    pub(super) fn spans_half_a_period(&self, radius: T) -> bool {
+        !self.periods.is_open() && self.periods.sides.iter().any(|&side| side > 0.0 && radius.widen() > 0.49 * side)
+    }
+
     /// Finds the points from position `from` on that are in the ball and in its window.
     #[inline(always)]
-    pub(super) fn search(&self, ball: &Ball<T>, from: usize, ranked: bool, mut found: impl FnMut(usize, u32) -> Step) -> Step {
+    pub(super) fn search(
+        &self,
+        ball: &Ball<T>,
+        from: usize,
+        ranked: bool,
+        mut found: impl FnMut(usize, u32) -> Step,
+    ) -> Step {
         let points = self.index.boxes();
-        let windowed = !self.periods.is_open() && (0..3).any(|a| self.periods.sides[a] > 0.0 && ball.radius.widen() > 0.49 * self.periods.sides[a]);
+        let windowed = self.spans_half_a_period(ball.radius);
         let found: Found = &mut |block, mut mask| {
             if windowed {
                 for lane in SetLanes(mask) {
@@ -103,20 +124,37 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             found(block, mask)
         };
         self.index.layers.iter().try_for_each(|layer| {
-            if ranked { self.index.search_nearest(layer, ball, found) } else { self.index.search(layer, ball, &mut Search { from, tested: 0 }, found) }
+            if ranked {
+                self.index.search_nearest(layer, ball, found)
+            } else {
+                self.index.search(layer, ball, &mut Search { from, tested: 0 }, found)
+            }
         })
     }
 
     /// Visits the position and offset of each point within reach, from position `from` on.
     #[inline(always)]
-    pub(super) fn around(&self, centre: [T; 3], radius: T, from: usize, mut visit: impl FnMut(usize, &[T; 3]) -> Step) -> Step {
+    pub(super) fn around(
+        &self,
+        centre: [T; 3],
+        radius: T,
+        from: usize,
+        mut visit: impl FnMut(usize, &[T; 3]) -> Step,
+    ) -> Step {
         self.for_each_image(centre, radius, |ball| {
-            self.search(ball, from, false, |block, mask| SetLanes(mask).try_for_each(|lane| visit(block + lane, &ball.centre)))
+            self.search(ball, from, false, |block, mask| {
+                SetLanes(mask).try_for_each(|lane| visit(block + lane, &ball.centre))
+            })
         })
     }
 
     /// Visits the points within `radius` of `centre`.
-    pub fn for_each_in_radius<R: Flow>(&self, centre: impl Into<Point3<T>>, radius: T, mut visit: impl FnMut(PointHit<T, P>) -> R) {
+    pub fn for_each_in_radius<R: Flow>(
+        &self,
+        centre: impl Into<Point3<T>>,
+        radius: T,
+        mut visit: impl FnMut(PointHit<T, P>) -> R,
+    ) {
         let points = self.index.boxes();
         let _ = self.around(self.wrapped(centre), radius, 0, |at, centre| visit(self.hit(&points, at, centre)).flow());
     }
@@ -155,35 +193,64 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         // On each axis, up to two disjoint stretches of the box, and where its centre is for each.
         let (wide, points) = (aabb.widened(), self.index.boxes());
         let parts: [[Option<(T, T, T)>; 2]; 3] = from_fn(|a| {
-            let (side, centre) = (self.periods.sides[a], Some(aabb.centre()[a]).filter(|centre| centre.is_finite()).unwrap_or(0.0));
+            let (side, centre) =
+                (self.periods.sides[a], Some(aabb.centre()[a]).filter(|centre| centre.is_finite()).unwrap_or(0.0));
             if side == 0.0 {
                 return [Some((aabb.min[a], aabb.max[a], T::narrow(centre))), None];
             }
-            let (low, width) = if wide.max[a] - wide.min[a] < side { (wide.min[a], wide.max[a] - wide.min[a]) } else { (centre - 0.5 * side, side) };
+            let (low, width) = if wide.max[a] - wide.min[a] < side {
+                (wide.min[a], wide.max[a] - wide.min[a])
+            } else {
+                (centre - 0.5 * side, side)
+            };
             let (start, end) = (self.periods.wrap_axis(a, low), if width < side { wide.max[a] } else { low + side });
             let (end, centre) = (end + (start - low), centre + (start - low));
             let (first, before) = (T::narrow_up(start), T::narrow_up(start).add_down(-T::narrow(T::SMALLEST_NORMAL)));
             let wrapped_end = if width < side { min(T::narrow_down(end - side), before) } else { before };
-            [Some((first, T::narrow_down(end), T::narrow(centre))), Some((-T::LARGEST, wrapped_end, T::narrow(centre - side)))]
+            [
+                Some((first, T::narrow_down(end), T::narrow(centre))),
+                Some((-T::LARGEST, wrapped_end, T::narrow(centre - side))),
+            ]
         });
         let _ = (0..8).try_for_each(|image| {
             let [Some(x), Some(y), Some(z)] = from_fn(|a| parts[a][image >> a & 1]) else { return GO_ON };
             let (part, centre) = (Aabb { min: [x.0, y.0, z.0], max: [x.1, y.1, z.1] }, [x.2, y.2, z.2]);
-            let found: Found = &mut |block, mask| SetLanes(mask).try_for_each(|lane| visit(self.hit(&points, block + lane, &centre)).flow());
-            self.index.layers.iter().try_for_each(|layer| self.index.search(layer, &part, &mut Search::default(), found))
+            let found: Found = &mut |block, mask| {
+                SetLanes(mask).try_for_each(|lane| visit(self.hit(&points, block + lane, &centre)).flow())
+            };
+            self.index
+                .layers
+                .iter()
+                .try_for_each(|layer| self.index.search(layer, &part, &mut Search::default(), found))
         });
     }
 
     /// The nearest point within `max_radius` that `accept` takes. Of equally near ones it gives
     /// the lowest. `accept` may see a point more than once.
-    pub fn nearest(&self, centre: impl Into<Point3<T>>, max_radius: T, accept: impl FnMut(&PointHit<T, P>) -> bool) -> Option<PointHit<T, P>> {
-        let mut best = [PointHit { index: 0, distance_squared: T::NIL, offset: Vector3::zeros(), payload: *self.payloads.first()? }];
+    pub fn nearest(
+        &self,
+        centre: impl Into<Point3<T>>,
+        max_radius: T,
+        accept: impl FnMut(&PointHit<T, P>) -> bool,
+    ) -> Option<PointHit<T, P>> {
+        let mut best = [PointHit {
+            index: 0,
+            distance_squared: T::NIL,
+            offset: Vector3::zeros(),
+            payload: *self.payloads.first()?,
+        }];
         (self.k_nearest(centre, max_radius, &mut best, accept) == 1).then_some(best[0])
     }
 
     /// Like [`nearest`](Self::nearest), for as many points as `buffer` holds. It writes them
     /// nearest first and says how many there are.
-    pub fn k_nearest(&self, centre: impl Into<Point3<T>>, max_radius: T, buffer: &mut [PointHit<T, P>], mut accept: impl FnMut(&PointHit<T, P>) -> bool) -> usize {
+    pub fn k_nearest(
+        &self,
+        centre: impl Into<Point3<T>>,
+        max_radius: T,
+        buffer: &mut [PointHit<T, P>],
+        mut accept: impl FnMut(&PointHit<T, P>) -> bool,
+    ) -> usize {
         let (centre, points, wanted, mut len) = (self.wrapped(centre), self.index.boxes(), buffer.len(), 0);
         if wanted == 0 || self.is_empty() || Ball::new(centre, max_radius).is_none() {
             return 0;

@@ -27,12 +27,36 @@ fn ordered<T: Scalar>(own: u32, other: u32, offset: [T; 3]) -> (usize, usize, Ve
 
 impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     #[inline(always)]
-    fn pairs_from<R: Flow>(&self, mut positions: Range<usize>, cutoff: T, mut visit: impl FnMut(usize, usize, Vector3<T>) -> R) -> Step {
+    fn pairs_from<R: Flow>(
+        &self,
+        mut positions: Range<usize>,
+        cutoff: T,
+        mut visit: impl FnMut(usize, usize, Vector3<T>) -> R,
+    ) -> Step {
         let points = self.index.boxes();
-        positions.try_for_each(|own| {
-            self.around(point_at(&points, own), cutoff, own + 1, |at, centre| {
-                let (i, j, offset) = ordered(points.ids[own], points.ids[at], offset_to(&points, at, centre));
-                visit(i, j, offset).flow()
+        let mut pair = |own: usize, at: usize, centre: &[T; 3]| {
+            let (i, j, offset) = ordered(points.ids[own], points.ids[at], offset_to(&points, at, centre));
+            visit(i, j, offset).flow()
+        };
+        if self.spans_half_a_period(cutoff) {
+            return positions.try_for_each(|own| {
+                self.around(point_at(&points, own), cutoff, own + 1, |at, centre| pair(own, at, centre))
+            });
+        }
+        self.index.scan_balls(positions.clone(), cutoff, &mut |[owns, blocks, masks]| {
+            for ((&own, &block), &mask) in owns.iter().zip(blocks).zip(masks) {
+                let centre = point_at(&points, own as usize);
+                SetLanes(mask).try_for_each(|lane| pair(own as usize, block as usize + lane, &centre))?;
+            }
+            GO_ON
+        })?;
+        // What is left are the pairs across the faces of a periodic box.
+        positions.filter(|_| !self.periods.is_open()).try_for_each(|own| {
+            let centre = point_at(&points, own);
+            self.for_each_image(centre, cutoff, |ball| {
+                let found =
+                    |block: usize, mask| SetLanes(mask).try_for_each(|lane| pair(own, block + lane, &ball.centre));
+                if ball.centre == centre { GO_ON } else { self.search(ball, own + 1, false, found) }
             })
         })
     }
@@ -47,7 +71,9 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     pub fn par_for_each_pair_within<R: Flow>(&self, cutoff: T, visit: impl Fn(usize, usize, Vector3<T>) -> R + Sync) {
         let stopped = AtomicBool::new(false);
         Threads::for_work(4 * self.len()).for_each((0..self.len()).step_by(POINTS_PER_TASK), |first| {
-            if !stopped.load(Relaxed) && self.pairs_from(first..self.len().min(first + POINTS_PER_TASK), cutoff, &visit).is_break() {
+            if !stopped.load(Relaxed)
+                && self.pairs_from(first..self.len().min(first + POINTS_PER_TASK), cutoff, &visit).is_break()
+            {
                 stopped.store(true, Relaxed);
             }
         });
@@ -56,7 +82,11 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     /// Like [`for_each_pair_within`](Self::for_each_pair_within), for pairs within the sum of
     /// their own radii, which `radius` gives from a point's index and payload. A point with a NaN
     /// or negative radius matches nothing.
-    pub fn for_each_pair_touching<R: Flow>(&self, radius: impl Fn(usize, &P) -> T, mut visit: impl FnMut(usize, usize, Vector3<T>) -> R) {
+    pub fn for_each_pair_touching<R: Flow>(
+        &self,
+        radius: impl Fn(usize, &P) -> T,
+        mut visit: impl FnMut(usize, usize, Vector3<T>) -> R,
+    ) {
         let points = self.index.boxes();
         let radius_at = |at: usize| radius(points.ids[at] as usize, &self.payloads[at]);
         // The larger point finds the pair, so one giant makes no other search wider.
@@ -65,7 +95,8 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             self.around(point_at(&points, own), reach + reach, 0, |at, centre| {
                 let (other, offset) = (radius_at(at), offset_to(&points, at, centre));
                 let smaller = other >= T::NIL && (other, at) < (reach, own);
-                if !smaller || Ball::new(*centre, reach + other).is_none_or(|ball| ball.measure(offset) > ball.limit()) {
+                if !smaller || Ball::new(*centre, reach + other).is_none_or(|ball| ball.measure(offset) > ball.limit())
+                {
                     return GO_ON;
                 }
                 let (i, j, offset) = ordered(points.ids[own], points.ids[at], offset);
@@ -80,19 +111,30 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     ///
     /// # Errors
     /// If the cutoff is more than 64 periods.
-    pub fn for_each_image_pair_within<R: Flow>(&self, cutoff: T, mut visit: impl FnMut(usize, usize, Vector3<T>) -> R) -> Result<()> {
+    pub fn for_each_image_pair_within<R: Flow>(
+        &self,
+        cutoff: T,
+        mut visit: impl FnMut(usize, usize, Vector3<T>) -> R,
+    ) -> Result<()> {
         let (points, sides) = (self.index.boxes(), self.periods.sides);
         let periods = sides.map(|side| if side > 0.0 && cutoff >= T::NIL { cutoff.widen() / side } else { -1.0 });
-        Fault::unless(periods.max() <= MOST_PERIODS, "the cutoff", cutoff.widen(), "within the limit of 64 periods").map_err(Fault::argument)?;
+        Fault::unless(periods.max() <= MOST_PERIODS, "the cutoff", cutoff.widen(), "within the limit of 64 periods")
+            .map_err(Fault::argument)?;
         let [x, y, z] = <[f64; 3]>::from(periods).map(|periods| (periods + 1.0) as i32);
         let mut images = (-x..=x).flat_map(|i| (-y..=y).flat_map(move |j| (-z..=z).map(move |k| [i, j, k])));
         let _ = images.try_for_each(|image| {
             let shift = Vec3::from(image.map(f64::from)).component_mul(&sides);
             (0..self.len()).try_for_each(|own| {
-                let Some(ball) = Ball::new(narrow3(widen3(point_at(&points, own)) + shift), cutoff) else { return STOP };
+                let Some(ball) = Ball::new(narrow3(widen3(point_at(&points, own)) + shift), cutoff) else {
+                    return STOP;
+                };
                 self.search(&ball, own + usize::from(image <= [0; 3]), false, |block, mask| {
                     SetLanes(mask).try_for_each(|lane| {
-                        let (i, j, offset) = ordered(points.ids[own], points.ids[block + lane], offset_to(&points, block + lane, &ball.centre));
+                        let (i, j, offset) = ordered(
+                            points.ids[own],
+                            points.ids[block + lane],
+                            offset_to(&points, block + lane, &ball.centre),
+                        );
                         visit(i, j, offset).flow()
                     })
                 })

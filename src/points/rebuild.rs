@@ -40,7 +40,11 @@ pub struct PointGrid<T: Scalar, P = ()> {
 impl<T: Scalar, P> fmt::Debug for PointGrid<T, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("PointGrid");
-        fields.field("len", &self.index.len()).field("cell_size", &self.cell_size).field("boundary", &self.boundary).finish_non_exhaustive()
+        fields
+            .field("len", &self.index.len())
+            .field("cell_size", &self.cell_size)
+            .field("boundary", &self.boundary)
+            .finish_non_exhaustive()
     }
 }
 
@@ -72,7 +76,14 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     pub fn periodic(cell_size: T, boundary: impl Into<Boundary<T>>) -> Result<Self> {
         Fault::unless_positive("the cell size", cell_size.widen()).map_err(Fault::argument)?;
         let boundary = boundary.into();
-        Ok(Self { index: Index::default(), payloads: Vec::new(), periods: boundary.checked()?, boundary, cell_size, items: Vec::new() })
+        Ok(Self {
+            index: Index::default(),
+            payloads: Vec::new(),
+            periods: boundary.checked()?,
+            boundary,
+            cell_size,
+            items: Vec::new(),
+        })
     }
 
     /// Changes the box from the next rebuild on.
@@ -116,11 +127,16 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     ///
     /// # Errors
     /// Names the first bad point, or says that the lengths differ, and leaves the grid as it was.
-    pub fn rebuild_with_data<V: Copy + Into<Point3<T>> + Sync>(&mut self, positions: &[V], payloads: &[P]) -> Result<()> {
+    pub fn rebuild_with_data<V: Copy + Into<Point3<T>> + Sync>(
+        &mut self,
+        positions: &[V],
+        payloads: &[P],
+    ) -> Result<()> {
         const CHUNK: usize = 4096;
         let (len, periods, threads) = (positions.len(), self.boundary.checked()?, Threads::for_work(positions.len()));
         check_count(len)?;
-        Fault::unless(payloads.len() == len, "the number of payloads", payloads.len() as f64, "that of the positions").map_err(Fault::argument)?;
+        Fault::unless(payloads.len() == len, "the number of payloads", payloads.len() as f64, "that of the positions")
+            .map_err(Fault::argument)?;
         buffer::resize(&mut self.items, len, Item::FILLER);
         let in_range = |x: &T| x.abs() <= T::RANGE;
         let stage = |(chunk, items): (usize, &mut [Item<T>])| {
@@ -128,16 +144,25 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             for ((id, item), &position) in (chunk * CHUNK..).zip(items).zip(&positions[chunk * CHUNK..]) {
                 let point: [T; 3] = position.into().into();
                 valid &= in_range(&point[0]) & in_range(&point[1]) & in_range(&point[2]);
-                *item = Item { aabb: Aabb::at(if open { point } else { periods.wrap_as(widen3(point)) }), id: id as u32, key: 0 };
+                *item = Item {
+                    aabb: Aabb::at(if open { point } else { periods.wrap_as(widen3(point)) }),
+                    id: id as u32,
+                    key: 0,
+                };
             }
             valid
         };
         if threads.reduce(self.items.chunks_mut(CHUNK).enumerate(), stage, |a, b| a & b) == Some(false) {
             for (at, &position) in positions.iter().enumerate() {
-                position.into().iter().try_for_each(|x| Fault::unless(in_range(x), "position", x.widen(), T::IN_RANGE)).map_err(|fault| fault.at(at))?;
+                position
+                    .into()
+                    .iter()
+                    .try_for_each(|x| Fault::unless(in_range(x), "position", x.widen(), T::IN_RANGE))
+                    .map_err(|fault| fault.at(at))?;
             }
         }
         self.periods = periods;
+        self.index.points_only = true;
         self.index.reset(len, 0);
         self.index.add_boxes(&mut self.items, 0, CellSize::AtLeast(self.cell_size.widen()));
         match payloads.first() {

@@ -7,11 +7,10 @@ use crate::grid::SpatialHashGrid;
 use crate::grid::index::{Beam, Search};
 use crate::support::flow::{Flow, GO_ON, STOP, Step};
 use crate::support::math::{max, max_norm, min};
-use crate::support::simd::SetLanes;
 use core::cell::Cell;
 
 /// The first stretch of a first-hit walk, in spacings between bodies. Each next one is twice that.
-const FIRST_STRETCH: f64 = 3.0;
+const FIRST_STRETCH: f64 = 4.0;
 
 impl<T: Scalar> SpatialHashGrid<T> {
     /// Visits at least the boxes on the line. With `limit`, it goes roughly from near to far,
@@ -22,10 +21,20 @@ impl<T: Scalar> SpatialHashGrid<T> {
             let Some((first, last, path)) = line.path_through(&layer.bounds) else { continue };
             let share = |time: f64| T::narrow_up(min((time - first) / (last - first) * (1.0 + 1e-9) + 1e-9, 1.0));
             let until = || limit.filter(|_| first < last).map_or(T::one(), |limit| share(limit.get()));
-            let beam = Beam { path, until: Cell::new(until()) };
+            let beam = Beam::new(path, until());
             let mut found = |block: usize, mask: u32| {
-                SetLanes(mask).try_for_each(|lane| visit(ids[block + lane]))?;
-                beam.until.set(until());
+                // A block runs along x, so this is roughly from near to far.
+                let (mut lanes, backwards) = (mask, path.end.min[0] < path.start.min[0]);
+                while lanes != 0 {
+                    let (lane, before) =
+                        (if backwards { lanes.ilog2() } else { lanes.trailing_zeros() }, limit.map(Cell::get));
+                    visit(ids[block + lane as usize])?;
+                    lanes &= !(1 << lane);
+                    if limit.map(Cell::get) != before {
+                        beam.until.set(until());
+                        lanes &= if lanes == 0 { 0 } else { index.retest(block, &beam) };
+                    }
+                }
                 GO_ON
             };
             let Some(level) = layer.level() else {
@@ -33,7 +42,8 @@ impl<T: Scalar> SpatialHashGrid<T> {
                 continue;
             };
             let length = max_norm(&(path.end.centre() - path.start.centre()));
-            let (mut from, mut step) = (0.0, if limit.is_some() { max(FIRST_STRETCH * level.spacing / length, 1e-6) } else { 1.0 });
+            let (mut from, mut step) =
+                (0.0, if limit.is_some() { max(FIRST_STRETCH * level.spacing / length, 1e-6) } else { 1.0 });
             while from < 1.0 && from <= beam.until.get().widen() {
                 let to = min(from + step, beam.until.get().widen());
                 index.walk(level, (&path, &beam), (from, to), &mut Search::default(), &mut found)?;
@@ -46,7 +56,11 @@ impl<T: Scalar> SpatialHashGrid<T> {
 
 impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     /// The earliest of what `test` finds, given a handle and the time to beat.
-    fn earliest<X>(&self, line: &Line, mut test: impl FnMut(u32, f64) -> Option<(f64, S::Id, X)>) -> Option<(f64, S::Id, X)> {
+    fn earliest<X>(
+        &self,
+        line: &Line,
+        mut test: impl FnMut(u32, f64) -> Option<(f64, S::Id, X)>,
+    ) -> Option<(f64, S::Id, X)> {
         let (limit, mut best) = (Cell::new(line.max_time), None::<(f64, S::Id, X)>);
         let consider = |handle| {
             if let Some(hit) = test(handle, limit.get())
@@ -65,7 +79,9 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     /// Of hits at one time it gives the lowest.
     pub fn first_hit(&self, ray: &Ray<T>) -> Option<RayHit<T, S::Id>> {
         let line = Line::of(ray)?;
-        let test = |handle, _| self.admit(handle).and_then(|(id, body)| line.hit(&body).map(|(time, normal)| (time, id, normal)));
+        let test = |handle, _| {
+            self.admit(handle).and_then(|(id, body)| line.hit(&body).map(|(time, normal)| (time, id, normal)))
+        };
         self.earliest(&line, test).map(|(time, id, normal)| line.report(id, time, normal))
     }
 
@@ -93,7 +109,9 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     pub fn for_each_hit<R: Flow>(&self, ray: &Ray<T>, mut visit: impl FnMut(RayHit<T, S::Id>) -> R) {
         let Some(line) = Line::of(ray) else { return };
         let test = |handle| {
-            let hit = self.admit(handle).and_then(|(id, body)| Some((id, line.hit(&body).filter(|hit| hit.0 <= line.max_time)?)));
+            let hit = self
+                .admit(handle)
+                .and_then(|(id, body)| Some((id, line.hit(&body).filter(|hit| hit.0 <= line.max_time)?)));
             hit.map_or(GO_ON, |(id, (time, normal))| visit(line.report(id, time, normal)).flow())
         };
         let _ = self.candidates(|grid, found| grid.along(&line, None, found), test);

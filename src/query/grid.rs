@@ -43,7 +43,12 @@ impl<T: Scalar> SpatialHashGrid<T> {
     /// If the slice has another length.
     #[track_caller]
     pub fn query<'a, B: Bounded<T>>(&'a self, bodies: &'a [B]) -> Query<T, impl Searchable<T, Id = usize> + 'a> {
-        assert!(bodies.len() == self.len(), "the grid was populated with {} bodies, but queried with {}", self.len(), bodies.len());
+        assert!(
+            bodies.len() == self.len(),
+            "the grid was populated with {} bodies, but queried with {}",
+            self.len(),
+            bodies.len()
+        );
         self.query_with(|at| &bodies[at])
     }
 
@@ -54,8 +59,11 @@ impl<T: Scalar> SpatialHashGrid<T> {
 
     fn for_each_in<R: Flow>(&self, region: &impl Region<T>, mut visit: impl FnMut(usize) -> R) -> Step {
         let swept = self.scene.dt().is_some();
-        self.search(region, |id| if !swept || region.touches_box(&self.plain_box(id)) { visit(id as usize).flow() } else { GO_ON })?;
-        let mut half_spaces = self.scene.half_spaces.iter().filter(|half_space| region.touches_plane(&half_space.plane));
+        self.search(region, |id| {
+            if !swept || region.touches_box(&self.plain_box(id)) { visit(id as usize).flow() } else { GO_ON }
+        })?;
+        let mut half_spaces =
+            self.scene.half_spaces.iter().filter(|half_space| region.touches_plane(&half_space.plane));
         half_spaces.try_for_each(|half_space| visit(half_space.id as usize).flow())
     }
 
@@ -79,7 +87,13 @@ impl<T: Scalar> SpatialHashGrid<T> {
     /// # Panics
     /// If the slice has another length than the one that was populated.
     #[track_caller]
-    pub fn cast_ray<B: Bounded<T>>(&self, bodies: &[B], origin: impl Into<Point3<T>>, direction: impl Into<Vector3<T>>, max_time: T) -> Option<RayHit<T>> {
+    pub fn cast_ray<B: Bounded<T>>(
+        &self,
+        bodies: &[B],
+        origin: impl Into<Point3<T>>,
+        direction: impl Into<Vector3<T>>,
+        max_time: T,
+    ) -> Option<RayHit<T>> {
         self.query(bodies).first_hit(&Ray::new(origin, direction).with_max_time(max_time))
     }
 }

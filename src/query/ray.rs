@@ -61,7 +61,12 @@ pub(super) struct Line {
 impl Line {
     pub fn of<T: Scalar>(ray: &Ray<T>) -> Option<Self> {
         let (origin, direction) = (widen3(ray.origin), widen3(ray.direction));
-        let line = Self { origin, direction, radius: min(1e305, ray.radius.widen()), max_time: min(f64::MAX, ray.max_time.widen()) };
+        let line = Self {
+            origin,
+            direction,
+            radius: min(1e305, ray.radius.widen()),
+            max_time: min(f64::MAX, ray.max_time.widen()),
+        };
         let finite = origin.iter().chain(&direction).all(|x| x.is_finite());
         (finite && direction != Vec3::zeros() && line.radius >= 0.0 && line.max_time >= 0.0).then_some(line)
     }
@@ -71,10 +76,16 @@ impl Line {
     pub fn hit<T: Scalar>(&self, body: &impl Bounded<T>) -> Option<(f64, Vec3)> {
         let (solid, inside) = (solid_of(body), Some((0.0, Vec3::zeros())));
         if let Solid::Ball { centre, radius } = solid
-            && [max_norm(&(self.origin - centre)) + radius + self.radius, max_norm(&self.direction)].iter().all(|x| (1e-50..1e50).contains(x))
+            && [max_norm(&(self.origin - centre)) + radius + self.radius, max_norm(&self.direction)]
+                .iter()
+                .all(|x| (1e-50..1e50).contains(x))
         {
             let passage = Passage::new(&(self.origin - centre), &self.direction, radius + self.radius);
-            return if passage.starts_inside() { inside } else { Some((passage.entry(Graze::Hits)?, passage.normal(&self.direction, -1.0))) };
+            return if passage.starts_inside() {
+                inside
+            } else {
+                Some((passage.entry(Graze::Hits)?, passage.normal(&self.direction, -1.0)))
+            };
         } else if body.as_rigid_body().is_none() {
             return self.hit_box(&body.aabb().widened());
         }
@@ -103,7 +114,10 @@ impl Line {
         let (mut enter, mut leave, mut axis) = (0.0, self.max_time, None);
         for a in 0..3 {
             let (low, high) = (aabb.min[a] - self.origin[a], aabb.max[a] - self.origin[a]);
-            let (low, high) = (low - self.radius - ease * (low.abs() + self.radius), high + self.radius + ease * (high.abs() + self.radius));
+            let (low, high) = (
+                low - self.radius - ease * (low.abs() + self.radius),
+                high + self.radius + ease * (high.abs() + self.radius),
+            );
             if self.direction[a] == 0.0 {
                 leave = if low > 0.0 || high < 0.0 { -1.0 } else { leave };
                 continue;
@@ -130,7 +144,11 @@ impl Line {
         };
         let (start, end, limit) = (at(first), at(last), T::RANGE * T::narrow(4.0));
         let safe = Aabb { min: [-limit; 3], max: [limit; 3] };
-        let path = if safe.contains(&start) && safe.contains(&end) { Path { start, end } } else { Path { start: *bounds, end: *bounds } };
+        let path = if safe.contains(&start) && safe.contains(&end) {
+            Path { start, end }
+        } else {
+            Path { start: *bounds, end: *bounds }
+        };
         (first <= last).then_some((first, last, path))
     }
 

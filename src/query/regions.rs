@@ -4,7 +4,7 @@ use super::source::{Query, Searchable};
 use crate::continuous::separation;
 use crate::geometry::{Aabb, Bounded, MovingPlane, Scalar, Solid, narrow3, widen3};
 use crate::grid::SpatialHashGrid;
-use crate::grid::index::{Ball, Probe, Ranking, Search};
+use crate::grid::index::{Ball, Probe, Ranking};
 use crate::support::flow::{Flow, GO_ON, Step};
 use crate::support::math::{Vec3, max};
 use crate::support::simd::SetLanes;
@@ -52,19 +52,11 @@ impl<T: Scalar> Region<T> for Ball<T> {
     }
 }
 
-impl<T: Scalar> SpatialHashGrid<T> {
-    /// Visits the boxes of the index that pass the probe. After a swept populate those are bounds.
-    #[inline]
-    pub(super) fn search(&self, probe: &impl Probe<T>, mut visit: impl FnMut(u32) -> Step) -> Step {
-        let (index, ids) = (&self.scene.index, self.scene.index.boxes().ids);
-        let mut found = |block: usize, mask: u32| SetLanes(mask).try_for_each(|lane| visit(ids[block + lane]));
-        index.layers.iter().try_for_each(|layer| index.search(layer, probe, &mut Search::default(), &mut found))
-    }
-}
-
 impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     fn for_each_in<R: Flow>(&self, region: &impl Region<T>, mut visit: impl FnMut(S::Id) -> R) {
-        let test = |handle| self.admit(handle).filter(|(_, body)| region.touches(body)).map_or(GO_ON, |(id, _)| visit(id).flow());
+        let test = |handle| {
+            self.admit(handle).filter(|(_, body)| region.touches(body)).map_or(GO_ON, |(id, _)| visit(id).flow())
+        };
         let _ = self.candidates(|grid, found| grid.search(region, found), test);
     }
 
@@ -98,12 +90,19 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
             if let Some((index, body)) = self.admit(handle) {
                 // A box is cut down to its nearest point, so that a vast one loses no precision.
                 let corner = || widen3(point).sup(&widen3(body.aabb().min)).inf(&widen3(body.aabb().max));
-                let solid = body.as_rigid_body().map_or_else(|| Solid::Ball { centre: corner(), radius: 0.0 }, Solid::of);
+                let solid =
+                    body.as_rigid_body().map_or_else(|| Solid::Ball { centre: corner(), radius: 0.0 }, Solid::of);
                 let found = separation(&solid, &Solid::Ball { centre: widen3(point), radius: 0.0 }, &Vec3::zeros());
                 let distance = max(found.distance, 0.0);
-                if distance < reach.get() || (distance == reach.get() && best.is_none_or(|best: NearestHit<T, _>| index < best.index)) {
+                if distance < reach.get()
+                    || (distance == reach.get() && best.is_none_or(|best: NearestHit<T, _>| index < best.index))
+                {
                     reach.set(distance);
-                    best = Some(NearestHit { index, distance: T::narrow(distance), point: narrow3(widen3(point) - found.normal * distance) });
+                    best = Some(NearestHit {
+                        index,
+                        distance: T::narrow(distance),
+                        point: narrow3(widen3(point) - found.normal * distance),
+                    });
                 }
             }
             GO_ON

@@ -74,7 +74,12 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     /// Skips the bodies that fail `predicate`, as well as any that were skipped already.
     pub fn matching(self, predicate: impl Fn(S::Id) -> bool) -> Query<T, S, impl Fn(S::Id) -> bool> {
         let Self { source, layers, predicate: earlier, scalar } = self;
-        Query { source, layers, predicate: Some(move |id| earlier.as_ref().is_none_or(|earlier| earlier(id)) && predicate(id)), scalar }
+        Query {
+            source,
+            layers,
+            predicate: Some(move |id| earlier.as_ref().is_none_or(|earlier| earlier(id)) && predicate(id)),
+            scalar,
+        }
     }
 
     /// The body, unless it is skipped.

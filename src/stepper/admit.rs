@@ -11,7 +11,9 @@ const RANGE: f64 = 1e60;
 const WIDEST: f64 = 8.0;
 
 pub(super) fn in_range(field: &'static str, values: &[f64]) -> Result<(), Fault> {
-    values.iter().try_for_each(|&x| Fault::unless(x.abs() <= RANGE, field, x, "finite, and within the stepper's limit of 1e60"))
+    values
+        .iter()
+        .try_for_each(|&x| Fault::unless(x.abs() <= RANGE, field, x, "finite, and within the stepper's limit of 1e60"))
 }
 
 pub(super) fn check<T: Scalar>(body: &RigidBody<T>, index: usize, periods: &Periods) -> Result<()> {
@@ -36,7 +38,9 @@ fn check_limits<T: Scalar>(body: &RigidBody<T>, periods: &Periods) -> Result<(),
         return periodic_axes.try_for_each(|a| Fault::unless(normal[a] == 0.0, "normal", normal[a], expected));
     }
     let size: Vec3 = solid.bounds().size();
-    periodic_axes.try_for_each(|a| Fault::unless(size[a] <= WIDEST * periods.sides[a], "size", size[a], "within the limit of 8 periods"))?;
+    periodic_axes.try_for_each(|a| {
+        Fault::unless(size[a] <= WIDEST * periods.sides[a], "size", size[a], "within the limit of 8 periods")
+    })?;
     if body.kind() == BodyKind::Dynamic { in_range("mass", &[body.mass().widen()]) } else { Ok(()) }
 }
 

@@ -119,7 +119,11 @@ impl<T: Scalar> Stepper<T> {
     ///
     /// # Errors
     /// As for `advance_to`.
-    pub fn advance_to_with<R: Flow>(&mut self, time: impl Into<f64>, mut visit: impl FnMut(&Event<T>) -> R) -> Result<Report> {
+    pub fn advance_to_with<R: Flow>(
+        &mut self,
+        time: impl Into<f64>,
+        mut visit: impl FnMut(&Event<T>) -> R,
+    ) -> Result<Report> {
         self.run(time.into(), Hooks { respond: None, visit: Some(&mut |event| visit(&narrowed(event)).flow()) })
     }
 
@@ -182,5 +186,13 @@ impl<T: Scalar> Stepper<T> {
 }
 
 fn narrowed<T: Scalar>(&Event { time, pair, point, normal, kind, conservative, impulse }: &Event<f64>) -> Event<T> {
-    Event { time, pair, point: narrow3(point.coords), normal: narrow3(normal), kind, conservative, impulse: T::narrow(impulse) }
+    Event {
+        time,
+        pair,
+        point: narrow3(point.coords),
+        normal: narrow3(normal),
+        kind,
+        conservative,
+        impulse: T::narrow(impulse),
+    }
 }

@@ -8,7 +8,9 @@ use crate::support::math::Vec3;
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
 pub(super) fn needs_template<T: Scalar>(body: &RigidBody<T>) -> bool {
-    let plain = body.rotation() == UnitQuaternion::identity() && body.angular_velocity() == Vector3::zeros() && body.margin() == T::NIL;
+    let plain = body.rotation() == UnitQuaternion::identity()
+        && body.angular_velocity() == Vector3::zeros()
+        && body.margin() == T::NIL;
     !plain || body.kind() != BodyKind::Dynamic
 }
 
@@ -34,7 +36,12 @@ impl<T: Scalar> Stepper<T> {
             let sphere = sphere.with_restitution(T::narrow(restitution)).with_filter(tag.filter);
             Some(if sensor { sphere.sensor() } else { sphere })
         })?;
-        Some(body.with_position(self.engine.periods().wrap_as::<T>(flight.position())).with_velocity(narrow3::<T, [T; 3]>(flight.velocity())))
+        Some(body.with_position(self.engine.periods().wrap_as::<T>(flight.position())).with_velocity(narrow3::<
+            T,
+            [T; 3],
+        >(
+            flight.velocity(),
+        )))
     }
 
     /// The indices in use, in order.
@@ -93,7 +100,8 @@ impl<T: Scalar> Stepper<T> {
         let velocity = velocity.into();
         let (body, wide) = (self.existing(index)?.with_velocity(velocity), widen3(velocity));
         check(&body, index, self.engine.periods())?;
-        Fault::unless(body.velocity() == velocity, "velocity", wide[wide.iamax()], "zero for a fixed body").map_err(|fault| fault.at(index))?;
+        Fault::unless(body.velocity() == velocity, "velocity", wide[wide.iamax()], "zero for a fixed body")
+            .map_err(|fault| fault.at(index))?;
         self.engine.redirect(index as u32, None, Some(wide));
         Ok(())
     }

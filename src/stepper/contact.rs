@@ -24,8 +24,11 @@ impl<'a, T: Scalar> Contact<'a, T> {
         let mut contact = Self { collision, scalar: PhantomData };
         respond(&mut contact);
         let Collision { restitution, after, bodies, .. } = *contact.collision;
-        Fault::unless((0.0..=1.0).contains(&restitution), "the response's restitution", restitution, "from 0 to 1").map_err(Fault::argument)?;
-        (0..2).try_for_each(|k| in_range("the response's velocity", after[k].as_slice()).map_err(|fault| fault.at(bodies[k] as usize)))
+        Fault::unless((0.0..=1.0).contains(&restitution), "the response's restitution", restitution, "from 0 to 1")
+            .map_err(Fault::argument)?;
+        (0..2).try_for_each(|k| {
+            in_range("the response's velocity", after[k].as_slice()).map_err(|fault| fault.at(bodies[k] as usize))
+        })
     }
 
     fn in_pair_order<V>(&self, [first, second]: [V; 2]) -> [V; 2] {

@@ -14,7 +14,9 @@ pub(super) struct Guards {
 
 impl Guards {
     pub fn check(&self) -> Result<()> {
-        let share = |name, value: f64, least| Fault::unless(value >= least && value <= 1.0, name, value, "a share of the radius, above 0 and at most 1");
+        let share = |name, value: f64, least| {
+            Fault::unless(value >= least && value <= 1.0, name, value, "a share of the radius, above 0 and at most 1")
+        };
         share("the collapse distance", self.collapse_distance, 0.0)
             .and(share("the rest height", self.rest_height, f64::MIN_POSITIVE))
             .and(Fault::unless_positive("the stall limit", self.stall_limit.into()))

@@ -31,7 +31,8 @@ pub(crate) fn collect<E: Copy + Send + Sync>(
         (0..tasks).try_for_each(|task| run(task, &mut append))
     };
     #[cfg(feature = "parallel")]
-    let outcome = if threads.is_shared() && tasks > 1 { shared::collect(tasks, cap, out, run) } else { in_sequence(out) };
+    let outcome =
+        if threads.is_shared() && tasks > 1 { shared::collect(tasks, cap, out, run) } else { in_sequence(out) };
     #[cfg(not(feature = "parallel"))]
     let outcome = in_sequence(out);
     if outcome.is_break() {
@@ -43,7 +44,11 @@ pub(crate) fn collect<E: Copy + Send + Sync>(
 }
 
 /// Gives `sink` what `produce` emits one at a time, in batches.
-pub(crate) fn batched<E: Copy>(filler: E, sink: Sink<E>, produce: impl FnOnce(&mut dyn FnMut(E) -> Step) -> Step) -> Step {
+pub(crate) fn batched<E: Copy>(
+    filler: E,
+    sink: Sink<E>,
+    produce: impl FnOnce(&mut dyn FnMut(E) -> Step) -> Step,
+) -> Step {
     let (mut batch, mut len) = ([filler; 64], 0);
     produce(&mut |element| {
         batch[len] = element;
@@ -108,7 +113,8 @@ mod shared {
     ) -> Step {
         let (next_task, total) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let old_len = out.len();
-        let turns = Mutex::new(Turns { next: 0, parked: BTreeMap::new(), room: out, overflow: Vec::new(), spare: Vec::new() });
+        let turns =
+            Mutex::new(Turns { next: 0, parked: BTreeMap::new(), room: out, overflow: Vec::new(), spare: Vec::new() });
         let lock = || turns.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         (0..rayon::current_num_threads().min(tasks)).into_par_iter().for_each(|_| {
             loop {

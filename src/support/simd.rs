@@ -95,15 +95,23 @@ pub(crate) fn above<S: Simd>(simd: S, values: &[u32; LANES], bound: u32) -> u32 
 pub(crate) fn prefetch<E>(address: *const E) {
     #[cfg(target_arch = "x86_64")]
     {
-        use core::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         fearless_simd::kernel!(
             #[inline(always)]
             fn line(sse2: Sse2, address: *const i8) {
-                _mm_prefetch::<_MM_HINT_T1>(address);
+                _mm_prefetch::<_MM_HINT_T0>(address);
             }
         );
         if let Some(sse2) = Level::baseline().as_sse2() {
             line(sse2, address.cast());
         }
+    }
+}
+
+/// Like `prefetch`, for the first few lines of a larger value.
+#[inline(always)]
+pub(crate) fn prefetch_all<E>(address: *const E) {
+    for offset in (0..size_of::<E>().min(256)).step_by(64) {
+        prefetch(address.cast::<u8>().wrapping_add(offset));
     }
 }

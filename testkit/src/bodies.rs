@@ -7,7 +7,9 @@ use sweptgrid::{Filter, RigidBody, Scalar};
 
 /// A bounded shape of about this size. One in four of its dimensions is thin or nothing.
 pub fn shape<T: Scalar>(random: &mut Random, kind: usize, centre: Vec3, size: f64) -> RigidBody<T> {
-    let length = |random: &mut Random| size * if random.chance(0.25) { random.pick(&[0.0, 1e-6]) } else { random.range(0.2, 1.0) };
+    let length = |random: &mut Random| {
+        size * if random.chance(0.25) { random.pick(&[0.0, 1e-6]) } else { random.range(0.2, 1.0) }
+    };
     let point = |random: &mut Random, from: Vec3| from + random.direction() * length(random);
     let (a, b) = (point(random, centre), point(random, centre));
     let body = match kind {
@@ -23,7 +25,8 @@ pub fn shape<T: Scalar>(random: &mut Random, kind: usize, centre: Vec3, size: f6
 }
 
 pub fn half_space<T: Scalar>(random: &mut Random, point: Vec3) -> RigidBody<T> {
-    let normal = if random.chance(0.5) { random.direction() } else { Vec3::ith(random.below(3), random.pick(&[-2.0, 1.0])) };
+    let normal =
+        if random.chance(0.5) { random.direction() } else { Vec3::ith(random.below(3), random.pick(&[-2.0, 1.0])) };
     RigidBody::half_space(cast::<T>(point), cast(normal))
 }
 
@@ -51,9 +54,11 @@ pub fn corrupt<T: Scalar>(random: &mut Random, body: &RigidBody<T>) -> RigidBody
 /// A layout of any kind, with a random mix of shapes, speeds, filters and half-spaces.
 pub fn scene<T: Scalar>(random: &mut Random, count: usize) -> Vec<RigidBody<T>> {
     let kind = if random.chance(0.4) { random.pick(&USUAL) } else { random.pick(&HOSTILE) };
-    let [shapes, spinning, fixed, filtered, sensors, margins, fast] = [0; 7].map(|_| random.pick(&[0.0, 0.0, 0.0, 0.05, 0.5, 1.0]));
+    let [shapes, spinning, fixed, filtered, sensors, margins, fast] =
+        [0; 7].map(|_| random.pick(&[0.0, 0.0, 0.0, 0.05, 0.5, 1.0]));
     let (planes, layers) = (random.pick(&[0, 0, 1, 3]), random.pick(&[2, 9]));
-    let (scale, offset) = (random.pick(&[1.0, 1.0, 1e-9, 1e9]), random.direction() * random.pick(&[0.0, 0.0, 1e4, 1e10]));
+    let (scale, offset) =
+        (random.pick(&[1.0, 1.0, 1e-9, 1e9]), random.direction() * random.pick(&[0.0, 0.0, 1e4, 1e10]));
     let (drift, speed) = (random.direction() * random.pick(&[0.0, 0.0, 1e3]), random.pick(&[0.0, 0.1, 3.0]));
     let bullet_speed = random.pick(&[20.0, 200.0, 1e7]);
     let placed = layout(kind, count, random.below(1 << 30) as u64);

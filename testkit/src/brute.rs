@@ -41,7 +41,9 @@ pub fn pairs_where(len: usize, mut passes: impl FnMut(usize, usize) -> bool) -> 
 /// What `populate` promises.
 pub fn pairs<T: Scalar, B: Bounded<T>>(bodies: &[B]) -> Pairs {
     let boxes: Vec<_> = bodies.iter().map(Bounded::aabb).collect();
-    pairs_where(bodies.len(), |i, j| boxes_overlap(&boxes[i], &boxes[j]) && may_meet(&bodies[i], &bodies[j]) && overlap(&bodies[i], &bodies[j]))
+    pairs_where(bodies.len(), |i, j| {
+        boxes_overlap(&boxes[i], &boxes[j]) && may_meet(&bodies[i], &bodies[j]) && overlap(&bodies[i], &bodies[j])
+    })
 }
 
 /// What `populate_swept` promises.
@@ -67,5 +69,10 @@ pub fn sorted(pairs: &[Pair]) -> Pairs {
 pub fn assert_same<E: Ord + std::fmt::Debug>(found: &[E], expected: &[E], context: impl std::fmt::Debug) {
     let missing = expected.iter().find(|element| found.binary_search(element).is_err());
     let extra = found.iter().find(|element| expected.binary_search(element).is_err());
-    assert!(found == expected, "{context:?}: found {} of {}, missing {missing:?}, extra {extra:?}", found.len(), expected.len());
+    assert!(
+        found == expected,
+        "{context:?}: found {} of {}, missing {missing:?}, extra {extra:?}",
+        found.len(),
+        expected.len()
+    );
 }

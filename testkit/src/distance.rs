@@ -10,12 +10,17 @@ fn turn<T: Scalar>(body: &RigidBody<T>) -> UnitQuaternion<f64> {
 
 /// The corners of the body's core, relative to its position, and the radius around that.
 pub fn core<T: Scalar>(body: &RigidBody<T>) -> (Vec<Vec3>, f64) {
-    let around = |points: &[Point3<T>], pivot: RigidBody<T>| points.iter().map(|&point| wide(point) - wide(pivot.position())).collect();
+    let around = |points: &[Point3<T>], pivot: RigidBody<T>| {
+        points.iter().map(|&point| wide(point) - wide(pivot.position())).collect()
+    };
     let (corners, radius): (Vec<Vec3>, T) = match *body.shape() {
         Shape::Sphere { radius, .. } => (vec![Vec3::zeros()], radius),
-        Shape::Cuboid { half_extents, .. } => {
-            ((0..8).map(|k| wide(half_extents).map_with_location(|a, _, x| if k >> a & 1 == 0 { x } else { -x })).collect(), T::zero())
-        }
+        Shape::Cuboid { half_extents, .. } => (
+            (0..8)
+                .map(|k| wide(half_extents).map_with_location(|a, _, x| if k >> a & 1 == 0 { x } else { -x }))
+                .collect(),
+            T::zero(),
+        ),
         Shape::Capsule { ends: [a, b], radius, .. } => (around(&[a, b], RigidBody::capsule(a, b, radius)), radius),
         Shape::Triangle { vertices: [a, b, c], .. } => (around(&[a, b, c], RigidBody::triangle(a, b, c)), T::zero()),
         _ => (vec![Vec3::zeros()], T::zero()),
@@ -49,7 +54,9 @@ pub fn to_body<T: Scalar>(body: &RigidBody<T>) -> impl Fn(Vec3) -> f64 {
             past.sup(&Vec3::zeros()).norm() + past.max().min(0.0)
         }
         // A triangle is a fan of segments, and the distance is convex along the fan's parallels.
-        Shape::Triangle { .. } => minimise(|t| to_segment(corners[0].lerp(&corners[1], t), corners[0].lerp(&corners[2], t), point)).0,
+        Shape::Triangle { .. } => {
+            minimise(|t| to_segment(corners[0].lerp(&corners[1], t), corners[0].lerp(&corners[2], t), point)).0
+        }
         _ => to_segment(corners[0], corners[corners.len() - 1], point) - radius,
     }
 }

@@ -10,8 +10,22 @@ pub type Placed = (Vec3, Vec3);
 pub const USUAL: [&str; 6] = ["sparse", "dense", "blobs", "column", "sheet", "mixed"];
 /// The kinds that were made to hurt a grid.
 pub const HOSTILE: [&str; 16] = [
-    "lattice", "wide lattice", "line", "diagonal line", "wall", "shell", "strays", "two worlds", "halo", "nested", "five orders",
-    "two sizes", "rods", "plates", "giants", "heap",
+    "lattice",
+    "wide lattice",
+    "line",
+    "diagonal line",
+    "wall",
+    "shell",
+    "strays",
+    "two worlds",
+    "halo",
+    "nested",
+    "five orders",
+    "two sizes",
+    "rods",
+    "plates",
+    "giants",
+    "heap",
 ];
 
 /// The side of the cube in which `count` spheres fill this share of the volume.

@@ -1,5 +1,6 @@
 //! Seeded random numbers and vectors.
 
+use std::collections::VecDeque;
 use sweptgrid::Scalar;
 use sweptgrid::nalgebra::{Quaternion, UnitQuaternion, Vector3, convert};
 
@@ -8,22 +9,22 @@ pub type Vec3 = Vector3<f64>;
 /// Draws from a fuzzer's bytes while they last, so that it can steer, and then from a generator.
 pub struct Random {
     generator: fastrand::Rng,
-    script: std::vec::IntoIter<u8>,
+    script: VecDeque<u8>,
 }
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self { generator: fastrand::Rng::with_seed(seed), script: Vec::new().into_iter() }
+        Self { generator: fastrand::Rng::with_seed(seed), script: VecDeque::new() }
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Self {
         let seed = bytes.iter().take(8).fold(0, |seed, &byte| seed << 8 | u64::from(byte));
-        Self { script: bytes.to_vec().into_iter(), ..Self::new(seed) }
+        Self { script: bytes.iter().copied().collect(), ..Self::new(seed) }
     }
 
     fn unit(&mut self) -> f64 {
         let random = self.generator.f64();
-        self.script.next().map_or(random, |byte| ((f64::from(byte) + random) / 256.0).min(1.0 - f64::EPSILON))
+        self.script.pop_front().map_or(random, |byte| ((f64::from(byte) + random) / 256.0).min(1.0 - f64::EPSILON))
     }
 
     /// Any bit pattern, and often a special one.

@@ -1,8 +1,8 @@
 //! The benchmark scenes: layouts in motion.
 
+use crate::data;
 use crate::layouts::{self, HOSTILE, Placed};
 use crate::random::{Random, Vec3, cast, wide};
-use crate::data;
 use sweptgrid::{Aabb, RigidBody};
 
 /// Bodies that each move a tenth of their radius a frame, in a direction of their own.
@@ -13,7 +13,9 @@ pub struct Scene {
 
 /// The name of each scene, as a layout and a body count, or a mesh.
 pub fn names() -> Vec<String> {
-    let sized = ["sparse", "dense"].into_iter().flat_map(|kind| ["1k", "10k", "100k", "1M"].map(|size| format!("{kind} {size}")));
+    let sized = ["sparse", "dense"]
+        .into_iter()
+        .flat_map(|kind| ["1k", "10k", "100k", "1M"].map(|size| format!("{kind} {size}")));
     let usual = ["blobs 100k", "column 10k", "sheet 100k", "mixed 100k", "cloth-ball edges", "cloth-funnel faces"];
     let hostile = ["100k", "1k"].into_iter().flat_map(|size| HOSTILE.map(|kind| format!("{kind} {size}")));
     sized.chain(usual.map(String::from)).chain(hostile).collect()
@@ -25,7 +27,9 @@ impl Scene {
         let (kind, size) = name.rsplit_once(' ')?;
         let bodies = if kind.starts_with("cloth") {
             data::folder()?;
-            let placed = |aabb: &Aabb<f32>| ((wide(aabb.min()) + wide(aabb.max())) / 2.0, (wide(aabb.max()) - wide(aabb.min())) / 2.0);
+            let placed = |aabb: &Aabb<f32>| {
+                ((wide(aabb.min()) + wide(aabb.max())) / 2.0, (wide(aabb.max()) - wide(aabb.min())) / 2.0)
+            };
             data::boxes(&format!("{kind}-{size}.boxes")).iter().map(placed).collect()
         } else {
             layouts::USUAL.iter().chain(&HOSTILE).find(|&&known| known == kind)?;
@@ -35,19 +39,24 @@ impl Scene {
         random.shuffle(&mut bodies);
         // A flat world stays flat.
         let free = Vec3::from_fn(|a, _| f64::from(bodies.iter().any(|(centre, _)| centre[a] != 0.0)));
-        let steps = bodies.iter().map(|(_, half)| random.direction().component_mul(&free).normalize() * 0.1 * half.min()).collect();
+        let steps = bodies
+            .iter()
+            .map(|(_, half)| random.direction().component_mul(&free).normalize() * 0.1 * half.min())
+            .collect();
         Some(Self { bodies, steps })
     }
 
     pub fn boxes(&self, frame: usize) -> Vec<Aabb<f32>> {
-        let moved = self.bodies.iter().zip(&self.steps).map(|(&(centre, half), step)| (centre + step * frame as f64, half));
+        let moved =
+            self.bodies.iter().zip(&self.steps).map(|(&(centre, half), step)| (centre + step * frame as f64, half));
         layouts::boxes(&moved.collect::<Vec<_>>())
     }
 
     /// As spheres whose velocity, for a step of 1, is their motion plus `extra` of their index.
     pub fn spheres(&self, frame: usize, mut extra: impl FnMut(usize) -> Vec3) -> Vec<RigidBody<f32>> {
         let sphere = |(k, ((centre, half), step)): (usize, (&Placed, &Vec3))| {
-            RigidBody::sphere(cast::<f32>(centre + step * frame as f64), half.x as f32).with_velocity(cast(step + extra(k)))
+            RigidBody::sphere(cast::<f32>(centre + step * frame as f64), half.x as f32)
+                .with_velocity(cast(step + extra(k)))
         };
         self.bodies.iter().zip(&self.steps).enumerate().map(sphere).collect()
     }

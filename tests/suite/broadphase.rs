@@ -49,7 +49,8 @@ fn the_order_of_insertion_does_not_show() {
 #[test]
 fn a_ray_never_sees_a_stale_position() {
     let mut world = world(&[(7, 5.0)]);
-    let time = |world: &BroadPhase<u64, f64>| world.cast_ray([0.0; 3], [1.0, 0.0, 0.0], f64::INFINITY).map(|hit| hit.time);
+    let time =
+        |world: &BroadPhase<u64, f64>| world.cast_ray([0.0; 3], [1.0, 0.0, 0.0], f64::INFINITY).map(|hit| hit.time);
     assert_eq!(time(&world), Some(4.5));
     world.set(7, at(8.0)).unwrap();
     assert_eq!(time(&world), Some(7.5));

@@ -25,7 +25,10 @@ fn assert_times(bodies: &[RigidBody<f64>], expected: &[f64]) {
 
 #[test]
 fn sphere_pairs() {
-    assert_times(&[on_x(-10.0, 100.0), ball([0.0, -10.0, 0.0], [0.0, 100.0, 0.0])], &[0.1 - 1.0 / (100.0 * 2f64.sqrt())]);
+    assert_times(
+        &[on_x(-10.0, 100.0), ball([0.0, -10.0, 0.0], [0.0, 100.0, 0.0])],
+        &[0.1 - 1.0 / (100.0 * 2f64.sqrt())],
+    );
     assert_times(&[on_x(0.0, 0.0), on_x(1.1, 0.0)], &[]);
     assert_times(&[on_x(0.0, 5.0), on_x(1.1, 5.0)], &[]);
     assert_times(&[on_x(0.0, 10.0), on_x(10.0, 0.0)], &[0.9]);
@@ -72,7 +75,8 @@ fn a_near_miss_at_a_corner_is_a_miss() {
 
 #[test]
 fn a_flipper_that_touches_and_parts_has_a_conservative_event() {
-    let flipper = RigidBody::capsule([-2.0, 0.0, 0.0], [2.0, 0.0, 0.0], 0.25).kinematic().with_angular_velocity([0.0, 0.0, -6.0]);
+    let flipper =
+        RigidBody::capsule([-2.0, 0.0, 0.0], [2.0, 0.0, 0.0], 0.25).kinematic().with_angular_velocity([0.0, 0.0, -6.0]);
     let event = events(&[flipper, ball([1.5, 0.75, 0.0], [0.0; 3])])[0];
     assert!(event.conservative && event.time == 0.0);
 }
@@ -108,7 +112,9 @@ fn closest_approach_of_two_rods() {
 #[track_caller]
 fn assert_caught<T: Scalar>(bodies: [RigidBody<T>; 2], time: f64) {
     let mut grid = SpatialHashGrid::default();
-    for moved in [bodies.clone(), bodies.clone().map(|body| body.clone().with_position(body.position() + body.velocity()))] {
+    for moved in
+        [bodies.clone(), bodies.clone().map(|body| body.clone().with_position(body.position() + body.velocity()))]
+    {
         grid.populate(&moved).unwrap();
         assert!(grid.query_pairs().is_empty(), "{bodies:?} is no tunnelling case");
     }
@@ -117,9 +123,13 @@ fn assert_caught<T: Scalar>(bodies: [RigidBody<T>; 2], time: f64) {
 }
 
 fn nothing_tunnels<T: Scalar>() {
-    for (speed, origin, radius) in [1e2, 1e5, 1e9].into_iter().flat_map(|speed| [(speed, 0.0, 0.5), (speed, 65_536.0, 0.5), (speed, 0.0, 1e-6), (speed, 0.0, 0.0)]) {
+    for (speed, origin, radius) in [1e2, 1e5, 1e9]
+        .into_iter()
+        .flat_map(|speed| [(speed, 0.0, 0.5), (speed, 65_536.0, 0.5), (speed, 0.0, 1e-6), (speed, 0.0, 0.0)])
+    {
         let point = |x: f64, y: f64, z: f64| cast::<T>(Vec3::new(x, origin + y, origin + z));
-        let bullet = RigidBody::sphere(point(-0.25 * speed, 0.0, 0.0), convert(radius)).with_velocity(cast::<T>(Vec3::x() * speed));
+        let bullet = RigidBody::sphere(point(-0.25 * speed, 0.0, 0.0), convert(radius))
+            .with_velocity(cast::<T>(Vec3::x() * speed));
         let targets = [
             (RigidBody::cuboid(point(0.0, 0.0, 0.0), cast(Vec3::new(5e-7, 1e3, 1e3))).fixed(), 5e-7),
             (RigidBody::triangle(point(0.0, -1.0, -1.0), point(0.0, 1.0, -1.0), point(0.0, 0.0, 1.0)), 0.0),
@@ -132,7 +142,8 @@ fn nothing_tunnels<T: Scalar>() {
         for (target, half_thickness) in targets.into_iter().take(if radius == 0.0 { 5 } else { 6 }) {
             assert_caught([bullet.clone(), target], 0.25 - (radius + half_thickness) / speed);
         }
-        let oncoming = RigidBody::sphere(point(0.25 * speed, 0.0, 0.0), convert(0.5)).with_velocity(cast::<T>(-Vec3::x() * speed));
+        let oncoming =
+            RigidBody::sphere(point(0.25 * speed, 0.0, 0.0), convert(0.5)).with_velocity(cast::<T>(-Vec3::x() * speed));
         assert_caught([bullet, oncoming], 0.25 - (radius + 0.5) / (2.0 * speed));
     }
 }
@@ -142,7 +153,13 @@ fn nothing_tunnels_at_any_speed() {
     nothing_tunnels::<f32>();
     nothing_tunnels::<f64>();
     for scale in [1e-200, 1e200] {
-        assert_caught([RigidBody::sphere([-10.0 * scale, 0.0, 0.0], scale).with_velocity([40.0 * scale, 0.0, 0.0]), RigidBody::sphere([0.0; 3], scale)], 0.2);
+        assert_caught(
+            [
+                RigidBody::sphere([-10.0 * scale, 0.0, 0.0], scale).with_velocity([40.0 * scale, 0.0, 0.0]),
+                RigidBody::sphere([0.0; 3], scale),
+            ],
+            0.2,
+        );
     }
 }
 
@@ -151,9 +168,15 @@ fn a_mesh_is_watertight_at_radius_zero() {
     let random = &mut Random::new(5);
     for _ in 0..3000 {
         let (hub, turn) = (random.point(-9.0, 9.0), random.rotation::<f64>());
-        let rim: Vec<_> = (0..5).map(|k| k as f64 * 1.2566).map(|angle| hub + turn * Vec3::new(angle.cos(), angle.sin(), random.range(-0.1, 0.1))).collect();
+        let rim: Vec<_> = (0..5)
+            .map(|k| k as f64 * 1.2566)
+            .map(|angle| hub + turn * Vec3::new(angle.cos(), angle.sin(), random.range(-0.1, 0.1)))
+            .collect();
         let mut bodies: Vec<_> = (0..5).map(|k| RigidBody::triangle(hub, rim[k], rim[(k + 1) % 5]).fixed()).collect();
-        let (target, heading) = (hub.lerp(&rim[0], random.pick(&[0.0, 0.37])), turn * (Vec3::z() + random.point(-0.5, 0.5)) * random.log_range(1.0, 1e6));
+        let (target, heading) = (
+            hub.lerp(&rim[0], random.pick(&[0.0, 0.37])),
+            turn * (Vec3::z() + random.point(-0.5, 0.5)) * random.log_range(1.0, 1e6),
+        );
         bodies.push(RigidBody::sphere(target - heading * 0.5, 0.0).with_velocity(heading));
         assert!(events(&bodies).first().is_some_and(|event| wide(event.normal).dot(&heading) < 0.0), "{bodies:?}");
     }

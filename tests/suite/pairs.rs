@@ -28,7 +28,12 @@ fn a_body_may_be_larger_than_a_cell() {
 #[test]
 fn a_half_space_pairs_with_the_boxes_that_reach_it() {
     let floor = RigidBody::half_space([0.0; 3], [0.0, 1.0, 0.0]);
-    let bodies = [floor, RigidBody::sphere([10.0, 0.25, 0.0], 0.5), RigidBody::sphere([10.0, 2.0, 0.0], 0.5), RigidBody::sphere([20.0, 0.5, 0.0], 0.5)];
+    let bodies = [
+        floor,
+        RigidBody::sphere([10.0, 0.25, 0.0], 0.5),
+        RigidBody::sphere([10.0, 2.0, 0.0], 0.5),
+        RigidBody::sphere([20.0, 0.5, 0.0], 0.5),
+    ];
     assert_pairs(&bodies, &[(0, 1), (0, 3)]);
     let mut grid = SpatialHashGrid::default();
     grid.populate(&bodies).unwrap();
@@ -43,7 +48,9 @@ fn far_bodies_do_not_alias() {
 #[test]
 fn touching_counts_and_one_rounding_step_more_does_not() {
     assert_pairs(&[0.0, 1.0, 2f64.next_up()].map(at), &[(0, 1)]);
-    let chain: Vec<_> = (0..3000).map(|k| Aabb::new([10_000.0 + k as f32 * 0.7, 0.0, 0.0], [10_000.0 + (k + 1) as f32 * 0.7, 0.7, 0.7])).collect();
+    let chain: Vec<_> = (0..3000)
+        .map(|k| Aabb::new([10_000.0 + k as f32 * 0.7, 0.0, 0.0], [10_000.0 + (k + 1) as f32 * 0.7, 0.7, 0.7]))
+        .collect();
     assert_eq!(pairs(SpatialHashGrid::new(0.7).unwrap(), &chain).len(), 2999);
 }
 
@@ -98,7 +105,11 @@ fn nothing_one_body_and_no_radius() {
 #[test]
 fn cells_that_share_a_bucket_give_each_pair_once() {
     // Tight knots, far apart, fold many cells onto each bucket of a small table.
-    let knots: Vec<_> = layout("dense", 60, 3).into_iter().enumerate().map(|(k, (centre, half))| (centre.add_scalar(1e3 * (k % 3) as f64), half)).collect();
+    let knots: Vec<_> = layout("dense", 60, 3)
+        .into_iter()
+        .enumerate()
+        .map(|(k, (centre, half))| (centre.add_scalar(1e3 * (k % 3) as f64), half))
+        .collect();
     assert_eq!(pairs(SpatialHashGrid::<f64>::new(1.0).unwrap(), &boxes(&knots)), brute::pairs(&boxes::<f64>(&knots)));
 }
 
@@ -120,7 +131,9 @@ fn large_layouts_match_a_sweep_on_any_thread_count() {
         let along: Vec<_> = order.iter().map(|&at| bodies[at]).collect();
         let mut expected = Vec::new();
         for (a, aabb) in along.iter().enumerate() {
-            let near = (a + 1..along.len()).take_while(|&b| along[b].min().x <= aabb.max().x).filter(|&b| aabb.overlaps(&along[b]));
+            let near = (a + 1..along.len())
+                .take_while(|&b| along[b].min().x <= aabb.max().x)
+                .filter(|&b| aabb.overlaps(&along[b]));
             expected.extend(near.map(|b| (order[a].min(order[b]), order[a].max(order[b]))));
         }
         expected.sort_unstable();
@@ -140,13 +153,13 @@ fn large_layouts_match_a_sweep_on_any_thread_count() {
 
 #[test]
 fn crowds_that_cannot_meet_are_not_tested() {
-    let crowds: [&dyn Fn(usize) -> RigidBody<f64>; 3] = [
-        &|_| at(0.0).fixed(),
-        &|k| at(0.0).with_filter(Filter::new(1 << (k % 63), 1 << 63)),
-        &|k| at(0.0).with_filter(Filter::new(1, 2)).with_velocity([k as f64, (k % 300) as f64, 0.0]),
-    ];
+    let crowds: [&dyn Fn(usize) -> RigidBody<f64>; 3] =
+        [&|_| at(0.0).fixed(), &|k| at(0.0).with_filter(Filter::new(1 << (k % 63), 1 << 63)), &|k| {
+            at(0.0).with_filter(Filter::new(1, 2)).with_velocity([k as f64, (k % 300) as f64, 0.0])
+        }];
     for crowd in crowds {
-        let (bodies, mut grid) = ((0..100_000).map(crowd).chain([at(0.5)]).collect::<Vec<_>>(), SpatialHashGrid::default());
+        let (bodies, mut grid) =
+            ((0..100_000).map(crowd).chain([at(0.5)]).collect::<Vec<_>>(), SpatialHashGrid::default());
         grid.populate_swept(&bodies, 1.0).unwrap();
         let stats = grid.stats();
         assert!(stats.pairs == 100_000 && stats.tests_per_pair() < 20.0, "{stats}");

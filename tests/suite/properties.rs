@@ -37,7 +37,8 @@ fn the_stepper_keeps_its_invariants() {
 fn the_fuzz_corpus_replays() {
     for (target, _) in checks::TARGETS {
         let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(target);
-        let inputs: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| std::fs::read(entry.unwrap().path()).unwrap()).collect();
+        let inputs: Vec<_> =
+            std::fs::read_dir(folder).unwrap().map(|entry| std::fs::read(entry.unwrap().path()).unwrap()).collect();
         assert!(!inputs.is_empty(), "{target} has no corpus");
         inputs.iter().for_each(|bytes| checks::fuzz(target, bytes));
     }

@@ -27,16 +27,22 @@ fn a_radius_is_inclusive_and_may_be_huge_or_nonsense() {
 fn nearest_with_everything_refused_is_none() {
     let cloud: Vec<_> = (0..1000).map(|k| [f64::from(k % 10), f64::from(k / 10 % 10), f64::from(k / 100)]).collect();
     assert_eq!(points(&cloud).nearest([0.0; 3], f64::INFINITY, |_| false), None);
-    assert_eq!(points(&cloud).nearest([-1e9, 0.0, 0.0], f64::INFINITY, |hit| hit.index % 10 == 9).map(|hit| hit.index), Some(9));
+    assert_eq!(
+        points(&cloud).nearest([-1e9, 0.0, 0.0], f64::INFINITY, |hit| hit.index % 10 == 9).map(|hit| hit.index),
+        Some(9)
+    );
     assert_eq!(points(&[]).nearest([0.0; 3], 1.0, |_| true), None);
 }
 
 #[test]
 fn rays_that_are_endless_parallel_far_away_or_inside() {
-    let bodies: Vec<_> = (0..1000).map(|k| RigidBody::sphere([k % 10, k / 10 % 10, k / 100].map(|x| 2.0 * x as f32), 0.5)).collect();
+    let bodies: Vec<_> =
+        (0..1000).map(|k| RigidBody::sphere([k % 10, k / 10 % 10, k / 100].map(|x| 2.0 * x as f32), 0.5)).collect();
     let mut grid = SpatialHashGrid::default();
     grid.populate(&bodies).unwrap();
-    let cast = |origin: [f32; 3], direction: [f32; 3]| grid.cast_ray(&bodies, origin, direction, f32::INFINITY).map(|hit| (hit.index, hit.time));
+    let cast = |origin: [f32; 3], direction: [f32; 3]| {
+        grid.cast_ray(&bodies, origin, direction, f32::INFINITY).map(|hit| (hit.index, hit.time))
+    };
     assert_eq!(cast([1.0, 1.0, -5.0], [0.0, 0.0, 1.0]), None);
     assert_eq!(cast([2.0, 0.0, -5.0], [0.0, 0.0, 2.0]), Some((1, 2.25)));
     assert_eq!(cast([1e12, 2.0, 0.0], [-1.0, 0.0, 0.0]), Some((19, 1e12)));
@@ -51,7 +57,9 @@ fn a_ray_hits_boxes_of_any_size() {
     let boxes = [Aabb::new([f32::MIN; 3], [f32::MAX, 1.0, f32::MAX]), Aabb::new([-1.0, 2.0, -1.0], [1.0, 3.0, 1.0])];
     let mut grid = SpatialHashGrid::default();
     grid.populate(&boxes).unwrap();
-    let time = |x: f32, radius| grid.query(&boxes).first_hit(&Ray::new([x, 9.0, 0.0], [0.0, -1.0, 0.0]).with_radius(radius)).map(|hit| hit.time);
+    let time = |x: f32, radius| {
+        grid.query(&boxes).first_hit(&Ray::new([x, 9.0, 0.0], [0.0, -1.0, 0.0]).with_radius(radius)).map(|hit| hit.time)
+    };
     assert_eq!([time(0.0, 0.0), time(5.0, 0.0), time(0.0, 0.5), time(5.0, 0.5)], [6.0, 8.0, 5.5, 7.5].map(Some));
     let nearest = grid.query(&boxes).nearest([50.0, 4.0, 0.0], 100.0).unwrap();
     assert_eq!((nearest.index, nearest.distance), (0, 3.0));
@@ -65,12 +73,16 @@ fn a_ray_needs_the_slice_that_was_populated() {
 
 #[test]
 fn the_skin_runs_out_with_motion_or_a_changing_box() {
-    let (mut grid, mut lists) = (PointGrid::<f64>::periodic(1.0, [10.0; 3]).unwrap(), NeighbourLists::new(1.0, 0.4).unwrap());
+    let (mut grid, mut lists) =
+        (PointGrid::<f64>::periodic(1.0, [10.0; 3]).unwrap(), NeighbourLists::new(1.0, 0.4).unwrap());
     grid.rebuild(&[[0.1, 0.0, 0.0], [29.0, 0.0, 0.0]]).unwrap();
     lists.rebuild(&grid).unwrap();
     assert_eq!((lists.of(0), lists.of(1), lists.of(2)), (&[1][..], &[0][..], &[][..]));
     let stale = |x: f64, side: f64| lists.needs_rebuild(&[[x, 0.0, 0.0], [9.0, 0.0, 0.0]], [side; 3]);
-    assert_eq!([stale(-0.09, 10.0), stale(-0.11, 10.0), stale(0.1, 9.99), stale(0.1, 9.5), stale(f64::NAN, 10.0)], [false, true, false, true, true]);
+    assert_eq!(
+        [stale(-0.09, 10.0), stale(-0.11, 10.0), stale(0.1, 9.99), stale(0.1, 9.5), stale(f64::NAN, 10.0)],
+        [false, true, false, true, true]
+    );
     assert!(lists.with_cap(1).rebuild(&grid).is_err());
 }
 

@@ -13,7 +13,10 @@ fn grid(name: &str) -> SpatialHashGrid<f32> {
 
 fn packing() -> (Vec<RigidBody<f64>>, Boundary<f64>) {
     let frame = xyz::read(&std::fs::read(data::path("packing.xyz")).unwrap()).unwrap();
-    (frame.particles.iter().map(|particle| RigidBody::sphere(particle.position, particle.radius.unwrap())).collect(), frame.boundary)
+    (
+        frame.particles.iter().map(|particle| RigidBody::sphere(particle.position, particle.radius.unwrap())).collect(),
+        frame.boundary,
+    )
 }
 
 fn pairs_within(bodies: impl Iterator<Item = RigidBody<f64>>, boundary: Boundary<f64>, cutoff: f64) -> usize {
@@ -26,11 +29,17 @@ fn pairs_within(bodies: impl Iterator<Item = RigidBody<f64>>, boundary: Boundary
 #[test]
 #[ignore = "needs SWEPTGRID_DATA"]
 fn cloth_meshes() {
-    for (name, count) in [("cloth-ball-edges.boxes", 5_901_866), ("cloth-ball-faces.boxes", 4_539_382), ("cloth-funnel-faces.boxes", 153_821)] {
+    for (name, count) in [
+        ("cloth-ball-edges.boxes", 5_901_866),
+        ("cloth-ball-faces.boxes", 4_539_382),
+        ("cloth-funnel-faces.boxes", 153_821),
+    ] {
         assert_eq!(grid(name).query_pairs().len(), count);
     }
     let mut pairs = Vec::new();
-    grid("cloth-ball-vertices.boxes").query_pairs_between(&grid("cloth-ball-faces.boxes"), &mut pairs, usize::MAX).unwrap();
+    grid("cloth-ball-vertices.boxes")
+        .query_pairs_between(&grid("cloth-ball-faces.boxes"), &mut pairs, usize::MAX)
+        .unwrap();
     assert_eq!(pairs.len(), 1_932_231);
 }
 
@@ -40,7 +49,8 @@ fn the_packings_neighbours() {
     let ((bodies, periodic), mut grid) = (packing(), SpatialHashGrid::default());
     grid.populate(&bodies).unwrap();
     assert_eq!(grid.query_pairs().len(), 49_553);
-    let counts = [Boundary::open(), periodic].map(|boundary| [1.1, 1.5].map(|cutoff| pairs_within(bodies.iter().cloned(), boundary, cutoff)));
+    let counts = [Boundary::open(), periodic]
+        .map(|boundary| [1.1, 1.5].map(|cutoff| pairs_within(bodies.iter().cloned(), boundary, cutoff)));
     assert_eq!(counts, [[42_244, 68_755], [45_623, 74_863]]);
 }
 
@@ -49,7 +59,10 @@ fn the_packings_neighbours() {
 fn the_jammed_packing_runs_without_drift_or_overlap() {
     let (bodies, boundary) = packing();
     let diameter = bodies[0].aabb().max().x - bodies[0].aabb().min().x;
-    let moving = bodies.into_iter().zip(thermal_velocities(&[1.0; 10_000], 1)).map(|(body, velocity)| body.with_velocity(velocity));
+    let moving = bodies
+        .into_iter()
+        .zip(thermal_velocities(&[1.0; 10_000], 1))
+        .map(|(body, velocity)| body.with_velocity(velocity));
     let mut stepper = Stepper::builder().periodic(boundary).event_budget(1_000_000).build(moving.collect()).unwrap();
     let energy = stepper.kinetic_energy();
     assert!(stepper.advance(1.0).is_err() && stepper.totals().collisions == 1_000_000);

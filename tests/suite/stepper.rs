@@ -34,14 +34,21 @@ fn xs(stepper: &Stepper<f64>) -> Vec<f64> {
 fn a_struck_sphere_goes_on_to_one_that_was_no_candidate() {
     let mut stepper = Stepper::new(vec![on_x(0.0, 10.0), on_x(3.0, 0.0), on_x(6.0, 0.0)]).unwrap();
     let log = run(&mut stepper, 1.0);
-    assert_abs_diff_eq!(&log.iter().flat_map(|event| [event.time, event.impulse]).collect::<Vec<_>>()[..], &[0.2, 10.0, 0.4, 10.0][..], epsilon = 1e-14);
+    assert_abs_diff_eq!(
+        &log.iter().flat_map(|event| [event.time, event.impulse]).collect::<Vec<_>>()[..],
+        &[0.2, 10.0, 0.4, 10.0][..],
+        epsilon = 1e-14
+    );
     assert_abs_diff_eq!(&xs(&stepper)[..], &[2.0, 5.0, 12.0][..], epsilon = 1e-13);
 }
 
 #[test]
 fn inelastic_collapse_finishes() {
     for restitution in [0.05, 0.0] {
-        let mut stepper = Stepper::new([on_x(-2.0, 1.0), on_x(0.0, 0.0), on_x(3.0, -1.0)].map(|body| body.with_restitution(restitution)).into()).unwrap();
+        let mut stepper = Stepper::new(
+            [on_x(-2.0, 1.0), on_x(0.0, 0.0), on_x(3.0, -1.0)].map(|body| body.with_restitution(restitution)).into(),
+        )
+        .unwrap();
         stepper.advance(4.0).unwrap();
         assert!(stepper.momentum().norm() < 1e-14 && stepper.kinetic_energy() < 0.01);
         assert!(xs(&stepper).windows(2).all(|two| two[1] - two[0] > 1.0 - 1e-12));
@@ -51,7 +58,9 @@ fn inelastic_collapse_finishes() {
 #[test]
 fn galperins_billiard_counts_the_digits_of_pi() {
     for (k, count) in [3, 31, 314, 3141, 31415, 314_159].into_iter().enumerate() {
-        let mut stepper = Stepper::new(vec![wall(0.0, 1.0), on_x(2.0, 0.0), on_x(5.0, -1.0).with_mass(100f64.powi(k as i32))]).unwrap();
+        let mut stepper =
+            Stepper::new(vec![wall(0.0, 1.0), on_x(2.0, 0.0), on_x(5.0, -1.0).with_mass(100f64.powi(k as i32))])
+                .unwrap();
         assert_eq!(stepper.advance(1e6).unwrap().collisions, count);
     }
 }
@@ -59,9 +68,12 @@ fn galperins_billiard_counts_the_digits_of_pi() {
 #[test]
 fn newtons_cradle_sends_out_as_many_as_come_in() {
     for movers in 1..5 {
-        let mut stepper = Stepper::new((0..7).map(|k| on_x(1.001 * f64::from(k), f64::from(k < movers))).collect()).unwrap();
+        let mut stepper =
+            Stepper::new((0..7).map(|k| on_x(1.001 * f64::from(k), f64::from(k < movers))).collect()).unwrap();
         stepper.advance(1.0).unwrap();
-        assert!(stepper.bodies().zip(0..).all(|(body, k)| (body.velocity().x - f64::from(k >= 7 - movers)).abs() < 1e-12));
+        assert!(
+            stepper.bodies().zip(0..).all(|(body, k)| (body.velocity().x - f64::from(k >= 7 - movers)).abs() < 1e-12)
+        );
     }
 }
 
@@ -89,7 +101,11 @@ fn a_cooling_gas_follows_haffs_law() {
     let (mut stepper, start) = (fluid.stepper(), mixed.kinetic_energy());
     for time in [2.0, 5.0, 10.0, 20.0] {
         stepper.advance_to(time).unwrap();
-        assert_relative_eq!(stepper.kinetic_energy() / start, (1.0 + (1.0 - restitution * restitution) * rate * time / 6.0).powi(-2), max_relative = 0.04);
+        assert_relative_eq!(
+            stepper.kinetic_energy() / start,
+            (1.0 + (1.0 - restitution * restitution) * rate * time / 6.0).powi(-2),
+            max_relative = 0.04
+        );
     }
 }
 
@@ -99,20 +115,27 @@ fn small_scenes_agree_with_a_naive_stepper_event_by_event() {
         let random = &mut Random::new(seed);
         let (side, periodic) = (random.pick(&[1.3, 2.5, 6.0]), random.chance(0.5));
         let gravity = if periodic { Vec3::zeros() } else { Vec3::from(GRAVITY) * random.pick(&[0.0, 0.1]) };
-        let walls = (0..if periodic { 0 } else { 6 }).map(|k| RigidBody::half_space(Vec3::repeat((k % 2) as f64 * side), Vec3::ith(k / 2, 1.0 - 2.0 * (k % 2) as f64)));
+        let walls = (0..if periodic { 0 } else { 6 }).map(|k| {
+            RigidBody::half_space(Vec3::repeat((k % 2) as f64 * side), Vec3::ith(k / 2, 1.0 - 2.0 * (k % 2) as f64))
+        });
         let mut bodies: Vec<_> = walls.collect();
         for corner in 0..8 {
             let place = Vec3::from_fn(|a, _| 0.25 + 0.5 * f64::from(corner >> a & 1)) * side;
-            let sphere = RigidBody::sphere(place, side * random.range(0.05, 0.22)).with_velocity(random.gaussian3() * 3.0);
+            let sphere =
+                RigidBody::sphere(place, side * random.range(0.05, 0.22)).with_velocity(random.gaussian3() * 3.0);
             bodies.push(sphere.with_mass(random.log_range(0.2, 5.0)).with_restitution(random.pick(&[0.9, 1.0])));
         }
         let expected = naive::collisions(&bodies, if periodic { side } else { 0.0 }, gravity, 15);
         let boundary = if periodic { Boundary::from([side; 3]) } else { Boundary::open() };
-        let mut stepper = Stepper::builder().periodic(boundary).gravity(gravity).rest_height(1e-12).build(bodies).unwrap();
+        let mut stepper =
+            Stepper::builder().periodic(boundary).gravity(gravity).rest_height(1e-12).build(bodies).unwrap();
         assert_eq!(expected.len(), 15);
         for (time, pair) in expected {
             let event = stepper.next_event(1e4).unwrap().unwrap();
-            assert!(event.pair.indices() == pair && (event.time - time).abs() < 1e-7, "seed {seed}: {event:?} for {pair:?} at {time}");
+            assert!(
+                event.pair.indices() == pair && (event.time - time).abs() < 1e-7,
+                "seed {seed}: {event:?} for {pair:?} at {time}"
+            );
         }
     }
 }
@@ -131,7 +154,14 @@ fn frames_and_clones_change_no_bit() {
 
 #[test]
 fn contacts_are_as_exact_after_a_billion_units_of_time() {
-    let mut stepper = Stepper::new(vec![wall(-3.0, 1.0), wall(3.0, -1.0), on_x(-1.0, 0.0), on_x(1.0, 0.0), RigidBody::sphere([0.0, 9.0, 0.0], 0.5).with_velocity([0.0, 1.0, 0.0])]).unwrap();
+    let mut stepper = Stepper::new(vec![
+        wall(-3.0, 1.0),
+        wall(3.0, -1.0),
+        on_x(-1.0, 0.0),
+        on_x(1.0, 0.0),
+        RigidBody::sphere([0.0, 9.0, 0.0], 0.5).with_velocity([0.0, 1.0, 0.0]),
+    ])
+    .unwrap();
     stepper.advance(1e9).unwrap();
     stepper.set_velocity(2, [std::f64::consts::E, 0.0, 0.0]).unwrap();
     for _ in 0..100 {
@@ -164,16 +194,34 @@ fn a_stack_comes_to_rest() {
     let stack = (0..5).map(|k| RigidBody::sphere([0.0, 0.5 + f64::from(k), 0.0], 0.5).with_restitution(0.0));
     let mut stepper = Stepper::builder().gravity(GRAVITY).build(stack.chain([floor()]).collect()).unwrap();
     let report = stepper.advance(10.0).unwrap();
-    assert!(stepper.bodies().take(5).zip(0..).all(|(body, k)| (0.0..0.01).contains(&(body.position().y - 0.5 - f64::from(k) + 1e-12))));
-    assert!(report.guard_energy > 0.0 && stepper.kinetic_energy() < 0.01 && report.collisions < 1_000_000, "{report:?}");
+    assert!(
+        stepper
+            .bodies()
+            .take(5)
+            .zip(0..)
+            .all(|(body, k)| (0.0..0.01).contains(&(body.position().y - 0.5 - f64::from(k) + 1e-12)))
+    );
+    assert!(
+        report.guard_energy > 0.0 && stepper.kinetic_energy() < 0.01 && report.collisions < 1_000_000,
+        "{report:?}"
+    );
 }
 
 #[test]
 fn balls_stay_on_a_level_of_a_hundred_thousand_triangles() {
     let corner = |x: u32, z: u32| [f64::from(x), (0.3 * f64::from(x)).sin() * (0.2 * f64::from(z)).cos(), f64::from(z)];
     let squares = (0..224 * 224).map(|k| (k % 224, k / 224));
-    let level = squares.flat_map(|(x, z)| [(x + 1, z), (x, z + 1)].map(|(a, b)| RigidBody::triangle(corner(x, z), corner(a, b), corner(x + 1, z + 1)).fixed()));
-    let balls = (0..100).map(|k| RigidBody::sphere([60.0 + f64::from(k), 4.0, 100.0], 0.3).with_restitution(0.6).with_velocity([0.0, -30.0 * f64::from(k % 3), 1.0]));
+    let level = squares.flat_map(|(x, z)| {
+        [(x + 1, z), (x, z + 1)]
+            .map(|(a, b)| RigidBody::triangle(corner(x, z), corner(a, b), corner(x + 1, z + 1)).fixed())
+    });
+    let balls = (0..100).map(|k| {
+        RigidBody::sphere([60.0 + f64::from(k), 4.0, 100.0], 0.3).with_restitution(0.6).with_velocity([
+            0.0,
+            -30.0 * f64::from(k % 3),
+            1.0,
+        ])
+    });
     let mut stepper = Stepper::builder().gravity(GRAVITY).build(balls.chain(level).collect()).unwrap();
     assert!(stepper.advance(4.0).unwrap().collisions > 200);
     assert!(stepper.bodies().take(100).all(|ball| ball.position().y > -0.71));
@@ -189,7 +237,11 @@ fn a_crush_is_an_error_that_can_be_undone() {
     stepper.set_velocity(1, [1.0, 0.0, 0.0]).unwrap();
     stepper.advance_to(5.0).unwrap();
 
-    let squeezed = |restitution| Stepper::new(vec![wall(0.0, 1.0), wall(1.0, -1.0), on_x(0.5, 1.0).with_restitution(restitution)]).unwrap().advance(1.0);
+    let squeezed = |restitution| {
+        Stepper::new(vec![wall(0.0, 1.0), wall(1.0, -1.0), on_x(0.5, 1.0).with_restitution(restitution)])
+            .unwrap()
+            .advance(1.0)
+    };
     assert!(matches!(squeezed(1.0), Err(Error::Crushed { .. })) && squeezed(0.5).is_ok());
 }
 
@@ -209,17 +261,35 @@ fn sensors_report_spheres_and_kinematic_bodies() {
     let gate = RigidBody::cuboid([5.0, 0.0, 0.0], [0.5, 9.0, 9.0]).fixed().sensor();
     let cart = RigidBody::cuboid([-1.0, 3.0, 0.0], [0.5; 3]).kinematic().with_velocity([1.0, 0.0, 0.0]);
     let mut stepper = Stepper::new(vec![gate, on_x(0.0, 1.0), cart]).unwrap();
-    let log: Vec<_> = run(&mut stepper, 10.0).iter().map(|event| ((event.time * 1e6).round() / 1e6, event.pair.indices().1, event.kind)).collect();
-    assert_eq!(log, [(4.0, 1, EventKind::Enter), (5.0, 2, EventKind::Enter), (6.0, 1, EventKind::Leave), (7.0, 2, EventKind::Leave)]);
+    let log: Vec<_> = run(&mut stepper, 10.0)
+        .iter()
+        .map(|event| ((event.time * 1e6).round() / 1e6, event.pair.indices().1, event.kind))
+        .collect();
+    assert_eq!(
+        log,
+        [
+            (4.0, 1, EventKind::Enter),
+            (5.0, 2, EventKind::Enter),
+            (6.0, 1, EventKind::Leave),
+            (7.0, 2, EventKind::Leave)
+        ]
+    );
     stepper.teleport(1, [5.0, 0.0, 0.0]).unwrap();
     assert_eq!(stepper.next_event(0.0).unwrap().map(|event| event.kind), Some(EventKind::Enter));
 }
 
 #[test]
 fn edits_keep_indices_and_responses_rule() {
-    let mut stepper = Stepper::new(vec![on_x(0.0, 1.0), on_x(2.0, 0.0), on_x(4.0, 0.0).with_angular_velocity([0.0, 2.0, 0.0])]).unwrap();
+    let mut stepper =
+        Stepper::new(vec![on_x(0.0, 1.0), on_x(2.0, 0.0), on_x(4.0, 0.0).with_angular_velocity([0.0, 2.0, 0.0])])
+            .unwrap();
     assert!(stepper.remove(1).is_some() && stepper.remove(1).is_none() && stepper.teleport(1, [0.0; 3]).is_err());
-    assert!(stepper.clone().advance_with_response(5.0, |contact| contact.set_velocities([f64::NAN; 3], [0.0; 3]), |_| {}).is_err());
+    assert!(
+        stepper
+            .clone()
+            .advance_with_response(5.0, |contact| contact.set_velocities([f64::NAN; 3], [0.0; 3]), |_| {})
+            .is_err()
+    );
     let sticky = |contact: &mut sweptgrid::Contact<f64>| contact.set_velocities([0.5, 0.0, 0.0], [0.5, 0.0, 0.0]);
     stepper.advance_with_response(5.0, sticky, |event| assert_eq!(event.pair.indices(), (0, 2))).unwrap();
     assert_abs_diff_eq!(&xs(&stepper)[..], &[4.0, 5.0][..], epsilon = 1e-12);
@@ -233,6 +303,10 @@ fn what_cannot_be_stepped_exactly_is_refused() {
         assert!(Stepper::new(vec![body]).unwrap_err().to_string().contains("Sweep"));
     }
     assert!(Stepper::builder().periodic([9.0; 3]).build(vec![floor()]).unwrap_err().to_string().contains("periodic"));
-    assert!(Stepper::builder().periodic(Boundary::new([0.0; 3], [Some(9.0), None, Some(9.0)])).build(vec![floor()]).is_ok());
-    assert!([-1.0, f64::NAN, f64::INFINITY].into_iter().all(|dt| Stepper::new(vec![floor()]).unwrap().advance(dt).is_err()));
+    assert!(
+        Stepper::builder().periodic(Boundary::new([0.0; 3], [Some(9.0), None, Some(9.0)])).build(vec![floor()]).is_ok()
+    );
+    assert!(
+        [-1.0, f64::NAN, f64::INFINITY].into_iter().all(|dt| Stepper::new(vec![floor()]).unwrap().advance(dt).is_err())
+    );
 }

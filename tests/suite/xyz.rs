@@ -11,7 +11,13 @@ fn ways_of_saving_read_alike() {
     assert_eq!((expected.particles[1].position, expected.particles[1].radius), ([4.0, 5.0, 6.5], Some(0.25)));
     assert_eq!(expected.boundary.periods(), [Some(9.0), None, Some(7.0)]);
     let reordered = "2\nproperties=Radius:R:1:id:I:1:pos:R:3:species:S:1 PBC='T F T' lattice = \"9 0 0 0 8 0 0 0 7\"\n5e-1 1 1 2 3 A\n0.25 2 4 5 0.65D1 B # last";
-    let variants = [PLAIN.replace('\n', "\r\n"), PLAIN.replace(' ', "\t"), format!("\u{feff}{PLAIN}\n\n \n"), PLAIN.repeat(2), reordered.into()];
+    let variants = [
+        PLAIN.replace('\n', "\r\n"),
+        PLAIN.replace(' ', "\t"),
+        format!("\u{feff}{PLAIN}\n\n \n"),
+        PLAIN.repeat(2),
+        reordered.into(),
+    ];
     for text in variants {
         assert_eq!(xyz::read(text.as_bytes()).as_ref(), Ok(&expected), "{text}");
     }
@@ -42,8 +48,12 @@ fn a_broken_file_gets_its_line_and_the_cause() {
 #[test]
 fn a_written_frame_reads_back() {
     let (frame, mut text) = (xyz::read(PLAIN.as_bytes()).unwrap(), Vec::new());
-    let bodies = frame.particles.iter().map(|particle| RigidBody::sphere(particle.position, 0.1).with_velocity([0.1, 0.2, 0.3]));
+    let bodies =
+        frame.particles.iter().map(|particle| RigidBody::sphere(particle.position, 0.1).with_velocity([0.1, 0.2, 0.3]));
     xyz::write(&mut text, &frame, bodies, 1.5).unwrap();
     let back = xyz::read(&text).unwrap();
-    assert_eq!((back.boundary, back.particles[1].position, back.particles[1].velocity), (frame.boundary, [4.0, 5.0, 6.5], Some([0.1, 0.2, 0.3])));
+    assert_eq!(
+        (back.boundary, back.particles[1].position, back.particles[1].velocity),
+        (frame.boundary, [4.0, 5.0, 6.5], Some([0.1, 0.2, 0.3]))
+    );
 }

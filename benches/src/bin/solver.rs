@@ -21,8 +21,9 @@ struct Solver<'a> {
 impl<'a> Solver<'a> {
     fn new(scene: &'a Scene, movers: usize) -> Self {
         let mut solver = Self { scene, movers, world: BroadPhase::default() };
-        (movers..scene.bodies.len()).for_each(|key| solver.world.set(key as u32, solver.sphere(key, 0).fixed()).expect("the body is valid"));
-        (0..3).for_each(|_| drop(solver.step(0)));
+        (movers..scene.bodies.len())
+            .for_each(|key| solver.world.set(key as u32, solver.sphere(key, 0).fixed()).expect("the body is valid"));
+        (0..3).for_each(|_| _ = solver.step(0));
         solver
     }
 
@@ -32,7 +33,8 @@ impl<'a> Solver<'a> {
 
     /// Moves the bodies, updates, and reads the changes.
     fn step(&mut self, frame: usize) -> u32 {
-        (0..self.movers).for_each(|key| self.world.set(key as u32, self.sphere(key, frame)).expect("the body is valid"));
+        (0..self.movers)
+            .for_each(|key| self.world.set(key as u32, self.sphere(key, frame)).expect("the body is valid"));
         self.world.update(0.0).expect("the step is valid");
         self.world.began().iter().chain(self.world.ended()).fold(0, |sum, (a, b)| sum ^ a ^ b)
     }
@@ -40,7 +42,8 @@ impl<'a> Solver<'a> {
 
 fn beside_rapier(name: &str, scene: &Scene, movers: usize) {
     let frames: Vec<_> = (0..=FRAMES).map(|frame| scene.boxes(frame)).collect();
-    let (mut solver, mut grid, mut rapier) = (Solver::new(scene, movers), Ours::default(), Rapier::new(&frames[0], |key| key >= movers));
+    let (mut solver, mut grid, mut rapier) =
+        (Solver::new(scene, movers), Ours::default(), Rapier::new(&frames[0], |key| key >= movers));
     let ours: f64 = (1..=FRAMES).map(|frame| time(|| solver.step(frame))).sum();
     let [rebuilt, theirs] = [&mut grid as &mut dyn Contender, &mut rapier].map(|contender| {
         contender.load(&frames[0]);
@@ -49,18 +52,27 @@ fn beside_rapier(name: &str, scene: &Scene, movers: usize) {
     });
 
     let mut check = SpatialHashGrid::default();
-    check.populate_with(scene.bodies.len(), |key| solver.world.get(key as u32).expect("it was set")).expect("the scene is valid");
+    check
+        .populate_with(scene.bodies.len(), |key| solver.world.get(key as u32).expect("it was set"))
+        .expect("the scene is valid");
     let mut pairs: Vec<_> = solver.world.pairs().map(|(a, b)| (a as usize, b as usize)).collect();
     pairs.sort_unstable();
     assert_same(&pairs, &brute::sorted(&check.query_pairs()), name);
     let superset = rapier.pairs();
     // The two round their boxes differently.
-    let missing = pairs.iter().filter(|&&(i, j)| superset.binary_search(&(i, j)).is_err() && frames[FRAMES][i].overlaps(&frames[FRAMES][j]));
+    let missing = pairs
+        .iter()
+        .filter(|&&(i, j)| superset.binary_search(&(i, j)).is_err() && frames[FRAMES][i].overlaps(&frames[FRAMES][j]));
     assert!(movers < scene.bodies.len() || missing.count() == 0, "{name}: rapier's pairs are no superset");
 
-    let [ours, rebuilt, mean] = [ours, rebuilt.iter().sum(), theirs.iter().sum()].map(|total: f64| total * 1e3 / FRAMES as f64);
+    let [ours, rebuilt, mean] =
+        [ours, rebuilt.iter().sum(), theirs.iter().sum()].map(|total: f64| total * 1e3 / FRAMES as f64);
     let least = theirs.iter().copied().fold(f64::MAX, f64::min) * 1e3;
-    println!("| {name} | {mean:.1} | {least:.1} | {ours:.2} | {:.1}x | {rebuilt:.2} | {:.1}x |", mean / ours, mean / rebuilt);
+    println!(
+        "| {name} | {mean:.1} | {least:.1} | {ours:.2} | {:.1}x | {rebuilt:.2} | {:.1}x |",
+        mean / ours,
+        mean / rebuilt
+    );
 }
 
 fn main() {

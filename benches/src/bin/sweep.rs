@@ -26,22 +26,42 @@ fn main() {
     };
     let swept: Vec<_> = plain.iter().map(swept_box).collect();
     pool(1).install(|| {
-        let (mut grid, mut pairs, mut parry, mut casts) = (SpatialHashGrid::default(), Vec::new(), Parry::new(&swept), 0);
+        let (mut grid, mut pairs, mut parry, mut casts) =
+            (SpatialHashGrid::default(), Vec::new(), Parry::new(&swept), 0);
         let (mut counts, mut sweeps) = ([0; 5], [0; 5].map(|_| Sweep::default()));
-        let mut runs = sweeps.iter_mut().zip(&scenes).zip(&mut counts).map(|((sweep, (_, bodies)), count)| move || *count = sweep.events(bodies, 1.0).expect("the scene is valid").len());
+        let mut runs = sweeps.iter_mut().zip(&scenes).zip(&mut counts).map(|((sweep, (_, bodies)), count)| {
+            move || *count = sweep.events(bodies, 1.0).expect("the scene is valid").len()
+        });
         let [mut a, mut b, mut c, mut d, mut e] = [0; 5].map(|_| runs.next().expect("there are five scenes"));
-        let mut pairs_only = || grid.populate(plain).map(|()| grid.query_pairs_into(&mut pairs)).expect("the scene is valid");
+        let mut pairs_only =
+            || grid.populate(plain).map(|()| grid.query_pairs_into(&mut pairs)).expect("the scene is valid");
         let mut with_parry = || {
             parry.frame();
-            let options = ShapeCastOptions { max_time_of_impact: 1.0, stop_at_penetration: false, ..ShapeCastOptions::default() };
+            let options =
+                ShapeCastOptions { max_time_of_impact: 1.0, stop_at_penetration: false, ..ShapeCastOptions::default() };
             let cast = |a: &RigidBody<f32>, b: &RigidBody<f32>| {
-                cast_shapes(&pose(a), vector(a.velocity()), &Ball::new(0.5), &pose(b), vector(b.velocity()), &Ball::new(0.5), options)
+                cast_shapes(
+                    &pose(a),
+                    vector(a.velocity()),
+                    &Ball::new(0.5),
+                    &pose(b),
+                    vector(b.velocity()),
+                    &Ball::new(0.5),
+                    options,
+                )
             };
-            casts = parry.pairs.iter().filter(|&&(i, j)| matches!(cast(&plain[i as usize], &plain[j as usize]), Ok(Some(_)))).count();
+            casts = parry
+                .pairs
+                .iter()
+                .filter(|&&(i, j)| matches!(cast(&plain[i as usize], &plain[j as usize]), Ok(Some(_))))
+                .count();
         };
         let times = race(10, [&mut a, &mut b, &mut c, &mut d, &mut e, &mut pairs_only, &mut with_parry]);
         println!("| scene | events | ms | against sparse 100k |\n|---|--:|--:|--:|");
-        let names = scenes.iter().map(|scene| scene.0).chain(["sparse 100k, pairs only", "sparse 100k, parry's tree and `cast_shapes`"]);
+        let names = scenes
+            .iter()
+            .map(|scene| scene.0)
+            .chain(["sparse 100k, pairs only", "sparse 100k, parry's tree and `cast_shapes`"]);
         for ((name, count), seconds) in names.zip(counts.into_iter().chain([0, casts])).zip(times) {
             println!("| {name} | {count} | {:.2} | {:.2} |", seconds * 1e3, seconds / times[0]);
         }

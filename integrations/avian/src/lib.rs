@@ -82,7 +82,8 @@ fn collect_pairs<H: CollisionHooks>(
         if a.body == b.body || contacts.contains(a.collider, b.collider) {
             return true;
         }
-        let jointed = a.body.zip(b.body).is_some_and(|(a, b)| joints.joints_between(a, b).any(|joint| joint.collision_disabled));
+        let jointed =
+            a.body.zip(b.body).is_some_and(|(a, b)| joints.joints_between(a, b).any(|joint| joint.collision_disabled));
         let hooked = a.has_custom_filter() || b.has_custom_filter();
         if !jointed && (!hooked || hooks.filter_pairs(a.collider, b.collider, &mut commands)) {
             add_contact(&mut contacts, a, b);

@@ -54,7 +54,10 @@ impl Mirror {
                 let Some(bounds) = tree.get_proxy_aabb(id) else { continue };
                 let collider = Collider {
                     // An endless collider, such as a half-space, reaches as far as a box can.
-                    aabb: Aabb::new(bounds.min.to_array().map(|x| x.clamp(f32::MIN, f32::MAX)), bounds.max.to_array().map(|x| x.clamp(f32::MIN, f32::MAX))),
+                    aabb: Aabb::new(
+                        bounds.min.to_array().map(|x| x.clamp(f32::MIN, f32::MAX)),
+                        bounds.max.to_array().map(|x| x.clamp(f32::MIN, f32::MAX)),
+                    ),
                     filter: Filter::new(proxy.layers.memberships.0.into(), proxy.layers.filters.0.into()),
                     fixed: kind == ColliderTreeType::Static && !proxy.is_sensor(),
                     tree: kind,
@@ -70,7 +73,12 @@ impl Mirror {
             }
         }
         if self.world.len() > present {
-            let gone: Vec<_> = self.world.iter().filter(|(entity, collider)| collider.proxy(*entity, trees).is_none()).map(|(entity, _)| entity).collect();
+            let gone: Vec<_> = self
+                .world
+                .iter()
+                .filter(|(entity, collider)| collider.proxy(*entity, trees).is_none())
+                .map(|(entity, _)| entity)
+                .collect();
             gone.into_iter().for_each(|entity| drop(self.world.remove(entity)));
         }
         if let Err(error) = self.world.update(0.0) {
@@ -80,7 +88,12 @@ impl Mirror {
 
     /// Offers the pairs that began, and those of the colliders that Avian has moved or inserted
     /// anew, which may have lost their contacts. `settle` says false to be asked again next step.
-    pub fn offer_pairs(&mut self, trees: &ColliderTrees, moved: &MovedProxies, mut settle: impl FnMut(&ColliderTreeProxy, &ColliderTreeProxy) -> bool) {
+    pub fn offer_pairs(
+        &mut self,
+        trees: &ColliderTrees,
+        moved: &MovedProxies,
+        mut settle: impl FnMut(&ColliderTreeProxy, &ColliderTreeProxy) -> bool,
+    ) {
         let (world, pairs) = (&self.world, &mut self.waiting);
         pairs.retain(|&(a, b)| world.pair_id(a, b).is_some());
         pairs.extend(world.began());

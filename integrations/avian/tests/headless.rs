@@ -24,7 +24,11 @@ fn app(physics: PluginGroupBuilder) -> App {
 struct Checks(Duration, usize);
 
 /// Touching colliders have overlapping boxes, so a sweep along x finds every pair that matters.
-fn no_pair_is_missing(colliders: Query<(Entity, &ColliderAabb, &RigidBody)>, contacts: Res<ContactGraph>, mut checks: ResMut<Checks>) {
+fn no_pair_is_missing(
+    colliders: Query<(Entity, &ColliderAabb, &RigidBody)>,
+    contacts: Res<ContactGraph>,
+    mut checks: ResMut<Checks>,
+) {
     let (start, mut boxes) = (Instant::now(), colliders.iter().collect::<Vec<_>>());
     boxes.sort_by(|a, b| a.1.min.x.total_cmp(&b.1.min.x));
     for (at, &(a, aabb, body)) in boxes.iter().enumerate() {
@@ -41,10 +45,16 @@ fn drop_pile(name: &str, physics: PluginGroupBuilder) -> (f32, f32) {
     let mut app = app(physics);
     app.init_resource::<Checks>().add_systems(PhysicsSchedule, no_pair_is_missing.in_set(BroadPhaseSystems::Last));
     app.finish();
-    app.world_mut().spawn((RigidBody::Static, Collider::cuboid(400.0, 1.0, 400.0), Transform::from_xyz(0.0, -0.5, 0.0)));
+    app.world_mut().spawn((
+        RigidBody::Static,
+        Collider::cuboid(400.0, 1.0, 400.0),
+        Transform::from_xyz(0.0, -0.5, 0.0),
+    ));
     for k in 0..BODIES {
-        let collider = [Collider::sphere(0.45), Collider::cuboid(0.8, 0.6, 0.7), Collider::capsule(0.25, 0.5)][k % 3].clone();
-        let place = Vec3::new((k % 35) as f32, 0.6 + (k / 1225) as f32, (k / 35 % 35) as f32) * 1.15 + 0.05 * (k as f32).sin();
+        let collider =
+            [Collider::sphere(0.45), Collider::cuboid(0.8, 0.6, 0.7), Collider::capsule(0.25, 0.5)][k % 3].clone();
+        let place =
+            Vec3::new((k % 35) as f32, 0.6 + (k / 1225) as f32, (k / 35 % 35) as f32) * 1.15 + 0.05 * (k as f32).sin();
         let pose = Transform::from_translation(place).with_rotation(Quat::from_rotation_z(k as f32));
         app.world_mut().spawn((RigidBody::Dynamic, collider, pose, LinearDamping(1.0), AngularDamping(3.0)));
     }
@@ -55,9 +65,14 @@ fn drop_pile(name: &str, physics: PluginGroupBuilder) -> (f32, f32) {
     }
     let &Checks(checking, steps) = app.world().resource();
     assert!(steps >= STEPS - 2, "only {steps} steps ran");
-    println!("{name}: broadphase {:.2?}, whole step {:.2?}", broadphase / steps as u32, (start.elapsed() - checking) / steps as u32);
+    println!(
+        "{name}: broadphase {:.2?}, whole step {:.2?}",
+        broadphase / steps as u32,
+        (start.elapsed() - checking) / steps as u32
+    );
     let mut bodies = app.world_mut().query::<(&RigidBody, &Position, &LinearVelocity)>();
-    let bodies: Vec<_> = bodies.iter(app.world()).filter(|body| body.0.is_dynamic()).map(|body| (body.1.y, body.2.length())).collect();
+    let bodies: Vec<_> =
+        bodies.iter(app.world()).filter(|body| body.0.is_dynamic()).map(|body| (body.1.y, body.2.length())).collect();
     assert!(bodies.len() == BODIES && bodies.iter().all(|body| body.0 > 0.1), "a body sank through the floor");
     bodies.iter().fold((0.0, 0.0), |sum, body| (sum.0 + body.0 / BODIES as f32, sum.1 + body.1 / BODIES as f32))
 }
@@ -86,17 +101,25 @@ fn layers_sensors_hooks_joints_and_sleep_are_honoured() {
     app.insert_resource(Gravity::ZERO).finish();
     let world = app.world_mut();
     let [plain, layered, sensed, hooked, jointed, resting] = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0].map(|row| {
-        [0.0, 0.999].map(|x| world.spawn((RigidBody::Dynamic, Collider::sphere(0.5), Transform::from_xyz(x, 0.0, 10.0 * row))).id())
+        [0.0, 0.999].map(|x| {
+            world.spawn((RigidBody::Dynamic, Collider::sphere(0.5), Transform::from_xyz(x, 0.0, 10.0 * row))).id()
+        })
     });
     world.entity_mut(layered[0]).insert(CollisionLayers::NONE);
     world.entity_mut(sensed[0]).insert(Sensor);
     world.entity_mut(hooked[0]).insert(ActiveCollisionHooks::FILTER_PAIRS);
-    let joint = world.spawn((DistanceJoint::new(jointed[0], jointed[1]).with_limits(0.0, 2.0), JointCollisionDisabled)).id();
+    let joint =
+        world.spawn((DistanceJoint::new(jointed[0], jointed[1]).with_limits(0.0, 2.0), JointCollisionDisabled)).id();
     let run = |app: &mut App, steps| (0..steps).for_each(|_| app.update());
-    let solid = |app: &App, [a, b]: [Entity; 2]| app.world().resource::<ContactGraph>().get(a, b).map(|(_, pair)| pair.generates_constraints());
+    let solid = |app: &App, [a, b]: [Entity; 2]| {
+        app.world().resource::<ContactGraph>().get(a, b).map(|(_, pair)| pair.generates_constraints())
+    };
 
     run(&mut app, 4);
-    assert_eq!([plain, layered, sensed, hooked, jointed].map(|pair| solid(&app, pair)), [Some(true), None, Some(false), None, None]);
+    assert_eq!(
+        [plain, layered, sensed, hooked, jointed].map(|pair| solid(&app, pair)),
+        [Some(true), None, Some(false), None, None]
+    );
     app.world_mut().despawn(joint);
     app.world_mut().despawn(plain[0]);
     app.world_mut().entity_mut(layered[0]).insert(CollisionLayers::DEFAULT);
@@ -105,7 +128,12 @@ fn layers_sensors_hooks_joints_and_sleep_are_honoured() {
 
     run(&mut app, 120);
     assert!(app.world().entity(resting[0]).contains::<Sleeping>() && solid(&app, resting).is_some());
-    app.world_mut().spawn((RigidBody::Dynamic, Collider::sphere(0.5), Transform::from_xyz(-3.0, 0.0, 50.0), LinearVelocity(Vec3::X * 10.0)));
+    app.world_mut().spawn((
+        RigidBody::Dynamic,
+        Collider::sphere(0.5),
+        Transform::from_xyz(-3.0, 0.0, 50.0),
+        LinearVelocity(Vec3::X * 10.0),
+    ));
     run(&mut app, 40);
     assert!(app.world().entity(resting[1]).get::<Position>().unwrap().x > 1.5);
 }

@@ -54,7 +54,12 @@ impl<T: Scalar> Index<T> {
             }
             let spacing = spacing(lattice.edges(), &sorted.cover.bounds.size(), sorted.load);
             let structure = Structure::Level(Level { lattice, cover: sorted.cover, table, load: sorted.load, spacing });
-            self.layers.push(Layer { positions: base..base + sorted.len, bounds: sorted.cover.bounds, group, structure });
+            self.layers.push(Layer {
+                positions: base..base + sorted.len,
+                bounds: sorted.cover.bounds,
+                group,
+                structure,
+            });
             self.table_len = table_end;
             if sorted.len < items.len() {
                 self.sorter.keep_misfits(items, &lattice);
@@ -71,7 +76,8 @@ impl<T: Scalar> Index<T> {
         split::order(items);
         let base = self.len();
         let chunks = self.starts.range_mut(base..base + items.len()).chunks(CHUNK).zip(items.chunks(CHUNK));
-        Threads::for_work(items.len()).for_each(chunks, |(out, items)| out.fill(|at, _| (items[at].aabb, items[at].id)));
+        Threads::for_work(items.len())
+            .for_each(chunks, |(out, items)| out.fill(|at, _| (items[at].aabb, items[at].id)));
         self.plant(items, group, false);
     }
 

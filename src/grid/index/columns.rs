@@ -111,7 +111,8 @@ impl<'a, T: Scalar> ViewMut<'a, T> {
     #[inline(always)]
     pub fn fill(self, mut value: impl FnMut(usize, u32) -> (Aabb<T>, u32)) {
         let (len, [a, b, c, d, e, f]) = (self.ids.len(), self.coords);
-        let (a, b, c, d, e, f) = (&mut a[..len], &mut b[..len], &mut c[..len], &mut d[..len], &mut e[..len], &mut f[..len]);
+        let (a, b, c, d, e, f) =
+            (&mut a[..len], &mut b[..len], &mut c[..len], &mut d[..len], &mut e[..len], &mut f[..len]);
         for at in 0..len {
             let (aabb, id) = value(at, self.ids[at]);
             [a[at], b[at], c[at]] = aabb.min;

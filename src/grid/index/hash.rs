@@ -72,7 +72,9 @@ pub(crate) fn bulk_extent(points: impl Iterator<Item = [f64; 3]>) -> [f64; 3] {
         count += 1;
     }
     let groups = (count / 8).max(1);
-    core::array::from_fn(|a| ((median(&mut high[a][..groups]) - median(&mut low[a][..groups])) / 0.82).clamp(0.0, f64::MAX))
+    core::array::from_fn(|a| {
+        ((median(&mut high[a][..groups]) - median(&mut low[a][..groups])) / 0.82).clamp(0.0, f64::MAX)
+    })
 }
 
 #[cfg(test)]

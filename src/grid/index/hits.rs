@@ -62,7 +62,8 @@ impl<'a, 'sink, T: Scalar> Tester<'a, 'sink, T> {
                 hits.expand(core::mem::take(&mut found), boxes.ids, self.sink)?;
             }
             let first = found;
-            for (mask, (&own, &start)) in hits.mask[first..first + len].iter_mut().zip(runs.own.iter().zip(&runs.start)) {
+            for (mask, (&own, &start)) in hits.mask[first..first + len].iter_mut().zip(runs.own.iter().zip(&runs.start))
+            {
                 let block = boxes.block(start as usize);
                 let own = boxes.aabb(own as usize);
                 *mask = if WIDTH == LANES { own.test(simd, block, block) } else { own.test_half(simd, block) };
@@ -70,7 +71,8 @@ impl<'a, 'sink, T: Scalar> Tester<'a, 'sink, T> {
             // Both compressions write at or behind where they read.
             let mut unfinished = 0;
             for at in (0..len).step_by(LANES) {
-                let (own, mut start, end) = (*lanes_at(&runs.own, at), *lanes_at(&runs.start, at), *lanes_at(&runs.end, at));
+                let (own, mut start, end) =
+                    (*lanes_at(&runs.own, at), *lanes_at(&runs.start, at), *lanes_at(&runs.end, at));
                 let (mut masks, mut lens) = (*lanes_at(&hits.mask, first + at), [0; LANES]);
                 for lane in 0..LANES {
                     lens[lane] = end[lane].wrapping_sub(start[lane]);
@@ -96,6 +98,10 @@ impl Hits {
     #[inline(always)]
     pub fn new() -> Self {
         Self { own: [0; QUEUE + LANES], block: [0; QUEUE + LANES], mask: [0; QUEUE + LANES] }
+    }
+
+    pub fn columns(&self, len: usize) -> [&[u32]; 3] {
+        [&self.own[..len], &self.block[..len], &self.mask[..len]]
     }
 
     /// Gives the pairs of the first `len` hits to `sink`.

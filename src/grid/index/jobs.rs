@@ -74,14 +74,25 @@ impl<T: Scalar> Index<T> {
     fn scan(&self, layer: &Layer<T>, range: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> Step {
         let mut tester = Tester::new(self.boxes(), sink);
         let outcome = match &layer.structure {
-            Structure::Level(level) => dispatch!(simd::level(), simd => self.cells(level).scan(simd, range, &mut tester)),
-            Structure::Tree(tree) => dispatch!(simd::level(), simd => self.branches(tree).scan(simd, range, &mut tester)),
+            Structure::Level(level) => {
+                dispatch!(simd::level(), simd => self.cells(level).scan(simd, range, &mut tester))
+            }
+            Structure::Tree(tree) => {
+                dispatch!(simd::level(), simd => self.branches(tree).scan(simd, range, &mut tester))
+            }
         };
         *tested += tester.tested;
         outcome
     }
 
-    fn seek(&self, seekers: &Layer<T>, target: &Layer<T>, range: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> Step {
+    fn seek(
+        &self,
+        seekers: &Layer<T>,
+        target: &Layer<T>,
+        range: Range<usize>,
+        tested: &mut u64,
+        sink: Sink<Pair>,
+    ) -> Step {
         let (boxes, mut hits, mut found) = (self.boxes(), Hits::new(), 0);
         for own in range {
             let start = boxes.aabb(own);

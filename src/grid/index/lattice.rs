@@ -64,14 +64,19 @@ impl<T: Scalar> Lattice<T> {
     #[inline(always)]
     pub fn bucket(&self, cell: [i64; 3]) -> u32 {
         let bias = T::ROUNDER.low_bits();
-        self.hash.of([bias.wrapping_add(cell[0] as u32), bias.wrapping_add(cell[1] as u32), bias.wrapping_add(cell[2] as u32)])
+        self.hash.of([
+            bias.wrapping_add(cell[0] as u32),
+            bias.wrapping_add(cell[1] as u32),
+            bias.wrapping_add(cell[2] as u32),
+        ])
     }
 
     #[inline(always)]
     fn buckets_of(&self, rounded: &[[T; LANES]; 3]) -> [u32; LANES] {
         let mut buckets = [0; LANES];
         for (lane, bucket) in buckets.iter_mut().enumerate() {
-            *bucket = self.hash.of([rounded[0][lane].low_bits(), rounded[1][lane].low_bits(), rounded[2][lane].low_bits()]);
+            *bucket =
+                self.hash.of([rounded[0][lane].low_bits(), rounded[1][lane].low_bits(), rounded[2][lane].low_bits()]);
         }
         buckets
     }

@@ -6,7 +6,7 @@ use super::probe::Probe;
 use super::{Found, Search};
 use crate::geometry::{Aabb, Scalar};
 use crate::support::flow::{GO_ON, Step};
-use crate::support::simd::{LANES, SetLanes, first_lanes};
+use crate::support::simd::{LANES, SetLanes, first_lanes, prefetch};
 use core::ops::Range;
 use fearless_simd::Simd;
 
@@ -75,12 +75,32 @@ impl<T: Scalar> Cells<'_, T> {
             return self.test_run(simd, probe, self.positions(), None, search, found);
         }
         let shared = !self.level.lattice.hash.separates(counts);
+        if self.is_out_of_cache() && search.from == 0 && counts[1] * counts[2] <= 16 {
+            for z in first[2]..first[2] + counts[2] as i64 {
+                (first[1]..first[1] + counts[1] as i64).for_each(|y| self.prefetch_row([first[0], y, z]));
+            }
+        }
         for z in first[2]..first[2] + counts[2] as i64 {
             for y in first[1]..first[1] + counts[1] as i64 {
                 self.test_row(simd, probe, ([first[0], y, z], counts[0]), shared, search, found)?;
             }
         }
         GO_ON
+    }
+
+    #[inline(always)]
+    pub fn is_out_of_cache(&self) -> bool {
+        self.positions().len() > 20_000
+    }
+
+    /// Rows that are fetched together cost one wait, where tested in turn they would cost one each.
+    #[inline(always)]
+    pub fn prefetch_row(&self, first: [i64; 3]) {
+        let at = self.starts[self.level.lattice.bucket(first) as usize] as usize;
+        for at in [at, at + LANES - 1] {
+            self.boxes.coords.iter().for_each(|column| prefetch(column.as_ptr().wrapping_add(at)));
+            prefetch(self.boxes.ids.as_ptr().wrapping_add(at));
+        }
     }
 
     /// Tests so many cells along x. Where rows may share buckets, a box counts only in its own.

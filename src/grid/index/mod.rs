@@ -2,14 +2,15 @@
 //!
 //! All boxes share one set of columns, cut into *layers*. A layer is a level of cells or a tree.
 
+mod balls;
 mod build;
 mod columns;
 mod hash;
 mod hits;
 mod jobs;
 mod lattice;
-mod nearby;
 mod level;
+mod nearby;
 mod nodes;
 mod partition;
 mod plan;
@@ -87,6 +88,8 @@ pub(crate) struct Index<T> {
     /// The bucket starts of all levels.
     table: Vec<u32>,
     table_len: usize,
+    /// Whether every box is a point, in which case searches read only its min corner.
+    pub points_only: bool,
     forest: Forest<T>,
     planner: Planner,
     sorter: sort::Sorter<T>,
@@ -100,7 +103,8 @@ impl<T: Scalar> Index<T> {
     /// The boxes at the start of the step.
     #[inline(always)]
     pub fn boxes(&self) -> View<'_, T> {
-        self.starts.view()
+        let View { coords: [x, y, z, ..], ids } = self.starts.view();
+        if self.points_only { View { coords: [x, y, z, x, y, z], ids } } else { self.starts.view() }.equalised()
     }
 
     pub fn bounds(&self) -> Aabb<T> {
@@ -127,7 +131,8 @@ impl<T: Scalar> Index<T> {
     #[inline(always)]
     fn branches<'a>(&'a self, tree: &'a Tree) -> Branches<'a, T> {
         let (bounds, boxes) = (self.forest.starts.view(), self.boxes());
-        let (end_bounds, end_boxes) = if tree.moving { (self.forest.ends.view(), self.ends.view()) } else { (bounds, boxes) };
+        let (end_bounds, end_boxes) =
+            if tree.moving { (self.forest.ends.view(), self.ends.view()) } else { (bounds, boxes) };
         Branches { tree, nodes: &self.forest.nodes, bounds: [bounds, end_bounds], boxes: [boxes, end_boxes] }
     }
 
@@ -135,8 +140,12 @@ impl<T: Scalar> Index<T> {
     #[inline(never)]
     pub fn search<P: Probe<T>>(&self, layer: &Layer<T>, probe: &P, search: &mut Search, found: Found) -> Step {
         match &layer.structure {
-            Structure::Level(level) => dispatch!(simd::level(), simd => self.cells(level).search(simd, probe, search, found)),
-            Structure::Tree(tree) => dispatch!(simd::level(), simd => self.branches(tree).search(simd, probe, search, found)),
+            Structure::Level(level) => {
+                dispatch!(simd::level(), simd => self.cells(level).search(simd, probe, search, found))
+            }
+            Structure::Tree(tree) => {
+                dispatch!(simd::level(), simd => self.branches(tree).search(simd, probe, search, found))
+            }
         }
     }
 
@@ -145,13 +154,29 @@ impl<T: Scalar> Index<T> {
     pub fn search_nearest<P: Ranking<T>>(&self, layer: &Layer<T>, probe: &P, found: Found) -> Step {
         match &layer.structure {
             Structure::Level(_) => self.search(layer, probe, &mut Search::default(), found),
-            Structure::Tree(tree) => dispatch!(simd::level(), simd => self.branches(tree).search_nearest(simd, probe, found)),
+            Structure::Tree(tree) => {
+                dispatch!(simd::level(), simd => self.branches(tree).search_nearest(simd, probe, found))
+            }
         }
+    }
+
+    /// Tests one block of still boxes again, after the probe's limit has fallen.
+    #[inline(never)]
+    pub fn retest<P: Probe<T>>(&self, at: usize, probe: &P) -> u32 {
+        let block = self.boxes().block(at);
+        dispatch!(simd::level(), simd => probe.test(simd, block, block))
     }
 
     /// Finds at least the level's boxes that `path` touches during `stretch`, each at most once.
     #[inline(never)]
-    pub fn walk<P: Probe<T>>(&self, level: &Level<T>, path: (&Path<T>, &P), stretch: Stretch, search: &mut Search, found: Found) -> Step {
+    pub fn walk<P: Probe<T>>(
+        &self,
+        level: &Level<T>,
+        path: (&Path<T>, &P),
+        stretch: Stretch,
+        search: &mut Search,
+        found: Found,
+    ) -> Step {
         dispatch!(simd::level(), simd => self.cells(level).walk(simd, path, stretch, search, found))
     }
 
@@ -170,6 +195,11 @@ impl<T: Scalar> Index<T> {
 
     pub fn bytes(&self) -> usize {
         let lists = buffer::bytes(&self.table) + buffer::bytes(&self.layers);
-        lists + self.starts.bytes() + self.ends.bytes() + self.forest.bytes() + self.sorter.bytes() + self.planner.bytes()
+        lists
+            + self.starts.bytes()
+            + self.ends.bytes()
+            + self.forest.bytes()
+            + self.sorter.bytes()
+            + self.planner.bytes()
     }
 }

@@ -20,14 +20,38 @@ pub(crate) fn partition<E: Copy + Send>(values: &mut [E], first: &(impl Fn(&E) -
     in_left + in_right
 }
 
-/// Branch-free: each element is swapped to the boundary, which then moves or not.
+/// Counts first, so that only the misplaced elements move. They are found 64 at a time, without
+/// a branch for each.
 #[inline]
 fn partition_chunk<E: Copy>(values: &mut [E], first: &impl Fn(&E) -> bool) -> usize {
-    let mut boundary = 0;
-    for at in 0..values.len() {
-        let passes = first(&values[at]);
-        values.swap(at, boundary);
-        boundary += usize::from(passes);
+    let passes = |values: &[E]| values.iter().rev().fold(0u64, |mask, value| mask << 1 | u64::from(first(value)));
+    if values.len() <= 64 {
+        let mask = passes(values);
+        let cut = mask.count_ones();
+        let front = u64::MAX.checked_shl(cut).map_or(u64::MAX, |back| !back);
+        let (mut rejects, mut strays) = (!mask & front, mask & !front);
+        while rejects != 0 {
+            values.swap(rejects.trailing_zeros() as usize, strays.trailing_zeros() as usize);
+            (rejects, strays) = (rejects & (rejects - 1), strays & (strays - 1));
+        }
+        return cut as usize;
     }
-    boundary
+    let cut = values.iter().filter(|value| first(value)).count();
+    let (front, back) = values.split_at_mut(cut);
+    let (mut later, mut current, mut strays): (_, &mut [E], u64) = (back.chunks_mut(64), &mut [], 0);
+    for chunk in front.chunks_mut(64) {
+        let mut rejects = !passes(chunk) & u64::MAX >> (64 - chunk.len());
+        while rejects != 0 {
+            while strays == 0 {
+                let Some(next) = later.next() else { return cut };
+                (strays, current) = (passes(next), next);
+            }
+            core::mem::swap(
+                &mut chunk[rejects.trailing_zeros() as usize],
+                &mut current[strays.trailing_zeros() as usize],
+            );
+            (rejects, strays) = (rejects & (rejects - 1), strays & (strays - 1));
+        }
+    }
+    cut
 }

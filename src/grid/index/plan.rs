@@ -67,7 +67,13 @@ impl Planner {
     }
 
     /// The edge of cubes with about this load, and how many the boxes stretch over on each axis.
-    pub fn cubes(&mut self, population: usize, aabb: impl Fn(usize) -> Aabb<f64>, least: f64, load: f64) -> (f64, Vec3) {
+    pub fn cubes(
+        &mut self,
+        population: usize,
+        aabb: impl Fn(usize) -> Aabb<f64>,
+        least: f64,
+        load: f64,
+    ) -> (f64, Vec3) {
         let extent = self.take_sample(population, aabb);
         let least = max(max_norm(&self.share_up_to(f64::INFINITY).mean), least);
         let mut edge = max(libm::cbrt(extent.add_scalar(least).product() * load / population as f64), least);
@@ -104,7 +110,8 @@ impl Planner {
                 return best;
             }
             let (edges, load, widened) = self.tune(&share, extent, least_width, size_limit);
-            let cost = self.cost(&share, &edges, load, extent, size_limit);
+            let hopeless = load > 10.0 * BEST_LOAD;
+            let cost = if hopeless { f64::MAX } else { self.cost(&share, &edges, load, extent, size_limit) };
             if cost < best_cost {
                 (best, best_cost) = (Some(edges), cost);
             }
@@ -112,7 +119,8 @@ impl Planner {
             if widened || largest == 0.0 {
                 return best;
             }
-            size_limit = 0.7 * min(largest, f64::MAX);
+            size_limit =
+                min(largest, f64::MAX) * if hopeless { max(libm::cbrt(4.0 * BEST_LOAD / load), 0.25) } else { 0.7 };
             // A subnormal size does not shrink.
             if size_limit >= largest {
                 return best;
@@ -188,7 +196,13 @@ impl Planner {
         let scan = runs * run_cost((1.0 + ahead.x + behind.x) * load);
         let members = share.fraction * self.population as f64;
         let queries: f64 = (self.boxes.iter().filter(|[_, size]| max_norm(size) > size_limit))
-            .map(|[_, size]| query_cost(&(size.zip_map(extent, min) + share.widest).component_div(edges).add_scalar(1.0), load, members))
+            .map(|[_, size]| {
+                query_cost(
+                    &(size.zip_map(extent, min) + share.widest).component_div(edges).add_scalar(1.0),
+                    load,
+                    members,
+                )
+            })
             .sum();
         let across = min(queries / self.boxes.len() as f64, share.fraction * TREE_QUERY_COST);
         share.fraction * (LEVEL_COST + scan) + (1.0 - share.fraction) * TREE_COST + across

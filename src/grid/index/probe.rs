@@ -39,8 +39,11 @@ impl<T: Scalar> Aabb<T> {
     pub(super) fn test_half<S: Simd>(&self, simd: S, boxes: Block<T>) -> u32 {
         let mut overlap = <T::Eight<S> as SimdBase<S>>::Mask::splat(simd, true);
         for a in 0..3 {
-            let (low, high) = (T::Eight::<S>::from_slice(simd, &boxes[a][..8]), T::Eight::<S>::from_slice(simd, &boxes[a + 3][..8]));
-            overlap = overlap & low.simd_le(T::Eight::<S>::simd_from(simd, self.max[a])) & high.simd_ge(T::Eight::<S>::simd_from(simd, self.min[a]));
+            let (low, high) =
+                (T::Eight::<S>::from_slice(simd, &boxes[a][..8]), T::Eight::<S>::from_slice(simd, &boxes[a + 3][..8]));
+            overlap = overlap
+                & low.simd_le(T::Eight::<S>::simd_from(simd, self.max[a]))
+                & high.simd_ge(T::Eight::<S>::simd_from(simd, self.min[a]));
         }
         overlap.to_bitmask() as u32
     }
@@ -87,7 +90,13 @@ impl<T: Scalar> Ball<T> {
     #[inline(always)]
     pub fn new(centre: [T; 3], radius: T) -> Option<Self> {
         let scale = T::narrow(unit_scale(radius.widen()).clamp(T::SMALLEST_NORMAL, 1.0 / T::SMALLEST_NORMAL));
-        let ball = Self { centre, radius, scale, limit: Cell::new((radius * scale) * (radius * scale)), window: Aabb::everything() };
+        let ball = Self {
+            centre,
+            radius,
+            scale,
+            limit: Cell::new((radius * scale) * (radius * scale)),
+            window: Aabb::everything(),
+        };
         (Aabb::at(centre).is_valid() && radius >= T::NIL).then_some(ball)
     }
 
@@ -120,7 +129,8 @@ impl<T: Scalar> Probe<T> for Ball<T> {
     fn bounds(&self) -> Aabb<T> {
         // Rounding the corners to nearest is safe, because rounding is monotone.
         let (reach, [x, y, z]) = (self.radius * T::narrow(1.0 + 4.0 * T::ROUNDOFF), self.centre);
-        Aabb { min: [x - reach, y - reach, z - reach], max: [x + reach, y + reach, z + reach] }.intersection(&self.window)
+        Aabb { min: [x - reach, y - reach, z - reach], max: [x + reach, y + reach, z + reach] }
+            .intersection(&self.window)
     }
 }
 
@@ -133,7 +143,8 @@ impl<T: Scalar> Ranking<T> for Ball<T> {
             let mut total = splat(simd, T::NIL);
             for a in 0..3 {
                 let centre = splat(simd, self.centre[a]);
-                let gap = (centre.max(load(simd, boxes[a], at)).min(load(simd, boxes[a + 3], at)) - centre) * self.scale;
+                let gap =
+                    (centre.max(load(simd, boxes[a], at)).min(load(simd, boxes[a + 3], at)) - centre) * self.scale;
                 total = if a == 0 { gap * gap } else { total + gap * gap };
             }
             total.store_slice(&mut ranks[at..at + width]);
@@ -155,15 +166,15 @@ pub(crate) struct Path<T> {
     pub end: Aabb<T>,
 }
 
-impl<T: Scalar> Path<T> {
+impl<T: Scalar> Probe<T> for Path<T> {
     /// Conservative. Each face's gap is one subtraction, so its sign is exact, and the time at
     /// which it changes sign has only a relative error.
     #[inline(always)]
-    pub fn entries<S: Simd>(&self, simd: S, starts: Block<T>, ends: Block<T>, until: T, entries: &mut [T; LANES]) -> u32 {
+    fn test<S: Simd>(&self, simd: S, starts: Block<T>, ends: Block<T>) -> u32 {
         let (width, mut mask, zero) = (T::Wide::<S>::LEN, 0, splat(simd, T::NIL));
         for part in 0..LANES / width {
             let at = part * width;
-            let (mut first, mut last, mut apart) = (zero, splat(simd, until), zero.simd_lt(zero));
+            let (mut first, mut last, mut apart) = (zero, splat(simd, T::one()), zero.simd_lt(zero));
             for face in 0..6 {
                 let (from, to) = (load(simd, starts[face], at), load(simd, ends[face], at));
                 let (before, after) = if face < 3 {
@@ -173,22 +184,14 @@ impl<T: Scalar> Path<T> {
                 };
                 let (open_before, open_after) = (before.simd_gt(zero), after.simd_gt(zero));
                 let crossing = before / (before - after);
-                apart = apart | (open_before & open_after);
+                apart |= open_before & open_after;
                 first = (open_before & crossing.simd_gt(first)).select(crossing, first);
                 last = (open_after & crossing.simd_lt(last)).select(crossing, last);
             }
             let first = first * T::narrow(1.0 - 8.0 * T::ROUNDOFF) - T::narrow(T::SMALLEST_NORMAL);
-            first.store_slice(&mut entries[at..at + width]);
             mask |= ((first.simd_le(last) & !apart).to_bitmask() as u32) << at;
         }
         mask
-    }
-}
-
-impl<T: Scalar> Probe<T> for Path<T> {
-    #[inline(always)]
-    fn test<S: Simd>(&self, simd: S, starts: Block<T>, ends: Block<T>) -> u32 {
-        self.entries(simd, starts, ends, T::one(), &mut [T::NIL; LANES])
     }
 
     #[inline(always)]
@@ -198,10 +201,27 @@ impl<T: Scalar> Probe<T> for Path<T> {
 }
 
 /// A path through the boxes at the start of the step, of which only the part up to `until` counts.
+/// The boxes stand still, so its test needs no division.
 #[derive(Debug)]
 pub(crate) struct Beam<T: Copy> {
     pub path: Path<T>,
     pub until: Cell<T>,
+    /// One over how far each face advances, rounded towards more of an advance.
+    pace: [T; 6],
+}
+
+impl<T: Scalar> Beam<T> {
+    #[inline(always)]
+    pub fn new(path: Path<T>, until: T) -> Self {
+        let (start, end) = (path.start.widened(), path.end.widened());
+        let pace = core::array::from_fn(|face| {
+            let advance =
+                if face < 3 { end.max[face] - start.max[face] } else { start.min[face - 3] - end.min[face - 3] };
+            let advance = advance + 8.0 * T::ROUNDOFF * advance.abs();
+            T::narrow(1.0 / if advance.abs() < 4.0 * T::SMALLEST_NORMAL { 4.0 * T::SMALLEST_NORMAL } else { advance })
+        });
+        Self { path, until: Cell::new(until), pace }
+    }
 }
 
 impl<T: Scalar> Probe<T> for Beam<T> {
@@ -219,7 +239,26 @@ impl<T: Scalar> Probe<T> for Beam<T> {
 impl<T: Scalar> Ranking<T> for Beam<T> {
     #[inline(always)]
     fn rank<S: Simd>(&self, simd: S, starts: Block<T>, _: Block<T>, ranks: &mut [T; LANES]) -> u32 {
-        self.path.entries(simd, starts, starts, self.until.get(), ranks)
+        let (width, mut mask) = (T::Wide::<S>::LEN, 0);
+        for part in 0..LANES / width {
+            let at = part * width;
+            let (mut first, mut last) = (splat(simd, T::NIL), splat(simd, self.until.get()));
+            for (face, sides) in starts.into_iter().enumerate() {
+                let side = load(simd, sides, at);
+                let gap = if face < 3 {
+                    side - self.path.start.max[face]
+                } else {
+                    splat(simd, self.path.start.min[face - 3]) - side
+                };
+                let time = gap * self.pace[face];
+                (first, last) =
+                    if self.pace[face] > T::NIL { (first.max(time), last) } else { (first, last.min(time)) };
+            }
+            let first = first - T::narrow(T::SMALLEST_NORMAL);
+            first.store_slice(&mut ranks[at..at + width]);
+            mask |= (first.simd_le(last).to_bitmask() as u32) << at;
+        }
+        mask
     }
 
     #[inline(always)]

@@ -31,7 +31,11 @@ impl<T: Scalar> Cells<'_, T> {
             if queued > QUEUE - MOST_RUNS_OF_A_BLOCK || at + LANES >= range.end {
                 self.buckets_to_positions(&mut tester.runs, queued);
                 let len = core::mem::take(&mut queued);
- if self.level.load < WIDE_LOAD { tester.drain::<{ LANES / 2 }>(len)? } else { tester.drain::<LANES>(len)? }
+                if self.level.load < WIDE_LOAD {
+                    tester.drain::<{ LANES / 2 }>(len)?
+                } else {
+                    tester.drain::<LANES>(len)?
+                }
             }
         }
         GO_ON
@@ -77,7 +81,14 @@ impl<T: Scalar> Cells<'_, T> {
 impl Runs {
     /// Appends the runs in `lanes`, and the part of each that wraps past the last bucket.
     #[inline(always)]
-    fn queue<S: Simd>(&mut self, simd: S, mut len: usize, lanes: u32, [own, start, end]: [[u32; LANES]; 3], buckets: u32) -> usize {
+    fn queue<S: Simd>(
+        &mut self,
+        simd: S,
+        mut len: usize,
+        lanes: u32,
+        [own, start, end]: [[u32; LANES]; 3],
+        buckets: u32,
+    ) -> usize {
         compress(simd, &own, lanes, &mut self.own[len..]);
         compress(simd, &start, lanes, &mut self.start[len..]);
         len += compress(simd, &u32x16::simd_from(simd, end).min(buckets).to_array(), lanes, &mut self.end[len..]);

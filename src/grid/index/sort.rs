@@ -39,7 +39,14 @@ pub(super) struct Sorted<T> {
 impl<T: Scalar> Sorter<T> {
     /// Writes the items that fit to the front of `out`, which starts at position `base`, and the
     /// position of each bucket, then the end, to `starts`. `items` must not be empty.
-    pub fn sort(&mut self, items: &mut [Item<T>], lattice: &Lattice<T>, starts: &mut [u32], mut out: ViewMut<T>, base: usize) -> Sorted<T> {
+    pub fn sort(
+        &mut self,
+        items: &mut [Item<T>],
+        lattice: &Lattice<T>,
+        starts: &mut [u32],
+        mut out: ViewMut<T>,
+        base: usize,
+    ) -> Sorted<T> {
         let (threads, buckets) = (Threads::for_work(items.len()), lattice.hash.buckets());
         let (first, mut starts) = starts.split_first_mut().expect("there is an entry for each bucket");
         *first = base as u32;
@@ -57,7 +64,8 @@ impl<T: Scalar> Sorter<T> {
         (self.bands, self.chunk_len) = (bands, CHUNK_ITEMS.max(16 * bands));
         buffer::resize(&mut self.band_ends, items.len().div_ceil(self.chunk_len) * bands, 0);
         let chunks = items.chunks_mut(self.chunk_len).zip(self.band_ends.chunks_mut(bands));
-        let order = |copy: &mut Vec<_>, (chunk, ends): (&mut [_], &mut [_])| order_by_band(chunk, lattice, shift, ends, copy);
+        let order =
+            |copy: &mut Vec<_>, (chunk, ends): (&mut [_], &mut [_])| order_by_band(chunk, lattice, shift, ends, copy);
         let cover = threads.reduce_with(chunks, &mut self.chunk_copy, order, Cover::merge).expect("there are items");
 
         let (items, mut len) = (&*items, 0);
@@ -67,7 +75,9 @@ impl<T: Scalar> Sorter<T> {
             let starts = starts.split_off_mut(..1 << shift).expect("the bands tile the buckets");
             (band, starts, out.take(count), base + len - count)
         });
-        let sort = |(band, starts, out, base)| sort_band(items, self.stretches(band), (band as u32) << shift, starts, out, base);
+        let sort = |(band, starts, out, base)| {
+            sort_band(items, self.stretches(band), (band as u32) << shift, starts, out, base)
+        };
         let squares = threads.reduce(jobs, sort, |a, b| a + b).unwrap_or(0);
         Sorted { cover, len, load: squares as f64 / len.max(1) as f64 }
     }
@@ -104,7 +114,13 @@ impl<T: Scalar> Sorter<T> {
     }
 }
 
-fn order_by_band<T: Scalar>(chunk: &mut [Item<T>], lattice: &Lattice<T>, shift: u32, ends: &mut [u32], copy: &mut Vec<Item<T>>) -> Cover<T> {
+fn order_by_band<T: Scalar>(
+    chunk: &mut [Item<T>],
+    lattice: &Lattice<T>,
+    shift: u32,
+    ends: &mut [u32],
+    copy: &mut Vec<Item<T>>,
+) -> Cover<T> {
     if copy.len() < chunk.len() {
         copy.resize(chunk.len(), Item::FILLER);
     }

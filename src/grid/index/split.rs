@@ -35,9 +35,13 @@ fn split<T: Scalar>(items: &mut [Item<T>], depth: u32, depth_before: u32, thread
         return;
     }
     let [low, high] = ranges(items);
-    let half_width = |d: usize| 0.5 * high[d].widen() - 0.5 * low[d].widen();
-    let widest = (1..6).fold(0, |widest, d| if half_width(d) > half_width(widest) { d } else { widest });
-    let middle = T::narrow(low[widest].widen() + half_width(widest));
+    let (mut widest, mut half_width) = (0, 0.0);
+    for dimension in 0..6 {
+        let half = 0.5 * high[dimension].widen() - 0.5 * low[dimension].widen();
+        (widest, half_width) =
+            (core::hint::select_unpredictable(half > half_width, dimension, widest), max(half, half_width));
+    }
+    let middle = T::narrow(low[widest].widen() + half_width);
     let mut cut = match (depth < UNEVEN_DEPTH, widest) {
         (false, _) => 0,
         (true, 0..3) => partition(items, &|item| item.aabb.min[widest] < middle),
@@ -46,7 +50,9 @@ fn split<T: Scalar>(items: &mut [Item<T>], depth: u32, depth_before: u32, thread
     if cut == 0 || cut == items.len() {
         cut = items.len() / 2;
         if low[widest] < high[widest] {
-            let by = |a: &Item<T>, b: &Item<T>| coordinate(a, widest).partial_cmp(&coordinate(b, widest)).unwrap_or(Ordering::Equal);
+            let by = |a: &Item<T>, b: &Item<T>| {
+                coordinate(a, widest).partial_cmp(&coordinate(b, widest)).unwrap_or(Ordering::Equal)
+            };
             items.select_nth_unstable_by(cut, |a, b| by(a, b).then(a.id.cmp(&b.id)));
         }
     }
@@ -69,14 +75,17 @@ fn ranges<T: Scalar>(items: &[Item<T>]) -> [[T; 6]; 2] {
 
 #[inline]
 fn chunk_ranges<T: Scalar>(items: &[Item<T>]) -> [[T; 6]; 2] {
-    // Two overlapping fours, which compile to vector instructions on every target.
-    let (mut low, mut high) = ([[T::LARGEST; 4]; 2], [[-T::LARGEST; 4]; 2]);
-    for Item { aabb: Aabb { min: a, max: b }, .. } in items {
-        let fours = [[a[0], a[1], a[2], b[0]], [a[2], b[0], b[1], b[2]]];
+    // Two overlapping fours of each box, which compile to vector instructions on every target.
+    let fours =
+        |Item { aabb: Aabb { min: a, max: b }, .. }: &Item<T>| [[a[0], a[1], a[2], b[0]], [a[2], b[0], b[1], b[2]]];
+    let (mut low, mut high) = (fours(&items[items.len() - 1]), fours(&items[items.len() - 1]));
+    // Taking two boxes at a time halves the chain of dependent steps.
+    for [first, second] in items.as_chunks().0 {
+        let (first, second) = (fours(first), fours(second));
         for half in 0..2 {
             for lane in 0..4 {
-                low[half][lane] = min(low[half][lane], fours[half][lane]);
-                high[half][lane] = max(high[half][lane], fours[half][lane]);
+                low[half][lane] = min(low[half][lane], min(first[half][lane], second[half][lane]));
+                high[half][lane] = max(high[half][lane], max(first[half][lane], second[half][lane]));
             }
         }
     }

@@ -35,7 +35,13 @@ impl Descent {
 
     /// Leaves with no box from position `from` on are left out.
     #[inline(always)]
-    fn leaves<S: Simd, T: Scalar>(&mut self, simd: S, of: &Branches<T>, probe: &impl Probe<T>, from: usize) -> Option<(usize, u32)> {
+    fn leaves<S: Simd, T: Scalar>(
+        &mut self,
+        simd: S,
+        of: &Branches<T>,
+        probe: &impl Probe<T>,
+        from: usize,
+    ) -> Option<(usize, u32)> {
         loop {
             let block = match self.next.take() {
                 Some(block) => block,
@@ -72,7 +78,14 @@ impl<T: Scalar> Branches<'_, T> {
     }
 
     #[inline(always)]
-    fn test_leaf<S: Simd>(&self, simd: S, probe: &impl Probe<T>, leaf: usize, search: &mut Search, found: Found) -> Step {
+    fn test_leaf<S: Simd>(
+        &self,
+        simd: S,
+        probe: &impl Probe<T>,
+        leaf: usize,
+        search: &mut Search,
+        found: Found,
+    ) -> Step {
         let run = self.nodes[leaf].children();
         let at = run.start.max(search.from);
         let mask = probe.test(simd, self.boxes[0].block(at), self.boxes[1].block(at)) & first_lanes(run.end - at);
@@ -86,7 +99,12 @@ impl<T: Scalar> Branches<'_, T> {
         let mut ranks = [[T::NIL; LANES]; MOST_TIERS];
         let (mut stack, mut depth, mut block) = ([(0, 0); MOST_TIERS], 0, self.tree.top.clone());
         loop {
-            let lanes = probe.rank(simd, self.bounds[0].block(block.start), self.bounds[1].block(block.start), &mut ranks[depth]);
+            let lanes = probe.rank(
+                simd,
+                self.bounds[0].block(block.start),
+                self.bounds[1].block(block.start),
+                &mut ranks[depth],
+            );
             stack[depth] = (block.start, lanes & first_lanes(block.len()));
             block = loop {
                 let ((first, lanes), ranks) = (&mut stack[depth], &ranks[depth]);
@@ -112,7 +130,8 @@ impl<T: Scalar> Branches<'_, T> {
     #[inline(always)]
     pub fn scan<S: Simd>(&self, simd: S, range: Range<usize>, tester: &mut Tester<T>) -> Step {
         let (boxes, bounds, leaves) = (self.boxes[0], self.bounds[0], &self.nodes[self.tree.leaves.clone()]);
-        let leaf_at = |position: usize| self.tree.leaves.start + leaves.partition_point(|leaf| (leaf.first as usize) < position);
+        let leaf_at =
+            |position: usize| self.tree.leaves.start + leaves.partition_point(|leaf| (leaf.first as usize) < position);
         let mut queued = 0;
         for leaf in leaf_at(range.start)..leaf_at(range.end) {
             let own = self.nodes[leaf].children();

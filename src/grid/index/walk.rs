@@ -19,6 +19,8 @@ pub(crate) type Stretch = (f64, f64);
 struct Course {
     start: Aabb<f64>,
     travel: Aabb<f64>,
+    /// One over `travel`.
+    pace: Aabb<f64>,
     slack: [f64; 3],
 }
 
@@ -26,12 +28,13 @@ impl Course {
     #[inline(always)]
     fn new<T: Scalar>(path: &Path<T>, bounds: &Aabb<T>) -> Self {
         let (start, end, bounds) = (path.start.widened(), path.end.widened(), bounds.widened());
-        let mut course = Self { start, travel: end, slack: [0.0; 3] };
+        let mut course = Self { start, travel: end, pace: end, slack: [0.0; 3] };
         for a in 0..3 {
             course.travel.min[a] -= start.min[a];
             course.travel.max[a] -= start.max[a];
+            (course.pace.min[a], course.pace.max[a]) = (1.0 / course.travel.min[a], 1.0 / course.travel.max[a]);
             let scale = max(start.min[a].abs(), start.max[a].abs()) + max(bounds.min[a].abs(), bounds.max[a].abs());
-            course.slack[a] = 8.0 * f64::EPSILON * scale + T::SMALLEST_NORMAL;
+            course.slack[a] = 16.0 * f64::EPSILON * scale + T::SMALLEST_NORMAL;
         }
         course
     }
@@ -39,19 +42,12 @@ impl Course {
     /// The part of `stretch` in which the path overlaps `low..=high` on an axis.
     #[inline(always)]
     fn within(&self, axis: usize, low: f64, high: f64, (mut first, mut last): Stretch) -> Stretch {
-        let faces = [
-            (low - self.start.max[axis], self.travel.max[axis]),
-            (self.start.min[axis] - high, -self.travel.min[axis]),
-        ];
-        for (gap, closing) in faces {
-            let gap = gap - self.slack[axis];
-            if closing > 0.0 {
-                first = max(gap / closing, first);
-            } else if closing < 0.0 {
-                last = min(gap / closing, last);
-            } else if gap > 0.0 {
-                last = -1.0;
-            }
+        let faces =
+            [(low - self.start.max[axis], self.pace.max[axis]), (self.start.min[axis] - high, -self.pace.min[axis])];
+        // A face that stands still has an infinite pace, and `min` and `max` skip a NaN.
+        for (gap, pace) in faces {
+            let time = (gap - self.slack[axis]) * pace;
+            (first, last) = if pace > 0.0 { (max(time, first), last) } else { (first, min(time, last)) };
         }
         (first, last)
     }
@@ -77,7 +73,8 @@ impl Course {
 
     #[inline(always)]
     fn region<T: Scalar>(&self, bounds: &Aabb<T>, stretch: Stretch) -> Aabb<T> {
-        let (x, y, z) = (self.covered(0, bounds, stretch), self.covered(1, bounds, stretch), self.covered(2, bounds, stretch));
+        let (x, y, z) =
+            (self.covered(0, bounds, stretch), self.covered(1, bounds, stretch), self.covered(2, bounds, stretch));
         Aabb { min: [x.0, y.0, z.0], max: [x.1, y.1, z.1] }
     }
 }
@@ -85,7 +82,14 @@ impl Course {
 impl<T: Scalar> Cells<'_, T> {
     /// Finds at least the boxes that the path touches during `stretch` and its probe passes, each at most once.
     #[inline(always)]
-    pub fn walk<S: Simd>(&self, simd: S, (path, probe): (&Path<T>, &impl Probe<T>), stretch: Stretch, search: &mut Search, found: Found) -> Step {
+    pub fn walk<S: Simd>(
+        &self,
+        simd: S,
+        (path, probe): (&Path<T>, &impl Probe<T>),
+        stretch: Stretch,
+        search: &mut Search,
+        found: Found,
+    ) -> Step {
         let (level, bounds) = (self.level, &self.level.cover.bounds);
         let course = Course::new(path, bounds);
         let stretch = course.inside(bounds, stretch);
@@ -95,7 +99,8 @@ impl<T: Scalar> Cells<'_, T> {
         let Some((first, counts)) = level.cells_in(&course.region(bounds, stretch)) else { return GO_ON };
         let edges = level.lattice.edges();
         let thickness = |a: usize| (path.start.size()[a] + 4.0 * course.slack[a]) / edges[a] + 2.0;
-        let rows = min(counts[1] as f64 * thickness(2) + counts[2] as f64 * thickness(1), (counts[1] * counts[2]) as f64);
+        let rows =
+            min(counts[1] as f64 * thickness(2) + counts[2] as f64 * thickness(1), (counts[1] * counts[2]) as f64);
         if self.is_smaller_than(rows as u64) {
             return self.test_run(simd, probe, self.positions(), None, search, found);
         }
@@ -105,21 +110,45 @@ impl<T: Scalar> Cells<'_, T> {
             let rounding = 2.0 * T::ROUNDOFF * (centre.abs() + 2.0);
             course.within(a, (centre - 0.5 - rounding) * edges[a], (centre + reach + rounding) * edges[a], stretch)
         };
-        for z in first[2]..first[2] + counts[2] as i64 {
+        // Rows are taken in the direction of travel, and a few at a time so that they load together.
+        let along =
+            |a: usize, from: i64, to: i64, step: i64| if course.travel.min[a] < 0.0 { to - step } else { from + step };
+        let (mut queue, mut queued) = ([([0; 3], 0); 12], 0);
+        for step in 0..counts[2] as i64 {
+            let z = along(2, first[2], first[2] + counts[2] as i64 - 1, step);
             let in_slab = in_cell(2, z, stretch);
-            if in_slab.0 > in_slab.1 {
-                continue;
-            }
             let (low, high) = course.covered(1, bounds, in_slab);
-            let (first_y, last_y) = level.cell_range(1, low, high);
-            for y in first_y..last_y + 1 {
+            let (first_y, last_y) = if in_slab.0 <= in_slab.1 { level.cell_range(1, low, high) } else { (1, 0) };
+            for step in 0..last_y - first_y + 1 {
+                let y = along(1, first_y, last_y, step);
                 let in_row = in_cell(1, y, in_slab);
                 if in_row.0 <= in_row.1 {
                     let (low, high) = course.covered(0, bounds, in_row);
                     let (first_x, last_x) = level.cell_range(0, low, high);
-                    self.test_row(simd, probe, ([first_x, y, z], (last_x - first_x + 1) as u64), shared, search, found)?;
+                    queue[queued] = ([first_x, y, z], (last_x - first_x + 1) as u64);
+                    self.prefetch_row(queue[queued].0);
+                    queued += 1;
+                }
+                if queued == queue.len() {
+                    self.test_rows(simd, probe, &queue[..core::mem::take(&mut queued)], shared, search, found)?;
                 }
             }
+        }
+        self.test_rows(simd, probe, &queue[..queued], shared, search, found)
+    }
+
+    #[inline(always)]
+    fn test_rows<S: Simd>(
+        &self,
+        simd: S,
+        probe: &impl Probe<T>,
+        rows: &[([i64; 3], u64)],
+        shared: bool,
+        search: &mut Search,
+        found: Found,
+    ) -> Step {
+        for &row in rows {
+            self.test_row(simd, probe, row, shared, search, found)?;
         }
         GO_ON
     }

@@ -73,7 +73,7 @@ impl<T: Scalar> Scene<T> {
     }
 
     /// Visits, each once, at least the bodies that may meet an outsider and overlap it at some
-    /// time in `[0, dt]`. If anything in the scene moves, `dt` must be the scene's own step.
+    /// time in `[0, dt]`; exactly those boxes, if neither is swept. If anything in the scene moves, `dt` must be the scene's own step.
     #[inline(never)]
     pub fn near(&self, extent: &Extent<T>, tag: &Tag, dt: T, visit: &mut dyn FnMut(Member) -> Step) -> Step {
         let frame = self.frame_for(dt).over(dt);
@@ -81,17 +81,22 @@ impl<T: Scalar> Scene<T> {
             Extent::Plane(plane) => return self.under_plane(plane, tag, &frame, 0..usize::MAX, &mut 0, visit),
             Extent::Box(moving) => moving,
         };
-        let (swept, fast) = frame.sweep(moving);
+        let still = self.frame.is_none() && dt == T::NIL;
+        let (swept, fast) = if still { (moving.aabb, false) } else { frame.sweep(moving) };
+        let meets_all = !tag.fixed && self.filter.is_some_and(|filter| filter.allows(&tag.filter));
         let ids = self.index.boxes().ids;
         for layer in self.index.layers.iter().filter(|layer| self.groups.tags[layer.group].allows(tag)) {
             let followed = fast || (layer.is_moving() && frame.can_follow(moving));
             let path = if followed { frame.path(moving) } else { Path { start: swept, end: swept } };
             self.index.follow(layer, &path, &mut Search::default(), &mut |block, mask| {
                 let members = SetLanes(mask).map(|lane| Member::Box { position: block + lane, id: ids[block + lane] });
-                members.filter(|member| self.tag(member.id()).allows(tag)).try_for_each(&mut *visit)
+                members.filter(|member| meets_all || self.tag(member.id()).allows(tag)).try_for_each(&mut *visit)
             })?;
         }
-        self.half_spaces.iter().filter(|half_space| half_space.tag.allows(tag)).try_for_each(|half_space| visit(Member::HalfSpace(half_space)))
+        self.half_spaces
+            .iter()
+            .filter(|half_space| half_space.tag.allows(tag))
+            .try_for_each(|half_space| visit(Member::HalfSpace(half_space)))
     }
 
     /// Visits the candidates of a half-space. The calls whose `range`s tile the positions share
@@ -110,7 +115,8 @@ impl<T: Scalar> Scene<T> {
         let padded = |aabb: Aabb<T>| match self.frame {
             None => aabb,
             Some(_) => {
-                let slack = core::array::from_fn(|a| max(aabb.min[a].abs(), aabb.max[a].abs()) * T::narrow(32.0 * T::ROUNDOFF));
+                let slack =
+                    core::array::from_fn(|a| max(aabb.min[a].abs(), aabb.max[a].abs()) * T::narrow(32.0 * T::ROUNDOFF));
                 aabb.grown(slack).intersection(&Aabb::everything())
             }
         };
@@ -119,8 +125,13 @@ impl<T: Scalar> Scene<T> {
                 *tested += 1;
                 // A path, or any box under a turning plane, is left to the caller's exact test.
                 let unsure = layer.is_moving() || (plane.tilt > 0.0 && self.frame.is_some());
-                let reaches = unsure || plane.overlap(&MovingBox { aabb: padded(boxes.aabb(at)), velocity: frame.drift }, dt).is_some();
-                if reaches && self.tag(boxes.ids[at]).allows(tag) { visit(Member::Box { position: at, id: boxes.ids[at] }) } else { GO_ON }
+                let reaches = unsure
+                    || plane.overlap(&MovingBox { aabb: padded(boxes.aabb(at)), velocity: frame.drift }, dt).is_some();
+                if reaches && self.tag(boxes.ids[at]).allows(tag) {
+                    visit(Member::Box { position: at, id: boxes.ids[at] })
+                } else {
+                    GO_ON
+                }
             };
             let whole = padded(layer.bounds).widened();
             let clipped = plane.clip(&whole, &widen3(frame.drift), dt);

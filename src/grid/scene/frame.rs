@@ -43,7 +43,8 @@ impl<T: Scalar> Frame<T> {
         let (centres, mut gaps) = (&centres[..count], [0.0; SAMPLES]);
         for (gap, centre) in gaps.iter_mut().zip(centres) {
             let distances = centres.iter().map(|other| max_norm(&(other - centre)));
-            *gap = distances.fold(f64::MAX, |least, distance| if distance > 0.0 { min(distance, least) } else { least });
+            *gap =
+                distances.fold(f64::MAX, |least, distance| if distance > 0.0 { min(distance, least) } else { least });
         }
         let gap = Some(median(&mut gaps[..count])).filter(|&gap| gap < f64::MAX).unwrap_or(0.0);
         let spacing = 2.2 * gap * libm::cbrt(count as f64 / len as f64);
@@ -57,15 +58,21 @@ impl<T: Scalar> Frame<T> {
     #[inline(always)]
     pub fn sweep(&self, moving: &MovingBox<T>) -> (Aabb<T>, bool) {
         let (stretch, tiny) = (T::narrow(1.0 + 64.0 * T::ROUNDOFF), T::narrow(T::SMALLEST_NORMAL));
-        let (mut swept, mut farthest, mut size) = (moving.aabb, T::NIL, T::NIL);
-        for a in 0..3 {
-            let travel = (moving.velocity[a] - self.drift[a]) * self.dt * stretch;
-            size = max(swept.max[a] - swept.min[a], size);
-            farthest = max(travel.abs(), farthest);
-            swept.min[a] = max(swept.min[a] + min(travel, -tiny), -T::LARGEST);
-            swept.max[a] = min(swept.max[a] + max(travel, tiny), T::LARGEST);
+        // Four lanes each, which the compiler keeps in vectors.
+        let padded = |[x, y, z]: [T; 3]| [x, y, z, z];
+        let (mut low, mut high, velocity, drift) =
+            (padded(moving.aabb.min), padded(moving.aabb.max), padded(moving.velocity), padded(self.drift));
+        let (mut travels, mut sizes) = ([T::NIL; 4], [T::NIL; 4]);
+        for a in 0..4 {
+            let travel = (velocity[a] - drift[a]) * self.dt * stretch;
+            (travels[a], sizes[a]) = (travel.abs(), high[a] - low[a]);
+            low[a] = max(low[a] + min(travel, -tiny), -T::LARGEST);
+            high[a] = min(high[a] + max(travel, tiny), T::LARGEST);
         }
-        (swept, farthest > size + size + self.fast_travel && self.can_follow(moving))
+        let greatest = |[x, y, z, _]: [T; 4]| max(max(x, y), z);
+        let fast = greatest(travels) > self.fast_travel
+            && greatest(travels) > self.fast_travel + greatest(sizes) * T::narrow(2.0);
+        (Aabb { min: [low[0], low[1], low[2]], max: [high[0], high[1], high[2]] }, fast && self.can_follow(moving))
     }
 
     /// Whether the box is far enough from overflow to be a path.
@@ -81,7 +88,9 @@ impl<T: Scalar> Frame<T> {
         let travel = (widen3(moving.velocity) - widen3(self.drift)) * self.dt.widen();
         let start = moving.aabb.widened();
         let padded = |shift: Vec3| {
-            let slack = |a: usize, x: f64| 2.0 * T::ROUNDOFF * (x + shift[a]).abs() + 64.0 * f64::EPSILON * shift[a].abs() + T::SMALLEST_NORMAL;
+            let slack = |a: usize, x: f64| {
+                2.0 * T::ROUNDOFF * (x + shift[a]).abs() + 64.0 * f64::EPSILON * shift[a].abs() + T::SMALLEST_NORMAL
+            };
             let min = from_fn(|a| start.min[a] + shift[a] - slack(a, start.min[a]));
             let max = from_fn(|a| start.max[a] + shift[a] + slack(a, start.max[a]));
             Aabb::around(&Aabb { min, max }).intersection(&Aabb::everything())

@@ -82,14 +82,16 @@ impl<T: Scalar> Groups<T> {
             }
         }
         let mut together = SCAN_COST * items.len() as f64;
-        self.sample.sort_unstable_by(|a, b| a.aabb.min[0].widen().total_cmp(&b.aabb.min[0].widen()).then(a.id.cmp(&b.id)));
+        self.sample
+            .sort_unstable_by(|a, b| a.aabb.min[0].widen().total_cmp(&b.aabb.min[0].widen()).then(a.id.cmp(&b.id)));
         for (at, a) in self.sample.iter().enumerate() {
             if together > apart {
                 break;
             }
             let near = self.sample[at + 1..].iter().take_while(|b| b.aabb.min[0] <= a.aabb.max[0]);
             let class = tags[a.id as usize].class();
-            let forbidden = near.filter(|b| a.aabb.overlaps(&b.aabb) && a.id != b.id && !class.allows(&tags[b.id as usize].class()));
+            let forbidden = near
+                .filter(|b| a.aabb.overlaps(&b.aabb) && a.id != b.id && !class.allows(&tags[b.id as usize].class()));
             together += FORBIDDEN_PAIR_COST * weight * weight * forbidden.count() as f64;
         }
         together > apart
@@ -101,7 +103,11 @@ impl<T: Scalar> Groups<T> {
 }
 
 /// Orders items by their groups, which lie in `groups`, and gives `each` the items of each.
-pub(super) fn for_each_group<T: Scalar>(items: &mut [Item<T>], groups: Range<usize>, each: &mut dyn FnMut(usize, &mut [Item<T>])) {
+pub(super) fn for_each_group<T: Scalar>(
+    items: &mut [Item<T>],
+    groups: Range<usize>,
+    each: &mut dyn FnMut(usize, &mut [Item<T>]),
+) {
     if items.is_empty() {
         return;
     }

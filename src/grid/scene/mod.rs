@@ -12,7 +12,7 @@ pub(crate) use candidates::Member;
 
 use super::index::{CellSize, Index, Item, Schedule, partition};
 use crate::error::Result;
-use crate::geometry::{Bounded, MovingBox, MovingPlane, Scalar, Tag, check_step};
+use crate::geometry::{Bounded, Filter, MovingBox, MovingPlane, Scalar, Tag, check_step};
 use crate::support::buffer;
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
@@ -36,6 +36,8 @@ pub(crate) struct Scene<T> {
     frame: Option<Frame<T>>,
     /// By id. Empty if the one group's tag is that of every body in the index.
     tags: Vec<Tag>,
+    /// The filter of every body in the index, if they all have the same.
+    filter: Option<Filter>,
     groups: Groups<T>,
     schedule: Schedule,
     items: Vec<Item<T>>,
@@ -43,11 +45,18 @@ pub(crate) struct Scene<T> {
 
 impl<T: Scalar> Scene<T> {
     /// On an error, only scratch space has changed.
-    pub fn populate<B: Bounded<T>>(&mut self, len: usize, body: &(impl Fn(usize) -> B + Sync), dt: Option<T>, cells: CellSize) -> Result<()> {
+    pub fn populate<B: Bounded<T>>(
+        &mut self,
+        len: usize,
+        body: &(impl Fn(usize) -> B + Sync),
+        dt: Option<T>,
+        cells: CellSize,
+    ) -> Result<()> {
         dt.map_or(Ok(()), check_step)?;
         let frame = dt.map(|dt| Frame::fit(len, body, dt));
         let census = stage(&mut self.items, len, body, frame)?;
-        (self.len, self.frame) = (len, frame);
+        (self.len, self.frame, self.filter) =
+            (len, frame, census.tag.filter(|_| !census.filters_vary).map(|tag| tag.filter));
 
         let boxes = if census.planes == 0 { len } else { partition(&mut self.items, &|item| item.key != PLANE) };
         let (items, planes) = self.items.split_at_mut(boxes);
@@ -93,6 +102,13 @@ impl<T: Scalar> Scene<T> {
     #[inline(always)]
     pub fn tag(&self, id: u32) -> &Tag {
         self.tags.get(id as usize).unwrap_or_else(|| &self.groups.tags[0])
+    }
+
+    /// Whether it holds only boxes, and every one may meet every box of `other`.
+    pub fn meets_all_of(&self, other: &Self) -> bool {
+        let none_fixed = |scene: &Self| scene.tags.is_empty() && scene.groups.tags.iter().all(|tag| !tag.fixed);
+        let allowed = self.filter.zip(other.filter).is_some_and(|(own, other)| own.allows(&other));
+        allowed && self.half_spaces.is_empty() && (none_fixed(self) || none_fixed(other))
     }
 
     pub fn bytes(&self) -> usize {

@@ -25,6 +25,7 @@ pub(super) struct Census {
     pub tag: Option<Tag>,
     /// Whether another has a different tag.
     pub varied: bool,
+    pub filters_vary: bool,
 }
 
 impl Census {
@@ -35,6 +36,9 @@ impl Census {
             planes: self.planes + other.planes,
             tag: self.tag.or(other.tag),
             varied: self.varied | other.varied | self.tag.zip(other.tag).is_some_and(|(a, b)| a != b),
+            filters_vary: self.filters_vary
+                | other.filters_vary
+                | self.tag.zip(other.tag).is_some_and(|(a, b)| a.filter != b.filter),
         }
     }
 }
@@ -52,12 +56,18 @@ pub(super) fn stage<T: Scalar, B: Bounded<T>>(
         None => dispatch!(simd::level(), _ => read_chunk(items, chunk * CHUNK, body, None)),
         Some(frame) => dispatch!(simd::level(), _ => read_chunk(items, chunk * CHUNK, body, Some(frame))),
     };
-    let census = Threads::for_work(len).reduce(items.chunks_mut(CHUNK).enumerate(), read, Census::merge).unwrap_or_default();
+    let census =
+        Threads::for_work(len).reduce(items.chunks_mut(CHUNK).enumerate(), read, Census::merge).unwrap_or_default();
     if census.invalid { Err(first_error(len, body, frame.map(|frame| frame.dt))) } else { Ok(census) }
 }
 
 #[inline(always)]
-fn read_chunk<T: Scalar, B: Bounded<T>>(items: &mut [Item<T>], first: usize, body: &impl Fn(usize) -> B, frame: Option<Frame<T>>) -> Census {
+fn read_chunk<T: Scalar, B: Bounded<T>>(
+    items: &mut [Item<T>],
+    first: usize,
+    body: &impl Fn(usize) -> B,
+    frame: Option<Frame<T>>,
+) -> Census {
     let is_plane = |body: &B| body.as_rigid_body().is_some_and(|body| body.is_half_space());
     let tag = (first..first + items.len()).map(body).find(|body| !is_plane(body)).map(|body| Tag::of(&body));
     let (mut census, usual) = (Census { tag, ..Census::default() }, tag.unwrap_or_default());
@@ -70,7 +80,10 @@ fn read_chunk<T: Scalar, B: Bounded<T>>(items: &mut [Item<T>], first: usize, bod
             key = PLANE;
             census.planes += 1;
         } else {
-            census.varied |= Tag::of(&body) != usual;
+            if Tag::of(&body) != usual {
+                census.varied = true;
+                census.filters_vary |= body.filter() != usual.filter;
+            }
             if let Some(frame) = &frame {
                 let fast;
                 (aabb, fast) = frame.sweep(&MovingBox::with_margin(aabb, &body));

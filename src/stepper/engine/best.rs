@@ -29,7 +29,8 @@ impl Best {
         let beats_first = (delay < first) | ((delay == first) & (target < leader));
         let beats_second = (delay < second) | ((delay == second) & (target < follower));
         self.targets[0] = select_unpredictable(beats_first, target, leader);
-        self.targets[1] = select_unpredictable(beats_first, leader, select_unpredictable(beats_second, target, follower));
+        self.targets[1] =
+            select_unpredictable(beats_first, leader, select_unpredictable(beats_second, target, follower));
         self.delays = [min(delay, first), min(max(delay, first), second)];
     }
 }

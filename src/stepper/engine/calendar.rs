@@ -74,7 +74,11 @@ impl Plan {
     pub const NONE: Self = Self { time: Instant::NEVER, target: Target::new(Action::Unknown, 0, [0; 3]), version: 0 };
 
     fn order(&self, owner: u32) -> (Instant, Option<(Pair, EventKind)>, u32) {
-        let meeting = if let Action::Meet(kind) = self.target.action() { Some((Pair::new(owner, self.target.partner()), kind)) } else { None };
+        let meeting = if let Action::Meet(kind) = self.target.action() {
+            Some((Pair::new(owner, self.target.partner()), kind))
+        } else {
+            None
+        };
         (self.time, meeting, owner)
     }
 }
@@ -104,7 +108,10 @@ impl Entry {
 
     #[inline(always)]
     fn earlier(self, other: Self) -> Self {
-        Self { time: self.time.min(other.time), body: select_unpredictable(self.time < other.time, self.body, other.body) }
+        Self {
+            time: self.time.min(other.time),
+            body: select_unpredictable(self.time < other.time, self.body, other.body),
+        }
     }
 }
 
@@ -134,7 +141,13 @@ impl Calendar {
     fn replay(&mut self, node: usize) {
         let [a, b] = self.tree[node];
         let order = |entry: Entry| self.plan(entry.body).order(entry.body);
-        let winner = if a.time != b.time { a.earlier(b) } else if order(a) < order(b) { a } else { b };
+        let winner = if a.time != b.time {
+            a.earlier(b)
+        } else if order(a) < order(b) {
+            a
+        } else {
+            b
+        };
         self.tree.as_flattened_mut()[node] = winner;
     }
 

@@ -1,10 +1,10 @@
 //! Bodies coming, going and changing course.
 
+use super::Engine;
 use super::calendar::Plan;
 use super::reach::Reach;
 use super::space::Space;
 use super::state::{Flight, Record, Role};
-use super::Engine;
 use crate::geometry::{Solid, Tag};
 use crate::support::buffer;
 use crate::support::math::Vec3;
@@ -42,8 +42,11 @@ impl Engine {
     /// Guesses the scale of the scene afresh, and gives every body a new box.
     fn start_over(&mut self) {
         let world = &self.world;
-        let spheres: Vec<_> = (0..world.records.len()).filter(|&body| world.records[body].role == Role::Sphere).collect();
-        self.reach = Reach::guess(spheres.len(), |at| (world.periods.wrap(world.flights[spheres[at]].position()), world.radii[spheres[at]]));
+        let spheres: Vec<_> =
+            (0..world.records.len()).filter(|&body| world.records[body].role == Role::Sphere).collect();
+        self.reach = Reach::guess(spheres.len(), |at| {
+            (world.periods.wrap(world.flights[spheres[at]].position()), world.radii[spheres[at]])
+        });
         self.spheres = Space::new(self.reach.typical_diameter + self.reach.travel);
         self.obstacles = Space::new(self.reach.typical_diameter);
         self.guessed_for = spheres.len();
@@ -59,7 +62,11 @@ impl Engine {
     }
 
     fn make_places(&mut self, body: u32) {
-        let space = if self.world.records[body as usize].role == Role::Sphere { &mut self.spheres } else { &mut self.obstacles };
+        let space = if self.world.records[body as usize].role == Role::Sphere {
+            &mut self.spheres
+        } else {
+            &mut self.obstacles
+        };
         space.make_room(self.world.records.len());
     }
 
@@ -75,7 +82,15 @@ impl Engine {
     fn store(&mut self, body: u32, Newcomer { solid, position, velocity, mass, restitution, tag, sensor }: Newcomer) {
         let (world, at) = (&mut self.world, body as usize);
         let version = world.records[at].version;
-        let mut record = Record { mass, restitution, since_hit: f64::INFINITY, version, sensor, role: Role::Sphere, ..Record::default() };
+        let mut record = Record {
+            mass,
+            restitution,
+            since_hit: f64::INFINITY,
+            version,
+            sensor,
+            role: Role::Sphere,
+            ..Record::default()
+        };
         world.radii[at] = solid.rounding();
         if mass == f64::INFINITY {
             let entry = (solid.relative_to(&solid.anchor(), 1.0), solid.anchor() - position);
@@ -96,7 +111,8 @@ impl Engine {
             self.filtered |= tag != Tag::OPEN;
             self.sphere_count += 1;
         }
-        (world.flights[at], world.records[at], world.tags[at]) = (Flight::new(position, velocity, self.now), record, tag);
+        (world.flights[at], world.records[at], world.tags[at]) =
+            (Flight::new(position, velocity, self.now), record, tag);
         self.sensors += usize::from(sensor);
     }
 
@@ -158,7 +174,15 @@ impl Engine {
         self.world.advance(body, self.now);
         let (flight, record) = (&mut self.world.flights[body as usize], &mut self.world.records[body as usize]);
         *flight = Flight::new(position.unwrap_or(flight.position()), velocity.unwrap_or(flight.velocity()), self.now);
-        *record = Record { version: record.version.wrapping_add(1), since_hit: f64::INFINITY, streak: 0, stalls: 0, rattles: 0, boost: 0, ..*record };
+        *record = Record {
+            version: record.version.wrapping_add(1),
+            since_hit: f64::INFINITY,
+            streak: 0,
+            stalls: 0,
+            rattles: 0,
+            boost: 0,
+            ..*record
+        };
         self.announce(body);
     }
 
@@ -169,7 +193,8 @@ impl Engine {
         if role == Role::Sphere {
             return;
         }
-        let mut others: Vec<_> = self.neighbours(body).into_iter().chain(self.overlapping(body)).map(|(other, _)| other).collect();
+        let mut others: Vec<_> =
+            self.neighbours(body).into_iter().chain(self.overlapping(body)).map(|(other, _)| other).collect();
         others.retain(|&other| match self.world.records[other as usize].role {
             Role::Sphere => true,
             other => other == Role::Obstacle && role == Role::HalfSpace,
@@ -178,7 +203,11 @@ impl Engine {
         others.dedup();
         Reach::earn_boost(&mut self.world.records[body as usize], others.len() as u32);
         for other in others {
-            if self.world.records[other as usize].role == Role::Sphere { self.replan(other) } else { self.announce(other) }
+            if self.world.records[other as usize].role == Role::Sphere {
+                self.replan(other)
+            } else {
+                self.announce(other)
+            }
         }
     }
 }

@@ -34,7 +34,12 @@ impl Encounter {
         // A sphere that is smaller than the rounding could not tell the sides of a wall apart.
         let least_radius = if world.records[partner as usize].role == Role::Sphere { 0.0 } else { tolerance };
         let acceleration = world.gravity_on(body) - world.gravity_on(partner);
-        let path = Parabola { from, velocity: own.velocity() - other.velocity(), acceleration, radius: max(shape.rounding(), least_radius) };
+        let path = Parabola {
+            from,
+            velocity: own.velocity() - other.velocity(),
+            acceleration,
+            radius: max(shape.rounding(), least_radius),
+        };
         Self { solid, shape: (!matches!(shape, Solid::Ball { .. })).then_some(shape), path, tolerance }
     }
 
@@ -57,7 +62,9 @@ impl Encounter {
         let Parabola { from, velocity, acceleration, radius } = self.path;
         let time = match self.solid {
             _ if self.shape.is_some() => return self.shape_entry(),
-            Solid::HalfSpace { normal, .. } => closing_time(normal.dot(&from) - radius, normal.dot(&velocity), normal.dot(&acceleration)),
+            Solid::HalfSpace { normal, .. } => {
+                closing_time(normal.dot(&from) - radius, normal.dot(&velocity), normal.dot(&acceleration))
+            }
             _ if acceleration != Vec3::zeros() => return self.path.entry(&self.solid, horizon),
             Solid::Ball { radius: other, .. } => Passage::new(&from, &velocity, radius + other).entry(Graze::Misses),
             _ => Cast::new(&self.solid, &from, radius, &velocity, Graze::Misses).entry().map(|hit| hit.time),
@@ -82,7 +89,9 @@ impl Encounter {
         } else if acceleration != Vec3::zeros() {
             wider.exit(&self.solid, horizon)
         } else if self.shape.is_none() {
-            Cast::new(&self.solid, &from, wider.radius, &velocity, Graze::Hits).exit().map_or(Forecast::Clear, |hit| Forecast::At(hit.time))
+            Cast::new(&self.solid, &from, wider.radius, &velocity, Graze::Hits)
+                .exit()
+                .map_or(Forecast::Clear, |hit| Forecast::At(hit.time))
         } else {
             self.shape_exit()
         }
@@ -123,7 +132,9 @@ impl Encounter {
     /// Where they touch, relative to the body's anchor, given the normal to the body.
     pub fn contact_offset(&self, normal: &Vec3) -> Vec3 {
         match (self.shape, self.solid) {
-            (Some(Solid::HalfSpace { .. }), solid) | (Some(_), solid @ Solid::Ball { .. }) => solid.support(normal) + normal * solid.rounding() - self.path.from,
+            (Some(Solid::HalfSpace { .. }), solid) | (Some(_), solid @ Solid::Ball { .. }) => {
+                solid.support(normal) + normal * solid.rounding() - self.path.from
+            }
             (Some(shape), _) => shape.support(&-normal) - normal * shape.rounding(),
             (None, _) => -normal * self.path.radius,
         }

@@ -41,11 +41,14 @@ use table::Candidates;
 /// From this many bodies on, their state is out of the cache and worth fetching early.
 const PREFETCH_FROM: usize = 1500;
 
+type Responder<'a> = &'a mut dyn FnMut(&mut Collision) -> Result<()>;
+type Visitor<'a> = &'a mut dyn FnMut(&Event<f64>) -> Step;
+
 /// The caller's part in a run.
 #[derive(Default)]
 pub(super) struct Hooks<'a> {
-    pub respond: Option<&'a mut dyn FnMut(&mut Collision) -> Result<()>>,
-    pub visit: Option<&'a mut dyn FnMut(&Event<f64>) -> Step>,
+    pub respond: Option<Responder<'a>>,
+    pub visit: Option<Visitor<'a>>,
 }
 
 #[derive(Clone, Debug)]
@@ -131,7 +134,8 @@ impl Engine {
     /// The radius, mass, restitution, tag and sensor flag of a dynamic sphere.
     pub fn sphere(&self, body: usize) -> Option<(f64, f64, f64, Tag, bool)> {
         let (world, record) = (&self.world, &self.world.records[body]);
-        (record.role == Role::Sphere).then(|| (world.radii[body], record.mass, record.restitution, world.tags[body], record.sensor))
+        (record.role == Role::Sphere)
+            .then(|| (world.radii[body], record.mass, record.restitution, world.tags[body], record.sensor))
     }
 
     /// Takes events up to `until`. If the visitor stops it, or on an error, the time is that of
@@ -177,7 +181,11 @@ impl Engine {
             }
             Action::Meet(kind) if u64::from(records[partner as usize].version) == plan.version => {
                 let image = self.world.present_image(body, partner, plan.target.image());
-                if kind == EventKind::Impact { self.collide(body, partner, image, upcoming, hooks)? } else { self.sense(body, plan, image, hooks) }
+                if kind == EventKind::Impact {
+                    self.collide(body, partner, image, upcoming, hooks)?
+                } else {
+                    self.sense(body, plan, image, hooks)
+                }
             }
             Action::Meet(_) if self.calendar.fall_back(body) => return Ok(None),
             _ => None,
@@ -189,7 +197,14 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn collide(&mut self, body: u32, partner: u32, image: Image, upcoming: Option<u32>, hooks: &mut Hooks) -> Result<Option<Step>> {
+    fn collide(
+        &mut self,
+        body: u32,
+        partner: u32,
+        image: Image,
+        upcoming: Option<u32>,
+        hooks: &mut Hooks,
+    ) -> Result<Option<Step>> {
         let mut prepared = self.prepare(body, partner, image);
         let Some(collision) = &mut prepared else { return Ok(None) };
         if let Some(stuck) = collision.crushed {
@@ -226,7 +241,8 @@ impl Engine {
         self.set_inside(body, partner, plan.target.image(), kind == EventKind::Enter).then_some(())?;
         let encounter = Encounter::new(&self.world, body, partner, image, self.now);
         let normal = encounter.gap(0.0).normal;
-        let point = self.flight(body as usize).position() + self.world.solid(body).1 + encounter.contact_offset(&normal);
+        let point =
+            self.flight(body as usize).position() + self.world.solid(body).1 + encounter.contact_offset(&normal);
         self.totals.sensor_events += 1;
         self.announce(body);
         // Bodies of one kind both plan for their pair.

@@ -5,14 +5,14 @@
 //! whichever took its box last has seen the other on its present course.
 
 use super::Engine;
+use super::best::Best;
 use super::calendar::{Action, Plan, Target};
 use super::meeting::Encounter;
 use super::reach::horizon;
 use super::state::{Image, Role};
+use super::table::Candidates;
 use crate::continuous::EventKind;
 use crate::continuous::parabola::Forecast;
-use super::table::Candidates;
-use super::best::Best;
 use crate::geometry::Aabb;
 use crate::support::math::{max, max_norm, min};
 use crate::support::simd;
@@ -91,7 +91,9 @@ impl Engine {
             for image in self.spheres.images(aabb, &self.world.periods) {
                 self.spheres.search(&self.world, aabb, image, &mut candidates);
                 cost += candidates.ids().len() as u32;
-                dispatch!(simd::level(), simd => self.consider_spheres(simd, bodies, candidates.ids(), image, &mut best));
+                if !candidates.ids().is_empty() {
+                    dispatch!(simd::level(), simd => self.consider_spheres(simd, bodies, candidates.ids(), image, &mut best));
+                }
             }
         }
         if self.sensors > 0 || (is_sphere && !(self.obstacles.is_empty() && self.half_spaces.is_empty())) {
@@ -101,12 +103,17 @@ impl Engine {
         for (&body, best) in bodies.iter().zip(&best) {
             if is_sphere {
                 // The spheres are among their own candidates, and a shared box has half as many again.
-                self.reach.note(&mut self.world.records[body as usize], cost.saturating_sub(N as u32) * 2 / (N as u32 + 1));
+                self.reach
+                    .note(&mut self.world.records[body as usize], cost.saturating_sub(N as u32) * 2 / (N as u32 + 1));
             }
             let plan = |k: usize| {
                 let (target, partner) = (best.targets[k], best.targets[k].partner());
                 let target = target.with_image(self.world.lasting_image(body, partner, target.image()));
-                Plan { time: self.now.after(best.delays[k]), target, version: self.world.records[partner as usize].version.into() }
+                Plan {
+                    time: self.now.after(best.delays[k]),
+                    target,
+                    version: self.world.records[partner as usize].version.into(),
+                }
             };
             self.calendar.set(body, [plan(0), plan(1)]);
         }
@@ -114,7 +121,13 @@ impl Engine {
 
     /// Gives the number of obstacles near.
     #[inline(never)]
-    fn consider_obstacles(&self, bodies: &[u32], aabb: &Aabb<f64>, candidates: &mut Candidates, best: &mut [Best]) -> u32 {
+    fn consider_obstacles(
+        &self,
+        bodies: &[u32],
+        aabb: &Aabb<f64>,
+        candidates: &mut Candidates,
+        best: &mut [Best],
+    ) -> u32 {
         let mut count = 0;
         let mut consider = |partners: &[u32], image: Image| {
             for (&body, best) in bodies.iter().zip(&mut *best) {
@@ -143,7 +156,13 @@ impl Engine {
         }
         let encounter = Encounter::new(&self.world, body, partner, image, self.now);
         if sensing {
-            self.offer(body, encounter.sensor_entry(best.horizon()), &encounter, (EventKind::Enter, partner, image), best);
+            self.offer(
+                body,
+                encounter.sensor_entry(best.horizon()),
+                &encounter,
+                (EventKind::Enter, partner, image),
+                best,
+            );
         } else {
             self.offer(body, encounter.entry(best.horizon()), &encounter, (EventKind::Impact, partner, image), best);
         }
@@ -156,12 +175,25 @@ impl Engine {
             if records[body as usize].role == Role::Sphere || records[partner as usize].role != Role::Sphere {
                 let image = self.world.present_image(body, partner, lasting);
                 let encounter = Encounter::new(&self.world, body, partner, image, self.now);
-                self.offer(body, encounter.sensor_exit(best.horizon()), &encounter, (EventKind::Leave, partner, image), best);
+                self.offer(
+                    body,
+                    encounter.sensor_exit(best.horizon()),
+                    &encounter,
+                    (EventKind::Leave, partner, image),
+                    best,
+                );
             }
         }
     }
 
-    fn offer(&self, body: u32, forecast: Forecast, encounter: &Encounter, (kind, partner, image): (EventKind, u32, Image), best: &mut Best) {
+    fn offer(
+        &self,
+        body: u32,
+        forecast: Forecast,
+        encounter: &Encounter,
+        (kind, partner, image): (EventKind, u32, Image),
+        best: &mut Best,
+    ) {
         let look_again = Target::new(Action::LookAgain, partner, image);
         match forecast {
             Forecast::Clear => {}
@@ -188,14 +220,16 @@ impl Engine {
         let sensing = own.sensor || other.sensor;
         let allowed = self.world.tags[body as usize].allows(&self.world.tags[partner as usize]);
         let planes = own.role == Role::HalfSpace && other.role == Role::HalfSpace;
-        (body != partner && allowed && !planes && (sensing || own.role == Role::Sphere || other.role == Role::Sphere)).then_some(sensing)
+        (body != partner && allowed && !planes && (sensing || own.role == Role::Sphere || other.role == Role::Sphere))
+            .then_some(sensing)
     }
 
     /// The bodies that could have an event with this one while it is in its box, with repeats.
     pub(super) fn neighbours(&mut self, body: u32) -> Vec<(u32, Image)> {
         let (world, mut found) = (&self.world, Vec::new());
         if world.records[body as usize].role == Role::HalfSpace {
-            let present = (0..world.records.len() as u32).filter(|&other| world.records[other as usize].role != Role::Removed);
+            let present =
+                (0..world.records.len() as u32).filter(|&other| world.records[other as usize].role != Role::Removed);
             found.extend(present.map(|other| (other, [0; 3])));
         } else {
             let aabb = world.path_box(body);

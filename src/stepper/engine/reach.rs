@@ -31,7 +31,13 @@ impl Reach {
         let spacing = libm::cbrt(extent.iter().map(|side| side + diameter).product::<f64>() / count.max(1) as f64);
         let travel = max(min(2.2 * (spacing - 0.92 * diameter), 1.6 * spacing), 0.25 * diameter);
         let travel = if travel > 0.0 { travel } else { 1.0 };
-        Self { travel, typical_diameter: if diameter > 0.0 { diameter } else { travel }, predictions: 0, renewals: 0, candidates: 0 }
+        Self {
+            travel,
+            typical_diameter: if diameter > 0.0 { diameter } else { travel },
+            predictions: 0,
+            renewals: 0,
+            candidates: 0,
+        }
     }
 
     #[inline(always)]
@@ -68,7 +74,8 @@ impl Reach {
     /// Moves the length towards the cheapest. Says whether it changed.
     pub fn adjust(&mut self) -> bool {
         let predictions = self.predictions as f64;
-        let (renewed, candidates) = ((self.renewals as f64 / predictions).clamp(1e-4, 0.999), self.candidates as f64 / predictions);
+        let (renewed, candidates) =
+            ((self.renewals as f64 / predictions).clamp(1e-4, 0.999), self.candidates as f64 / predictions);
         (self.predictions, self.renewals, self.candidates) = (0, 0, 0);
 
         // The share of the cost that a slightly longer box saves, and the share that it adds.
@@ -94,7 +101,11 @@ pub(super) fn horizon(velocity: &Vec3, gravity: &Vec3, travel: f64, sides: &Vec3
     for a in 0..3 {
         let limit = if sides[a] > 0.0 { min(travel, 0.5 * sides[a]) } else { travel };
         let speed = velocity[a].abs();
-        let mean_speed = if gravity[a] == 0.0 { speed } else { 0.5 * (speed + sqrt(speed * speed + 2.0 * gravity[a].abs() * limit)) };
+        let mean_speed = if gravity[a] == 0.0 {
+            speed
+        } else {
+            0.5 * (speed + sqrt(speed * speed + 2.0 * gravity[a].abs() * limit))
+        };
         rate = max(mean_speed / limit, rate);
     }
     1.0 / rate

@@ -107,8 +107,13 @@ impl Engine {
         }
         let size = if size > 0.0 { size } else { self.reach.typical_diameter };
         let restitution = min(records[0].restitution, records[1].restitution);
-        let hop_speed = if self.gravity_strength > 0.0 { sqrt(2.0 * self.gravity_strength * guards.rest_height * size) } else { 0.0 };
-        let collapsing = (since_hit * approach < guards.collapse_distance * size) & (records[0].rattles.max(records[1].rattles) >= COLLAPSE_RATTLES);
+        let hop_speed = if self.gravity_strength > 0.0 {
+            sqrt(2.0 * self.gravity_strength * guards.rest_height * size)
+        } else {
+            0.0
+        };
+        let collapsing = (since_hit * approach < guards.collapse_distance * size)
+            & (records[0].rattles.max(records[1].rattles) >= COLLAPSE_RATTLES);
         let mut kept = if collapsing { approach } else { min(approach, hop_speed) };
         let mut floor = 16.0 * f64::EPSILON * (max_norm(&before[0]) + max_norm(&before[1]));
         let (mut lift, mut squeezed) = (0.0, false);
@@ -117,7 +122,9 @@ impl Engine {
             let rests = since_hit * self.gravity_strength <= 4.0 * hop_speed || approach <= 1e-6 * hop_speed;
             lift = if pressed && rests { hop_speed } else { 0.0 };
             let wall_speed = -normal.dot(&before[1]);
-            squeezed = wall_speed > 0.0 && records[0].rattles >= CRUSH_RATTLES && approach > max(CRUSH_SPEED * wall_speed, 100.0 * hop_speed);
+            squeezed = wall_speed > 0.0
+                && records[0].rattles >= CRUSH_RATTLES
+                && approach > max(CRUSH_SPEED * wall_speed, 100.0 * hop_speed);
             if restitution < 1.0 && records[0].stalls >= CRUSH_RATTLES && wall_speed <= 0.0 {
                 // Wedged: endless inelastic bounces in no time would end with no motion this way.
                 (kept, floor) = (0.0, 0.0);
@@ -132,12 +139,12 @@ impl Engine {
             point: flights[0].position() + normal * radius,
             normal,
             masses,
- shares: if between_spheres { [masses[1] / total, masses[0] / total] } else { [1.0, 0.0] },
+            shares: if between_spheres { [masses[1] / total, masses[0] / total] } else { [1.0, 0.0] },
             before,
             after: before,
             restitution,
             overridden: false,
-crushed,
+            crushed,
             approach,
             kept,
             lift,
@@ -173,7 +180,8 @@ crushed,
         }
         let movers = if collision.masses[1] == f64::INFINITY { 1 } else { 2 };
         if movers == 1 {
-            self.totals.kinematic_work += collision.masses[0] * collision.before[1].dot(&(collision.after[0] - collision.before[0]));
+            self.totals.kinematic_work +=
+                collision.masses[0] * collision.before[1].dot(&(collision.after[0] - collision.before[0]));
         }
         let speed = max_norm(&(collision.before[1] - collision.before[0]));
         for k in 0..movers {
@@ -181,11 +189,17 @@ crushed,
             world.advance(body, self.now);
             let (flight, record) = (&mut world.flights[body as usize], &mut world.records[body as usize]);
             *flight = Flight::new(flight.position(), collision.after[k], self.now);
-            let radius = Some(world.radii[body as usize]).filter(|&radius| radius > 0.0).unwrap_or(self.reach.typical_diameter);
+            let radius =
+                Some(world.radii[body as usize]).filter(|&radius| radius > 0.0).unwrap_or(self.reach.typical_diameter);
             let flown = record.since_hit * speed;
             record.stalls = if flown <= STALL * radius { record.stalls.saturating_add(1) } else { 0 };
-            record.rattles = if flown <= max(RATTLE, self.guards.collapse_distance) * radius { record.rattles.saturating_add(1) } else { 0 };
-            (record.since_hit, record.streak, record.boost, record.version) = (0.0, 0, 0, record.version.wrapping_add(1));
+            record.rattles = if flown <= max(RATTLE, self.guards.collapse_distance) * radius {
+                record.rattles.saturating_add(1)
+            } else {
+                0
+            };
+            (record.since_hit, record.streak, record.boost, record.version) =
+                (0.0, 0, 0, record.version.wrapping_add(1));
         }
         if movers == 2 { self.replan_pair(collision.bodies) } else { self.replan(collision.bodies[0]) }
     }

@@ -12,7 +12,9 @@ fn opposite(image: Image) -> Image {
 impl Engine {
     /// The partners and lasting images that the body is held to overlap.
     pub(super) fn overlapping(&self, body: u32) -> impl Iterator<Item = (u32, Image)> {
-        self.inside.range((body, 0, [i8::MIN; 3])..=(body, u32::MAX, [i8::MAX; 3])).map(|&(_, partner, image)| (partner, image))
+        self.inside
+            .range((body, 0, [i8::MIN; 3])..=(body, u32::MAX, [i8::MAX; 3]))
+            .map(|&(_, partner, image)| (partner, image))
     }
 
     /// Says whether that is news.
@@ -26,7 +28,9 @@ impl Engine {
         for (other, image) in self.neighbours(body) {
             let swap = self.world.records[other as usize].role == Role::Sphere;
             let (body, partner, image) = if swap { (other, body, opposite(image)) } else { (body, other, image) };
-            if self.may_meet(body, partner) == Some(true) && Encounter::new(&self.world, body, partner, image, self.now).gap(0.0).distance <= 0.0 {
+            if self.may_meet(body, partner) == Some(true)
+                && Encounter::new(&self.world, body, partner, image, self.now).gap(0.0).distance <= 0.0
+            {
                 self.set_inside(body, partner, self.world.lasting_image(body, partner, image), true);
             }
         }

@@ -4,8 +4,8 @@ use super::state::{Image, World};
 use super::table::{Candidates, Slot, Table};
 use crate::geometry::{Aabb, Periods};
 use crate::support::math::{floor_to_int, max};
-use alloc::vec::Vec;
 use crate::support::{buffer, simd};
+use alloc::vec::Vec;
 use fearless_simd::{Simd, dispatch};
 
 #[derive(Clone, Copy, Debug)]

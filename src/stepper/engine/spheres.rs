@@ -43,15 +43,30 @@ fn dot<S: Simd>(a: [f64x8<S>; 3], b: [f64x8<S>; 3]) -> f64x8<S> {
 
 impl Engine {
     #[inline(always)]
-    pub(super) fn consider_spheres<S: Simd, const N: usize>(&self, simd: S, bodies: &[u32; N], partners: &[u32], image: Image, best: &mut [Best; N]) {
+    pub(super) fn consider_spheres<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        bodies: &[u32; N],
+        partners: &[u32],
+        image: Image,
+        best: &mut [Best; N],
+    ) {
         let (world, shift, zero) = (&self.world, self.world.shift(image), f64x8::simd_from(simd, 0.0));
-        let mut found = [Quadratics { b: [0.0; GROUP], c: [0.0; GROUP], discriminant: [0.0; GROUP], hits: 0, distant: 0, touching: 0 }; N];
+        let mut found = [Quadratics {
+            b: [0.0; GROUP],
+            c: [0.0; GROUP],
+            discriminant: [0.0; GROUP],
+            hits: 0,
+            distant: 0,
+            touching: 0,
+        }; N];
         for group in partners.chunks(GROUP) {
             for (at, ids) in (0..GROUP).step_by(8).zip(group.chunks(8)) {
                 let (columns, radii) = self.gather(simd, ids);
                 for (&body, found) in bodies.iter().zip(&mut found) {
                     let own = &world.flights[body as usize].0;
-                    let r = [columns[0] - own[0] + shift.x, columns[1] - own[1] + shift.y, columns[2] - own[2] + shift.z];
+                    let r =
+                        [columns[0] - own[0] + shift.x, columns[1] - own[1] + shift.y, columns[2] - own[2] + shift.z];
                     let v = [columns[3] - own[3], columns[4] - own[4], columns[5] - own[5]];
                     let reach = radii + world.radii[body as usize];
                     let (b, distance, reach) = (dot(r, v), dot(r, r), reach * reach);
@@ -61,7 +76,8 @@ impl Engine {
                     b.store_slice(&mut found.b[at..at + 8]);
                     (distance - reach).store_slice(&mut found.c[at..at + 8]);
                     discriminant.store_slice(&mut found.discriminant[at..at + 8]);
-                    found.hits |= ((b.simd_lt(zero) & (touching | discriminant.simd_gt(zero))).to_bitmask() as u32) << at;
+                    found.hits |=
+                        ((b.simd_lt(zero) & (touching | discriminant.simd_gt(zero))).to_bitmask() as u32) << at;
                     found.distant |= (distance.simd_gt(reach * (FAR * FAR)).to_bitmask() as u32) << at;
                     found.touching |= (touching.to_bitmask() as u32) << at;
                 }
@@ -73,10 +89,13 @@ impl Engine {
                     self.divert(bodies[k], group, image, found, &mut best[k]);
                 }
                 let mut earliest = best[k];
-for lane in SetLanes(found.hits) {
-earliest.offer(found.delay(lane % GROUP), Target::new(Action::Meet(EventKind::Impact), group[lane], image));
-}
-best[k] = earliest;
+                for lane in SetLanes(found.hits) {
+                    earliest.offer(
+                        found.delay(lane % GROUP),
+                        Target::new(Action::Meet(EventKind::Impact), group[lane], image),
+                    );
+                }
+                best[k] = earliest;
                 (found.hits, found.distant, found.touching) = (0, 0, 0);
             }
         }
@@ -115,12 +134,11 @@ best[k] = earliest;
     fn divert(&self, body: u32, group: &[u32], image: Image, found: &mut Quadratics, best: &mut Best) {
         // A pair with a sensor may have an event without closing.
         let touching = if self.sensors > 0 { found.touching & u32::MAX >> (GROUP - group.len()) } else { 0 };
-for lane in SetLanes(found.hits | touching) {
-                if self.may_meet(body, group[lane]) != Some(false) || found.distant >> lane & 1 != 0 {
-                    found.hits &= !(1 << lane);
-                    self.consider(body, group[lane], image, best);
-}
+        for lane in SetLanes(found.hits | touching) {
+            if self.may_meet(body, group[lane]) != Some(false) || found.distant >> lane & 1 != 0 {
+                found.hits &= !(1 << lane);
+                self.consider(body, group[lane], image, best);
+            }
         }
     }
 }
-

@@ -152,12 +152,14 @@ impl World {
     /// All that the body covers from its stamp to its horizon, with room for rounding.
     #[inline(always)]
     pub fn path_box(&self, body: u32) -> Aabb<f64> {
-        let (flight, record, radius) = (&self.flights[body as usize], &self.records[body as usize], self.radii[body as usize]);
+        let (flight, record, radius) =
+            (&self.flights[body as usize], &self.records[body as usize], self.radii[body as usize]);
         let (position, velocity, gravity) = (flight.position(), flight.velocity(), self.gravity_on(body));
         let horizon = min(record.horizon, 1e200);
         // A parabola lies between its ends and its tangents' crossing.
         let (middle, end) = (velocity * (0.5 * horizon), (velocity + gravity * (0.5 * horizon)) * horizon);
-        let slack = 1024.0 * f64::EPSILON * (max_norm(&position) + max_norm(&end) + max_norm(&self.periods.sides) + radius);
+        let slack =
+            1024.0 * f64::EPSILON * (max_norm(&position) + max_norm(&end) + max_norm(&self.periods.sides) + radius);
         let mut own = Aabb { min: [-radius; 3], max: [radius; 3] };
         if record.role != Role::Sphere {
             let (solid, offset) = self.solid(body);

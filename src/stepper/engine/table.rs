@@ -97,7 +97,16 @@ impl Table {
         let scale = f64::from(1 << STEP_BITS) / max(edge, 1e-290);
         let credit = 32 * members.len() as isize + 1024;
         let offsets = core::array::from_fn(|cell| hash.of([cell % 3, cell / 3 % 3, cell / 9].map(|step| step as u32)));
-        Self { buckets, hash, scale, extremes: [[f64::MAX; 4], [f64::MIN; 4], [0.0; 4]], offsets, len: 0, fitted_len: members.len(), credit }
+        Self {
+            buckets,
+            hash,
+            scale,
+            extremes: [[f64::MAX; 4], [f64::MIN; 4], [0.0; 4]],
+            offsets,
+            len: 0,
+            fitted_len: members.len(),
+            credit,
+        }
     }
 
     /// Whether the boxes have changed enough that choosing the cells again is worth its cost.
@@ -107,7 +116,10 @@ impl Table {
     }
 
     pub fn members(&self) -> Vec<u32> {
-        self.buckets.iter().flat_map(|bucket| SetLanes(bucket.width[0][SLOTS].into()).map(|lane| bucket.ids[lane])).collect()
+        self.buckets
+            .iter()
+            .flat_map(|bucket| SetLanes(bucket.width[0][SLOTS].into()).map(|lane| bucket.ids[lane]))
+            .collect()
     }
 
     /// The box's corners, each coordinate rounded to a whole step and biased by `ROUNDER`, so that
@@ -116,7 +128,8 @@ impl Table {
     fn steps<S: Simd>(&self, simd: S, aabb: &Aabb<f64>) -> [f64x4<S>; 2] {
         const RANGE: f64 = f64::CELL_RANGE / 4.0;
         let ([a, b, c], [d, e, f]) = (aabb.min, aabb.max);
-        let (low, high) = (f64x4::simd_from(simd, [a, b, c, c]) * self.scale, f64x4::simd_from(simd, [d, e, f, f]) * self.scale);
+        let (low, high) =
+            (f64x4::simd_from(simd, [a, b, c, c]) * self.scale, f64x4::simd_from(simd, [d, e, f, f]) * self.scale);
         [low.max(-RANGE).min(RANGE) + f64::ROUNDER, high.max(-RANGE).min(RANGE) + f64::ROUNDER]
     }
 
@@ -211,15 +224,18 @@ impl Table {
         let [low, high] = self.steps(simd, aabb);
         let Some([first, more]) = self.cells([low, high]) else { return };
         let (high, width) = (bits(high), short_width(low, high));
-        let query = [[high[0] as u16, width[0] as u16], [high[1] as u16, width[1] as u16], [high[2] as u16, width[2] as u16]];
+        let query =
+            [[high[0] as u16, width[0] as u16], [high[1] as u16, width[1] as u16], [high[2] as u16, width[2] as u16]];
         let Some(mut cells) = Self::nearby(more.map(|more| more.min(3))).filter(|_| self.hash.mask > 0) else {
             return self.search_far(first, more, query, out);
         };
         out.reserve(27 * LANES);
-        let (base, buckets, ids, mut len, mut chained) = (self.head(first), &self.buckets[..], &mut out.ids[..], out.len, 0);
+        let (base, buckets, ids, mut len, mut chained) =
+            (self.head(first), &self.buckets[..], &mut out.ids[..], out.len, 0);
         let all = cells;
         while cells != 0 {
-            let bucket = &buckets[((base + self.offsets[cells.trailing_zeros() as usize % 32]) & self.hash.mask) as usize];
+            let bucket =
+                &buckets[((base + self.offsets[cells.trailing_zeros() as usize % 32]) & self.hash.mask) as usize];
             len += compress(simd, &bucket.ids, bucket.overlaps(simd, query), &mut ids[len..]);
             chained |= bucket.ids[SLOTS];
             cells &= cells - 1;
@@ -233,7 +249,8 @@ impl Table {
     #[inline(never)]
     fn search_overflow(&self, base: u32, mut cells: u32, query: Query, out: &mut Candidates) {
         while cells != 0 {
-            let next = self.buckets[((base + self.offsets[cells.trailing_zeros() as usize]) & self.hash.mask) as usize].ids[SLOTS];
+            let next = self.buckets[((base + self.offsets[cells.trailing_zeros() as usize]) & self.hash.mask) as usize]
+                .ids[SLOTS];
             if next != 0 {
                 dispatch!(simd::level(), simd => self.search_chain(simd, next, query, out));
             }

@@ -11,10 +11,15 @@ type Keys = (u16, u16);
 
 pub fn check<T: Scalar>(random: &mut Random) {
     let count = random.pick(&[8, 40, 250]);
-    let (stock, resting, joints) = (scene::<T>(random, count), random.pick(&[0.0, 0.8, 1.0]), random.pick(&[u16::MAX, 3]));
+    let (stock, resting, joints) =
+        (scene::<T>(random, count), random.pick(&[0.0, 0.8, 1.0]), random.pick(&[u16::MAX, 3]));
     let draw = |random: &mut Random| {
         let body = stock[random.below(count)].clone();
-        if random.chance(resting) { body.with_velocity([T::zero(); 3]).with_angular_velocity([T::zero(); 3]) } else { body }
+        if random.chance(resting) {
+            body.with_velocity([T::zero(); 3]).with_angular_velocity([T::zero(); 3])
+        } else {
+            body
+        }
     };
     let (mut world, mut model) = (BroadPhase::<u16, T>::default(), BTreeMap::<u16, RigidBody<T>>::new());
     let (mut pairs, mut removed) = (BTreeMap::<Keys, PairId>::new(), BTreeSet::new());
@@ -43,7 +48,9 @@ pub fn check<T: Scalar>(random: &mut Random) {
         if random.chance(0.2) {
             let (shift, bad) = (cast::<T>(random.gaussian3()), random.below(2 * count) as u16);
             let moved = |key, body: &RigidBody<T>| {
-                (key % 2 == 0).then(|| body.clone().with_position(body.position() + shift).with_mass(convert(f64::from(key != bad))))
+                (key % 2 == 0).then(|| {
+                    body.clone().with_position(body.position() + shift).with_mass(convert(f64::from(key != bad)))
+                })
             };
             if world.set_all(moved).is_ok() {
                 model.iter_mut().for_each(|(&key, body)| *body = moved(key, body).unwrap_or(body.clone()));
@@ -60,26 +67,51 @@ pub fn check<T: Scalar>(random: &mut Random) {
             if joints == u16::MAX { world.update(dt) } else { world.update_with(dt, allow) }.unwrap();
         }
         assert!(world.pairs_with_ids().eq(twin.pairs_with_ids()));
-        let expected: BTreeSet<Keys> = brute::swept_pairs(&bodies, dt).into_iter().map(|(i, j)| (keys[i], keys[j])).filter(|&(a, b)| allow(a, b)).collect();
-        let lasts = |pair: &Keys| pairs.contains_key(pair) && expected.contains(pair) && !removed.contains(&pair.0) && !removed.contains(&pair.1);
-        let (began, ended): (Vec<_>, Vec<_>) = (expected.iter().copied().filter(|pair| !lasts(pair)).collect(), pairs.keys().copied().filter(|pair| !lasts(pair)).collect());
+        let expected: BTreeSet<Keys> = brute::swept_pairs(&bodies, dt)
+            .into_iter()
+            .map(|(i, j)| (keys[i], keys[j]))
+            .filter(|&(a, b)| allow(a, b))
+            .collect();
+        let lasts = |pair: &Keys| {
+            pairs.contains_key(pair)
+                && expected.contains(pair)
+                && !removed.contains(&pair.0)
+                && !removed.contains(&pair.1)
+        };
+        let (began, ended): (Vec<_>, Vec<_>) = (
+            expected.iter().copied().filter(|pair| !lasts(pair)).collect(),
+            pairs.keys().copied().filter(|pair| !lasts(pair)).collect(),
+        );
         brute::assert_same(world.began(), &began, "began");
         brute::assert_same(world.ended(), &ended, "ended");
         let taken: BTreeSet<_> = pairs.values().copied().collect();
         assert!(ended.iter().zip(world.ended_ids()).all(|(pair, id)| pairs.remove(pair) == Some(*id)));
         assert!(world.began_ids().iter().all(|id| !taken.contains(id)), "an id was reused too soon");
         pairs.extend(began.into_iter().zip(world.began_ids().iter().copied()));
-        assert!(world.pairs().count() == pairs.len() && world.pairs_with_ids().all(|(pair, id)| pairs[&pair] == id && world.pair_id(pair.1, pair.0) == Some(id)));
+        assert!(
+            world.pairs().count() == pairs.len()
+                && world
+                    .pairs_with_ids()
+                    .all(|(pair, id)| pairs[&pair] == id && world.pair_id(pair.1, pair.0) == Some(id))
+        );
         assert_eq!(keys.iter().map(|&key| world.partners(key).count()).sum::<usize>(), 2 * pairs.len());
         assert!(model.iter().all(|(&key, body)| world.is_within_margin(key, &body.aabb(), T::zero())));
         removed.clear();
 
         let is_sphere = |body: &RigidBody<T>| matches!(body.shape(), sweptgrid::Shape::Sphere { .. });
-        let moves = |at: usize| wide(bodies[at].velocity()).amax() > 0.0 || (!is_sphere(&bodies[at]) && wide(bodies[at].angular_velocity()).amax() > 0.0);
+        let moves = |at: usize| {
+            wide(bodies[at].velocity()).amax() > 0.0
+                || (!is_sphere(&bodies[at]) && wide(bodies[at].angular_velocity()).amax() > 0.0)
+        };
         let mut sweep = Sweep::default();
-        let swept = sweep.events(&bodies, dt).unwrap().iter().map(|event| (event.time, event.pair.indices(), event.kind));
+        let swept =
+            sweep.events(&bodies, dt).unwrap().iter().map(|event| (event.time, event.pair.indices(), event.kind));
         let swept = swept.filter(|&(_, (i, j), _)| (moves(i) || moves(j)) && expected.contains(&(keys[i], keys[j])));
-        assert!(swept.map(|(time, (i, j), kind)| (time, (keys[i], keys[j]), kind)).eq(world.events().iter().map(|event| (event.time, event.keys, event.kind))));
+        assert!(
+            swept
+                .map(|(time, (i, j), kind)| (time, (keys[i], keys[j]), kind))
+                .eq(world.events().iter().map(|event| (event.time, event.keys, event.kind)))
+        );
         super::queries::check_query(random, &world.query(), &keys, &bodies);
     }
 }

@@ -24,10 +24,17 @@ fn swept<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>) -> Vec<Event<T>> {
 
 /// Sends `b` so that, but for rounding, its point `own` is at `a`'s point `target` at the time
 /// that is returned. Speeds go up to 1e9 sizes a step.
-fn aim<T: Scalar>(random: &mut Random, a: &mut RigidBody<T>, b: &mut RigidBody<T>, offset_at: impl FnOnce(f64) -> Vec3, size: f64) -> f64 {
+fn aim<T: Scalar>(
+    random: &mut Random,
+    a: &mut RigidBody<T>,
+    b: &mut RigidBody<T>,
+    offset_at: impl FnOnce(f64) -> Vec3,
+    size: f64,
+) -> f64 {
     let time = random.range(0.0, 1.05);
     let heading = if random.chance(0.2) { Vec3::ith(random.below(3), 1.0) } else { random.direction() };
-    let (relative, shared) = (heading * size * random.log_range(1e-2, 1e9), random.direction() * size * random.pick(&[0.0, 0.0, 1e3]));
+    let (relative, shared) =
+        (heading * size * random.log_range(1e-2, 1e9), random.direction() * size * random.pick(&[0.0, 0.0, 1e3]));
     a.set_velocity(cast::<T>(shared));
     b.set_velocity(cast::<T>(wide(a.velocity()) + relative));
     b.set_position(cast::<T>(wide(a.position()) + offset_at(time) - (wide(b.velocity()) - wide(a.velocity())) * time));
@@ -36,14 +43,18 @@ fn aim<T: Scalar>(random: &mut Random, a: &mut RigidBody<T>, b: &mut RigidBody<T
 
 fn two_shapes<T: Scalar>(random: &mut Random, kinds: [usize; 2]) -> (RigidBody<T>, RigidBody<T>, f64) {
     let size = random.pick(&[1.0, 1.0, 1e-6, 1e6]);
-    let (place, ratio) = (random.direction() * size * random.pick(&[0.0, 10.0, 1e6]), random.pick(&[1.0, 1.0, 1e-3, 1e3, 1e-6, 1e6]));
+    let (place, ratio) =
+        (random.direction() * size * random.pick(&[0.0, 10.0, 1e6]), random.pick(&[1.0, 1.0, 1e-3, 1e3, 1e-6, 1e6]));
     let a = if kinds[0] == 4 { half_space(random, place).kinematic() } else { shape(random, kinds[0], place, size) };
     (a, shape(random, kinds[1], Vec3::zeros(), size * ratio), size * f64::min(ratio, 1.0))
 }
 
 fn magnitude<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>) -> f64 {
     let size = |body| core(body).0.iter().map(Vec3::norm).fold(0.0, f64::max) + core(body).1;
-    (wide(b.position()) - wide(a.position())).norm() + (wide(b.velocity()) - wide(a.velocity())).norm() + size(a) + size(b)
+    (wide(b.position()) - wide(a.position())).norm()
+        + (wide(b.velocity()) - wide(a.velocity())).norm()
+        + size(a)
+        + size(b)
 }
 
 /// Two spheres, often grazing, judged in exact arithmetic.
@@ -51,11 +62,19 @@ pub fn sphere_pair<T: Scalar>(random: &mut Random) {
     let (mut a, mut b, size) = two_shapes::<T>(random, [0, 0]);
     let reach = core(&a).1 + core(&b).1;
     aim(random, &mut a, &mut b, |_| Vec3::zeros(), size);
-    let across = (wide(b.velocity()) - wide(a.velocity())).cross(&random.direction()).try_normalize(0.0).unwrap_or_default();
-    let miss = if random.chance(0.5) { random.range(0.0, 1.2) } else { 1.0 + random.pick(&[-1.0, 1.0]) * random.log_range(1e-16, 1e-2) };
+    let across =
+        (wide(b.velocity()) - wide(a.velocity())).cross(&random.direction()).try_normalize(0.0).unwrap_or_default();
+    let miss = if random.chance(0.5) {
+        random.range(0.0, 1.2)
+    } else {
+        1.0 + random.pick(&[-1.0, 1.0]) * random.log_range(1e-16, 1e-2)
+    };
     b.set_position(cast::<T>(wide(b.position()) + across * reach * miss));
 
-    let separation = Separation::new([&a, &b].map(|body| wide(body.position()).into()), [&a, &b].map(|body| wide(body.velocity()).into()));
+    let separation = Separation::new(
+        [&a, &b].map(|body| wide(body.position()).into()),
+        [&a, &b].map(|body| wide(body.velocity()).into()),
+    );
     let (contact, slack) = (&Exact::from(core(&a).1) + &Exact::from(core(&b).1), BOUND * magnitude(&a, &b));
     let (inner, outer) = (if slack < reach { &contact - &slack.into() } else { 0.0.into() }, &contact + &slack.into());
     let starts_clear = separation.at(0.0, &outer).is_gt();
@@ -73,7 +92,8 @@ pub fn sphere_pair<T: Scalar>(random: &mut Random) {
 pub fn exact_pair<T: Scalar>(random: &mut Random) {
     let kinds = if random.chance(0.7) { [random.below(4), 0] } else { [4, random.below(4)] };
     let (mut a, mut b, size) = two_shapes::<T>(random, kinds);
-    let offset = point_of(random, &a) - point_of(random, &b) + random.direction() * size * random.pick(&[0.0, 1e-6, 0.3]);
+    let offset =
+        point_of(random, &a) - point_of(random, &b) + random.direction() * size * random.pick(&[0.0, 1e-6, 0.3]);
     aim(random, &mut a, &mut b, |_| offset, size);
     let (offset, velocity) = (wide(b.position()) - wide(a.position()), wide(b.velocity()) - wide(a.velocity()));
     let gap = gap(&a, &b);
@@ -88,7 +108,10 @@ pub fn exact_pair<T: Scalar>(random: &mut Random) {
         [] => assert!(gap_at(0.0) <= slack || least >= -slack, "missed by {least}: {a:?} {b:?}"),
         [event] => {
             assert!(gap_at(event.time) <= slack && !event.conservative, "early: {event:?} {a:?} {b:?}");
-            assert!(event.time == 0.0 || minimise(|share| gap_at(share * event.time)).0 >= -slack, "late: {event:?} {a:?} {b:?}");
+            assert!(
+                event.time == 0.0 || minimise(|share| gap_at(share * event.time)).0 >= -slack,
+                "late: {event:?} {a:?} {b:?}"
+            );
             let normal = wide(event.normal) * if swap { -1.0 } else { 1.0 };
             assert!((normal.norm() - 1.0).abs() < 8.0 * epsilon::<T>(), "{event:?}");
             // Backing off along the normal opens the gap by just that much.
@@ -96,21 +119,31 @@ pub fn exact_pair<T: Scalar>(random: &mut Random) {
             if event.time > 0.0 && core(&b).1 > 1e6 * slack && size > 1e6 * slack {
                 assert!(gap(contact + normal * step) > step * (1.0 - 1e-4), "normal: {event:?} {a:?} {b:?}");
                 let point = wide(event.point) - wide(a.position()) - wide(a.velocity()) * event.time;
-                let rounding = 8.0 * epsilon::<T>() * (wide(event.point).norm() + wide(a.velocity()).norm()) + 1e2 * slack;
+                let rounding =
+                    8.0 * epsilon::<T>() * (wide(event.point).norm() + wide(a.velocity()).norm()) + 1e2 * slack;
                 assert!(crate::distance::to_body(&a)(point).abs() <= rounding, "point: {event:?} {a:?} {b:?}");
             }
         }
         _ => panic!("more than one impact"),
     }
     let approach = closest_approach(&a, &b, T::one()).unwrap();
-    assert!((approach.distance.into() - least).abs() <= slack + epsilon::<T>() * least.abs(), "{approach:?} for {least}: {a:?} {b:?}");
+    assert!(
+        (approach.distance.into() - least).abs() <= slack + epsilon::<T>() * least.abs(),
+        "{approach:?} for {least}: {a:?} {b:?}"
+    );
 
     let sensed = swept(&a.clone().sensor(), &b);
     let time_of = |kind| sensed.iter().find(|event| event.kind == kind).map(|event| event.time);
     assert!(sensed.iter().all(|event| gap_at(event.time).abs() <= slack), "off the surface: {sensed:?} {a:?} {b:?}");
     if least < -slack {
-        assert!(gap_at(0.0).abs() <= slack || time_of(EventKind::Enter).is_some() == (gap_at(0.0) > 0.0), "{sensed:?} {a:?} {b:?}");
-        assert!(gap_at(1.0).abs() <= slack || time_of(EventKind::Leave).is_some() == (gap_at(1.0) > 0.0), "{sensed:?} {a:?} {b:?}");
+        assert!(
+            gap_at(0.0).abs() <= slack || time_of(EventKind::Enter).is_some() == (gap_at(0.0) > 0.0),
+            "{sensed:?} {a:?} {b:?}"
+        );
+        assert!(
+            gap_at(1.0).abs() <= slack || time_of(EventKind::Leave).is_some() == (gap_at(1.0) > 0.0),
+            "{sensed:?} {a:?} {b:?}"
+        );
         let middle = 0.5 * (time_of(EventKind::Enter).unwrap_or(0.0) + time_of(EventKind::Leave).unwrap_or(1.0));
         assert!(gap_at(middle) <= 0.5 * least + slack, "{sensed:?} {a:?} {b:?}");
     }
@@ -129,7 +162,8 @@ pub fn planted_pair<T: Scalar>(random: &mut Random) {
         first - second
     };
     let time = aim(random, &mut a, &mut b, offset_at, size);
-    let error = wide(b.position()) - wide(a.position()) + (wide(b.velocity()) - wide(a.velocity())) * time - offset_at(time);
+    let error =
+        wide(b.position()) - wide(a.position()) + (wide(b.velocity()) - wide(a.velocity())) * time - offset_at(time);
     let slack = error.norm() + BOUND * (magnitude(&a, &b) + wide(a.position()).norm());
     let approach = closest_approach(&a, &b, T::one()).unwrap();
     if time > 1.0 {
@@ -142,10 +176,14 @@ pub fn planted_pair<T: Scalar>(random: &mut Random) {
     let rounding = 4.0 * epsilon::<T>() * (position.norm() + own.norm());
     let rod = RigidBody::capsule(end, cast(position - own), convert(2.0 * (slack + rounding)));
     let rod = rod.with_velocity(b.velocity()).with_angular_velocity(b.angular_velocity());
-    let is_exact = kinds[0] % 4 == 0 && spins[1].1 == Vec3::zeros() && (kinds[0] == 0 || spins[0].1 == Vec3::zeros());
+    let is_exact =
+        matches!(kinds[0], 0 | 4) && spins[1].1 == Vec3::zeros() && (kinds[0] == 0 || spins[0].1 == Vec3::zeros());
     if !is_exact {
         let events = swept(&a, &rod);
-        assert!(events.first().is_some_and(|event| event.conservative && event.time <= time), "{events:?} at {time}: {a:?} {rod:?}");
+        assert!(
+            events.first().is_some_and(|event| event.conservative && event.time <= time),
+            "{events:?} at {time}: {a:?} {rod:?}"
+        );
     }
 }
 
@@ -155,12 +193,22 @@ pub fn whole_scene<T: Scalar>(random: &mut Random) {
     let (bodies, mut sweep) = (wild_scene::<T>(random, count, dt), Sweep::default());
     let events = sweep.events(&bodies, dt).unwrap();
     assert!(events.is_sorted_by_key(|event| (event.time, event.pair, event.kind)));
-    assert!(events.iter().all(|event| (0.0..=dt.into()).contains(&event.time) && (wide(event.normal).norm() - 1.0).abs() < 1e-5));
-    let mut impacts: Vec<_> = events.iter().filter(|event| event.kind == EventKind::Impact).map(|event| (event.pair.indices(), event.time.to_bits())).collect();
+    assert!(
+        events
+            .iter()
+            .all(|event| (0.0..=dt.into()).contains(&event.time) && (wide(event.normal).norm() - 1.0).abs() < 1e-5)
+    );
+    let mut impacts: Vec<_> = events
+        .iter()
+        .filter(|event| event.kind == EventKind::Impact)
+        .map(|event| (event.pair.indices(), event.time.to_bits()))
+        .collect();
     impacts.sort_unstable();
     // A lone pair may be solved to touch where its boxes, which are exact, just don't.
     impacts.retain(|&((i, j), _)| sweptgrid::swept_overlap(&bodies[i], &bodies[j], dt));
-    let solid = brute::swept_pairs(&bodies, dt).into_iter().filter(|&(i, j)| !bodies[i].is_sensor() && !bodies[j].is_sensor());
-    let expected = solid.filter_map(|(i, j)| Some(((i, j), time_of_impact(&bodies[i], &bodies[j], dt).unwrap()?.time.to_bits())));
+    let solid =
+        brute::swept_pairs(&bodies, dt).into_iter().filter(|&(i, j)| !bodies[i].is_sensor() && !bodies[j].is_sensor());
+    let expected =
+        solid.filter_map(|(i, j)| Some(((i, j), time_of_impact(&bodies[i], &bodies[j], dt).unwrap()?.time.to_bits())));
     brute::assert_same(&impacts, &expected.collect::<Vec<_>>(), "impacts");
 }

@@ -38,7 +38,8 @@ pub fn for_seeds(count: u64, check: impl Fn(&mut Random)) {
             }
         }
     }
-    let effort = std::env::var("SWEPTGRID_EFFORT").map_or(1, |effort| effort.parse().expect("SWEPTGRID_EFFORT is a whole number"));
+    let effort = std::env::var("SWEPTGRID_EFFORT")
+        .map_or(1, |effort| effort.parse().expect("SWEPTGRID_EFFORT is a whole number"));
     (0..count * effort).map(Seed).for_each(|seed| check(&mut Random::new(seed.0)));
 }
 

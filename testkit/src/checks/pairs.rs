@@ -52,7 +52,8 @@ pub fn check_with<T: Scalar>(random: &mut Random, count: usize) {
     assert_eq!(visited, found);
     found.sort_unstable();
     let pair = |a, b| brute::may_meet(a, b) && if swept { swept_overlap(a, b, dt) } else { brute::overlap(a, b) };
-    let expected = (0..left.len()).flat_map(|i| (0..right.len()).map(move |j| (i, j))).filter(|&(i, j)| pair(&left[i], &right[j]));
+    let expected =
+        (0..left.len()).flat_map(|i| (0..right.len()).map(move |j| (i, j))).filter(|&(i, j)| pair(&left[i], &right[j]));
     assert_same(&found, &expected.collect::<Vec<_>>(), "pairs between grids");
 
     let (before, at) = (grid.query_pairs(), random.below(count));

@@ -18,7 +18,8 @@ struct Cloud {
 
 impl Cloud {
     fn offset(&self, from: Vec3, to: usize) -> Vec3 {
-        (self.points[to] - from).zip_map(&self.sides, |x, side| if side > 0.0 { x - side * (x / side).round() } else { x })
+        (self.points[to] - from)
+            .zip_map(&self.sides, |x, side| if side > 0.0 { x - side * (x / side).round() } else { x })
     }
 
     fn distance(&self, from: Vec3, to: usize) -> f64 {
@@ -31,17 +32,25 @@ impl Cloud {
         assert!(found.windows(2).all(|two| two[0] < two[1]), "a repeat");
         for (element, distance, limit) in candidates {
             let clear = (distance - limit).abs() > self.slack + 1e-6 * distance;
-            assert!(!clear || found.binary_search(&element).is_ok() == (distance < limit), "{element:?} at {distance} for {limit}");
+            assert!(
+                !clear || found.binary_search(&element).is_ok() == (distance < limit),
+                "{element:?} at {distance} for {limit}"
+            );
         }
     }
 }
 
 pub fn check<T: Scalar>(random: &mut Random) {
-    let (count, kind) = (random.pick(&[1, 20, 300]), if random.chance(0.5) { random.pick(&USUAL) } else { random.pick(&HOSTILE) });
-    let positions: Vec<Vector3<T>> = layout(kind, count, random.below(1 << 30) as u64).iter().map(|(centre, _)| cast(*centre)).collect();
+    let (count, kind) =
+        (random.pick(&[1, 20, 300]), if random.chance(0.5) { random.pick(&USUAL) } else { random.pick(&HOSTILE) });
+    let positions: Vec<Vector3<T>> =
+        layout(kind, count, random.below(1 << 30) as u64).iter().map(|(centre, _)| cast(*centre)).collect();
     let periodic = random.pick(&[0.0, 0.5, 1.0]);
     let sides = Vec3::from_fn(|_, _| if random.chance(periodic) { random.pick(&[1.5, 4.0, 12.0]) } else { 0.0 });
-    let boundary = Boundary::<T>::new(cast(Vec3::repeat(random.pick(&[0.0, -2.0]))), <[f64; 3]>::from(sides).map(|side| (side > 0.0).then(|| convert(side))));
+    let boundary = Boundary::<T>::new(
+        cast(Vec3::repeat(random.pick(&[0.0, -2.0]))),
+        <[f64; 3]>::from(sides).map(|side| (side > 0.0).then(|| convert(side))),
+    );
     let points: Vec<_> = positions.iter().map(|&position| wide(position)).collect();
     let farthest = points.iter().map(Vec3::amax).fold(0.0, f64::max);
     let cloud = Cloud { points, sides, slack: 16.0 * epsilon::<T>() * sides.max() + 1e-14 * farthest };
@@ -51,7 +60,10 @@ pub fn check<T: Scalar>(random: &mut Random) {
     grid.rebuild_with_data(&positions, &(0..count).map(|at| 7 * at).collect::<Vec<_>>()).unwrap();
     let wild = Vector3::repeat(random.raw::<T>());
     assert!(grid.clone().rebuild_with_data(&[wild], &[0]).is_err() || wild.x.is_finite());
-    assert!(grid.count_in_radius(wild, random.raw()) <= count && gather(|visit| grid.order().for_each(visit)).into_iter().eq(0..count));
+    assert!(
+        grid.count_in_radius(wild, random.raw()) <= count
+            && gather(|visit| grid.order().for_each(visit)).into_iter().eq(0..count)
+    );
 
     let mut crowd = Crowd::default();
     crowd.rebuild(&grid).unwrap();
@@ -63,7 +75,10 @@ pub fn check<T: Scalar>(random: &mut Random) {
         let mut found = Vec::new();
         grid.for_each_in_radius(centre, convert(radius), |hit| {
             let distance = cloud.distance(from, hit.index);
-            assert!(hit.payload == 7 * hit.index && (wide(hit.offset).norm() - distance).abs() <= cloud.slack + 1e-6 * distance);
+            assert!(
+                hit.payload == 7 * hit.index
+                    && (wide(hit.offset).norm() - distance).abs() <= cloud.slack + 1e-6 * distance
+            );
             found.push(hit.index);
         });
         found.sort_unstable();
@@ -77,7 +92,12 @@ pub fn check<T: Scalar>(random: &mut Random) {
         distances.sort_by(f64::total_cmp);
         let len = grid.k_nearest(centre, convert(radius), &mut buffer, |hit| hit.index != me);
         assert_eq!(len, distances.len().min(buffer.len()));
-        assert!(buffer[..len].iter().zip(&distances).all(|(hit, &least)| (cloud.distance(from, hit.index) - least).abs() <= cloud.slack + 1e-6 * least));
+        assert!(
+            buffer[..len]
+                .iter()
+                .zip(&distances)
+                .all(|(hit, &least)| (cloud.distance(from, hit.index) - least).abs() <= cloud.slack + 1e-6 * least)
+        );
         assert_eq!(grid.nearest(centre, convert(radius), |hit| hit.index != me), buffer[..len].first().copied());
         let diagonal = 3f64.sqrt() * cell_size;
         if let Some(&least) = distances.first().filter(|&&least| least + 2.01 * diagonal < radius) {
@@ -88,7 +108,10 @@ pub fn check<T: Scalar>(random: &mut Random) {
         if radius < 1e9 && from.amax() < 1e3 {
             let aabb = Aabb::new(cast::<T>(from.add_scalar(-radius)), cast(from.add_scalar(radius)));
             let boxed = Cloud { slack: cloud.slack + 1e3 * epsilon::<T>(), points: cloud.points.clone(), sides };
-            boxed.judge(&gather(|visit| grid.for_each_in_aabb(&aabb, |hit| visit(hit.index))), (0..count).map(|at| (at, cloud.offset(from, at).amax(), radius)));
+            boxed.judge(
+                &gather(|visit| grid.for_each_in_aabb(&aabb, |hit| visit(hit.index))),
+                (0..count).map(|at| (at, cloud.offset(from, at).amax(), radius)),
+            );
         }
     }
     check_pairs(random, &grid, &cloud, &positions);
@@ -96,10 +119,13 @@ pub fn check<T: Scalar>(random: &mut Random) {
 
 fn check_pairs<T: Scalar>(random: &mut Random, grid: &PointGrid<T, usize>, cloud: &Cloud, positions: &[Vector3<T>]) {
     let (cutoff, all) = (random.pick(&[0.7, 1.25, 3.0]), pairs_where(positions.len(), |_, _| true));
-    let with_limit = |limit: &dyn Fn(usize, usize) -> f64| all.iter().map(|&(i, j)| ((i, j), cloud.distance(cloud.points[i], j), limit(i, j))).collect::<Vec<_>>();
+    let with_limit = |limit: &dyn Fn(usize, usize) -> f64| {
+        all.iter().map(|&(i, j)| ((i, j), cloud.distance(cloud.points[i], j), limit(i, j))).collect::<Vec<_>>()
+    };
     let found = gather(|visit| {
         grid.for_each_pair_within(convert(cutoff), |i, j, offset| {
-            let error = (wide(offset) - (cloud.points[j] - cloud.points[i])).zip_map(&cloud.sides, |x, side| if side > 0.0 { x - side * (x / side).round() } else { x });
+            let error = (wide(offset) - (cloud.points[j] - cloud.points[i]))
+                .zip_map(&cloud.sides, |x, side| if side > 0.0 { x - side * (x / side).round() } else { x });
             assert!(i < j && error.amax() <= cloud.slack + 1e-5);
             visit((i, j));
         });
@@ -110,13 +136,20 @@ fn check_pairs<T: Scalar>(random: &mut Random, grid: &PointGrid<T, usize>, cloud
     assert_eq!(gather(|visit| shared.into_inner().unwrap().into_iter().for_each(visit)), found);
 
     let radius = |at: usize| (at % 5) as f64 * 0.25;
-    let touching = gather(|visit| grid.for_each_pair_touching(|_, payload| convert(radius(payload / 7)), |i, j, _| visit((i, j))));
+    let touching =
+        gather(|visit| grid.for_each_pair_touching(|_, payload| convert(radius(payload / 7)), |i, j, _| visit((i, j))));
     cloud.judge(&touching, with_limit(&|i, j| radius(i) + radius(j)));
 
     let mut lists = NeighbourLists::<T>::new(convert(cutoff), convert(0.5)).unwrap();
     lists.rebuild(grid).unwrap();
-    let listed = gather(|visit| (0..positions.len()).for_each(|i| lists.of(i).iter().for_each(|&j| visit((i, j as usize)))));
-    cloud.judge(&listed, with_limit(&|_, _| cutoff + 0.5).into_iter().flat_map(|((i, j), distance, limit)| [((i, j), distance, limit), ((j, i), distance, limit)]));
+    let listed =
+        gather(|visit| (0..positions.len()).for_each(|i| lists.of(i).iter().for_each(|&j| visit((i, j as usize)))));
+    cloud.judge(
+        &listed,
+        with_limit(&|_, _| cutoff + 0.5)
+            .into_iter()
+            .flat_map(|((i, j), distance, limit)| [((i, j), distance, limit), ((j, i), distance, limit)]),
+    );
     assert!(!lists.needs_rebuild(positions, grid.boundary()) && lists.needs_rebuild(&positions[1..], grid.boundary()));
 
     if positions.len() <= 20 && cloud.slack < 1e-3 {
@@ -125,8 +158,14 @@ fn check_pairs<T: Scalar>(random: &mut Random, grid: &PointGrid<T, usize>, cloud
         let shifts = (0..343).map(|k| Vec3::new((k % 7 - 3).into(), (k / 7 % 7 - 3).into(), (k / 49 - 3).into()));
         let shifts: Vec<_> = shifts.filter(|shift| (0..3).all(|a| cloud.sides[a] > 0.0 || shift[a] == 0.0)).collect();
         let within = |limit: f64| {
-            let offsets = cloud.points.iter().flat_map(|&from| (0..positions.len()).map(move |to| cloud.offset(from, to)));
-            offsets.map(|offset| shifts.iter().filter(|shift| (offset + shift.component_mul(&cloud.sides)).norm() <= limit).count()).sum::<usize>() - positions.len()
+            let offsets =
+                cloud.points.iter().flat_map(|&from| (0..positions.len()).map(move |to| cloud.offset(from, to)));
+            offsets
+                .map(|offset| {
+                    shifts.iter().filter(|shift| (offset + shift.component_mul(&cloud.sides)).norm() <= limit).count()
+                })
+                .sum::<usize>()
+                - positions.len()
         };
         assert!((within(cutoff - 2e-3)..=within(cutoff + 2e-3)).contains(&(2 * images)));
     }

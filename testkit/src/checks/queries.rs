@@ -19,10 +19,17 @@ pub fn check<T: Scalar>(random: &mut Random) {
         let (centre, reach) = place(random, &bodies);
         let aabb = Aabb::new(cast::<T>(centre.add_scalar(-reach)), cast(centre.add_scalar(reach)));
         let (centre, reach) = (cast::<T>(centre), convert(reach));
-        assert_eq!(gather(|visit| grid.for_each_in_aabb(&aabb, visit)), gather(|visit| grid.query(&bodies).for_each_in_aabb(&aabb, visit)));
-        assert_eq!(gather(|visit| grid.for_each_in_radius(centre, reach, visit)), gather(|visit| grid.query(&bodies).for_each_in_radius(centre, reach, visit)));
+        assert_eq!(
+            gather(|visit| grid.for_each_in_aabb(&aabb, visit)),
+            gather(|visit| grid.query(&bodies).for_each_in_aabb(&aabb, visit))
+        );
+        assert_eq!(
+            gather(|visit| grid.for_each_in_radius(centre, reach, visit)),
+            gather(|visit| grid.query(&bodies).for_each_in_radius(centre, reach, visit))
+        );
     }
-    let (ids, kept): (Vec<_>, Vec<_>) = bodies.iter().cloned().enumerate().filter(|(at, body)| at % 3 > 0 && body.filter().layers() & 1 != 0).unzip();
+    let (ids, kept): (Vec<_>, Vec<_>) =
+        bodies.iter().cloned().enumerate().filter(|(at, body)| at % 3 > 0 && body.filter().layers() & 1 != 0).unzip();
     check_query(random, &grid.query(&bodies).in_layers(1).matching(|at| at % 3 > 0), &ids, &kept);
 }
 
@@ -43,20 +50,28 @@ fn place<T: Scalar>(random: &mut Random, bodies: &[RigidBody<T>]) -> (Vec3, f64)
 }
 
 /// `bodies` are the ones that `query` admits, and `ids` their names in order.
-pub fn check_query<T: Scalar, S: Searchable<T, Id: Debug>>(random: &mut Random, query: &Query<T, S, impl Fn(S::Id) -> bool>, ids: &[S::Id], bodies: &[RigidBody<T>]) {
+pub fn check_query<T: Scalar, S: Searchable<T, Id: Debug>>(
+    random: &mut Random,
+    query: &Query<T, S, impl Fn(S::Id) -> bool>,
+    ids: &[S::Id],
+    bodies: &[RigidBody<T>],
+) {
     if bodies.is_empty() {
         return;
     }
     let ((centre, reach), target) = (place(random, bodies), place(random, bodies).0);
     let (mut centre, mut reach) = (cast::<T>(centre), convert::<f64, T>(reach));
-    let mut direction = cast::<T>(if random.chance(0.3) { Vec3::ith(random.below(3), -1.0) } else { target - wide(centre) });
+    let mut direction =
+        cast::<T>(if random.chance(0.3) { Vec3::ith(random.below(3), -1.0) } else { target - wide(centre) });
     match random.below(20) {
         0 => centre.x = random.raw(),
         1 => reach = random.raw(),
         2 => direction.y = random.raw(),
         _ => {}
     }
-    let those = |passes: &dyn Fn(&RigidBody<T>) -> bool| ids.iter().zip(bodies).filter(|(_, body)| passes(body)).map(|(&id, _)| id).collect::<Vec<_>>();
+    let those = |passes: &dyn Fn(&RigidBody<T>) -> bool| {
+        ids.iter().zip(bodies).filter(|(_, body)| passes(body)).map(|(&id, _)| id).collect::<Vec<_>>()
+    };
     let is_bounded = |body: &RigidBody<T>| !matches!(body.shape(), Shape::HalfSpace { .. });
     let valid = centre.iter().all(|x| x.is_finite()) && reach >= T::zero();
 
@@ -84,7 +99,11 @@ pub fn check_query<T: Scalar, S: Searchable<T, Id: Debug>>(random: &mut Random, 
         nearest.extend(query.nearest(centre, reach).map(|hit| (hit.distance, id)));
     }
     // Rounding can put a hit just outside its box, where it may or may not be looked for.
-    let slack = |body: &RigidBody<T>| 256.0 * f64::EPSILON * (wide(centre).amax() + wide(body.position()).amax() + core(body).1 + core(body).0[0].amax());
+    let slack = |body: &RigidBody<T>| {
+        256.0
+            * f64::EPSILON
+            * (wide(centre).amax() + wide(body.position()).amax() + core(body).1 + core(body).0[0].amax())
+    };
     let body_of = |id| &bodies[ids.binary_search(&id).unwrap()];
     let is_sure = |id| slack(body_of(id)) < 1e-6 * wide(body_of(id).aabb().max() - body_of(id).aabb().min()).min();
     let mut all = Vec::new();
@@ -95,15 +114,26 @@ pub fn check_query<T: Scalar, S: Searchable<T, Id: Debug>>(random: &mut Random, 
     assert!(extra.is_none(), "{ray:?}: {:?}", extra.map(|hit| body_of(hit.1)));
     assert_eq!(query.any_hit(&ray).is_some(), !all.is_empty());
     let first = query.first_hit(&ray);
-    assert!(all.iter().all(|hit| first.is_some_and(|first| first.time <= hit.0) || !is_sure(hit.1)), "{ray:?}: {first:?} of {all:?}");
+    assert!(
+        all.iter().all(|hit| first.is_some_and(|first| first.time <= hit.0) || !is_sure(hit.1)),
+        "{ray:?}: {first:?} of {all:?}"
+    );
     let own = query.first_hit_with(&ray, |id, _| all.iter().find(|hit| hit.1 == id).map(|hit| hit.0));
-    assert!(all.iter().all(|hit| own.is_some_and(|own| own.1 <= hit.0) || !is_sure(hit.1) || !hit.0.is_finite()), "{ray:?}: {own:?} of {all:?}");
-    if let Some(hit) = first.filter(|hit| hit.time > T::zero() && slack(body_of(hit.index)) < 1e100 && wide(hit.point).amax() < 1e30) {
+    assert!(
+        all.iter().all(|hit| own.is_some_and(|own| own.1 <= hit.0) || !is_sure(hit.1) || !hit.0.is_finite()),
+        "{ray:?}: {own:?} of {all:?}"
+    );
+    if let Some(hit) =
+        first.filter(|hit| hit.time > T::zero() && slack(body_of(hit.index)) < 1e100 && wide(hit.point).amax() < 1e30)
+    {
         let body = body_of(hit.index);
-        let rounding = slack(body) + 8.0 * epsilon::<T>() * wide(hit.point).amax() + 1e-12 * reach.into().abs().min(1e300) + 1e-30;
+        let rounding =
+            slack(body) + 8.0 * epsilon::<T>() * wide(hit.point).amax() + 1e-12 * reach.into().abs().min(1e300) + 1e-30;
         assert!(to_body(body)(wide(hit.point) - wide(body.position())).abs() <= rounding, "{ray:?} {hit:?} {body:?}");
     }
     let found = query.nearest(centre, reach);
-    let is_beaten = |&(distance, id): &(T, S::Id)| found.is_none_or(|found| found.distance.into() > distance.into() + slack(body_of(id)));
+    let is_beaten = |&(distance, id): &(T, S::Id)| {
+        found.is_none_or(|found| found.distance.into() > distance.into() + slack(body_of(id)))
+    };
     assert!(!nearest.iter().any(is_beaten), "{found:?} of {nearest:?}");
 }

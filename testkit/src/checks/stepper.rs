@@ -22,7 +22,9 @@ impl Room {
         let reach = |body| core(body).0.iter().map(Vec3::norm).fold(0.0, f64::max) + core(body).1;
         let reach = if matches!(a.shape(), Shape::HalfSpace { .. }) { f64::MAX } else { reach(a) + reach(b) + 1e-3 };
         let images = (0..27).map(|k| Vec3::new((k % 3 - 1).into(), (k / 3 % 3 - 1).into(), (k / 9 - 1).into()));
-        let images = images.filter(|image| (0..3).all(|a| self.periodic[a] || image[a] == 0.0)).map(|image| offset + image * self.side);
+        let images = images
+            .filter(|image| (0..3).all(|a| self.periodic[a] || image[a] == 0.0))
+            .map(|image| offset + image * self.side);
         images.filter(|offset| offset.norm() <= reach).map(gap).fold(1e-3, f64::min)
     }
 
@@ -40,18 +42,25 @@ impl Room {
 
     fn energy(&self, stepper: &Stepper<f64>) -> f64 {
         let dynamic = stepper.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
-        stepper.kinetic_energy() - dynamic.map(|body| body.mass() * self.gravity.dot(&body.position().coords)).sum::<f64>()
+        stepper.kinetic_energy()
+            - dynamic.map(|body| body.mass() * self.gravity.dot(&body.position().coords)).sum::<f64>()
     }
 
     fn body(&self, random: &mut Random, elastic: bool) -> RigidBody<f64> {
         let place = random.point(0.1, 0.9) * self.side;
         let body = if random.chance(0.75) {
             let speed = random.pick(&[0.0, 1.0, 1.0, 20.0]);
-            RigidBody::sphere(place, random.pick(&[0.0, 0.05, 0.4, 0.4, 0.9])).with_velocity(random.gaussian3() * speed).with_mass(random.log_range(0.1, 10.0))
+            RigidBody::sphere(place, random.pick(&[0.0, 0.05, 0.4, 0.4, 0.9]))
+                .with_velocity(random.gaussian3() * speed)
+                .with_mass(random.log_range(0.1, 10.0))
         } else {
             let kind = random.below(4);
             let obstacle = shape(random, kind, place, 1.0);
-            if random.chance(0.3) { obstacle.kinematic().with_velocity(random.gaussian3() * 0.3) } else { obstacle.fixed() }
+            if random.chance(0.3) {
+                obstacle.kinematic().with_velocity(random.gaussian3() * 0.3)
+            } else {
+                obstacle.fixed()
+            }
         };
         let body = if elastic { body } else { body.with_restitution(random.pick(&[0.0, 0.5, 1.0])) };
         let body = if random.chance(0.1) { body.with_filter(filter(random, 2)) } else { body };
@@ -61,7 +70,8 @@ impl Room {
 
 pub fn check(random: &mut Random) {
     let periodic = [0; 3].map(|_| random.chance(0.4));
-    let gravity = random.gaussian3().map_with_location(|a, _, g| if periodic[a] { 0.0 } else { g }) * random.pick(&[0.0, 5.0]);
+    let gravity =
+        random.gaussian3().map_with_location(|a, _, g| if periodic[a] { 0.0 } else { g }) * random.pick(&[0.0, 5.0]);
     let (room, elastic) = (Room { side: random.pick(&[3.0, 6.0, 12.0]), periodic, gravity }, random.chance(0.5));
     let walls = (0..6).filter(|k| !periodic[k / 2]).map(|k| {
         RigidBody::half_space(Vec3::repeat((k % 2) as f64 * room.side), Vec3::ith(k / 2, 1.0 - 2.0 * (k % 2) as f64))
@@ -69,7 +79,9 @@ pub fn check(random: &mut Random) {
     let mut bodies: Vec<_> = walls.collect();
     let fits = |bodies: &[RigidBody<f64>], new: &RigidBody<f64>| {
         let is_dynamic = |body: &RigidBody<f64>| body.kind() == BodyKind::Dynamic;
-        let is_clear = |old: &RigidBody<f64>| (!is_dynamic(new) || room.gap(old, new) > 0.0) && (!is_dynamic(old) || room.gap(new, old) > 0.0);
+        let is_clear = |old: &RigidBody<f64>| {
+            (!is_dynamic(new) || room.gap(old, new) > 0.0) && (!is_dynamic(old) || room.gap(new, old) > 0.0)
+        };
         bodies.iter().all(|old| old.is_sensor() || new.is_sensor() || is_clear(old))
     };
     for _ in 0..random.pick(&[2, 10, 40]) {
@@ -77,14 +89,18 @@ pub fn check(random: &mut Random) {
         bodies.extend(fits(&bodies, &body).then_some(body));
     }
     let boundary = Boundary::new([0.0; 3], periodic.map(|periodic| periodic.then_some(room.side)));
-    let builder = Stepper::builder().periodic(boundary).gravity(gravity).event_budget(3000).stall_limit(10_000).rest_height(1e-3);
+    let builder =
+        Stepper::builder().periodic(boundary).gravity(gravity).event_budget(3000).stall_limit(10_000).rest_height(1e-3);
     let mut stepper = builder.build(bodies).unwrap();
-    let inside_now = |stepper: &Stepper<f64>| room.gaps(stepper).into_iter().filter(|&(_, gap, sensor)| sensor && gap <= 0.0).map(|(pair, ..)| pair);
+    let inside_now = |stepper: &Stepper<f64>| {
+        room.gaps(stepper).into_iter().filter(|&(_, gap, sensor)| sensor && gap <= 0.0).map(|(pair, ..)| pair)
+    };
     // Images are counted apart, so only in open space is a pair simply in or out.
     let (mut inside, tracked): (BTreeSet<_>, _) = (inside_now(&stepper).collect(), periodic == [false; 3]);
 
     for _ in 0..6 {
-        let (energy, totals, end, mut twin) = (room.energy(&stepper), stepper.totals(), stepper.time() + random.range(0.0, 1.0), stepper.clone());
+        let (energy, totals, end, mut twin) =
+            (room.energy(&stepper), stepper.totals(), stepper.time() + random.range(0.0, 1.0), stepper.clone());
         let (mut log, mut twin_log) = (Vec::new(), Vec::new());
         let outcome = stepper.advance_to_with(end, |event| log.push(*event));
         assert!(matches!(outcome, Ok(_) | Err(Error::BudgetSpent { .. } | Error::Crushed { .. })), "{outcome:?}");
@@ -96,8 +112,12 @@ pub fn check(random: &mut Random) {
         assert!(log.is_sorted_by_key(|event| event.time));
         for event in log.iter().filter(|event| tracked && event.kind != EventKind::Impact) {
             let pair = event.pair.indices();
-            let has_sphere = [pair.0, pair.1].iter().any(|&index| stepper.body(index).unwrap().kind() == BodyKind::Dynamic);
-            assert!(!has_sphere || if event.kind == EventKind::Enter { inside.insert(pair) } else { inside.remove(&pair) }, "{event:?}");
+            let has_sphere =
+                [pair.0, pair.1].iter().any(|&index| stepper.body(index).unwrap().kind() == BodyKind::Dynamic);
+            assert!(
+                !has_sphere || if event.kind == EventKind::Enter { inside.insert(pair) } else { inside.remove(&pair) },
+                "{event:?}"
+            );
         }
         for (pair, gap, sensor) in room.gaps(&stepper) {
             assert!(sensor || gap > -TOLERANCE, "{pair:?} overlap by {gap}");
@@ -105,7 +125,10 @@ pub fn check(random: &mut Random) {
             assert!(!settled || inside.contains(&pair) == (gap < 0.0), "sensor pair {pair:?} has a gap of {gap}");
         }
         let now = stepper.totals();
-        let gained = room.energy(&stepper) - energy - (now.kinematic_work - totals.kinematic_work) - (now.guard_energy - totals.guard_energy);
+        let gained = room.energy(&stepper)
+            - energy
+            - (now.kinematic_work - totals.kinematic_work)
+            - (now.guard_energy - totals.guard_energy);
         let rounding = TOLERANCE * (1.0 + energy.abs() + stepper.kinetic_energy());
         assert!(gained < rounding && (!elastic || gained > -rounding), "the energy changed by {gained}");
         if outcome.is_err() {
