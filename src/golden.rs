@@ -7,7 +7,7 @@ use fearless_simd::{Level, Simd};
 use std::vec::Vec;
 
 /// It changes with the order of the output, which a release may do, and with nothing else.
-const GOLDEN: u64 = 0;
+const GOLDEN: u64 = 13_918_775_088_970_376_529;
 
 fn fingerprint() -> u64 {
     let mut state = 1u64;
