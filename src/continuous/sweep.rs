@@ -11,7 +11,7 @@ use crate::grid::scene::Scene;
 use crate::support::collect::{Sink, collect};
 use crate::support::flow::{GO_ON, Step};
 use crate::support::math::Vec3;
-use crate::support::simd::{self, LANES, SetLanes, above, first_lanes, prefetch};
+use crate::support::simd::{self, LANES, above, first_lanes, prefetch, set_lanes};
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use core::fmt;
@@ -159,7 +159,7 @@ fn solve<S: Simd, T: Scalar, B: Bounded<T>>(
             }
         }
         let (misses, mut len) = (above(simd, &batch.misses(dt.widen()), 0) & spheres, 0);
-        for pair in SetLanes(!misses & first_lanes(pairs.len())).map(|lane| pairs[lane]) {
+        for pair in set_lanes(!misses & first_lanes(pairs.len())).map(|lane| pairs[lane]) {
             pair_events(&body(pair.i as usize), &body(pair.j as usize), pair, dt, &mut |event| {
                 events[len] = event;
                 len += 1;

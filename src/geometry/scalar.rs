@@ -14,6 +14,8 @@ pub(crate) mod sealed {
     pub trait Float: SimdFloatElement {
         /// One register of this type.
         type Wide<S: Simd>: SimdFloat<S, Element = Self>;
+        /// Four of this type.
+        type Four<S: Simd>: SimdFloat<S, Element = Self>;
         /// Eight of this type, in as many registers as that takes.
         type Eight<S: Simd>: SimdFloat<S, Element = Self>;
         const NIL: Self;
@@ -42,9 +44,10 @@ pub(crate) mod sealed {
     }
 
     macro_rules! float {
-        ($float:ty, $int:ty, $wide:ident, $eight:ident, $range:literal, $cell_bits:literal) => {
+        ($float:ty, $int:ty, $wide:ident, $four:ident, $eight:ident, $range:literal, $cell_bits:literal) => {
             impl Float for $float {
                 type Wide<S: Simd> = S::$wide;
+                type Four<S: Simd> = fearless_simd::$four<S>;
                 type Eight<S: Simd> = fearless_simd::$eight<S>;
                 const NIL: Self = 0.0;
                 const LARGEST: Self = <$float>::MAX;
@@ -96,8 +99,8 @@ pub(crate) mod sealed {
         };
     }
 
-    float!(f32, i32, f32s, f32x8, 1e37, 22);
-    float!(f64, i64, f64s, f64x8, 1e300, 51);
+    float!(f32, i32, f32s, f32x4, f32x8, 1e37, 22);
+    float!(f64, i64, f64s, f64x4, f64x8, 1e300, 51);
 }
 
 #[inline(always)]

@@ -7,7 +7,7 @@ use crate::geometry::{Aabb, Bounded, Extent, MovingBox, Scalar};
 use crate::support::buffer;
 use crate::support::flow::Step;
 use crate::support::math::{max, max_norm};
-use crate::support::simd::SetLanes;
+use crate::support::simd::set_lanes;
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use core::fmt;
@@ -156,7 +156,7 @@ impl<T: Scalar> SpatialHashGrid<T> {
     #[inline]
     pub(crate) fn search(&self, probe: &impl Probe<T>, mut visit: impl FnMut(u32) -> Step) -> Step {
         let (index, ids) = (&self.scene.index, self.scene.index.boxes().ids);
-        let mut found = |block: usize, mask: u32| SetLanes(mask).try_for_each(|lane| visit(ids[block + lane]));
+        let mut found = |block: usize, mask: u32| set_lanes(mask).try_for_each(|lane| visit(ids[block + lane]));
         index.layers.iter().try_for_each(|layer| index.search(layer, probe, &mut Search::default(), &mut found))
     }
 

@@ -5,7 +5,7 @@ use crate::geometry::{Aabb, Scalar, widen3};
 use crate::grid::index::{Ball, Found, Search, View};
 use crate::support::flow::{Flow, GO_ON, STOP, Step};
 use crate::support::math::{length, min};
-use crate::support::simd::SetLanes;
+use crate::support::simd::set_lanes;
 use core::array::from_fn;
 use nalgebra::{Point3, Vector3};
 
@@ -117,7 +117,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         let windowed = self.spans_half_a_period(ball.radius);
         let found: Found = &mut |block, mut mask| {
             if windowed {
-                for lane in SetLanes(mask) {
+                for lane in set_lanes(mask) {
                     mask &= !(u32::from(!ball.window.overlaps(&Aabb::at(point_at(&points, block + lane)))) << lane);
                 }
             }
@@ -143,7 +143,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     ) -> Step {
         self.for_each_image(centre, radius, |ball| {
             self.search(ball, from, false, |block, mask| {
-                SetLanes(mask).try_for_each(|lane| visit(block + lane, &ball.centre))
+                set_lanes(mask).try_for_each(|lane| visit(block + lane, &ball.centre))
             })
         })
     }
@@ -216,7 +216,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             let [Some(x), Some(y), Some(z)] = from_fn(|a| parts[a][image >> a & 1]) else { return GO_ON };
             let (part, centre) = (Aabb { min: [x.0, y.0, z.0], max: [x.1, y.1, z.1] }, [x.2, y.2, z.2]);
             let found: Found = &mut |block, mask| {
-                SetLanes(mask).try_for_each(|lane| visit(self.hit(&points, block + lane, &centre)).flow())
+                set_lanes(mask).try_for_each(|lane| visit(self.hit(&points, block + lane, &centre)).flow())
             };
             self.index
                 .layers
@@ -259,7 +259,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             len = 0;
             let _ = self.for_each_image(centre, radius, |ball| {
                 self.search(ball, 0, true, |block, mask| {
-                    for lane in SetLanes(mask) {
+                    for lane in set_lanes(mask) {
                         let hit = self.hit(&points, block + lane, &ball.centre);
                         if (len < wanted || is_nearer(&hit, &buffer[len - 1])) && accept(&hit) {
                             len = wanted.min(len + 1);

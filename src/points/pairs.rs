@@ -9,7 +9,7 @@ use crate::geometry::{Scalar, narrow3, widen3};
 use crate::grid::index::{Ball, Ranking};
 use crate::support::flow::{Flow, GO_ON, STOP, Step};
 use crate::support::math::Vec3;
-use crate::support::simd::SetLanes;
+use crate::support::simd::set_lanes;
 use crate::support::threads::Threads;
 use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -46,7 +46,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         self.index.scan_balls(positions.clone(), cutoff, &mut |[owns, blocks, masks]| {
             for ((&own, &block), &mask) in owns.iter().zip(blocks).zip(masks) {
                 let centre = point_at(&points, own as usize);
-                SetLanes(mask).try_for_each(|lane| pair(own as usize, block as usize + lane, &centre))?;
+                set_lanes(mask).try_for_each(|lane| pair(own as usize, block as usize + lane, &centre))?;
             }
             GO_ON
         })?;
@@ -55,7 +55,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             let centre = point_at(&points, own);
             self.for_each_image(centre, cutoff, |ball| {
                 let found =
-                    |block: usize, mask| SetLanes(mask).try_for_each(|lane| pair(own, block + lane, &ball.centre));
+                    |block: usize, mask| set_lanes(mask).try_for_each(|lane| pair(own, block + lane, &ball.centre));
                 if ball.centre == centre { GO_ON } else { self.search(ball, own + 1, false, found) }
             })
         })
@@ -129,7 +129,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
                     return STOP;
                 };
                 self.search(&ball, own + usize::from(image <= [0; 3]), false, |block, mask| {
-                    SetLanes(mask).try_for_each(|lane| {
+                    set_lanes(mask).try_for_each(|lane| {
                         let (i, j, offset) = ordered(
                             points.ids[own],
                             points.ids[block + lane],

@@ -7,7 +7,7 @@ use crate::grid::SpatialHashGrid;
 use crate::grid::index::{Ball, Probe, Ranking};
 use crate::support::flow::{Flow, GO_ON, Step};
 use crate::support::math::{Vec3, max};
-use crate::support::simd::SetLanes;
+use crate::support::simd::set_lanes;
 use nalgebra::Point3;
 
 /// The body nearest a point.
@@ -111,7 +111,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
             let (index, ids) = (&grid.scene.index, grid.scene.index.boxes().ids);
             for ball in index.radii(point, 1, safely(reach.get())).filter_map(|radius| Ball::new(point, radius)) {
                 let mut found = |block: usize, mask: u32| {
-                    SetLanes(mask).try_for_each(|lane| consider(ids[block + lane]))?;
+                    set_lanes(mask).try_for_each(|lane| consider(ids[block + lane]))?;
                     ball.shrink_to([safely(reach.get()), T::NIL, T::NIL]);
                     GO_ON
                 };

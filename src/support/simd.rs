@@ -4,7 +4,7 @@
 //! the same output in the same order. Everything that a kernel calls under `dispatch!` must be
 //! `#[inline(always)]`, or it is compiled for the baseline and runs many times slower.
 
-use fearless_simd::{Level, prelude::*, u32x16};
+use fearless_simd::{Level, mask32x8, prelude::*, u32x8, u32x16};
 
 pub(crate) const LANES: usize = 16;
 
@@ -31,10 +31,16 @@ pub(crate) fn lanes_at<E>(column: &[E], at: usize) -> &[E; LANES] {
     column[at..at + LANES].try_into().expect("the slice is one block long")
 }
 
-/// The lanes set in a mask, lowest first.
-pub(crate) struct SetLanes(pub u32);
+/// The bits set in a mask, lowest first.
+pub(crate) struct SetBits(pub u64);
 
-impl Iterator for SetLanes {
+/// The lanes set in a mask, lowest first.
+#[inline(always)]
+pub(crate) fn set_lanes(mask: u32) -> SetBits {
+    SetBits(mask.into())
+}
+
+impl Iterator for SetBits {
     type Item = usize;
 
     #[inline(always)]
@@ -51,24 +57,66 @@ impl Iterator for SetLanes {
 /// Packs the lanes in `mask` into the front of `out` and counts them. Overwrites a whole block.
 #[inline(always)]
 pub(crate) fn compress<S: Simd>(simd: S, values: &[u32; LANES], mask: u32, out: &mut [u32]) -> usize {
-    let (width, out) = (S::u32s::LEN, &mut out[..LANES]);
-    let mut count = 0;
-    if width < 8 {
+    compress_first::<_, LANES>(simd, values, mask, out)
+}
+
+/// Like `compress`, for a mask within a block or its first half.
+#[inline(always)]
+pub(crate) fn compress_first<S: Simd, const WIDTH: usize>(
+    simd: S,
+    values: &[u32; LANES],
+    mask: u32,
+    out: &mut [u32],
+) -> usize {
+    let out = &mut out[..LANES];
+    if S::u32s::LEN < 8 {
         // Narrow instruction sets have no shuffle that beats a loop.
-        for lane in SetLanes(mask) {
+        let mut count = 0;
+        for lane in set_lanes(mask) {
             out[count % LANES] = values[lane];
             count += 1;
         }
         return count;
+    } else if S::u32s::LEN == WIDTH && WIDTH == LANES {
+        let keep = S::mask32s::from_bitmask(simd, mask.into());
+        S::u32s::from_slice(simd, values).compress(keep).store_slice(out);
+        return mask.count_ones() as usize;
     }
-    for part in 0..LANES / width {
-        let bits = mask >> (part * width) & first_lanes(width);
-        let keep = S::mask32s::from_bitmask(simd, bits.into());
-        let lanes = S::u32s::from_slice(simd, &values[part * width..][..width]);
-        lanes.compress(keep).store_slice(&mut out[count..count + width]);
+    let mut count = 0;
+    for at in (0..WIDTH).step_by(8) {
+        let bits = (mask >> at) as u8;
+        compress_eight(simd, u32x8::from_slice(simd, &values[at..at + 8]), bits)
+            .store_slice(&mut out[count..count + 8]);
         count += bits.count_ones() as usize;
     }
     count
+}
+
+#[inline(always)]
+fn compress_eight<S: Simd>(simd: S, values: u32x8<S>, mask: u8) -> u32x8<S> {
+    // The portable form goes from bits to a vector and back, to look up the same table.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        use core::arch::x86_64::{__m256i, _mm_cvtsi64_si128, _mm256_cvtepu8_epi32, _mm256_permutevar8x32_epi32};
+        static SET_LANES: [i64; 256] = {
+            let (mut table, mut at) = ([0; 256], 256 * 8);
+            while at > 0 {
+                at -= 1;
+                if at / 8 >> (at % 8) & 1 != 0 {
+                    table[at / 8] = table[at / 8] << 8 | (at % 8) as i64;
+                }
+            }
+            table
+        };
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn permute(avx2: Avx2, values: __m256i, lanes: i64) -> __m256i {
+                _mm256_permutevar8x32_epi32(values, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(lanes)))
+            }
+        );
+        return permute(avx2, values.into(), SET_LANES[usize::from(mask)]).simd_into(simd);
+    }
+    values.compress(mask32x8::from_bitmask(simd, mask.into()))
 }
 
 /// `start`, `start + 1` and so on.
@@ -84,7 +132,7 @@ pub(crate) fn above<S: Simd>(simd: S, values: &[u32; LANES], bound: u32) -> u32 
     let mut mask = 0;
     for part in 0..LANES / width {
         let lanes = S::u32s::from_slice(simd, &values[part * width..][..width]);
-        mask |= (lanes.simd_gt(bound).to_bitmask() as u32) << (part * width);
+        mask = join_bits(mask, lanes.simd_gt(bound).to_bitmask(), part * width);
     }
     mask
 }
@@ -114,4 +162,17 @@ pub(crate) fn prefetch_all<E>(address: *const E) {
     for offset in (0..size_of::<E>().min(256)).step_by(64) {
         prefetch(address.cast::<u8>().wrapping_add(offset));
     }
+}
+
+/// Gives a closure a place where `#[inline(always)]` may be written on it.
+#[inline(always)]
+pub(crate) fn inlined<F>(closure: F) -> F {
+    closure
+}
+
+/// Adds the bits of the lanes from `at` on to a block's mask. Parts must come in order.
+#[inline(always)]
+pub(crate) fn join_bits(mask: u32, bits: u64, at: usize) -> u32 {
+    // As a plain shift and or, the compiler packs the two vectors together first, which is slower.
+    if at == 0 { bits as u32 } else { (mask.rotate_right(at as u32) | bits as u32).rotate_left(at as u32) }
 }

@@ -25,9 +25,11 @@ impl Threads {
         }
     }
 
-    #[cfg(feature = "parallel")]
     pub fn is_shared(self) -> bool {
-        self.shared
+        #[cfg(feature = "parallel")]
+        return self.shared;
+        #[cfg(not(feature = "parallel"))]
+        false
     }
 
     /// Runs every job and folds the results in order. `merge` must be associative.

@@ -46,7 +46,14 @@ impl<T: Scalar> Index<T> {
             }
             let out = self.starts.range_mut(base..base + items.len());
             let sorted = self.sorter.sort(items, &lattice, &mut self.table[table..table_end], out, base);
+            if sorted.len < items.len() {
+                self.sorter.keep_misfits(items, &lattice);
+            }
             if sorted.len == 0 || sorted.load > CROWDED {
+                // The sort leaves the items in an order that depends on the threads, and the columns don't.
+                let columns = self.starts.view();
+                let item = |at: usize| Item { aabb: columns.aabb(base + at), id: columns.ids[base + at], key: 0 };
+                Threads::for_work(sorted.len).fill(&mut items[..sorted.len], item);
                 if chosen {
                     continue;
                 }
@@ -61,9 +68,6 @@ impl<T: Scalar> Index<T> {
                 structure,
             });
             self.table_len = table_end;
-            if sorted.len < items.len() {
-                self.sorter.keep_misfits(items, &lattice);
-            }
             items = &mut items[sorted.len..];
         }
         self.add_tree(items, group);

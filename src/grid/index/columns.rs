@@ -2,10 +2,11 @@
 
 use crate::geometry::{Aabb, Scalar};
 use crate::support::buffer;
-use crate::support::simd::{LANES, lanes_at};
+use crate::support::simd::{self, LANES, lanes_at};
 use alloc::vec::Vec;
 use core::array::from_fn;
 use core::ops::Range;
+use fearless_simd::{dispatch, prelude::*};
 
 /// A box on its way into the index.
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +25,32 @@ impl<T: Scalar> Item<T> {
 /// One block of boxes: min x, y, z, then max x, y, z.
 pub(crate) type Block<'a, T> = [&'a [T; LANES]; 6];
 
-/// Six coordinate columns and an id column, padded so that a block can be read at any position.
+/// Turns boxes into a block, four at a time.
+#[inline(always)]
+pub(super) fn transpose<S: Simd, T: Scalar>(simd: S, boxes: [&Aabb<T>; LANES]) -> [[T; LANES]; 6] {
+    let mut block = [[T::NIL; LANES]; 6];
+    for at in (0..LANES).step_by(4) {
+        let mut fronts = [T::Four::<S>::simd_from(simd, T::NIL); 4];
+        let mut backs = fronts;
+        for k in 0..4 {
+            let Aabb { min, max } = boxes[at + k];
+            fronts[k] = T::Four::<S>::from_slice(simd, &[min[0], min[1], min[2], max[0]]);
+            backs[k] = T::Four::<S>::from_slice(simd, &[min[2], max[0], max[1], max[2]]);
+        }
+        let ((ac_low, ac_high), (bd_low, bd_high)) = (fronts[0].interleave(fronts[2]), fronts[1].interleave(fronts[3]));
+        let ((x, y), (z, far_x)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+        let (far_y, far_z) = backs[0].zip_high(backs[2]).interleave(backs[1].zip_high(backs[3]));
+        for (column, four) in block.iter_mut().zip([x, y, z, far_x, far_y, far_z]) {
+            four.store_slice(&mut column[at..at + 4]);
+        }
+    }
+    block
+}
+
+/// So that two blocks can be read at any position.
+const PADDING: usize = 2 * LANES;
+
+/// Six coordinate columns and an id column.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Columns<T> {
     coords: [Vec<T>; 6],
@@ -33,13 +59,13 @@ pub(crate) struct Columns<T> {
 
 impl<T: Scalar> Columns<T> {
     pub fn resize(&mut self, len: usize) {
-        self.coords.iter_mut().for_each(|column| buffer::resize(column, len + LANES, T::NIL));
-        buffer::resize(&mut self.ids, len + LANES, 0);
+        self.coords.iter_mut().for_each(|column| buffer::resize(column, len + PADDING, T::NIL));
+        buffer::resize(&mut self.ids, len + PADDING, 0);
     }
 
     pub fn reserve(&mut self, len: usize) {
-        self.coords.iter_mut().for_each(|column| buffer::reserve(column, len + LANES));
-        buffer::reserve(&mut self.ids, len + LANES);
+        self.coords.iter_mut().for_each(|column| buffer::reserve(column, len + PADDING));
+        buffer::reserve(&mut self.ids, len + PADDING);
     }
 
     #[inline(always)]
@@ -105,6 +131,30 @@ impl<'a, T: Scalar> ViewMut<'a, T> {
 
     pub fn chunks(mut self, len: usize) -> impl Iterator<Item = Self> {
         core::iter::from_fn(move || (!self.ids.is_empty()).then(|| self.take(len.min(self.ids.len()))))
+    }
+
+    /// Replaces each id with the item at that position of `items`.
+    #[inline(never)]
+    pub fn gather(mut self, items: &[Item<T>]) {
+        let mut blocks = self.take(self.ids.len() / LANES * LANES);
+        let far = size_of::<Item<T>>() * blocks.ids.len() > 1 << 19;
+        dispatch!(simd::level(), simd => {
+                for at in (0..blocks.ids.len()).step_by(LANES) {
+        for &id in blocks.ids.get(at + 2 * LANES..at + 3 * LANES).filter(|_| far).unwrap_or_default() {
+            simd::prefetch(items.as_ptr().wrapping_add(id as usize));
+        }
+        let ids = &mut blocks.ids[at..at + LANES];
+                    let mut boxes = [&items[0].aabb; LANES];
+                    for (aabb, id) in boxes.iter_mut().zip(ids) {
+                        let item = &items[*id as usize];
+                        (*aabb, *id) = (&item.aabb, item.id);
+                    }
+                    for (column, lanes) in blocks.coords.iter_mut().zip(transpose(simd, boxes)) {
+                        column[at..at + LANES].copy_from_slice(&lanes);
+                    }
+                }
+            });
+        self.fill(|_, at| (items[at as usize].aabb, items[at as usize].id));
     }
 
     /// Sets each position from its offset and its present id.

@@ -5,14 +5,14 @@
 
 use super::columns::View;
 use super::probe::Probe;
-use crate::geometry::{Pair, Scalar};
+use crate::geometry::{Aabb, Pair, Scalar};
 use crate::support::collect::Sink;
 use crate::support::flow::{GO_ON, Step};
-use crate::support::simd::{self, LANES, above, compress, first_lanes, lanes_at};
+use crate::support::simd::{self, LANES, above, compress, compress_first, first_lanes, lanes_at};
 use fearless_simd::{Simd, dispatch};
 
 /// How many runs or hits a queue holds.
-pub(super) const QUEUE: usize = 576;
+pub(super) const QUEUE: usize = 1024;
 const BATCH: usize = 256;
 
 type Lane = [u32; QUEUE + LANES];
@@ -22,6 +22,8 @@ pub(super) struct Runs {
     pub own: Lane,
     pub start: Lane,
     pub end: Lane,
+    /// The lanes from `start` on that overlap the box, those past `end` included.
+    pub overlaps: Lane,
 }
 
 /// Boxes, each with a block and the lanes of it that overlap the box.
@@ -31,7 +33,8 @@ pub(super) struct Hits {
     pub mask: Lane,
 }
 
-pub(super) struct Tester<'a, 'sink, T> {
+/// Tests `WIDTH` boxes at a time: a block or half a block.
+pub(super) struct Tester<'a, 'sink, T, const WIDTH: usize> {
     pub runs: Runs,
     pub tested: u64,
     hits: Hits,
@@ -39,41 +42,47 @@ pub(super) struct Tester<'a, 'sink, T> {
     sink: &'a mut (dyn FnMut(&mut [Pair]) -> Step + 'sink),
 }
 
-impl<'a, 'sink, T: Scalar> Tester<'a, 'sink, T> {
+#[inline(always)]
+pub(super) fn overlaps<S: Simd, T: Scalar, const WIDTH: usize>(
+    simd: S,
+    own: &Aabb<T>,
+    boxes: &View<T>,
+    start: u32,
+) -> u32 {
+    let block = boxes.block(start as usize);
+    if WIDTH == LANES { own.test(simd, block, block) } else { own.test_half(simd, block) }
+}
+
+impl<'a, 'sink, T: Scalar, const WIDTH: usize> Tester<'a, 'sink, T, WIDTH> {
     #[inline(always)]
     pub fn new(boxes: View<'a, T>, sink: &'a mut (dyn FnMut(&mut [Pair]) -> Step + 'sink)) -> Self {
         const EMPTY: Lane = [0; QUEUE + LANES];
-        Self { runs: Runs { own: EMPTY, start: EMPTY, end: EMPTY }, tested: 0, hits: Hits::new(), boxes, sink }
+        let runs = Runs { own: EMPTY, start: EMPTY, end: EMPTY, overlaps: EMPTY };
+        Self { runs, tested: 0, hits: Hits::new(), boxes, sink }
     }
 
-    /// Tests the first `len` runs, a block or half a block at a time.
+    /// Takes the first `len` runs to their ends. Their overlaps must be set.
     #[inline(never)]
-    pub fn drain<const WIDTH: usize>(&mut self, len: usize) -> Step {
-        dispatch!(simd::level(), simd => self.drain_with::<_, WIDTH>(simd, len))
+    pub fn drain(&mut self, len: usize) -> Step {
+        dispatch!(simd::level(), simd => self.drain_with(simd, len))
     }
 
     #[inline(always)]
-    fn drain_with<S: Simd, const WIDTH: usize>(&mut self, simd: S, mut len: usize) -> Step {
+    fn drain_with<S: Simd>(&mut self, simd: S, mut len: usize) -> Step {
         let (runs, hits, boxes) = (&mut self.runs, &mut self.hits, self.boxes.equalised());
-        self.tested += runs.start[..len].iter().zip(&runs.end).map(|(start, end)| u64::from(end - start)).sum::<u64>();
+        // No bucket is so full that this overflows.
+        self.tested += u64::from(runs.start[..len].iter().zip(&runs.end).map(|(start, end)| end - start).sum::<u32>());
         let mut found = 0;
         while len > 0 {
             if found + len > QUEUE {
-                hits.expand(core::mem::take(&mut found), boxes.ids, self.sink)?;
+                hits.expand::<WIDTH>(core::mem::take(&mut found), boxes.ids, self.sink)?;
             }
-            let first = found;
-            for (mask, (&own, &start)) in hits.mask[first..first + len].iter_mut().zip(runs.own.iter().zip(&runs.start))
-            {
-                let block = boxes.block(start as usize);
-                let own = boxes.aabb(own as usize);
-                *mask = if WIDTH == LANES { own.test(simd, block, block) } else { own.test_half(simd, block) };
-            }
-            // Both compressions write at or behind where they read.
+            // What is left of the runs is written at or behind where they are read.
             let mut unfinished = 0;
             for at in (0..len).step_by(LANES) {
                 let (own, mut start, end) =
                     (*lanes_at(&runs.own, at), *lanes_at(&runs.start, at), *lanes_at(&runs.end, at));
-                let (mut masks, mut lens) = (*lanes_at(&hits.mask, first + at), [0; LANES]);
+                let (mut masks, mut lens) = (*lanes_at(&runs.overlaps, at), [0; LANES]);
                 for lane in 0..LANES {
                     lens[lane] = end[lane].wrapping_sub(start[lane]);
                     masks[lane] &= (1 << lens[lane].min(WIDTH as u32)) - 1;
@@ -89,8 +98,12 @@ impl<'a, 'sink, T: Scalar> Tester<'a, 'sink, T> {
                 unfinished += compress(simd, &end, long, &mut runs.end[unfinished..]);
             }
             len = unfinished;
+            for at in 0..len.min(QUEUE) {
+                runs.overlaps[at] =
+                    overlaps::<_, _, WIDTH>(simd, &boxes.aabb(runs.own[at] as usize), &boxes, runs.start[at]);
+            }
         }
-        hits.expand(found, boxes.ids, self.sink)
+        hits.expand::<WIDTH>(found, boxes.ids, self.sink)
     }
 }
 
@@ -104,25 +117,26 @@ impl Hits {
         [&self.own[..len], &self.block[..len], &self.mask[..len]]
     }
 
-    /// Gives the pairs of the first `len` hits to `sink`.
+    /// Gives the pairs of the first `len` hits, which lie in the first `WIDTH` lanes, to `sink`.
     #[inline(never)]
-    pub fn expand(&self, len: usize, ids: &[u32], sink: Sink<Pair>) -> Step {
+    pub fn expand<const WIDTH: usize>(&self, len: usize, ids: &[u32], sink: Sink<Pair>) -> Step {
         if len == 0 {
             return GO_ON;
         }
-        dispatch!(simd::level(), simd => self.expand_with(simd, len.min(QUEUE), ids, sink))
+        dispatch!(simd::level(), simd => self.expand_with::<_, WIDTH>(simd, len.min(QUEUE), ids, sink))
     }
 
     #[inline(always)]
-    fn expand_with<S: Simd>(&self, simd: S, len: usize, ids: &[u32], sink: Sink<Pair>) -> Step {
+    fn expand_with<S: Simd, const WIDTH: usize>(&self, simd: S, len: usize, ids: &[u32], sink: Sink<Pair>) -> Step {
         let (mut firsts, mut seconds) = ([0; BATCH + LANES], [0; BATCH + LANES]);
         let mut pairs = [Pair::FILLER; BATCH + LANES];
         let mut hit = 0;
         while hit < len {
             let mut count = 0;
             while hit < len && count < BATCH {
-                firsts[count..count + LANES].fill(ids[self.own[hit] as usize]);
-                count += compress(simd, lanes_at(ids, self.block[hit] as usize), self.mask[hit], &mut seconds[count..]);
+                let (block, out) = (lanes_at(ids, self.block[hit] as usize), &mut seconds[count..]);
+                firsts[count..count + WIDTH].fill(ids[self.own[hit] as usize]);
+                count += compress_first::<_, WIDTH>(simd, block, self.mask[hit], out);
                 hit += 1;
             }
             for (pair, (&a, &b)) in pairs[..count].iter_mut().zip(firsts.iter().zip(&seconds)) {

@@ -1,12 +1,15 @@
 //! Finding all pairs, as numbered tasks that can run in any order.
 
 use super::hits::{Hits, QUEUE, Tester};
+use super::level::Level;
 use super::plan::{TREE_QUERY_COST, query_cost};
+use super::scan::WIDE_LOAD;
 use super::{Index, Layer, Path, Search, Structure};
 use crate::geometry::{Pair, Scalar};
 use crate::support::collect::Sink;
 use crate::support::flow::{GO_ON, Step};
 use crate::support::math::{Vec3, sample};
+use crate::support::simd::LANES;
 use crate::support::{buffer, simd};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -41,7 +44,7 @@ impl Schedule {
                 let (seekers, target) = if swap { (b, a) } else { (a, b) };
                 let len = index.layers[seekers].positions.len();
                 // A few giants or bullets can be most of the work.
-                let boxes_per_task = if a == b && !first.is_moving() { 2048 } else { (len / 64).clamp(4, 1024) };
+                let boxes_per_task = if a == b && !first.is_moving() { 4096 } else { (len / 64).clamp(4, 1024) };
                 let tasks = self.tasks()..self.tasks() + len.div_ceil(boxes_per_task);
                 self.jobs.push(Job { seekers, target, boxes_per_task, tasks });
             }
@@ -72,15 +75,26 @@ impl Schedule {
 
 impl<T: Scalar> Index<T> {
     fn scan(&self, layer: &Layer<T>, range: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> Step {
-        let mut tester = Tester::new(self.boxes(), sink);
-        let outcome = match &layer.structure {
-            Structure::Level(level) => {
-                dispatch!(simd::level(), simd => self.cells(level).scan(simd, range, &mut tester))
+        match &layer.structure {
+            Structure::Level(level) if level.load < WIDE_LOAD => {
+                self.scan_level::<{ LANES / 2 }>(level, range, tested, sink)
             }
+            Structure::Level(level) => self.scan_level::<LANES>(level, range, tested, sink),
             Structure::Tree(tree) => {
-                dispatch!(simd::level(), simd => self.branches(tree).scan(simd, range, &mut tester))
+                dispatch!(simd::level(), simd => self.branches(tree).scan(simd, range, tested, sink))
             }
-        };
+        }
+    }
+
+    fn scan_level<const WIDTH: usize>(
+        &self,
+        level: &Level<T>,
+        range: Range<usize>,
+        tested: &mut u64,
+        sink: Sink<Pair>,
+    ) -> Step {
+        let mut tester = Tester::<T, WIDTH>::new(self.boxes(), sink);
+        let outcome = dispatch!(simd::level(), simd => self.cells(level).scan(simd, range, &mut tester));
         *tested += tester.tested;
         outcome
     }
@@ -102,11 +116,11 @@ impl<T: Scalar> Index<T> {
             self.follow(target, &path, &mut search, &mut |block, mask| {
                 (hits.own[found], hits.block[found], hits.mask[found]) = (own as u32, block as u32, mask);
                 found += 1;
-                if found == QUEUE { hits.expand(core::mem::take(&mut found), boxes.ids, sink) } else { GO_ON }
+                if found == QUEUE { hits.expand::<LANES>(core::mem::take(&mut found), boxes.ids, sink) } else { GO_ON }
             })?;
             *tested += search.tested;
         }
-        hits.expand(found, boxes.ids, sink)
+        hits.expand::<LANES>(found, boxes.ids, sink)
     }
 
     fn seeking_cost(&self, seekers: &Layer<T>, target: &Layer<T>) -> f64 {

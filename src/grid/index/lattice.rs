@@ -4,11 +4,11 @@
 //! each axis, as computed. The cell function is monotone, so two fitting boxes that overlap are
 //! at most one cell apart. No tolerance is involved, at any distance from the origin.
 
-use super::columns::{Block, Item};
+use super::columns::{Block, Item, transpose};
 use super::hash::CellHash;
 use crate::geometry::{Aabb, Scalar};
 use crate::support::math::{max, min};
-use crate::support::simd::{self, LANES, SetLanes, first_lanes};
+use crate::support::simd::{self, LANES, first_lanes, set_lanes};
 use core::array::from_fn;
 use fearless_simd::{dispatch, prelude::*};
 
@@ -24,7 +24,7 @@ pub(crate) struct Lattice<T> {
 pub(crate) struct Cover<T> {
     pub bounds: Aabb<T>,
     /// How far any box reaches into the cell after its own, from -0.5 to 0.5 about that cell's
-    /// centre, or -1 if none does.
+    /// centre, or less if none does.
     pub reach: [T; 3],
 }
 
@@ -133,13 +133,9 @@ impl<T: Scalar> Lattice<T> {
     #[inline(always)]
     fn assign_block<S: Simd>(&self, simd: S, items: &mut [Item<T>; LANES], extremes: &mut [[T::Wide<S>; 3]; 3]) {
         let width = T::Wide::<S>::LEN;
-        let mut coords = [[T::NIL; LANES]; 6];
-        for (lane, item) in items.iter().enumerate() {
-            for a in 0..3 {
-                coords[a][lane] = item.aabb.min[a];
-                coords[a + 3][lane] = item.aabb.max[a];
-            }
-        }
+        let mut boxes = [&items[0].aabb; LANES];
+        boxes.iter_mut().zip(&*items).for_each(|(aabb, item)| *aabb = &item.aabb);
+        let coords = transpose(simd, boxes);
         let (one, range) = (T::Wide::<S>::simd_from(simd, T::one()), T::Wide::<S>::simd_from(simd, T::CELL_RANGE));
         let lowest = T::Wide::<S>::simd_from(simd, -T::LARGEST);
         let (mut rounded, mut fitting) = ([[T::NIL; LANES]; 3], 0);
@@ -153,19 +149,22 @@ impl<T: Scalar> Lattice<T> {
                 let (first, last) = (scaled_low + T::ROUNDER, scaled_high + T::ROUNDER);
                 first.store_slice(&mut rounded[a][at..at + width]);
                 fits = fits & scaled_low.abs().simd_le(range) & (last - first).simd_le(one);
-                found[a] = [-low, high, last.simd_gt(first).select(scaled_high - (last - T::ROUNDER), lowest)];
+                found[a] = [-low, high, scaled_high - (first - (T::ROUNDER - T::one()))];
             }
-            for a in 0..3 {
-                for k in 0..3 {
-                    extremes[a][k] = fits.select(extremes[a][k].max(found[a][k]), extremes[a][k]);
+            if !fits.all_true() {
+                for value in found.as_flattened_mut() {
+                    *value = fits.select(*value, lowest);
                 }
+            }
+            for (extreme, value) in extremes.as_flattened_mut().iter_mut().zip(found.as_flattened()) {
+                *extreme = extreme.max(*value);
             }
             fitting |= (fits.to_bitmask() as u32) << at;
         }
         for (item, bucket) in items.iter_mut().zip(self.buckets_of(&rounded)) {
             item.key = bucket;
         }
-        for lane in SetLanes(!fitting & first_lanes(LANES)) {
+        for lane in set_lanes(!fitting & first_lanes(LANES)) {
             items[lane].key = self.hash.mask + 1;
         }
     }

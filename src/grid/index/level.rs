@@ -6,7 +6,7 @@ use super::probe::Probe;
 use super::{Found, Search};
 use crate::geometry::{Aabb, Scalar};
 use crate::support::flow::{GO_ON, Step};
-use crate::support::simd::{LANES, SetLanes, first_lanes, prefetch};
+use crate::support::simd::{LANES, first_lanes, prefetch, set_lanes};
 use core::ops::Range;
 use fearless_simd::Simd;
 
@@ -145,7 +145,7 @@ impl<T: Scalar> Cells<'_, T> {
             let mut mask = probe.test(simd, block, block) & first_lanes(run.end - at);
             if let Some(row) = row {
                 let lattice = &self.level.lattice;
-                for lane in SetLanes(mask) {
+                for lane in set_lanes(mask) {
                     let own_row = [lattice.locate(1, block[1][lane]).0, lattice.locate(2, block[2][lane]).0];
                     mask &= !(u32::from(own_row != row) << lane);
                 }

@@ -1,13 +1,16 @@
 //! In-place two-way partition, in parallel and with one result on any thread count.
 
+use crate::support::simd::SetBits;
 use crate::support::threads::Threads;
 
-const CHUNK: usize = 1 << 15;
+const CHUNK: usize = 1 << 13;
 
 /// Moves the elements that pass `first` to the front, and counts them.
 pub(crate) fn partition<E: Copy + Send>(values: &mut [E], first: &(impl Fn(&E) -> bool + Sync)) -> usize {
-    if values.len() <= CHUNK {
-        return partition_chunk(values, first);
+    if values.len() <= 256 {
+        return partition_chunk::<_, 4>(values, first);
+    } else if values.len() <= CHUNK {
+        return partition_chunk::<_, { CHUNK / 64 }>(values, first);
     }
     let (threads, half) = (Threads::for_work(values.len()), values.len() / 2);
     let (left, right) = values.split_at_mut(half);
@@ -20,37 +23,25 @@ pub(crate) fn partition<E: Copy + Send>(values: &mut [E], first: &(impl Fn(&E) -
     in_left + in_right
 }
 
-/// Counts first, so that only the misplaced elements move. They are found 64 at a time, without
-/// a branch for each.
+/// Marks the passes in masks first, so that only the misplaced elements move, without a branch
+/// for each.
 #[inline]
-fn partition_chunk<E: Copy>(values: &mut [E], first: &impl Fn(&E) -> bool) -> usize {
-    let passes = |values: &[E]| values.iter().rev().fold(0u64, |mask, value| mask << 1 | u64::from(first(value)));
-    if values.len() <= 64 {
-        let mask = passes(values);
-        let cut = mask.count_ones();
-        let front = u64::MAX.checked_shl(cut).map_or(u64::MAX, |back| !back);
-        let (mut rejects, mut strays) = (!mask & front, mask & !front);
-        while rejects != 0 {
-            values.swap(rejects.trailing_zeros() as usize, strays.trailing_zeros() as usize);
-            (rejects, strays) = (rejects & (rejects - 1), strays & (strays - 1));
-        }
-        return cut as usize;
+fn partition_chunk<E: Copy, const WORDS: usize>(values: &mut [E], first: &impl Fn(&E) -> bool) -> usize {
+    let (mut masks, mut cut) = ([0u64; WORDS], 0);
+    for (mask, values) in masks.iter_mut().zip(values.chunks(64)) {
+        *mask = values.iter().rev().fold(0, |mask, value| mask << 1 | u64::from(first(value)));
+        cut += mask.count_ones() as usize;
     }
-    let cut = values.iter().filter(|value| first(value)).count();
-    let (front, back) = values.split_at_mut(cut);
-    let (mut later, mut current, mut strays): (_, &mut [E], u64) = (back.chunks_mut(64), &mut [], 0);
-    for chunk in front.chunks_mut(64) {
-        let mut rejects = !passes(chunk) & u64::MAX >> (64 - chunk.len());
-        while rejects != 0 {
+    let front = |word: usize| u64::MAX.checked_shl(cut.saturating_sub(64 * word) as u32).map_or(u64::MAX, |back| !back);
+    let (mut back, mut strays) = (cut / 64, masks.get(cut / 64).map_or(0, |mask| mask & !front(cut / 64)));
+    for word in 0..cut.div_ceil(64) {
+        for reject in SetBits(!masks[word] & front(word)) {
             while strays == 0 {
-                let Some(next) = later.next() else { return cut };
-                (strays, current) = (passes(next), next);
+                back += 1;
+                strays = masks[back];
             }
-            core::mem::swap(
-                &mut chunk[rejects.trailing_zeros() as usize],
-                &mut current[strays.trailing_zeros() as usize],
-            );
-            (rejects, strays) = (rejects & (rejects - 1), strays & (strays - 1));
+            values.swap(64 * word + reject, 64 * back + strays.trailing_zeros() as usize);
+            strays &= strays - 1;
         }
     }
     cut

@@ -3,7 +3,7 @@
 use super::columns::Block;
 use crate::geometry::{Aabb, Scalar};
 use crate::support::math::{max, min, unit_scale};
-use crate::support::simd::LANES;
+use crate::support::simd::{LANES, join_bits};
 use core::cell::Cell;
 use fearless_simd::prelude::*;
 
@@ -62,7 +62,7 @@ impl<T: Scalar> Probe<T> for Aabb<T> {
                 & splat(simd, self.min[0]).simd_le(load(simd, boxes[3], at))
                 & splat(simd, self.min[1]).simd_le(load(simd, boxes[4], at))
                 & splat(simd, self.min[2]).simd_le(load(simd, boxes[5], at));
-            mask |= (overlap.to_bitmask() as u32) << at;
+            mask = join_bits(mask, overlap.to_bitmask(), at);
         }
         mask
     }
@@ -148,7 +148,7 @@ impl<T: Scalar> Ranking<T> for Ball<T> {
                 total = if a == 0 { gap * gap } else { total + gap * gap };
             }
             total.store_slice(&mut ranks[at..at + width]);
-            mask |= (total.simd_le(splat(simd, self.limit.get())).to_bitmask() as u32) << at;
+            mask = join_bits(mask, total.simd_le(splat(simd, self.limit.get())).to_bitmask(), at);
         }
         mask
     }
@@ -189,7 +189,7 @@ impl<T: Scalar> Probe<T> for Path<T> {
                 last = (open_after & crossing.simd_lt(last)).select(crossing, last);
             }
             let first = first * T::narrow(1.0 - 8.0 * T::ROUNDOFF) - T::narrow(T::SMALLEST_NORMAL);
-            mask |= ((first.simd_le(last) & !apart).to_bitmask() as u32) << at;
+            mask = join_bits(mask, (first.simd_le(last) & !apart).to_bitmask(), at);
         }
         mask
     }
@@ -256,7 +256,7 @@ impl<T: Scalar> Ranking<T> for Beam<T> {
             }
             let first = first - T::narrow(T::SMALLEST_NORMAL);
             first.store_slice(&mut ranks[at..at + width]);
-            mask |= (first.simd_le(last).to_bitmask() as u32) << at;
+            mask = join_bits(mask, first.simd_le(last).to_bitmask(), at);
         }
         mask
     }

@@ -2,100 +2,188 @@
 //!
 //! The 14 cells are five runs of buckets: the rest of a box's own cell with the next along x, and
 //! three cells in each of four rows. A box skips the rows and cells that it cannot share a box
-//! with, which in wide cells is most of them. Runs are queued under a mask, so that skipping
-//! takes no branch.
+//! with, which in wide cells is most of them. Each row has a mask of the boxes that need it.
 
-use super::hits::{QUEUE, Runs, Tester};
+use super::columns::View;
+use super::hits::{QUEUE, Runs, Tester, overlaps};
 use super::level::Cells;
-use crate::geometry::Scalar;
+use crate::geometry::{Aabb, Scalar};
 use crate::support::flow::{GO_ON, Step};
-use crate::support::simd::{LANES, SetLanes, above, compress, counting_from, first_lanes};
+use crate::support::simd::{LANES, SetBits, above, counting_from, inlined};
 use core::ops::Range;
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::prelude::*;
 
-/// A block queues five runs for each box, and five more where they wrap around the table.
-const MOST_RUNS_OF_A_BLOCK: usize = 10 * LANES;
+/// As many boxes as a mask has bits.
+const GROUP: usize = 64;
+/// Each box has five runs, and five more where they wrap around the table.
+const MOST_RUNS_OF_A_GROUP: usize = 10 * GROUP;
 
 /// From this load on, runs are long enough to test a whole block at a time.
-const WIDE_LOAD: f64 = 6.0;
-/// In place of a bucket: the run starts right after its own box.
-const OWN_ROW: u32 = 1 << 31;
+pub(super) const WIDE_LOAD: f64 = 6.0;
+
+/// Consecutive boxes: the cells that each needs along x, and who needs the other rows.
+struct Group<T> {
+    coords: [[T; GROUP]; 6],
+    first: [u32; GROUP],
+    width: [u32; GROUP],
+    /// The last bucket of the run in the box's own row, short of any wrap.
+    own_last: [u32; GROUP],
+    /// The boxes whose own run goes on into the first bucket.
+    wrapping: u64,
+    ahead_y: u64,
+    ahead_z: u64,
+    behind_y: u64,
+}
 
 impl<T: Scalar> Cells<'_, T> {
     /// Finds each pair within the level that is owned by a box in `range`.
     #[inline(always)]
-    pub fn scan<S: Simd>(&self, simd: S, range: Range<usize>, tester: &mut Tester<T>) -> Step {
-        let mut queued = 0;
-        for at in range.clone().step_by(LANES) {
-            queued = self.queue_block(simd, at, first_lanes(range.end - at), &mut tester.runs, queued);
-            if queued > QUEUE - MOST_RUNS_OF_A_BLOCK || at + LANES >= range.end {
-                self.buckets_to_positions(&mut tester.runs, queued);
-                let len = core::mem::take(&mut queued);
-                if self.level.load < WIDE_LOAD {
-                    tester.drain::<{ LANES / 2 }>(len)?
-                } else {
-                    tester.drain::<LANES>(len)?
+    pub fn scan<S: Simd, const WIDTH: usize>(
+        &self,
+        simd: S,
+        range: Range<usize>,
+        tester: &mut Tester<T, WIDTH>,
+    ) -> Step {
+        let (boxes, mask, [y, z]) =
+            (self.boxes.equalised(), self.level.lattice.hash.mask, self.level.lattice.hash.strides);
+        let (starts, mut queued) = (&self.starts[..mask as usize + 2], 0);
+        let mut group = Group {
+            coords: [[T::NIL; GROUP]; 6],
+            first: [0; GROUP],
+            width: [0; GROUP],
+            own_last: [0; GROUP],
+            wrapping: 0,
+            ahead_y: 0,
+            ahead_z: 0,
+            behind_y: 0,
+        };
+        for at in range.clone().step_by(GROUP) {
+            let (len, runs) = (GROUP.min(range.end - at), &mut tester.runs);
+            self.place::<_, WIDTH>(simd, at, len, &mut group, runs, queued);
+            for (end, &bucket) in runs.end[queued..queued + GROUP].iter_mut().zip(&group.own_last) {
+                *end = starts[(bucket & mask) as usize + 1];
+            }
+            queued += len;
+            let mut queue = inlined(
+                #[inline(always)]
+                |lane: usize, start: u32, end: u32| {
+                    let ([a, b, c, d, e, f], slot) = (&group.coords, queued % QUEUE);
+                    let own = Aabb { min: [a[lane], b[lane], c[lane]], max: [d[lane], e[lane], f[lane]] };
+                    (runs.own[slot], runs.start[slot], runs.end[slot]) = ((at + lane) as u32, start, end);
+                    runs.overlaps[slot] = overlaps::<_, _, WIDTH>(simd, &own, &boxes, start);
+                    queued += 1;
+                },
+            );
+            let (&Group { ahead_y, ahead_z, behind_y, wrapping, .. }, present) = (&group, u64::MAX >> (GROUP - len));
+            for lane in SetBits(wrapping & present) {
+                queue(lane, starts[0], starts[1]);
+            }
+            for (offset, needed) in
+                [(y, ahead_y), (z.wrapping_sub(y), ahead_z & behind_y), (z, ahead_z), (z + y, ahead_z & ahead_y)]
+            {
+                let buckets = |lane: usize| {
+                    let first = (group.first[lane].wrapping_add(offset) & mask) as usize;
+                    (first, first + group.width[lane] as usize)
+                };
+                let mut wrapping = 0;
+                for lane in SetBits(needed & present) {
+                    match (buckets(lane).0, starts.get(buckets(lane).1)) {
+                        (first, Some(&end)) => queue(lane, starts[first], end),
+                        _ => wrapping |= 1 << lane,
+                    }
                 }
+                for lane in SetBits(wrapping) {
+                    let (first, end) = buckets(lane);
+                    queue(lane, starts[first], starts[mask as usize + 1]);
+                    queue(lane, starts[0], starts[end & mask as usize]);
+                }
+            }
+            if queued > QUEUE - MOST_RUNS_OF_A_GROUP || at + len == range.end {
+                tester.drain(core::mem::take(&mut queued))?;
             }
         }
         GO_ON
     }
 
-    /// Queues runs of buckets.
+    /// Fills the group from `at` on, and queues its runs in their own rows but for their ends.
     #[inline(always)]
-    fn queue_block<S: Simd>(&self, simd: S, at: usize, present: u32, runs: &mut Runs, mut queued: usize) -> usize {
-        let (hash, own) = (self.level.lattice.hash, counting_from(simd, at as u32));
-        let place = self.level.lattice.place(simd, self.boxes.block(at), &self.level.cover.reach);
-        let ([ahead_x, ahead_y, ahead_z], [behind_x, behind_y, _], [y, z]) = (place.ahead, place.behind, hash.strides);
-        let (mut first, mut width, mut end) = ([0; LANES], [0; LANES], [0; LANES]);
-        for lane in 0..LANES {
-            let (behind, ahead) = (behind_x >> lane & 1, ahead_x >> lane & 1);
-            first[lane] = place.buckets[lane].wrapping_sub(behind);
-            width[lane] = behind + 1 + ahead;
-            end[lane] = place.buckets[lane] + 1 + ahead;
-        }
-        queued = runs.queue(simd, queued, present, [own, [OWN_ROW; LANES], end], hash.mask + 1);
-        let rows = [(y, ahead_y), (z.wrapping_sub(y), ahead_z & behind_y), (z, ahead_z), (z + y, ahead_z & ahead_y)];
-        for (offset, needed) in rows {
-            let mut start = [0; LANES];
-            for lane in 0..LANES {
-                start[lane] = first[lane].wrapping_add(offset) & hash.mask;
-                end[lane] = start[lane] + width[lane];
-            }
-            queued = runs.queue(simd, queued, present & needed, [own, start, end], hash.mask + 1);
-        }
-        queued
-    }
-
-    #[inline(always)]
-    fn buckets_to_positions(&self, runs: &mut Runs, len: usize) {
+    fn place<S: Simd, const WIDTH: usize>(
+        &self,
+        simd: S,
+        at: usize,
+        len: usize,
+        group: &mut Group<T>,
+        runs: &mut Runs,
+        queued: usize,
+    ) {
+        (group.ahead_y, group.ahead_z, group.behind_y, group.wrapping) = (0, 0, 0, 0);
         let mask = self.level.lattice.hash.mask;
-        let starts = &self.starts[..mask as usize + 2];
-        for ((start, end), own) in runs.start[..len].iter_mut().zip(&mut runs.end).zip(&runs.own) {
-            *start = core::hint::select_unpredictable(*start == OWN_ROW, own + 1, starts[(*start & mask) as usize]);
-            *end = starts[(end.wrapping_sub(1) & mask) as usize + 1];
+        for from in (0..len.min(GROUP)).step_by(LANES) {
+            let (block, lanes) = (self.boxes.block(at + from), from..from + LANES);
+            let place = self.level.lattice.place(simd, block, &self.level.cover.reach);
+            for (copy, column) in group.coords.iter_mut().zip(block) {
+                copy[lanes.clone()].copy_from_slice(column);
+            }
+            let (mut first, mut width, mut own_last) = ([0; LANES], [0; LANES], [0; LANES]);
+            for lane in 0..LANES {
+                let (behind, ahead) = (place.behind[0] >> lane & 1, place.ahead[0] >> lane & 1);
+                first[lane] = place.buckets[lane].wrapping_sub(behind);
+                width[lane] = behind + 1 + ahead;
+                own_last[lane] = place.buckets[lane] + ahead;
+            }
+            group.first[lanes.clone()].copy_from_slice(&first);
+            group.width[lanes.clone()].copy_from_slice(&width);
+            group.wrapping |= u64::from(above(simd, &own_last, mask)) << from;
+            own_last.iter_mut().for_each(|last| *last = mask.min(*last));
+            group.own_last[lanes].copy_from_slice(&own_last);
+            group.ahead_y |= u64::from(place.ahead[1]) << from;
+            group.ahead_z |= u64::from(place.ahead[2]) << from;
+            group.behind_y |= u64::from(place.behind[1]) << from;
+            let (slots, own) = (queued + from..queued + from + LANES, (at + from) as u32);
+            runs.own[slots.clone()].copy_from_slice(&counting_from(simd, own));
+            runs.start[slots.clone()].copy_from_slice(&counting_from(simd, own + 1));
+            runs.overlaps[slots].copy_from_slice(&overlaps_with_next::<_, _, WIDTH>(simd, &self.boxes, at + from));
         }
     }
 }
 
-impl Runs {
-    /// Appends the runs in `lanes`, and the part of each that wraps past the last bucket.
-    #[inline(always)]
-    fn queue<S: Simd>(
-        &mut self,
-        simd: S,
-        mut len: usize,
-        lanes: u32,
-        [own, start, end]: [[u32; LANES]; 3],
-        buckets: u32,
-    ) -> usize {
-        compress(simd, &own, lanes, &mut self.own[len..]);
-        compress(simd, &start, lanes, &mut self.start[len..]);
-        len += compress(simd, &u32x16::simd_from(simd, end).min(buckets).to_array(), lanes, &mut self.end[len..]);
-        for lane in SetLanes(above(simd, &end, buckets) & lanes) {
-            (self.own[len], self.start[len], self.end[len]) = (own[lane], 0, end[lane] - buckets);
-            len += 1;
+/// For each box of a block, which of the `WIDTH` boxes after it overlap it. The whole block takes
+/// one step at a time, so no box has to be spread over a register.
+#[inline(always)]
+fn overlaps_with_next<S: Simd, T: Scalar, const WIDTH: usize>(simd: S, boxes: &View<T>, at: usize) -> [u32; LANES] {
+    let (width, mut sums) = (T::Wide::<S>::LEN, [T::NIL; LANES]);
+    let [a, b, c, d, e, f] = boxes.coords;
+    let window = at..at + 2 * LANES;
+    let columns = [
+        &a[window.clone()],
+        &b[window.clone()],
+        &c[window.clone()],
+        &d[window.clone()],
+        &e[window.clone()],
+        &f[window],
+    ];
+    let load = inlined(
+        #[inline(always)]
+        |column: usize, at: usize| T::Wide::<S>::from_slice(simd, &columns[column][at..at + width]),
+    );
+    for own in (0..LANES).step_by(width) {
+        let (low, high) = ([load(0, own), load(1, own), load(2, own)], [load(3, own), load(4, own), load(5, own)]);
+        // The bits are added up in the low end of a float, so that they stay in its lanes.
+        let (mut sum, zero) = (T::Wide::<S>::simd_from(simd, T::ROUNDER), T::Wide::<S>::simd_from(simd, T::NIL));
+        let mut bit = T::Wide::<S>::simd_from(simd, T::one());
+        for next in own + 1..own + 1 + WIDTH {
+            let overlap = high[0].simd_ge(load(0, next))
+                & high[1].simd_ge(load(1, next))
+                & high[2].simd_ge(load(2, next))
+                & low[0].simd_le(load(3, next))
+                & low[1].simd_le(load(4, next))
+                & low[2].simd_le(load(5, next));
+            sum += overlap.select(bit, zero);
+            bit += bit;
         }
-        len
+        sum.store_slice(&mut sums[own..own + width]);
     }
+    let mut masks = [0; LANES];
+    masks.iter_mut().zip(sums).for_each(|(mask, sum)| *mask = sum.low_bits());
+    masks
 }

@@ -13,8 +13,8 @@ use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-/// Up to this many items are sorted in one step.
-const ONE_STEP: usize = 20_000;
+/// One thread sorts up to this much in one step. The columns come out the same either way.
+const ONE_STEP_BYTES: usize = 5 << 20;
 const BAND_ITEMS: usize = 3072;
 const CHUNK_ITEMS: usize = 4096;
 const MOST_BANDS: usize = 1024;
@@ -50,7 +50,7 @@ impl<T: Scalar> Sorter<T> {
         let (threads, buckets) = (Threads::for_work(items.len()), lattice.hash.buckets());
         let (first, mut starts) = starts.split_first_mut().expect("there is an entry for each bucket");
         *first = base as u32;
-        if items.len() <= ONE_STEP {
+        if !threads.is_shared() && size_of_val(items) <= ONE_STEP_BYTES {
             self.bands = 0;
             let cover = lattice.assign(items);
             let whole = core::iter::once(0..items.len());
@@ -177,7 +177,7 @@ fn sort_band<T: Scalar>(
     for stretch in stretches {
         for (at, item) in stretch.clone().zip(&items[stretch.clone()]) {
             // The next band's stretch follows this one, and is about as long.
-            prefetch(core::ptr::from_ref(item).wrapping_add(stretch.len()));
+            prefetch(core::ptr::from_ref(item).wrapping_add(stretch.len().min(CHUNK_ITEMS / 32)));
             if let Some(cursor) = ends.get_mut((item.key - first_key) as usize) {
                 let position = *cursor;
                 *cursor = position + 1;
@@ -185,6 +185,6 @@ fn sort_band<T: Scalar>(
             }
         }
     }
-    out.take(len).fill(|_, at| (items[at as usize].aabb, items[at as usize].id));
+    out.take(len).gather(items);
     squares
 }

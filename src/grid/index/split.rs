@@ -7,9 +7,10 @@
 use super::columns::Item;
 use super::partition::partition;
 use crate::geometry::{Aabb, Scalar};
-use crate::support::math::{max, min};
+use crate::support::math::{max, median, min, sqrt};
 use crate::support::simd::LANES;
 use crate::support::threads::Threads;
+use core::array::from_fn;
 use core::cmp::Ordering;
 
 /// The key of an item that is not the first of its leaf.
@@ -42,10 +43,14 @@ fn split<T: Scalar>(items: &mut [Item<T>], depth: u32, depth_before: u32, thread
             (core::hint::select_unpredictable(half > half_width, dimension, widest), max(half, half_width));
     }
     let middle = T::narrow(low[widest].widen() + half_width);
-    let mut cut = match (depth < UNEVEN_DEPTH, widest) {
-        (false, _) => 0,
-        (true, 0..3) => partition(items, &|item| item.aabb.min[widest] < middle),
-        (true, _) => partition(items, &|item| item.aabb.max[widest - 3] < middle),
+    let core = (items.len() > 3 * LANES)
+        .then(|| core_of(items, |item| coordinate(item, widest) < middle, half_width))
+        .flatten();
+    let mut cut = match (depth < UNEVEN_DEPTH, core, widest) {
+        (false, ..) => 0,
+        (true, Some([low, high]), _) => partition(items, &|item| is_between(&item.aabb, &low, &high)),
+        (true, None, 0..3) => partition(items, &|item| item.aabb.min[widest] < middle),
+        (true, None, _) => partition(items, &|item| item.aabb.max[widest - 3] < middle),
     };
     if cut == 0 || cut == items.len() {
         cut = items.len() / 2;
@@ -59,6 +64,46 @@ fn split<T: Scalar>(items: &mut [Item<T>], depth: u32, depth_before: u32, thread
     let threads = if items.len() > 2048 { threads } else { Threads::for_work(0) };
     let (left, right) = items.split_at_mut(cut);
     threads.join(|| split(left, depth + 1, depth_before, threads), || split(right, depth + 1, depth, threads));
+}
+
+/// Where most items huddle in a corner of their range, halving that would shed only a few at a
+/// time. This gives the least and greatest box of a region around the huddle, to be split off at
+/// once. It goes first, as a scan is cheaper from the leaves with the tighter bounds.
+fn core_of<T: Scalar>(items: &[Item<T>], is_low: impl Fn(&Item<T>) -> bool, half_width: f64) -> Option<[Aabb<T>; 2]> {
+    const SAMPLES: usize = 7;
+    let samples: [&Item<T>; SAMPLES] = from_fn(|k| &items[(2 * k + 1) * items.len() / (2 * SAMPLES)]);
+    if (2..SAMPLES - 1).contains(&samples.iter().filter(|item| is_low(item)).count()) {
+        return None;
+    }
+    let distance = |a: &Item<T>, b: &Item<T>| {
+        (0..6).fold(0.0, |far, d| max((coordinate(a, d).widen() - coordinate(b, d).widen()).abs(), far))
+    };
+    let gaps: [f64; SAMPLES - 1] = from_fn(|k| distance(samples[k], samples[k + 1]));
+    let centre = samples[(1..gaps.len()).fold(0, |best, k| if gaps[k] < gaps[best] { k } else { best })];
+    let spread = median(&mut samples.map(|item| distance(item, centre)));
+    let shifted = |by: f64| {
+        let shift = |corner: [T; 3]| corner.map(|x| T::narrow(x.widen() + by));
+        Aabb { min: shift(centre.aabb.min), max: shift(centre.aabb.max) }
+    };
+    let reach = sqrt(spread) * sqrt(half_width);
+    (4.0 * spread < half_width).then(|| [shifted(-reach), shifted(reach)])
+}
+
+#[inline(always)]
+fn is_between<T: Scalar>(aabb: &Aabb<T>, low: &Aabb<T>, high: &Aabb<T>) -> bool {
+    let ([low, own, high], mut between) = ([low, aabb, high].map(fours), [true; 4]);
+    for half in 0..2 {
+        for lane in 0..4 {
+            between[lane] &= (low[half][lane] <= own[half][lane]) & (own[half][lane] <= high[half][lane]);
+        }
+    }
+    between == [true; 4]
+}
+
+/// Two overlapping fours of a box, which compile to vector instructions on every target.
+#[inline(always)]
+fn fours<T: Scalar>(Aabb { min: a, max: b }: &Aabb<T>) -> [[T; 4]; 2] {
+    [[a[0], a[1], a[2], b[0]], [a[2], b[0], b[1], b[2]]]
 }
 
 /// The least and greatest value in each of the six dimensions.
@@ -75,13 +120,11 @@ fn ranges<T: Scalar>(items: &[Item<T>]) -> [[T; 6]; 2] {
 
 #[inline]
 fn chunk_ranges<T: Scalar>(items: &[Item<T>]) -> [[T; 6]; 2] {
-    // Two overlapping fours of each box, which compile to vector instructions on every target.
-    let fours =
-        |Item { aabb: Aabb { min: a, max: b }, .. }: &Item<T>| [[a[0], a[1], a[2], b[0]], [a[2], b[0], b[1], b[2]]];
-    let (mut low, mut high) = (fours(&items[items.len() - 1]), fours(&items[items.len() - 1]));
+    let mut low = fours(&items[items.len() - 1].aabb);
+    let mut high = low;
     // Taking two boxes at a time halves the chain of dependent steps.
     for [first, second] in items.as_chunks().0 {
-        let (first, second) = (fours(first), fours(second));
+        let (first, second) = (fours(&first.aabb), fours(&second.aabb));
         for half in 0..2 {
             for lane in 0..4 {
                 low[half][lane] = min(low[half][lane], min(first[half][lane], second[half][lane]));

@@ -1,13 +1,14 @@
 //! Searches and scans of a tree: the home of boxes that suit no level.
 
 use super::columns::View;
-use super::hits::{QUEUE, Tester};
+use super::hits::{Hits, QUEUE};
 use super::nodes::{MOST_TIERS, Node, Tree};
 use super::probe::{Probe, Ranking};
 use super::{Found, Search};
-use crate::geometry::Scalar;
+use crate::geometry::{Pair, Scalar};
+use crate::support::collect::Sink;
 use crate::support::flow::{GO_ON, Step};
-use crate::support::simd::{LANES, SetLanes, above, compress, counting_from, first_lanes, lanes_at};
+use crate::support::simd::{LANES, above, compress, counting_from, first_lanes, lanes_at, set_lanes};
 use core::ops::Range;
 use fearless_simd::Simd;
 
@@ -70,7 +71,7 @@ impl<T: Scalar> Branches<'_, T> {
     pub fn search<S: Simd>(&self, simd: S, probe: &impl Probe<T>, search: &mut Search, found: Found) -> Step {
         let mut descent = Descent::new(self.tree);
         while let Some((first, lanes)) = descent.leaves(simd, self, probe, search.from) {
-            for lane in SetLanes(lanes) {
+            for lane in set_lanes(lanes) {
                 self.test_leaf(simd, probe, first + lane, search, found)?;
             }
         }
@@ -108,7 +109,8 @@ impl<T: Scalar> Branches<'_, T> {
             stack[depth] = (block.start, lanes & first_lanes(block.len()));
             block = loop {
                 let ((first, lanes), ranks) = (&mut stack[depth], &ranks[depth]);
-                let nearest = SetLanes(*lanes).reduce(|best, lane| if ranks[lane] < ranks[best] { lane } else { best });
+                let nearest =
+                    set_lanes(*lanes).reduce(|best, lane| if ranks[lane] < ranks[best] { lane } else { best });
                 let Some(lane) = nearest.filter(|&lane| ranks[lane] <= probe.limit()) else {
                     if depth == 0 {
                         return GO_ON;
@@ -127,35 +129,60 @@ impl<T: Scalar> Branches<'_, T> {
     }
 
     /// Finds each pair within a still tree whose first box is in a leaf that starts in `range`.
+    ///
+    /// Each leaf lists the boxes from its own on that reach its bounds, and tests them as a batch.
     #[inline(always)]
-    pub fn scan<S: Simd>(&self, simd: S, range: Range<usize>, tester: &mut Tester<T>) -> Step {
-        let (boxes, bounds, leaves) = (self.boxes[0], self.bounds[0], &self.nodes[self.tree.leaves.clone()]);
+    pub fn scan<S: Simd>(&self, simd: S, range: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> Step {
+        let (boxes, bounds, leaves) =
+            (self.boxes[0].equalised(), self.bounds[0], &self.nodes[self.tree.leaves.clone()]);
         let leaf_at =
             |position: usize| self.tree.leaves.start + leaves.partition_point(|leaf| (leaf.first as usize) < position);
-        let mut queued = 0;
+        let (mut hits, mut found, mut visitors) = (Hits::new(), 0, [0; 2 * LANES * LANES]);
         for leaf in leaf_at(range.start)..leaf_at(range.end) {
             let own = self.nodes[leaf].children();
-            let (block, positions) = (boxes.block(own.start), counting_from(simd, own.start as u32));
-            let runs = &mut tester.runs;
-            runs.own[queued..queued + LANES].copy_from_slice(&positions);
-            runs.start[queued..queued + LANES].copy_from_slice(&counting_from(simd, own.start as u32 + 1));
-            runs.end[queued..queued + LANES].fill(own.end as u32);
-            queued += own.len() - 1;
-            let (mut descent, probe) = (Descent::new(self.tree), bounds.aabb(leaf));
+            visitors[..LANES].copy_from_slice(&counting_from(simd, own.start as u32 + 1));
+            let (mut descent, probe, mut len) = (Descent::new(self.tree), bounds.aabb(leaf), own.len() - 1);
             loop {
-                if queued > QUEUE - LANES * (LANES + 1) {
-                    tester.drain::<LANES>(core::mem::take(&mut queued))?;
+                let next = descent.leaves(simd, self, &probe, own.end);
+                if next.is_none() || len > LANES * LANES {
+                    if found + len > QUEUE {
+                        hits.expand::<LANES>(core::mem::take(&mut found), boxes.ids, sink)?;
+                    }
+                    *tested += (len * own.len()) as u64;
+                    found = visit_leaf(simd, &boxes, &own, &visitors[..core::mem::take(&mut len)], &mut hits, found);
                 }
-                let Some((first, lanes)) = descent.leaves(simd, self, &probe, own.end) else { break };
-                for lane in SetLanes(lanes) {
-                    let (other, runs) = (self.nodes[first + lane].children(), &mut tester.runs);
-                    let near = bounds.aabb(first + lane).test(simd, block, block) & first_lanes(own.len());
-                    runs.start[queued..queued + LANES].fill(other.start as u32);
-                    runs.end[queued..queued + LANES].fill(other.end as u32);
-                    queued += compress(simd, &positions, near, &mut runs.own[queued..]);
+                let Some((first, lanes)) = next else { break };
+                for lane in set_lanes(lanes) {
+                    let other = self.nodes[first + lane].children();
+                    let block = boxes.block(other.start);
+                    let near = probe.test(simd, block, block) & first_lanes(other.len());
+                    len += compress(simd, &counting_from(simd, other.start as u32), near, &mut visitors[len..]);
                 }
             }
         }
-        tester.drain::<LANES>(queued)
+        hits.expand::<LANES>(found, boxes.ids, sink)
     }
+}
+
+/// Tests each visitor against the boxes of the leaf that come before it. Gives the hits' new count.
+#[inline(always)]
+fn visit_leaf<S: Simd, T: Scalar>(
+    simd: S,
+    boxes: &View<T>,
+    leaf: &Range<usize>,
+    visitors: &[u32],
+    hits: &mut Hits,
+    mut found: usize,
+) -> usize {
+    // A copy, which can stay in registers.
+    let [a, b, c, d, e, f] = boxes.block(leaf.start);
+    let block = [&{ *a }, &{ *b }, &{ *c }, &{ *d }, &{ *e }, &{ *f }];
+    for &visitor in visitors {
+        let before = (visitor as usize).min(leaf.end) - leaf.start;
+        let mask = boxes.aabb(visitor as usize).test(simd, block, block) & ((1 << before) - 1);
+        let slot = found % QUEUE;
+        (hits.own[slot], hits.block[slot], hits.mask[slot]) = (visitor, leaf.start as u32, mask);
+        found += usize::from(mask != 0);
+    }
+    found
 }

@@ -6,7 +6,7 @@ use crate::grid::index::{Layer, Path, Search};
 use crate::support::collect::{Sink, batched, retain};
 use crate::support::flow::{GO_ON, Step};
 use crate::support::math::max;
-use crate::support::simd::SetLanes;
+use crate::support::simd::set_lanes;
 use crate::support::threads::Threads;
 use core::ops::Range;
 
@@ -89,7 +89,7 @@ impl<T: Scalar> Scene<T> {
             let followed = fast || (layer.is_moving() && frame.can_follow(moving));
             let path = if followed { frame.path(moving) } else { Path { start: swept, end: swept } };
             self.index.follow(layer, &path, &mut Search::default(), &mut |block, mask| {
-                let members = SetLanes(mask).map(|lane| Member::Box { position: block + lane, id: ids[block + lane] });
+                let members = set_lanes(mask).map(|lane| Member::Box { position: block + lane, id: ids[block + lane] });
                 members.filter(|member| meets_all || self.tag(member.id()).allows(tag)).try_for_each(&mut *visit)
             })?;
         }
@@ -138,7 +138,7 @@ impl<T: Scalar> Scene<T> {
             if layer.is_moving() || (0..3).all(|a| clipped.size()[a] >= 0.25 * whole.size()[a]) {
                 (range.start.max(layer.positions.start)..range.end.min(layer.positions.end)).try_for_each(test)?;
             } else if range.start == 0 && clipped.is_ordered() {
-                let mut found = |block: usize, mask: u32| SetLanes(mask).try_for_each(|lane| test(block + lane));
+                let mut found = |block: usize, mask: u32| set_lanes(mask).try_for_each(|lane| test(block + lane));
                 self.index.search(layer, &Aabb::around(&clipped), &mut Search::default(), &mut found)?;
             }
         }

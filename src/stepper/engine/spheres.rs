@@ -10,7 +10,7 @@ use super::predict::FAR;
 use super::state::Image;
 use crate::continuous::EventKind;
 use crate::support::math::{max, sqrt};
-use crate::support::simd::SetLanes;
+use crate::support::simd::set_lanes;
 use fearless_simd::{f64x8, prelude::*};
 
 /// As many partners as a mask has bits.
@@ -89,7 +89,7 @@ impl Engine {
                     self.divert(bodies[k], group, image, found, &mut best[k]);
                 }
                 let mut earliest = best[k];
-                for lane in SetLanes(found.hits) {
+                for lane in set_lanes(found.hits) {
                     earliest.offer(
                         found.delay(lane % GROUP),
                         Target::new(Action::Meet(EventKind::Impact), group[lane], image),
@@ -134,7 +134,7 @@ impl Engine {
     fn divert(&self, body: u32, group: &[u32], image: Image, found: &mut Quadratics, best: &mut Best) {
         // A pair with a sensor may have an event without closing.
         let touching = if self.sensors > 0 { found.touching & u32::MAX >> (GROUP - group.len()) } else { 0 };
-        for lane in SetLanes(found.hits | touching) {
+        for lane in set_lanes(found.hits | touching) {
             if self.may_meet(body, group[lane]) != Some(false) || found.distant >> lane & 1 != 0 {
                 found.hits &= !(1 << lane);
                 self.consider(body, group[lane], image, best);

@@ -8,7 +8,7 @@ use crate::geometry::{Aabb, Float};
 use crate::grid::index::{CellHash, Planner};
 use crate::support::buffer;
 use crate::support::math::{Vec3, max};
-use crate::support::simd::{self, LANES, SetLanes, compress, first_lanes, prefetch};
+use crate::support::simd::{self, LANES, compress, first_lanes, prefetch, set_lanes};
 use alloc::vec::Vec;
 use fearless_simd::{dispatch, f64x4, prelude::*, u16x16, u64x4};
 
@@ -118,7 +118,7 @@ impl Table {
     pub fn members(&self) -> Vec<u32> {
         self.buckets
             .iter()
-            .flat_map(|bucket| SetLanes(bucket.width[0][SLOTS].into()).map(|lane| bucket.ids[lane]))
+            .flat_map(|bucket| set_lanes(bucket.width[0][SLOTS].into()).map(|lane| bucket.ids[lane]))
             .collect()
     }
 
