@@ -22,7 +22,8 @@ pub(super) struct Scratch<K> {
     /// Pairs of slots with an awake body, as of the last update.
     pub found: Vec<Pair>,
     fresh: Vec<Pair>,
-    part: Vec<[u32; 2]>,
+    /// An awake index in the high half, and a resting one in the low.
+    part: Vec<u64>,
     /// A bit for each id, and the ids whose bit is set.
     seen: Vec<u64>,
     kept: Vec<u32>,
@@ -89,11 +90,13 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
                 join.tasks(),
                 self.cap.saturating_sub(fresh.len()).saturating_add(self.cap),
                 part,
-                &|task, sink| batched([0; 2], sink, |emit| join.run(task, &mut |(i, j)| emit([i as u32, j as u32]))),
+                &|task, sink| batched(0, sink, |emit| join.run(task, &mut |(i, j)| emit((i as u64) << 32 | j as u64))),
             );
             paired.map_err(|_| Error::CapExceeded { cap: self.cap })?;
             buffer::reserve_generously(fresh, fresh.len() + part.len());
-            let slots = part.iter().map(|&[i, j]| Pair::new(awake.slots[i as usize], resting.slots[j as usize]));
+            let slots = part
+                .iter()
+                .map(|&both| Pair::new(awake.slots[(both >> 32) as usize], resting.slots[both as u32 as usize]));
             fresh.extend(slots.filter(|pair| pair.j != NONE));
         }
         Ok(())

@@ -69,9 +69,4 @@ impl<T: Scalar> Event<T> {
             impulse: T::NIL,
         }
     }
-
-    #[inline(always)]
-    pub(crate) fn sort_key(&self) -> (u128, EventKind) {
-        (u128::from(self.time.to_bits()) << 64 | u128::from(self.pair.packed()), self.kind)
-    }
 }

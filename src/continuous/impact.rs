@@ -40,7 +40,7 @@ pub(super) fn check_pair<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, dt
 }
 
 /// Emits at most two events for checked bodies, `a` being the pair's first.
-#[inline]
+#[inline(always)]
 pub(crate) fn pair_events<T: Scalar>(
     a: &impl Bounded<T>,
     b: &impl Bounded<T>,
@@ -48,9 +48,17 @@ pub(crate) fn pair_events<T: Scalar>(
     dt: T,
     emit: &mut impl FnMut(Event<T>),
 ) {
-    events(a, b, pair, dt, a.is_sensor() || b.is_sensor(), emit);
+    match Sphere::solid(a).zip(Sphere::solid(b)).filter(|(a, b)| a.is_moderate_with(b)) {
+        Some((a, b)) => {
+            if let Some(Touch { time, point, normal }) = a.impact(&b, dt.widen()) {
+                emit(Event::new(pair, EventKind::Impact, time, point, normal));
+            }
+        }
+        None => events(a, b, pair, dt, a.is_sensor() || b.is_sensor(), emit),
+    }
 }
 
+#[inline(never)]
 fn events<T: Scalar>(
     a: &impl Bounded<T>,
     b: &impl Bounded<T>,

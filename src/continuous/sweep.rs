@@ -6,12 +6,12 @@ use super::spheres::{Batch, Sphere};
 use crate::error::{Fault, Result};
 use crate::geometry::{Bounded, Pair, Scalar};
 use crate::grid::DEFAULT_CAP;
-use crate::grid::index::CellSize;
+use crate::grid::index::{CellSize, partition};
 use crate::grid::scene::Scene;
 use crate::support::collect::{Sink, collect};
 use crate::support::flow::{GO_ON, Step};
 use crate::support::math::Vec3;
-use crate::support::simd::{self, LANES, above, first_lanes, prefetch, set_lanes};
+use crate::support::simd::{self, LANES, above, first_lanes, set_lanes};
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use core::fmt;
@@ -127,7 +127,17 @@ impl<T: Scalar> Sweep<T> {
     }
 
     fn sorted(&mut self) -> &[Event<T>] {
-        Threads::for_work(4 * self.events.len()).sort_by_key(&mut self.events, Event::sort_key);
+        // Often half of them are at time 0, and each kind sorts faster by a key of one word.
+        let (threads, at_start) =
+            (Threads::for_work(4 * self.events.len()), partition(&mut self.events, &|event| event.time == 0.0));
+        let (at_start, later) = self.events.split_at_mut(at_start);
+        let rank = |event: &Event<T>| event.pair.packed() << 2 | event.kind as u64;
+        threads.sort_by_key(at_start, rank);
+        threads.sort_by_key(later, |event| event.time.to_bits());
+        later
+            .chunk_by_mut(|a, b| a.time == b.time)
+            .filter(|ties| ties.len() > 1)
+            .for_each(|ties| Threads::for_work(4 * ties.len()).sort_by_key(ties, rank));
         &self.events
     }
 }
@@ -142,15 +152,14 @@ fn solve<S: Simd, T: Scalar, B: Bounded<T>>(
 ) -> Step {
     let mut batch = Batch::new();
     let mut events = [Event::new(Pair::FILLER, EventKind::Impact, 0.0, Vec3::zeros(), Vec3::x()); 2 * LANES];
-    for pair in pairs {
-        for at in [pair.i, pair.j] {
-            body(at as usize).as_rigid_body().inspect(|&rigid| {
-                prefetch(rigid);
-                prefetch(&raw const rigid.shape);
-            });
+    let fetch = |from: usize| {
+        for at in pairs.iter().skip(from).take(LANES).flat_map(|pair| [pair.i, pair.j]) {
+            body(at as usize).as_rigid_body().inspect(|rigid| rigid.prefetch());
         }
-    }
-    for pairs in pairs.chunks(LANES) {
+    };
+    fetch(0);
+    for (next, pairs) in (LANES..).step_by(LANES).zip(pairs.chunks(LANES)) {
+        fetch(next);
         let mut spheres = 0;
         for (lane, pair) in pairs.iter().enumerate() {
             if let (Some(a), Some(b)) = (Sphere::solid(&body(pair.i as usize)), Sphere::solid(&body(pair.j as usize))) {

@@ -4,6 +4,7 @@ use super::shape::pivot;
 use super::{Aabb, Filter, Scalar, Shape, Solid};
 use crate::error::Fault;
 use crate::support::math::max;
+use crate::support::simd::prefetch;
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
 /// How a body responds to a collision.
@@ -37,13 +38,17 @@ pub struct RigidBody<T: Scalar> {
     pub(crate) velocity: Vector3<T>,
     kind: BodyKind,
     sensor: bool,
+    owned: bool,
     pub(crate) shape: Shape<T>,
     pub(crate) rotation: UnitQuaternion<T>,
     pub(crate) angular_velocity: Vector3<T>,
     mass: T,
     restitution: T,
     margin: T,
-    filter: Filter,
+    // The filter is kept in parts, which brings an `f32` body down to two cache lines.
+    owner: u32,
+    layers: u64,
+    meets: u64,
 }
 
 impl<T: Scalar> RigidBody<T> {
@@ -54,13 +59,16 @@ impl<T: Scalar> RigidBody<T> {
             velocity: Vector3::zeros(),
             kind: BodyKind::Dynamic,
             sensor: false,
+            owned: false,
             shape,
             rotation: UnitQuaternion::identity(),
             angular_velocity: Vector3::zeros(),
             mass: T::one(),
             restitution: T::one(),
             margin: T::NIL,
-            filter: Filter::ALL,
+            owner: 0,
+            layers: Filter::ALL.layers(),
+            meets: Filter::ALL.meets(),
         }
     }
 
@@ -145,7 +153,8 @@ impl<T: Scalar> RigidBody<T> {
     /// Sets which bodies it meets.
     #[must_use]
     pub fn with_filter(mut self, filter: Filter) -> Self {
-        self.filter = filter;
+        (self.layers, self.meets) = (filter.layers(), filter.meets());
+        (self.owned, self.owner) = (filter.owner().is_some(), filter.owner().unwrap_or(0));
         self
     }
 
@@ -252,7 +261,8 @@ impl<T: Scalar> RigidBody<T> {
     /// Which bodies it meets.
     #[inline]
     pub fn filter(&self) -> Filter {
-        self.filter
+        let filter = Filter::new(self.layers, self.meets);
+        if self.owned { filter.part_of(self.owner) } else { filter }
     }
 
     /// Dynamic, kinematic or fixed.
@@ -285,6 +295,13 @@ impl<T: Scalar> RigidBody<T> {
     #[inline(always)]
     pub(crate) fn is_half_space(&self) -> bool {
         matches!(self.shape, Shape::HalfSpace { .. })
+    }
+
+    /// Starts loading what a sphere's test reads.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        prefetch(self);
+        prefetch((&raw const self.shape).cast::<T>().wrapping_add(1));
     }
 
     /// Whether turning changes the space that the body fills.

@@ -25,28 +25,33 @@ impl Filter {
     pub const ALL: Self = Self::new(u64::MAX, u64::MAX);
 
     /// A filter from two bit masks: the layers that the body is in, and those that it meets.
+    #[inline]
     pub const fn new(layers: u64, meets: u64) -> Self {
         Self { layers, meets, owner: None }
     }
 
     /// Marks the body as a part of `owner`. Parts of one owner never meet.
     #[must_use]
+    #[inline]
     pub const fn part_of(mut self, owner: u32) -> Self {
         self.owner = Some(owner);
         self
     }
 
     /// The layers that the body is in.
+    #[inline]
     pub const fn layers(&self) -> u64 {
         self.layers
     }
 
     /// The layers that the body meets.
+    #[inline]
     pub const fn meets(&self) -> u64 {
         self.meets
     }
 
     /// What the body is a part of.
+    #[inline]
     pub const fn owner(&self) -> Option<u32> {
         self.owner
     }

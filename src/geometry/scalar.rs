@@ -33,6 +33,8 @@ pub(crate) mod sealed {
         fn widen(self) -> f64;
         fn narrow(x: f64) -> Self;
         fn low_bits(self) -> u32;
+        /// The integer in a sum with `ROUNDER`.
+        fn rounded_off(self) -> i64;
         /// The next number up if `yes`. Must not be given -0 or infinity with `yes`.
         fn step_up_if(self, yes: bool) -> Self;
         fn narrow_up(x: f64) -> Self;
@@ -69,6 +71,10 @@ pub(crate) mod sealed {
                 #[inline(always)]
                 fn low_bits(self) -> u32 {
                     self.to_bits() as u32
+                }
+                #[inline(always)]
+                fn rounded_off(self) -> i64 {
+                    (self.to_bits() as $int).wrapping_sub(Self::ROUNDER.to_bits() as $int).into()
                 }
                 #[inline(always)]
                 fn step_up_if(self, yes: bool) -> Self {

@@ -7,46 +7,66 @@ use crate::grid::SpatialHashGrid;
 use crate::grid::index::{Beam, Search};
 use crate::support::flow::{Flow, GO_ON, STOP, Step};
 use crate::support::math::{max, max_norm, min};
+use crate::support::simd::set_lanes;
 use core::cell::Cell;
 
 /// The first stretch of a first-hit walk, in spacings between bodies. Each next one is twice that.
-const FIRST_STRETCH: f64 = 4.0;
+const FIRST_STRETCH: f64 = 3.0;
 
 impl<T: Scalar> SpatialHashGrid<T> {
     /// Visits at least the boxes on the line. With `limit`, it goes roughly from near to far,
     /// may repeat a box, and stops at that time, which the visitor may lower. Else each comes once.
-    fn along(&self, line: &Line, limit: Option<&Cell<f64>>, visit: &mut dyn FnMut(u32) -> Step) -> Step {
+    ///
+    /// In a level, `fetch` is told of each box some time before its visit.
+    fn along(
+        &self,
+        line: &Line,
+        limit: Option<&Cell<f64>>,
+        fetch: &dyn Fn(u32),
+        visit: &mut dyn FnMut(u32) -> Step,
+    ) -> Step {
         let (index, ids) = (&self.scene.index, self.scene.index.boxes().ids);
         for layer in &index.layers {
             let Some((first, last, path)) = line.path_through(&layer.bounds) else { continue };
             let share = |time: f64| T::narrow_up(min((time - first) / (last - first) * (1.0 + 1e-9) + 1e-9, 1.0));
             let until = || limit.filter(|_| first < last).map_or(T::one(), |limit| share(limit.get()));
             let beam = Beam::new(path, until());
-            let mut found = |block: usize, mask: u32| {
-                // A block runs along x, so this is roughly from near to far.
-                let (mut lanes, backwards) = (mask, path.end.min[0] < path.start.min[0]);
-                while lanes != 0 {
-                    let (lane, before) =
-                        (if backwards { lanes.ilog2() } else { lanes.trailing_zeros() }, limit.map(Cell::get));
-                    visit(ids[block + lane as usize])?;
-                    lanes &= !(1 << lane);
-                    if limit.map(Cell::get) != before {
-                        beam.until.set(until());
-                        lanes &= if lanes == 0 { 0 } else { index.retest(block, &beam) };
-                    }
+            // `tested_until` is how far the beam reached when it found these lanes.
+            let mut open = |block: usize, mut lanes: u32, mut tested_until: T| loop {
+                if lanes != 0 && beam.until.get() < core::mem::replace(&mut tested_until, beam.until.get()) {
+                    lanes &= index.retest(block, &beam);
                 }
-                GO_ON
+                if lanes == 0 {
+                    return GO_ON;
+                }
+                // A block runs along x, so this is roughly from near to far.
+                let lane = if path.end.min[0] < path.start.min[0] { lanes.ilog2() } else { lanes.trailing_zeros() };
+                let before = limit.map(Cell::get);
+                visit(ids[block + lane as usize])?;
+                lanes &= !(1 << lane);
+                if limit.map(Cell::get) != before {
+                    beam.until.set(until());
+                }
             };
             let Some(level) = layer.level() else {
-                index.search_nearest(layer, &beam, &mut found)?;
+                index.search_nearest(layer, &beam, &mut |block, lanes| open(block, lanes, beam.until.get()))?;
                 continue;
             };
             let length = max_norm(&(path.end.centre() - path.start.centre()));
             let (mut from, mut step) =
                 (0.0, if limit.is_some() { max(FIRST_STRETCH * level.spacing / length, 1e-6) } else { 1.0 });
+            let (mut waiting, mut len) = ([(0, 0, T::NIL); 4], 0);
             while from < 1.0 && from <= beam.until.get().widen() {
                 let to = min(from + step, beam.until.get().widen());
-                index.walk(level, (&path, &beam), (from, to), &mut Search::default(), &mut found)?;
+                let mut flush =
+                    |waiting: &[_]| waiting.iter().try_for_each(|&(block, lanes, until)| open(block, lanes, until));
+                index.walk(level, (&path, &beam), (from, to), &mut Search::default(), &mut |block, lanes| {
+                    set_lanes(lanes).for_each(|lane| fetch(ids[block + lane]));
+                    waiting[len] = (block, lanes, beam.until.get());
+                    len = (len + 1) % waiting.len();
+                    if len == 0 { flush(&waiting) } else { GO_ON }
+                })?;
+                flush(&waiting[..core::mem::take(&mut len)])?;
                 (from, step) = (from + step, 2.0 * step);
             }
         }
@@ -71,7 +91,10 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
             }
             GO_ON
         };
-        let _ = self.candidates(|grid, found| grid.along(line, Some(&limit), found), consider);
+        let _ = self.candidates(
+            |grid, number, found| grid.along(line, Some(&limit), &|index| self.fetch(number, index), found),
+            consider,
+        );
         best
     }
 
@@ -114,6 +137,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
                 .and_then(|(id, body)| Some((id, line.hit(&body).filter(|hit| hit.0 <= line.max_time)?)));
             hit.map_or(GO_ON, |(id, (time, normal))| visit(line.report(id, time, normal)).flow())
         };
-        let _ = self.candidates(|grid, found| grid.along(&line, None, found), test);
+        let _ = self
+            .candidates(|grid, number, found| grid.along(&line, None, &|index| self.fetch(number, index), found), test);
     }
 }

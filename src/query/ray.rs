@@ -3,7 +3,7 @@
 use crate::continuous::cast::Cast;
 use crate::continuous::quadratic::{Graze, Passage};
 use crate::continuous::solid_of;
-use crate::geometry::{Aabb, Bounded, Scalar, Solid, narrow3, widen3};
+use crate::geometry::{Aabb, Bounded, RigidBody, Scalar, Shape, Solid, narrow3, widen3};
 use crate::grid::index::Path;
 use crate::support::math::{Vec3, direction, max, max_norm, min};
 use nalgebra::{Point3, Vector3};
@@ -74,8 +74,9 @@ impl Line {
     /// The time and the normal, which is zero from inside.
     #[inline]
     pub fn hit<T: Scalar>(&self, body: &impl Bounded<T>) -> Option<(f64, Vec3)> {
-        let (solid, inside) = (solid_of(body), Some((0.0, Vec3::zeros())));
-        if let Solid::Ball { centre, radius } = solid
+        let inside = Some((0.0, Vec3::zeros()));
+        if let Some(&RigidBody { position, shape: Shape::Sphere { radius }, .. }) = body.as_rigid_body()
+            && let (centre, radius) = (widen3(position), radius.widen())
             && [max_norm(&(self.origin - centre)) + radius + self.radius, max_norm(&self.direction)]
                 .iter()
                 .all(|x| (1e-50..1e50).contains(x))
@@ -89,7 +90,7 @@ impl Line {
         } else if body.as_rigid_body().is_none() {
             return self.hit_box(&body.aabb().widened());
         }
-        let cast = Cast::new(&solid, &self.origin, self.radius, &self.direction, Graze::Hits);
+        let cast = Cast::new(&solid_of(body), &self.origin, self.radius, &self.direction, Graze::Hits);
         if cast.starts_inside() { inside } else { cast.entry().map(|hit| (hit.time, hit.normal)) }
     }
 

@@ -57,7 +57,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         let test = |handle| {
             self.admit(handle).filter(|(_, body)| region.touches(body)).map_or(GO_ON, |(id, _)| visit(id).flow())
         };
-        let _ = self.candidates(|grid, found| grid.search(region, found), test);
+        let _ = self.candidates(|grid, _, found| grid.search(region, found), test);
     }
 
     /// Visits the bodies whose box overlaps `aabb`.
@@ -107,7 +107,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
             }
             GO_ON
         };
-        let search = |grid: &SpatialHashGrid<T>, consider: &mut dyn FnMut(u32) -> Step| {
+        let search = |grid: &SpatialHashGrid<T>, _, consider: &mut dyn FnMut(u32) -> Step| {
             let (index, ids) = (&grid.scene.index, grid.scene.index.boxes().ids);
             for ball in index.radii(point, 1, safely(reach.get())).filter_map(|radius| Ball::new(point, radius)) {
                 let mut found = |block: usize, mask: u32| {

@@ -90,19 +90,27 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         (in_layers && self.predicate.as_ref().is_none_or(|predicate| predicate(id))).then_some((id, body))
     }
 
+    /// Starts loading the body with this index in the grid with this number.
+    #[inline(always)]
+    pub(super) fn fetch(&self, grid: usize, index: u32) {
+        if let Some((_, body)) = self.source.handle(grid, index).and_then(|handle| self.source.body(handle)) {
+            body.as_rigid_body().inspect(|rigid| rigid.prefetch());
+        }
+    }
+
     /// Visits the handles of the loose bodies, the half-spaces, and what `search` finds in each
     /// grid.
     #[inline]
     pub(super) fn candidates(
         &self,
-        mut search: impl FnMut(&SpatialHashGrid<T>, &mut dyn FnMut(u32) -> Step) -> Step,
+        mut search: impl FnMut(&SpatialHashGrid<T>, usize, &mut dyn FnMut(u32) -> Step) -> Step,
         mut visit: impl FnMut(u32) -> Step,
     ) -> Step {
         self.source.loose().iter().try_for_each(|&handle| visit(handle))?;
         self.source.for_each_grid(&mut |grid, number| {
             let mut found = |index: u32| self.source.handle(number, index).map_or(GO_ON, &mut visit);
             grid.scene.half_spaces.iter().try_for_each(|half_space| found(half_space.id))?;
-            search(grid, &mut found)
+            search(grid, number, &mut found)
         })
     }
 }

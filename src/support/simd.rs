@@ -159,7 +159,8 @@ pub(crate) fn prefetch<E>(address: *const E) {
 /// Like `prefetch`, for the first few lines of a larger value.
 #[inline(always)]
 pub(crate) fn prefetch_all<E>(address: *const E) {
-    for offset in (0..size_of::<E>().min(256)).step_by(64) {
+    let size = size_of::<E>().clamp(1, 256);
+    for offset in (0..size).step_by(64).chain([size - 1]) {
         prefetch(address.cast::<u8>().wrapping_add(offset));
     }
 }

@@ -57,8 +57,8 @@ impl<T: Scalar> Lattice<T> {
     #[inline(always)]
     pub fn locate(&self, axis: usize, x: T) -> (i64, T) {
         let scaled = x * self.scale[axis];
-        let cell = scaled + T::ROUNDER - T::ROUNDER;
-        (cell.widen() as i64, scaled - cell)
+        let cell = scaled + T::ROUNDER;
+        (cell.rounded_off(), scaled - (cell - T::ROUNDER))
     }
 
     #[inline(always)]

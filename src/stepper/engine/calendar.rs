@@ -66,12 +66,12 @@ impl Target {
 pub(super) struct Plan {
     pub time: Instant,
     pub target: Target,
-    /// If the partner's version is another by then, the plan is stale.
-    pub version: u64,
+    /// The plan is stale if its partner has changed course since this count of changes.
+    pub made_at: u64,
 }
 
 impl Plan {
-    pub const NONE: Self = Self { time: Instant::NEVER, target: Target::new(Action::Unknown, 0, [0; 3]), version: 0 };
+    pub const NONE: Self = Self { time: Instant::NEVER, target: Target::new(Action::Unknown, 0, [0; 3]), made_at: 0 };
 
     fn order(&self, owner: u32) -> (Instant, Option<(Pair, EventKind)>, u32) {
         let meeting = if let Action::Meet(kind) = self.target.action() {
@@ -118,7 +118,8 @@ impl Entry {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Calendar {
     plans: Vec<Plans>,
-    /// Node `k` holds the earlier of nodes `2k` and `2k + 1`. The second half are the leaves.
+    /// Node `k` holds the earlier of nodes `2k` and `2k + 1`. The plans, of which there is an even
+    /// number, stand for the leaves.
     tree: Vec<[Entry; 2]>,
 }
 
@@ -127,19 +128,22 @@ impl Calendar {
         if bodies <= self.plans.len() {
             return;
         }
-        let len = bodies.max(self.plans.len() * 5 / 4);
+        let len = bodies.max(self.plans.len() * 5 / 4).next_multiple_of(2);
         self.plans.reserve_exact(len - self.plans.len());
         self.plans.resize(len, Plans([Plan::NONE; 2]));
-        self.tree = alloc::vec![[Entry::new(0, &Plan::NONE); 2]; len];
-        for (body, plans) in self.plans.iter().enumerate() {
-            self.tree.as_flattened_mut()[len + body] = Entry::new(body as u32, &plans.0[0]);
-        }
+        self.tree = alloc::vec![[Entry::new(0, &Plan::NONE); 2]; len / 2];
         (1..len).rev().for_each(|node| self.replay(node));
+    }
+
+    #[inline(always)]
+    fn leaf(&self, body: u32) -> Entry {
+        Entry::new(body, self.plan(body))
     }
 
     /// Decides one match, ties included.
     fn replay(&mut self, node: usize) {
-        let [a, b] = self.tree[node];
+        let leaves = || [0, 1].map(|k| self.leaf((2 * node + k - self.plans.len()) as u32));
+        let [a, b] = self.tree.get(node).copied().unwrap_or_else(leaves);
         let order = |entry: Entry| self.plan(entry.body).order(entry.body);
         let winner = if a.time != b.time {
             a.earlier(b)
@@ -170,8 +174,9 @@ impl Calendar {
 
     #[inline(never)]
     fn rise(&mut self, body: u32, mut winner: Entry) {
-        let (leaf, tree) = (self.plans.len() + body as usize, &mut self.tree[..]);
-        let (mut node, mut tied) = (leaf, false);
+        let (leaf, rival) = (self.plans.len() + body as usize, self.leaf(body ^ 1));
+        let (tree, mut node, mut tied) = (&mut self.tree[..], leaf / 2, winner.time == rival.time);
+        winner = winner.earlier(rival);
         while node > 1 {
             let pair = &mut tree[node / 2];
             let rival = pair[!node & 1];
@@ -197,22 +202,30 @@ impl Calendar {
         &self.plans[body as usize].0[0]
     }
 
-    /// The body that is most likely to come after `first`. It looks only near the root.
+    /// The two bodies that are most likely to come after `first`. It looks only near the root.
     #[inline(always)]
-    pub fn runner_up(&self, first: u32) -> u32 {
-        let leaf = self.plans.len() + first as usize;
-        let (mut node, mut best) = (leaf >> leaf.ilog2().saturating_sub(5), Entry { time: NEVER, body: first });
-        while node > 1 {
-            best = best.earlier(self.tree.as_flattened()[node ^ 1]);
-            node /= 2;
-        }
-        best.body
+    pub fn runners_up(&self, first: u32) -> [u32; 2] {
+        let best_rivals = |body: u32, below: usize| {
+            let (leaf, none) = (self.plans.len() + body as usize, Entry { time: NEVER, body });
+            let (mut node, mut best, mut next) = (leaf >> leaf.ilog2().saturating_sub(6).max(1), (none, 1), none);
+            while node > below {
+                let rival = self.tree.as_flattened()[node ^ 1];
+                let wins = rival.time < best.0.time;
+                next = next.earlier(select_unpredictable(wins, best.0, rival));
+                best = select_unpredictable(wins, (rival, node ^ 1), best);
+                node /= 2;
+            }
+            (best, next)
+        };
+        let ((second, subtree), next) = best_rivals(first, 1);
+        [second.body, next.earlier(best_rivals(second.body, subtree).0.0).body]
     }
 
     #[inline(always)]
     pub fn prefetch(&self, body: u32) {
         prefetch(self.plans.as_ptr().wrapping_add(body as usize));
-        for height in 1..7 {
+        prefetch(self.plans.as_ptr().wrapping_add(body as usize ^ 1));
+        for height in 2..9 {
             prefetch(self.tree.as_ptr().wrapping_add((self.plans.len() + body as usize) >> height));
         }
     }

@@ -1,6 +1,7 @@
 //! Bodies coming, going and changing course.
 
 use super::Engine;
+use super::cage::Cage;
 use super::calendar::Plan;
 use super::reach::Reach;
 use super::space::Space;
@@ -25,7 +26,9 @@ pub(crate) struct Newcomer {
 impl Engine {
     /// Fills an empty engine.
     pub fn populate(&mut self, bodies: impl ExactSizeIterator<Item = Newcomer>) {
-        let len = bodies.len();
+        let (len, world) = (bodies.len(), &mut self.world);
+        (world.flights, world.radii, world.records) =
+            (Vec::with_capacity(len), Vec::with_capacity(len), Vec::with_capacity(len));
         self.make_room(len);
         bodies.enumerate().for_each(|(body, newcomer)| self.store(body as u32, newcomer));
         self.start_over();
@@ -36,11 +39,12 @@ impl Engine {
                 }
             }
         }
-        (0..len as u32).for_each(|body| self.plan_in_box(body));
+        self.plan_all();
     }
 
     /// Guesses the scale of the scene afresh, and gives every body a new box.
-    fn start_over(&mut self) {
+    pub(super) fn start_over(&mut self) {
+        self.world.cages = Vec::new();
         let world = &self.world;
         let spheres: Vec<_> =
             (0..world.records.len()).filter(|&body| world.records[body].role == Role::Sphere).collect();
@@ -75,18 +79,20 @@ impl Engine {
         buffer::resize(&mut world.flights, len, Flight::default());
         buffer::resize(&mut world.radii, len, 0.0);
         buffer::resize(&mut world.records, len, Record::default());
-        buffer::resize(&mut world.tags, len, Tag::OPEN);
+        if world.is_caged() {
+            buffer::resize(&mut world.cages, len, Cage::new(len as u32 - 1, Vec3::zeros()));
+        }
         self.calendar.make_room(len);
     }
 
     fn store(&mut self, body: u32, Newcomer { solid, position, velocity, mass, restitution, tag, sensor }: Newcomer) {
         let (world, at) = (&mut self.world, body as usize);
-        let version = world.records[at].version;
+        let changed_at = world.records[at].changed_at;
         let mut record = Record {
             mass,
             restitution,
             since_hit: f64::INFINITY,
-            version,
+            changed_at,
             sensor,
             role: Role::Sphere,
             ..Record::default()
@@ -111,8 +117,12 @@ impl Engine {
             self.filtered |= tag != Tag::OPEN;
             self.sphere_count += 1;
         }
-        (world.flights[at], world.records[at], world.tags[at]) =
-            (Flight::new(position, velocity, self.now), record, tag);
+        (world.flights[at], world.records[at]) = (Flight::new(position, velocity, self.now), record);
+        if tag != *world.tag(body) {
+            let len = world.tags.len().max(at + 1);
+            buffer::resize(&mut world.tags, len, Tag::OPEN);
+            world.tags[at] = tag;
+        }
         self.sensors += usize::from(sensor);
     }
 
@@ -128,29 +138,24 @@ impl Engine {
         }
         self.store(body, newcomer);
         self.make_places(body);
-        // Each time the spheres double, so the cost is amortised.
-        let outgrown = self.sphere_count > 2 * self.guessed_for;
+        // The cost is amortised over a doubling of the spheres, or over the events that earned cages.
+        let outgrown = self.sphere_count > 2 * self.guessed_for || (self.world.is_caged() && !self.suits_cages(body));
         if outgrown {
             self.start_over();
+        } else if self.world.has_cage(body) {
+            return self.replan_caged(body, true);
         }
-        self.world.advance(body, self.now);
         self.take_box(body);
         if self.sensors > 0 {
             self.start_inside(body);
         }
-        if outgrown {
-            for body in 0..self.world.records.len() as u32 {
-                if self.contains(body as usize) {
-                    self.plan_in_box(body);
-                }
-            }
-        } else {
-            self.announce(body);
-        }
+        if outgrown { self.plan_all() } else { self.announce(body) }
     }
 
     pub fn remove(&mut self, body: u32) {
         self.forget_overlaps(body);
+        self.leave_cage(body);
+        self.world.note_change(body);
         self.spheres.remove(&self.world, body);
         self.obstacles.remove(&self.world, body);
         self.calendar.set(body, [Plan::NONE; 2]);
@@ -164,7 +169,7 @@ impl Engine {
                 }
             }
         }
-        record.version = record.version.wrapping_add(1);
+
         self.sensors -= usize::from(record.sensor);
         self.free_bodies.push(body);
     }
@@ -172,17 +177,10 @@ impl Engine {
     /// Changes a body's position, its velocity or both.
     pub fn redirect(&mut self, body: u32, position: Option<Vec3>, velocity: Option<Vec3>) {
         self.world.advance(body, self.now);
+        self.world.note_change(body);
         let (flight, record) = (&mut self.world.flights[body as usize], &mut self.world.records[body as usize]);
         *flight = Flight::new(position.unwrap_or(flight.position()), velocity.unwrap_or(flight.velocity()), self.now);
-        *record = Record {
-            version: record.version.wrapping_add(1),
-            since_hit: f64::INFINITY,
-            streak: 0,
-            stalls: 0,
-            rattles: 0,
-            boost: 0,
-            ..*record
-        };
+        *record = Record { since_hit: f64::INFINITY, streak: 0, stalls: 0, rattles: 0, boost: 0, ..*record };
         self.announce(body);
     }
 

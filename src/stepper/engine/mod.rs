@@ -4,6 +4,8 @@
 //! where the caller's frames end changes nothing.
 
 mod best;
+mod cage;
+mod caging;
 mod calendar;
 mod clock;
 mod edit;
@@ -27,9 +29,10 @@ use crate::error::{Error, Result};
 use crate::geometry::{Aabb, Pair, Periods, Tag};
 use crate::support::flow::{GO_ON, Step};
 use crate::support::math::{Vec3, length};
-use crate::support::simd::prefetch;
+use crate::support::simd::{prefetch, prefetch_all};
 use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
+use caging::Caging;
 use calendar::{Action, Calendar, Plan};
 use clock::Instant;
 use meeting::Encounter;
@@ -59,6 +62,7 @@ pub(super) struct Engine {
     now: Instant,
     calendar: Calendar,
     reach: Reach,
+    caging: Caging,
     spheres: Space,
     obstacles: Space,
     half_spaces: Vec<u32>,
@@ -87,6 +91,7 @@ impl Engine {
             world: World { gravity, periods, ..World::default() },
             now: Instant::default(),
             calendar: Calendar::default(),
+            caging: Caging::default(),
             reach: Reach::guess(0, |_| Default::default()),
             spheres: Space::new(1.0),
             obstacles: Space::new(1.0),
@@ -135,7 +140,7 @@ impl Engine {
     pub fn sphere(&self, body: usize) -> Option<(f64, f64, f64, Tag, bool)> {
         let (world, record) = (&self.world, &self.world.records[body]);
         (record.role == Role::Sphere)
-            .then(|| (world.radii[body], record.mass, record.restitution, world.tags[body], record.sensor))
+            .then(|| (world.radii[body], record.mass, record.restitution, *world.tag(body as u32), record.sensor))
     }
 
     /// Takes events up to `until`. If the visitor stops it, or on an error, the time is that of
@@ -153,15 +158,15 @@ impl Engine {
             if plan.time > self.now {
                 self.now = plan.time;
             }
-            let upcoming = (self.index_end() >= PREFETCH_FROM).then(|| self.calendar.runner_up(body));
-            upcoming.inspect(|&upcoming| self.prefetch_body(upcoming));
-            match self.take(body, &plan, upcoming, hooks)? {
+            if self.index_end() >= PREFETCH_FROM {
+                self.prefetch_upcoming(body);
+            }
+            let outcome = self.take(body, &plan, hooks)?;
+            self.review();
+            match outcome {
                 None => chores += 1,
                 Some(step) if step.is_break() => return Ok(()),
                 Some(_) => events += 1,
-            }
-            if self.reach.is_due(self.sphere_count) && self.reach.adjust() {
-                self.spheres.refit_all(&self.world);
             }
         }
         if until > self.now {
@@ -170,19 +175,35 @@ impl Engine {
         Ok(())
     }
 
+    /// Tunes the engine when enough has happened. It follows every event, wherever the caller stops.
+    #[inline(always)]
+    fn review(&mut self) {
+        if self.reach.is_due(self.sphere_count) && self.reach.adjust() {
+            self.spheres.refit_all(&self.world);
+        }
+        if self.caging.flights + self.caging.renewals > 2 * self.index_end() as u64 + 256 {
+            self.review_cages();
+        }
+    }
+
     /// Carries out a plan. Gives the visitor's answer if it was an event that the caller sees.
     #[inline(always)]
-    fn take(&mut self, body: u32, plan: &Plan, upcoming: Option<u32>, hooks: &mut Hooks) -> Result<Option<Step>> {
+    fn take(&mut self, body: u32, plan: &Plan, hooks: &mut Hooks) -> Result<Option<Step>> {
         let (partner, records) = (plan.target.partner(), &mut self.world.records);
         let outcome = match plan.target.action() {
             Action::Renew => {
+                self.caging.renewals += u64::from(records[body as usize].role == Role::Sphere);
                 records[body as usize].streak = records[body as usize].streak.saturating_add(1);
                 None
             }
-            Action::Meet(kind) if u64::from(records[partner as usize].version) == plan.version => {
-                let image = self.world.present_image(body, partner, plan.target.image());
+            Action::Meet(kind) if records[partner as usize].changed_at <= plan.made_at => {
+                let image = if self.world.has_cage(partner) {
+                    self.world.nearest_image(body, partner)
+                } else {
+                    self.world.present_image(body, partner, plan.target.image())
+                };
                 if kind == EventKind::Impact {
-                    self.collide(body, partner, image, upcoming, hooks)?
+                    self.collide(body, partner, image, hooks)?
                 } else {
                     self.sense(body, plan, image, hooks)
                 }
@@ -197,14 +218,11 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn collide(
-        &mut self,
-        body: u32,
-        partner: u32,
-        image: Image,
-        upcoming: Option<u32>,
-        hooks: &mut Hooks,
-    ) -> Result<Option<Step>> {
+    fn collide(&mut self, body: u32, partner: u32, image: Image, hooks: &mut Hooks) -> Result<Option<Step>> {
+        if self.world.is_caged() && self.index_end() >= 4 * PREFETCH_FROM {
+            self.prefetch_neighbours(body);
+            self.prefetch_neighbours(partner);
+        }
         let mut prepared = self.prepare(body, partner, image);
         let Some(collision) = &mut prepared else { return Ok(None) };
         if let Some(stuck) = collision.crushed {
@@ -213,12 +231,9 @@ impl Engine {
         if let Some(respond) = &mut hooks.respond {
             respond(collision)?;
         }
-        if let Some(upcoming) = upcoming {
-            if self.index_end() >= 8 * PREFETCH_FROM {
-                let reach = Vec3::repeat(self.reach.typical_diameter);
-                self.spheres.prefetch_around(&Aabb::new(collision.point - reach, collision.point + reach));
-            }
-            self.prefetch_body(self.calendar.plan(upcoming).target.partner());
+        if self.index_end() >= 8 * PREFETCH_FROM && !self.world.is_caged() {
+            let reach = Vec3::repeat(self.reach.typical_diameter);
+            self.spheres.prefetch_around(&Aabb::new(collision.point - reach, collision.point + reach));
         }
         self.apply(collision);
         Ok(Some(hooks.visit.as_mut().map_or(GO_ON, |visit| {
@@ -259,12 +274,24 @@ impl Engine {
         Event::new(Pair::new(body, partner), kind, self.time(), self.world.periods.wrap(point), normal)
     }
 
+    /// Fetches in two stages, as the partner is only known once the plan has arrived.
+    #[inline(always)]
+    fn prefetch_upcoming(&self, first: u32) {
+        let [second, third] = self.calendar.runners_up(first);
+        self.prefetch_body(third);
+        self.prefetch_body(self.calendar.plan(second).target.partner());
+    }
+
     #[inline(always)]
     fn prefetch_body(&self, body: u32) {
         prefetch(self.world.flights.as_ptr().wrapping_add(body as usize));
         prefetch(self.world.records.as_ptr().wrapping_add(body as usize));
         prefetch(self.world.radii.as_ptr().wrapping_add(body as usize));
-        self.spheres.prefetch_place(body);
+        if self.world.is_caged() {
+            prefetch_all(self.world.cages.as_ptr().wrapping_add(body as usize));
+        } else {
+            self.spheres.prefetch_place(body);
+        }
         self.calendar.prefetch(body);
     }
 }

@@ -9,6 +9,7 @@ use super::best::Best;
 use super::calendar::{Action, Plan, Target};
 use super::meeting::Encounter;
 use super::reach::horizon;
+use super::spheres::Quadratics;
 use super::state::{Image, Role};
 use super::table::Candidates;
 use crate::continuous::EventKind;
@@ -34,6 +35,7 @@ impl Engine {
     #[inline(always)]
     fn take_box_with<S: Simd>(&mut self, simd: S, body: u32) -> Aabb<f64> {
         let (world, at) = (&mut self.world, body as usize);
+        world.wrap(body);
         let (role, radius) = (world.records[at].role, world.radii[at]);
         let mut travel = self.reach.of(&world.records[at], radius);
         let (velocity, gravity) = (world.flights[at].velocity(), world.gravity_on(body));
@@ -58,19 +60,32 @@ impl Engine {
     #[inline(always)]
     pub(super) fn replan(&mut self, body: u32) {
         self.world.advance(body, self.now);
+        if self.world.has_cage(body) {
+            return self.replan_caged(body, false);
+        }
         let aabb = self.take_box(body);
         self.predict(&[body], &aabb);
     }
 
-    /// Like `replan` for a body whose box was taken at this time.
-    pub(super) fn plan_in_box(&mut self, body: u32) {
-        self.predict(&[body], &self.world.path_box(body));
+    /// Plans for every body, once each has taken a box at this time, or for every caged sphere.
+    pub(super) fn plan_all(&mut self) {
+        for body in 0..self.index_end() as u32 {
+            if self.world.has_cage(body) {
+                self.predict_caged(&[body]);
+            } else if self.contains(body as usize) && !self.world.is_caged() {
+                self.predict(&[body], &self.world.path_box(body));
+            }
+        }
     }
 
-    /// Like `replan` for two spheres that are up to now and touch. They have mostly the same neighbours, so where
-    /// their boxes are of a size and on one side of the periodic box they share a search.
+    /// Like `replan` for two spheres that are up to now and touch. They have mostly the same
+    /// neighbours, so where their boxes are of a size and on one side of the periodic box they
+    /// share a search.
     #[inline(always)]
     pub(super) fn replan_pair(&mut self, bodies: [u32; 2]) {
+        if self.world.is_caged() {
+            return self.predict_caged(&bodies);
+        }
         let boxes = [self.take_box(bodies[0]), self.take_box(bodies[1])];
         let both = boxes[0].union(&boxes[1]);
         if boxes[0].overlaps(&boxes[1]) && both.size().sum() < 2.0 * min(boxes[0].size().sum(), boxes[1].size().sum()) {
@@ -88,40 +103,55 @@ impl Engine {
         let (is_sphere, mut cost) = (self.world.records[bodies[0] as usize].role == Role::Sphere, 0);
         let mut candidates = core::mem::take(&mut self.candidates);
         if is_sphere {
-            for image in self.spheres.images(aabb, &self.world.periods) {
-                self.spheres.search(&self.world, aabb, image, &mut candidates);
-                cost += candidates.ids().len() as u32;
-                if !candidates.ids().is_empty() {
-                    dispatch!(simd::level(), simd => self.consider_spheres(simd, bodies, candidates.ids(), image, &mut best));
+            dispatch!(simd::level(), simd => {
+                let (aabb, mut found) = (*aabb, [Quadratics::NONE; N]);
+                for image in self.spheres.images(&aabb, &self.world.periods) {
+                    self.spheres.search_with(simd, &self.world, &aabb, image, &mut candidates);
+                    cost += candidates.ids().len() as u32;
+                    self.consider_spheres(simd, bodies, (candidates.ids(), image), &mut found, &mut best);
                 }
-            }
+            });
         }
-        if self.sensors > 0 || (is_sphere && !(self.obstacles.is_empty() && self.half_spaces.is_empty())) {
+        if self.sensors > 0 || (is_sphere && self.has_obstacles()) {
             cost += GENERAL_COST * self.consider_obstacles(bodies, aabb, &mut candidates, &mut best);
         }
         self.candidates = candidates;
-        for (&body, best) in bodies.iter().zip(&best) {
+        for (&body, best) in bodies.iter().zip(&mut best) {
             if is_sphere {
                 // The spheres are among their own candidates, and a shared box has half as many again.
                 self.reach
                     .note(&mut self.world.records[body as usize], cost.saturating_sub(N as u32) * 2 / (N as u32 + 1));
             }
-            let plan = |k: usize| {
-                let (target, partner) = (best.targets[k], best.targets[k].partner());
-                let target = target.with_image(self.world.lasting_image(body, partner, target.image()));
-                Plan {
-                    time: self.now.after(best.delays[k]),
-                    target,
-                    version: self.world.records[partner as usize].version.into(),
-                }
-            };
-            self.calendar.set(body, [plan(0), plan(1)]);
+            self.make_images_lasting(body, best);
+            self.enter_plans(body, best);
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_obstacles(&self) -> bool {
+        !(self.obstacles.is_empty() && self.half_spaces.is_empty())
+    }
+
+    #[inline(always)]
+    pub(super) fn make_images_lasting(&self, body: u32, best: &mut Best) {
+        for target in &mut best.targets {
+            *target = target.with_image(self.world.lasting_image(body, target.partner(), target.image()));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn enter_plans(&mut self, body: u32, best: &Best) {
+        let plan = |k: usize| Plan {
+            time: self.now.after(best.delays[k]),
+            target: best.targets[k],
+            made_at: self.world.changes,
+        };
+        self.calendar.set(body, [plan(0), plan(1)]);
     }
 
     /// Gives the number of obstacles near.
     #[inline(never)]
-    fn consider_obstacles(
+    pub(super) fn consider_obstacles(
         &self,
         bodies: &[u32],
         aabb: &Aabb<f64>,
@@ -218,7 +248,7 @@ impl Engine {
     pub(super) fn may_meet(&self, body: u32, partner: u32) -> Option<bool> {
         let (own, other) = (&self.world.records[body as usize], &self.world.records[partner as usize]);
         let sensing = own.sensor || other.sensor;
-        let allowed = self.world.tags[body as usize].allows(&self.world.tags[partner as usize]);
+        let allowed = self.world.tag(body).allows(self.world.tag(partner));
         let planes = own.role == Role::HalfSpace && other.role == Role::HalfSpace;
         (body != partner && allowed && !planes && (sensing || own.role == Role::Sphere || other.role == Role::Sphere))
             .then_some(sensing)

@@ -198,8 +198,10 @@ impl Engine {
             } else {
                 0
             };
-            (record.since_hit, record.streak, record.boost, record.version) =
-                (0.0, 0, 0, record.version.wrapping_add(1));
+            (record.since_hit, record.streak, record.boost) = (0.0, 0, 0);
+            world.note_change(body);
+            self.caging.flights += 1;
+            self.caging.flown += min(flown, self.reach.typical_diameter);
         }
         if movers == 2 { self.replan_pair(collision.bodies) } else { self.replan(collision.bodies[0]) }
     }

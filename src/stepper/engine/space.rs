@@ -23,12 +23,30 @@ pub(super) struct Space {
     places: Vec<Option<Place>>,
     /// Holds every box.
     bounds: Aabb<f64>,
+    /// Whether it is searched so seldom that it should save memory.
+    compact: bool,
 }
 
 impl Space {
     /// Sizes from half to twice the `typical` one share a table.
     pub fn new(typical: f64) -> Self {
-        Self { tables: Vec::new(), unit: 2.0 * max(typical, 1e-100), places: Vec::new(), bounds: Aabb::empty() }
+        Self {
+            tables: Vec::new(),
+            unit: 2.0 * max(typical, 1e-100),
+            places: Vec::new(),
+            bounds: Aabb::empty(),
+            compact: false,
+        }
+    }
+
+    pub fn emptied(&self, compact: bool) -> Self {
+        Self {
+            tables: Vec::new(),
+            places: alloc::vec![None; self.places.len()],
+            bounds: Aabb::empty(),
+            compact,
+            ..*self
+        }
     }
 
     #[inline(always)]
@@ -54,7 +72,9 @@ impl Space {
         let at = self.tables.iter().position(|(known, _)| *known == class).unwrap_or_else(|| self.open(class));
         let slot = self.tables[at].1.put(simd, body, aabb, old.map(|place| place.slot));
         self.places[body as usize] = Some(Place { slot, class });
-        self.bounds = self.bounds.union(aabb);
+        if !self.bounds.contains(aabb) {
+            self.bounds = self.bounds.union(aabb);
+        }
         if self.tables[at].1.is_due() {
             self.refit(world, at);
         }
@@ -74,7 +94,7 @@ impl Space {
 
     #[cold]
     fn open(&mut self, class: i16) -> usize {
-        self.tables.push((class, Table::fitted(self.size_of(class), &[], &|_| Aabb::empty())));
+        self.tables.push((class, Table::fitted(self.size_of(class), false, &[], &|_| Aabb::empty())));
         self.tables.len() - 1
     }
 
@@ -86,7 +106,7 @@ impl Space {
     fn refit(&mut self, world: &World, at: usize) {
         let (class, mut members) = (self.tables[at].0, self.tables[at].1.members());
         members.sort_unstable();
-        let mut table = Table::fitted(self.size_of(class), &members, &|body| world.path_box(body));
+        let mut table = Table::fitted(self.size_of(class), self.compact, &members, &|body| world.path_box(body));
         dispatch!(simd::level(), simd => {
             for body in members {
                 self.places[body as usize] = Some(Place { slot: table.put(simd, body, &world.path_box(body), None), class });
@@ -104,29 +124,34 @@ impl Space {
     pub fn images(&self, aabb: &Aabb<f64>, periods: &Periods) -> Images {
         let (mut first, mut last) = ([0; 3], [0; 3]);
         for a in 0..3 {
-            let side = periods.sides[a];
-            if side > 0.0 && (aabb.min[a] + side <= self.bounds.max[a] || aabb.max[a] - side >= self.bounds.min[a]) {
-                first[a] = -floor_to_int((self.bounds.max[a] - aabb.min[a]) / side).clamp(0, 64) as i8;
-                last[a] = floor_to_int((aabb.max[a] - self.bounds.min[a]) / side).clamp(0, 64) as i8;
+            let side = if periods.sides[a] > 0.0 { periods.sides[a] } else { f64::INFINITY };
+            let (back, on) = (self.bounds.max[a] - aabb.min[a], aabb.max[a] - self.bounds.min[a]);
+            (first[a], last[a]) = (-i8::from(back >= side), i8::from(on >= side));
+            if max(back, on) >= 2.0 * side {
+                let periods = |length: f64| floor_to_int(length / side).clamp(0, 64) as i8;
+                (first[a], last[a]) = (-periods(back), periods(on));
             }
         }
         Images { first, last, next: (!self.is_empty()).then_some(first) }
     }
 
     /// Replaces `out` with at least the bodies whose boxes, at this image, overlap `aabb`.
-    #[inline(never)]
-    pub fn search(&self, world: &World, aabb: &Aabb<f64>, image: Image, out: &mut Candidates) {
+    #[inline(always)]
+    pub fn search_with<S: Simd>(&self, simd: S, world: &World, aabb: &Aabb<f64>, image: Image, out: &mut Candidates) {
         let (shift, mut shifted) = (world.shift(image), *aabb);
         for a in 0..3 {
             shifted.min[a] -= shift[a];
             shifted.max[a] -= shift[a];
         }
         out.clear();
-        dispatch!(simd::level(), simd => {
-            for (_, table) in &self.tables {
-                table.search(simd, &shifted, out);
-            }
-        });
+        for (_, table) in &self.tables {
+            table.search(simd, &shifted, out);
+        }
+    }
+
+    #[inline(never)]
+    pub fn search(&self, world: &World, aabb: &Aabb<f64>, image: Image, out: &mut Candidates) {
+        dispatch!(simd::level(), simd => self.search_with(simd, world, aabb, image, out));
     }
 
     #[inline(never)]

@@ -1,24 +1,25 @@
 //! Sphere against spheres, eight at a time: the stepper's inner loop.
 //!
-//! Only plain sums and products are done in vectors, in one fixed order, so every instruction set
-//! gives the same times. Roots are taken only for the few lanes that hit.
+//! Only correctly rounded operations are done in vectors, in one fixed order, so every instruction
+//! set gives the same times.
 
 use super::Engine;
 use super::best::Best;
+use super::cage::{Cage, MOST_NEIGHBOURS};
 use super::calendar::{Action, Target};
 use super::predict::FAR;
 use super::state::Image;
 use crate::continuous::EventKind;
-use crate::support::math::{max, sqrt};
-use crate::support::simd::set_lanes;
-use fearless_simd::{f64x8, prelude::*};
+use crate::support::math::{max, min, sqrt};
+use crate::support::simd::{inlined, set_lanes};
+use fearless_simd::{f64x2, f64x8, mask64x8, prelude::*};
 
 /// As many partners as a mask has bits.
 const GROUP: usize = 32;
 
 /// The quadratics of one body against a group, as in `Passage`.
 #[derive(Clone, Copy)]
-struct Quadratics {
+pub(super) struct Quadratics {
     b: [f64; GROUP],
     c: [f64; GROUP],
     discriminant: [f64; GROUP],
@@ -30,6 +31,9 @@ struct Quadratics {
 }
 
 impl Quadratics {
+    pub const NONE: Self =
+        Self { b: [0.0; GROUP], c: [0.0; GROUP], discriminant: [0.0; GROUP], hits: 0, distant: 0, touching: 0 };
+
     #[inline(always)]
     fn delay(&self, lane: usize) -> f64 {
         max(self.c[lane], 0.0) / (sqrt(self.discriminant[lane].abs()) - self.b[lane])
@@ -41,45 +45,107 @@ fn dot<S: Simd>(a: [f64x8<S>; 3], b: [f64x8<S>; 3]) -> f64x8<S> {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
+/// The same for eight partners, in registers.
+struct Eight<S: Simd> {
+    b: f64x8<S>,
+    c: f64x8<S>,
+    discriminant: f64x8<S>,
+    /// The square of the contact distance.
+    reach: f64x8<S>,
+}
+
+impl<S: Simd> Eight<S> {
+    #[inline(always)]
+    fn new(r: [f64x8<S>; 3], columns: &[f64x8<S>; 6], own: &[f64; 8], contact: f64x8<S>) -> Self {
+        let (v, reach) = ([columns[3] - own[3], columns[4] - own[4], columns[5] - own[5]], contact * contact);
+        // The cross product is the closest approach times the speed.
+        let miss = [r[1] * v[2] - r[2] * v[1], r[2] * v[0] - r[0] * v[2], r[0] * v[1] - r[1] * v[0]];
+        Self { b: dot(r, v), c: dot(r, r) - reach, discriminant: dot(v, v) * reach - dot(miss, miss), reach }
+    }
+
+    #[inline(always)]
+    fn hits(&self) -> mask64x8<S> {
+        self.b.simd_lt(0.0) & (self.c.simd_le(0.0) | self.discriminant.simd_gt(0.0))
+    }
+}
+
+/// Columns `k` and `k + 1` of eight rows.
+#[inline(always)]
+fn two_columns<S: Simd>(simd: S, rows: &[&[f64; 8]; 8], k: usize) -> (f64x8<S>, f64x8<S>) {
+    let two = inlined(
+        #[inline(always)]
+        |a: usize| {
+            f64x2::from_slice(simd, &rows[a][k..k + 2]).interleave(f64x2::from_slice(simd, &rows[a + 1][k..k + 2]))
+        },
+    );
+    let (a, b, c, d) = (two(0), two(2), two(4), two(6));
+    (a.0.combine(b.0).combine(c.0.combine(d.0)), a.1.combine(b.1).combine(c.1.combine(d.1)))
+}
+
 impl Engine {
+    /// Like `consider_spheres`, for the nearest images of a caged sphere's neighbours. So many of
+    /// them hit that all roots are taken, and the earliest two are found without a branch.
+    #[inline(always)]
+    pub(super) fn consider_neighbours<S: Simd>(&self, simd: S, body: u32, cage: &Cage, best: &mut Best) {
+        let (own, sides, never) =
+            (&self.world.flights[body as usize].0, &self.world.periods.sides, f64x8::simd_from(simd, f64::INFINITY));
+        let (mut delays, mut first, mut second) = ([never; MOST_NEIGHBOURS / 8], never, never);
+        let groups = cage.neighbours().len().div_ceil(8).max(2);
+        for (ids, delays) in cage.slots.as_chunks().0.iter().zip(&mut delays).take(groups) {
+            let (columns, radii) = self.gather(simd, ids, false);
+            let mut r = [never; 3];
+            for a in 0..3 {
+                let offset = columns[a] - own[a];
+                r[a] = offset
+                    - offset
+                        .abs()
+                        .simd_gt(0.5 * sides[a])
+                        .select(f64x8::simd_from(simd, sides[a]).copysign(offset), f64x8::simd_from(simd, 0.0));
+            }
+            let eight = Eight::new(r, &columns, own, radii + self.world.radii[body as usize]);
+            *delays = eight.hits().select(eight.c.max(0.0) / (eight.discriminant.abs().sqrt() - eight.b), never);
+            (first, second) = (first.min(*delays), second.min(first.max(*delays)));
+        }
+        let earliest = first.reduce_min();
+        let limit = min(first.simd_eq(earliest).select(second, first).reduce_min(), min(best.horizon(), f64::MAX));
+        let (mut lanes, mut flat) = (0, [0.0; MOST_NEIGHBOURS]);
+        for (at, delays) in (0..).step_by(8).zip(delays) {
+            lanes |= (delays.simd_le(limit).to_bitmask() as u32) << at;
+            delays.store_slice(&mut flat[at..at + 8]);
+        }
+        for lane in set_lanes(lanes) {
+            best.offer(flat[lane], Target::new(Action::Meet(EventKind::Impact), cage.slots[lane], [0; 3]));
+        }
+    }
+
     #[inline(always)]
     pub(super) fn consider_spheres<S: Simd, const N: usize>(
         &self,
         simd: S,
         bodies: &[u32; N],
-        partners: &[u32],
-        image: Image,
+        (partners, image): (&[u32], Image),
+        found: &mut [Quadratics; N],
         best: &mut [Best; N],
     ) {
-        let (world, shift, zero) = (&self.world, self.world.shift(image), f64x8::simd_from(simd, 0.0));
-        let mut found = [Quadratics {
-            b: [0.0; GROUP],
-            c: [0.0; GROUP],
-            discriminant: [0.0; GROUP],
-            hits: 0,
-            distant: 0,
-            touching: 0,
-        }; N];
+        let (world, shift) = (&self.world, self.world.shift(image));
         for group in partners.chunks(GROUP) {
             for (at, ids) in (0..GROUP).step_by(8).zip(group.chunks(8)) {
-                let (columns, radii) = self.gather(simd, ids);
-                for (&body, found) in bodies.iter().zip(&mut found) {
+                let mut padded = [0; 8];
+                (0..).zip(&mut padded).for_each(|(lane, id)| *id = ids[(ids.len() - 1).min(lane)]);
+                let (columns, radii) = self.gather(simd, &padded, self.gravity_strength > 0.0);
+                for (&body, found) in bodies.iter().zip(&mut *found) {
                     let own = &world.flights[body as usize].0;
                     let r =
                         [columns[0] - own[0] + shift.x, columns[1] - own[1] + shift.y, columns[2] - own[2] + shift.z];
-                    let v = [columns[3] - own[3], columns[4] - own[4], columns[5] - own[5]];
-                    let reach = radii + world.radii[body as usize];
-                    let (b, distance, reach) = (dot(r, v), dot(r, r), reach * reach);
-                    // The cross product is the closest approach times the speed.
-                    let miss = [r[1] * v[2] - r[2] * v[1], r[2] * v[0] - r[0] * v[2], r[0] * v[1] - r[1] * v[0]];
-                    let (discriminant, touching) = (dot(v, v) * reach - dot(miss, miss), distance.simd_le(reach));
-                    b.store_slice(&mut found.b[at..at + 8]);
-                    (distance - reach).store_slice(&mut found.c[at..at + 8]);
-                    discriminant.store_slice(&mut found.discriminant[at..at + 8]);
-                    found.hits |=
-                        ((b.simd_lt(zero) & (touching | discriminant.simd_gt(zero))).to_bitmask() as u32) << at;
-                    found.distant |= (distance.simd_gt(reach * (FAR * FAR)).to_bitmask() as u32) << at;
-                    found.touching |= (touching.to_bitmask() as u32) << at;
+                    let eight = Eight::new(r, &columns, own, radii + world.radii[body as usize]);
+                    eight.b.store_slice(&mut found.b[at..at + 8]);
+                    eight.c.store_slice(&mut found.c[at..at + 8]);
+                    eight.discriminant.store_slice(&mut found.discriminant[at..at + 8]);
+                    found.hits |= (eight.hits().to_bitmask() as u32) << at;
+                    found.distant |= (eight.c.simd_gt(eight.reach * (FAR * FAR)).to_bitmask() as u32) << at;
+                    if self.sensors > 0 {
+                        found.touching |= (eight.c.simd_le(0.0).to_bitmask() as u32) << at;
+                    }
                 }
             }
             for k in 0..N {
@@ -101,32 +167,30 @@ impl Engine {
         }
     }
 
-    /// The present positions and velocities of up to eight spheres, as columns, and their radii.
-    /// The operations are those of `Flight::at`.
+    /// The present positions and velocities of eight spheres, as columns, and their radii. The
+    /// operations are those of `Flight::at`.
     #[inline(always)]
-    fn gather<S: Simd>(&self, simd: S, ids: &[u32]) -> ([f64x8<S>; 8], f64x8<S>) {
-        let (world, last) = (&self.world, ids.len() - 1);
+    fn gather<S: Simd>(&self, simd: S, ids: &[u32; 8], falling: bool) -> ([f64x8<S>; 6], f64x8<S>) {
+        let (world, mut rows) = (&self.world, [&[0.0; 8]; 8]);
+        rows.iter_mut().zip(ids).for_each(|(row, &id)| *row = &world.flights[id as usize].0);
         let mut radii = f64x8::simd_from(simd, self.first_radius.unwrap_or(0.0));
-        let mut rows = [radii; 8];
-        for (lane, row) in rows.iter_mut().enumerate() {
-            *row = f64x8::simd_from(simd, world.flights[ids[lane.min(last)] as usize].0);
-        }
         if !self.equal_radii {
-            radii = f64x8::from_fn(simd, |lane| world.radii[ids[lane.min(last)] as usize]);
+            radii = f64x8::from_fn(simd, |lane| world.radii[ids[lane] as usize]);
         }
-        for _ in 0..3 {
-            let before = rows;
-            for k in 0..4 {
-                (rows[2 * k], rows[2 * k + 1]) = before[k].interleave(before[k + 4]);
+        let ((x, y), (z, vx)) = (two_columns(simd, &rows, 0), two_columns(simd, &rows, 2));
+        let ((vy, vz), (rounded, residue)) = (two_columns(simd, &rows, 4), two_columns(simd, &rows, 6));
+        let (age, mut columns) =
+            (-((rounded - self.now.rounded) + (residue - self.now.residue)), [x, y, z, vx, vy, vz]);
+        for axis in 0..3 {
+            if falling {
+                let gained = age * world.gravity[axis];
+                columns[axis] += (columns[axis + 3] + gained * 0.5) * age;
+                columns[axis + 3] += gained;
+            } else {
+                columns[axis] += columns[axis + 3] * age;
             }
         }
-        let age = -((rows[6] - self.now.rounded) + (rows[7] - self.now.residue));
-        for axis in 0..3 {
-            let gained = age * world.gravity[axis];
-            rows[axis] += (rows[axis + 3] + gained * 0.5) * age;
-            rows[axis + 3] += gained;
-        }
-        (rows, radii)
+        (columns, radii)
     }
 
     /// Takes the lanes that are not plain impacts out of `found`, and solves them one by one.

@@ -1,8 +1,9 @@
 //! What the engine knows of each body.
 
+use super::cage::Cage;
 use super::clock::Instant;
 use crate::geometry::{Aabb, Periods, Solid, Tag};
-use crate::support::math::{Vec3, max, max_norm, min};
+use crate::support::math::{Vec3, max, min};
 use alloc::vec::Vec;
 
 /// A count of periods on each axis. Only differences matter, so it may wrap around.
@@ -64,8 +65,8 @@ pub(super) struct Record {
     pub since_hit: f64,
     /// From its stamp to the end of its box.
     pub horizon: f64,
-    /// Changes with its trajectory.
-    pub version: u32,
+    /// The world's `changes` when it last changed course.
+    pub changed_at: u64,
     /// Where its solid is, unless it is dynamic.
     pub solid: u32,
     /// Boxes used up since its last collision.
@@ -88,7 +89,14 @@ pub(super) struct World {
     /// Of a sphere, or of a ball around an obstacle's position that holds it.
     pub radii: Vec<f64>,
     pub records: Vec<Record>,
+    /// Bodies past its end are open to all.
     pub tags: Vec<Tag>,
+    /// By body, or empty while the spheres have boxes.
+    pub cages: Vec<Cage>,
+    /// The radius of a cage.
+    pub leeway: f64,
+    /// How many times a body has changed course.
+    pub changes: u64,
     /// Each with its anchor at the origin, and that anchor's offset from the body's position.
     pub solids: Vec<(Solid, Vec3)>,
     pub gravity: Vec3,
@@ -96,6 +104,34 @@ pub(super) struct World {
 }
 
 impl World {
+    #[inline(always)]
+    pub fn tag(&self, body: u32) -> &Tag {
+        self.tags.get(body as usize).unwrap_or(&Tag::OPEN)
+    }
+
+    #[inline(always)]
+    pub fn is_caged(&self) -> bool {
+        !self.cages.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn has_cage(&self, body: u32) -> bool {
+        self.is_caged() && self.records[body as usize].role == Role::Sphere
+    }
+
+    /// The leeway, with room for rounding.
+    #[inline(always)]
+    pub fn roomy_leeway(&self) -> f64 {
+        1.0001 * self.leeway
+    }
+
+    /// Makes every plan that has this body as its partner stale.
+    #[inline(always)]
+    pub fn note_change(&mut self, body: u32) {
+        self.changes += 1;
+        self.records[body as usize].changed_at = self.changes;
+    }
+
     #[inline(always)]
     pub fn gravity_on(&self, body: u32) -> Vec3 {
         if self.records[body as usize].role == Role::Sphere { self.gravity } else { Vec3::zeros() }
@@ -106,19 +142,24 @@ impl World {
         self.flights[body as usize].at(time, &self.gravity_on(body))
     }
 
-    /// Brings a body's state up to `time`, and back into the periodic box.
+    /// Brings a body's state up to `time`.
     #[inline(always)]
     pub fn advance(&mut self, body: u32, time: Instant) {
-        let (flight, record) = (self.flight_at(body, time), &mut self.records[body as usize]);
-        record.since_hit += time.since(self.flights[body as usize].stamp());
-        let (position, wrapped) = (flight.position(), self.periods.wrap(flight.position()));
-        if wrapped != position {
-            for a in (0..3).filter(|&a| wrapped[a] != position[a]) {
-                let turns = libm::round((position[a] - wrapped[a]) / self.periods.sides[a]);
-                record.winding[a] = record.winding[a].wrapping_add(turns as i64 as i8);
+        self.records[body as usize].since_hit += time.since(self.flights[body as usize].stamp());
+        self.flights[body as usize] = self.flight_at(body, time);
+    }
+
+    /// Brings a body back into the periodic box. It then needs a new box or cage.
+    #[inline(always)]
+    pub fn wrap(&mut self, body: u32) {
+        let (flight, record) = (&mut self.flights[body as usize], &mut self.records[body as usize]);
+        for a in 0..3 {
+            let (x, wrapped) = (flight.0[a], self.periods.wrap_axis(a, flight.0[a]));
+            if wrapped != x {
+                let turns = libm::round((x - wrapped) / self.periods.sides[a]);
+                (flight.0[a], record.winding[a]) = (wrapped, record.winding[a].wrapping_add(turns as i64 as i8));
             }
         }
-        self.flights[body as usize] = Flight::new(wrapped, flight.velocity(), time);
     }
 
     /// A name for an image of `partner`, as seen from `body`, that outlasts their wrapping.
@@ -149,17 +190,28 @@ impl World {
         }
     }
 
-    /// All that the body covers from its stamp to its horizon, with room for rounding.
+    /// The image of `partner` that is nearest `body`, as of their stamps.
+    #[inline(always)]
+    pub fn nearest_image(&self, body: u32, partner: u32) -> Image {
+        let offset = self.flights[body as usize].position() - self.flights[partner as usize].position();
+        let half = self.periods.sides * 0.5;
+        core::array::from_fn(|a| i8::from(offset[a] > half[a]) - i8::from(offset[a] < -half[a]))
+    }
+
+    /// All that the body covers in its cage, or from its stamp to its horizon, with room for rounding.
     #[inline(always)]
     pub fn path_box(&self, body: u32) -> Aabb<f64> {
+        if self.has_cage(body) {
+            let (centre, reach) = (self.cages[body as usize].centre(), self.radii[body as usize] + self.roomy_leeway());
+            return Aabb::new(centre.add_scalar(-reach), centre.add_scalar(reach));
+        }
         let (flight, record, radius) =
             (&self.flights[body as usize], &self.records[body as usize], self.radii[body as usize]);
         let (position, velocity, gravity) = (flight.position(), flight.velocity(), self.gravity_on(body));
         let horizon = min(record.horizon, 1e200);
         // A parabola lies between its ends and its tangents' crossing.
         let (middle, end) = (velocity * (0.5 * horizon), (velocity + gravity * (0.5 * horizon)) * horizon);
-        let slack =
-            1024.0 * f64::EPSILON * (max_norm(&position) + max_norm(&end) + max_norm(&self.periods.sides) + radius);
+        let slack = 1024.0 * f64::EPSILON * ((position.abs() + self.periods.sides + end.abs()).sum() + radius);
         let mut own = Aabb { min: [-radius; 3], max: [radius; 3] };
         if record.role != Role::Sphere {
             let (solid, offset) = self.solid(body);

@@ -10,6 +10,7 @@ use crate::support::buffer;
 use crate::support::math::{Vec3, max};
 use crate::support::simd::{self, LANES, compress, first_lanes, prefetch, set_lanes};
 use alloc::vec::Vec;
+use core::num::NonZeroU32;
 use fearless_simd::{dispatch, f64x4, prelude::*, u16x16, u64x4};
 
 const STEP_BITS: u32 = 8;
@@ -30,11 +31,19 @@ struct Bucket {
 }
 
 /// Where a box is kept.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
     head: u32,
-    bucket: u32,
-    lane: u8,
+    /// The bucket times `LANES`, plus the lane, plus one.
+    place: NonZeroU32,
+}
+
+impl Slot {
+    #[inline(always)]
+    fn bucket_and_lane(self) -> (usize, usize) {
+        let place = self.place.get() as usize - 1;
+        (place / LANES, place % LANES)
+    }
 }
 
 /// A growing list of ids with a block of room at its end.
@@ -83,14 +92,15 @@ pub(super) struct Table {
 
 impl Table {
     /// An empty table for boxes up to about `size`, with cells that suit those of `members`.
-    pub fn fitted(size: f64, members: &[u32], box_of: &impl Fn(u32) -> Aabb<f64>) -> Self {
+    pub fn fitted(size: f64, compact: bool, members: &[u32], box_of: &impl Fn(u32) -> Aabb<f64>) -> Self {
         let (mut edge, mut hash) = (size, CellHash { strides: [0; 2], mask: 0 });
         if members.len() > FEW {
             let mut planner = Planner::default();
             let cells: Vec3;
             (edge, cells) = planner.cubes(members.len(), |at| box_of(members[at]), size / 16.0, LOAD);
-            let wanted = (cells.product() as usize).clamp(members.len() / 8, members.len() / 4);
-            hash = CellHash::new(cells.into(), Planner::most_buckets(wanted));
+            let roomy = (cells.product() as usize).clamp(members.len() / 8, members.len() / 4);
+            let wanted = if compact { members.len() / 10 } else { roomy };
+            hash = CellHash::new(cells.into(), Planner::most_buckets(wanted.min(1 << 26)));
         }
         let mut buckets = Vec::with_capacity(hash.buckets() + hash.buckets() / 8);
         buckets.resize(hash.buckets(), Bucket::default());
@@ -147,7 +157,8 @@ impl Table {
             Some(slot) if slot.head == head => slot,
             _ => self.relocate(slot, head, id),
         };
-        let (bucket, lane) = (&mut self.buckets[slot.bucket as usize], slot.lane as usize % LANES);
+        let (bucket, lane) = slot.bucket_and_lane();
+        let bucket = &mut self.buckets[bucket];
         for a in 0..3 {
             bucket.min[a][lane] = bits(low)[a] as u16;
             bucket.width[a][lane] = short_width(low, high)[a] as u16;
@@ -181,16 +192,17 @@ impl Table {
         bucket.width[0][SLOTS] |= 1 << lane;
         bucket.ids[lane] = id;
         self.len += 1;
-        Slot { head, bucket: at as u32, lane: lane as u8 }
+        Slot { head, place: NonZeroU32::MIN.saturating_add((at * LANES + lane) as u32) }
     }
 
     #[inline]
     pub fn remove(&mut self, slot: Slot) {
-        self.buckets[slot.bucket as usize].width[0][SLOTS] &= !(1 << slot.lane);
+        let (bucket, lane) = slot.bucket_and_lane();
+        self.buckets[bucket].width[0][SLOTS] &= !(1 << lane);
         self.len -= 1;
         // An emptied second bucket is unlinked, so that a passing crowd does not slow its cell.
-        if slot.bucket != slot.head && self.buckets[slot.head as usize].ids[SLOTS] == slot.bucket {
-            let Bucket { ids, width, .. } = &self.buckets[slot.bucket as usize];
+        if bucket != slot.head as usize && self.buckets[slot.head as usize].ids[SLOTS] as usize == bucket {
+            let Bucket { ids, width, .. } = &self.buckets[bucket];
             if width[0][SLOTS] == 0 {
                 self.buckets[slot.head as usize].ids[SLOTS] = ids[SLOTS];
                 self.credit -= 256;
@@ -232,13 +244,19 @@ impl Table {
         out.reserve(27 * LANES);
         let (base, buckets, ids, mut len, mut chained) =
             (self.head(first), &self.buckets[..], &mut out.ids[..], out.len, 0);
+        let (mut hits, mut found) = ([(0, 0); 32], 0);
         let all = cells;
         while cells != 0 {
-            let bucket =
-                &buckets[((base + self.offsets[cells.trailing_zeros() as usize % 32]) & self.hash.mask) as usize];
-            len += compress(simd, &bucket.ids, bucket.overlaps(simd, query), &mut ids[len..]);
+            let head = (base + self.offsets[cells.trailing_zeros() as usize % 32]) & self.hash.mask;
+            let bucket = &buckets[head as usize];
+            let mask = bucket.overlaps(simd, query);
+            hits[found % 32] = (head, mask);
+            found += usize::from(mask != 0);
             chained |= bucket.ids[SLOTS];
             cells &= cells - 1;
+        }
+        for &(head, mask) in &hits[..found] {
+            len += compress(simd, &buckets[head as usize].ids, mask, &mut ids[len..]);
         }
         out.len = len;
         if chained != 0 {
