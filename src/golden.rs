@@ -7,7 +7,7 @@ use fearless_simd::{Level, Simd};
 use std::vec::Vec;
 
 /// It changes with the order of the output, which a release may do, and with nothing else.
-const GOLDEN: u64 = 13_918_775_088_970_376_529;
+const GOLDEN: u64 = 4_850_933_536_434_488_420;
 
 fn fingerprint() -> u64 {
     let mut state = 1u64;
@@ -40,12 +40,18 @@ fn fingerprint() -> u64 {
     let mut points = PointGrid::periodic(1.0, [70.0; 3]).unwrap();
     points.rebuild(&bodies.iter().map(|body| body.position().cast::<f64>()).collect::<Vec<_>>()).unwrap();
     points.for_each_pair_within(1.0, |i, j, offset| mix((i << 20 | j) as u64 ^ offset.x.to_bits()));
-    let sphere = |(k, body): (usize, &RigidBody<f32>)| {
-        RigidBody::sphere([k % 10, k / 10 % 10, k / 100].map(|step| step as f32), 0.4).with_velocity(body.velocity())
-    };
-    let mut stepper =
-        Stepper::builder().periodic([10.0; 3]).build(bodies[..1000].iter().enumerate().map(sphere).collect()).unwrap();
-    stepper.advance_with(1.0, |event| mix(event.time.to_bits() ^ event.pair.packed())).unwrap();
+    // The first fluid is stepped with boxes, and the second is dense enough for cages.
+    for radius in [0.4, 0.49] {
+        let sphere = |(k, body): (usize, &RigidBody<f32>)| {
+            RigidBody::sphere([k % 10, k / 10 % 10, k / 100].map(|step| step as f32), radius)
+                .with_velocity(body.velocity())
+        };
+        let mut stepper = Stepper::builder()
+            .periodic([10.0; 3])
+            .build(bodies[..1000].iter().enumerate().map(sphere).collect())
+            .unwrap();
+        stepper.advance_with(1.0, |event| mix(event.time.to_bits() ^ event.pair.packed())).unwrap();
+    }
     hash
 }
 

@@ -26,8 +26,13 @@
 //! # Ok::<(), sweptgrid::Error>(())
 //! ```
 //!
-//! The default features are `std` and `parallel`. Without them the crate is `no_std` with `alloc`,
-//! and uses the instruction set that it was compiled for.
+//! | feature | what it adds |
+//! |---|---|
+//! | `std` (default) | Chooses the instruction set at run time. Without it the crate is `no_std` with `alloc`, and uses the one that it was compiled for. |
+//! | `parallel` (default) | Threads, through rayon. |
+//! | `glam032`, `glam033`, `mint` | Their vectors go in as they are, and come out with `.into()`. |
+//! | `serde` | Bodies, boxes, filters, pairs and events, in a versioned form. |
+//! | `structures` | Brute force, sweep and prune, an octree and a BVH, to compare with the grid. |
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -47,6 +52,10 @@ mod instances;
 mod points;
 mod query;
 mod stepper;
+#[cfg(feature = "serde")]
+mod stored;
+#[cfg(feature = "structures")]
+pub mod structures;
 mod support;
 
 pub use broadphase::{BroadPhase, KeyedEvent, PairId};
@@ -54,8 +63,6 @@ pub use continuous::{Approach, Event, EventKind, Sweep, closest_approach, time_o
 pub use error::{BodyName, Error, Result};
 pub use geometry::{Aabb, BodyKind, Boundary, Bounded, Filter, Pair, RigidBody, Scalar, Shape, swept_overlap};
 pub use grid::{GridStats, LevelStats, SpatialHashGrid};
-#[doc(hidden)]
-pub use instances::__instances;
 pub use nalgebra;
 pub use points::{Crowd, CrowdCell, Filled, NeighbourLists, PointGrid, PointHit, spatial_key};
 pub use query::{NearestHit, Query, Ray, RayHit, Searchable};

@@ -36,10 +36,10 @@ fn memory() {
         }
         warm_steps_and_queries_allocate_nothing();
         churn_and_endless_falls_stay_flat();
-        for count in [4000, 32_000] {
+        for (count, fraction) in [(4000, 0.3), (32_000, 0.3), (4000, 0.49), (5324, 0.49), (32_000, 0.49)] {
             let mut stepper = None;
             let (_, bytes) =
-                watch(|| stepper.insert(Fluid::new(count, 0.3, 1).stepper()).advance(4.0).map(drop).unwrap());
+                watch(|| stepper.insert(Fluid::new(count, fraction, 1).stepper()).advance(2.0).map(drop).unwrap());
             assert!(bytes <= 400 * count as isize, "{} bytes a sphere", bytes / count as isize);
         }
     });

@@ -23,7 +23,10 @@ fn all_pairs(criterion: &mut Criterion) {
                 let frames = &*frames;
                 let fresh = || -> Box<dyn Contender> {
                     let exact = exact_contenders(&frames[0]).into_iter().find(|contender| contender.name() == peer);
-                    exact.unwrap_or_else(|| Box::new(Rapier::new(&frames[0], |_| false)))
+                    match peer {
+                        "rapier" => Box::new(Rapier::new(&frames[0], |_| false)),
+                        _ => exact.expect("the peer takes this scene"),
+                    }
                 };
                 // Each contender starts afresh every few frames, outside the clock.
                 let run = |count: usize| {

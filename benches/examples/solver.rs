@@ -131,7 +131,7 @@ fn step(
 }
 
 fn main() -> sweptgrid::Result<()> {
-    let place = |k: usize| Vec3::new(0.0, 0.5 + (k % HEIGHT) as f32, 6.0 * (k / HEIGHT) as f32);
+    let place = |k: usize| Vec3::new(0.0, 0.5 + (k % HEIGHT) as f32, 30.0 * (k / HEIGHT) as f32);
     let mut bodies: Vec<_> =
         (0..STACKS * HEIGHT).map(|k| Body::new(RigidBody::cuboid(place(k), [0.5; 3]), 1.0 / 6.0)).collect();
     bodies.push(Body::new(RigidBody::half_space([0.0; 3], Vec3::y()), 1.0));

@@ -3,6 +3,10 @@
 #[path = "../support/film.rs"]
 mod film;
 mod scene;
+#[path = "../support/text.rs"]
+mod text;
+mod trajectory;
+#[path = "../support/xyz.rs"]
 mod xyz;
 
 use clap::Parser;
@@ -82,10 +86,12 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
 }
 
 fn show_pairs_and_events(scene: &Scene) -> sweptgrid::Result<()> {
-    let (mut grid, mut sweep, dt) = (SpatialHashGrid::default(), Sweep::default(), 0.5 * scene.crossing_time);
+    let (mut grid, mut sweep, dt) = (SpatialHashGrid::default(), Sweep::default(), 2.0 * scene.crossing_time);
     grid.populate(&scene.bodies)?;
+    let overlapping = grid.stats().pairs;
+    grid.populate_swept(&scene.bodies, dt)?;
     println!(
-        "spheres: {}\ncandidate pairs: {} (overlapping boxes, leaving periodic images aside)",
+        "spheres: {}\ncandidate pairs: {overlapping} now, and {} within {dt:.3e} (by their boxes, periodic images aside)",
         scene.radii.len(),
         grid.stats().pairs
     );
@@ -115,7 +121,9 @@ fn record(stepper: &mut Stepper<f64>, scene: &Scene, options: &Options) -> Resul
     for frame in 1..=frames {
         scene.draw(stepper, &mut film);
         film.cut()?;
-        trajectory.iter_mut().try_for_each(|out| xyz::write(out, &scene.frame, stepper.bodies(), stepper.time()))?;
+        trajectory
+            .iter_mut()
+            .try_for_each(|out| trajectory::write(out, &scene.frame, stepper.bodies(), stepper.time()))?;
         let share = f64::from(frame) / f64::from(frames);
         let (start, due) = (Instant::now(), (collisions as f64 * share) as u64);
         if done < due {

@@ -25,12 +25,12 @@ impl Scene {
         let jitter = thermal_velocities(&[400.0; 4096], seed);
         let grain = |k: usize| {
             let position = [k % 32, k / 32 % 32, k / 1024].map(|step| 1.05 * step as f64);
-            let position = [position[0] + 24.0, position[1] + 8.0, position[2] + 1.4];
+            let position = [position[0] + 23.85, position[1] + 8.0, position[2] + 1.4];
             Particle { species: "A".into(), position, velocity: Some(jitter[k].into()), radius: Some(0.5), mass: None }
         };
         let ball = Particle {
             species: "B".into(),
-            position: [6.0, 21.0, 3.0],
+            position: [20.6, 21.0, 3.0],
             velocity: Some([12.0, 1.0, 0.0]),
             radius: Some(2.8),
             mass: Some(1000.0),

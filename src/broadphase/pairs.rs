@@ -10,7 +10,7 @@ pub(super) const NONE: u32 = u32::MAX;
 /// Names a pair for as long as it lasts. It isn't reused before the update after the one that
 /// ended it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PairId(pub(super) u32);
+pub struct PairId(pub(crate) u32);
 
 impl PairId {
     /// A small number, fit to index your own table of contacts: ids are reused, so it stays below

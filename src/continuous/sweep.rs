@@ -11,11 +11,11 @@ use crate::grid::scene::Scene;
 use crate::support::collect::{Sink, collect};
 use crate::support::flow::{GO_ON, Step};
 use crate::support::math::Vec3;
-use crate::support::simd::{self, LANES, above, first_lanes, set_lanes};
+use crate::support::simd::{LANES, above, dispatch, first_lanes, set_lanes};
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use core::fmt;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 /// Finds when bodies first touch during a step, however fast, thin or small they are.
 ///
@@ -122,11 +122,12 @@ impl<T: Scalar> Sweep<T> {
         self.scene.populate(len, body, Some(dt), CellSize::Automatic)?;
         let scene = &self.scene;
         collect(scene.threads(), scene.tasks(), self.cap, &mut self.events, &|task, sink| {
-            scene.run(task, &mut 0, &mut |pairs| dispatch!(simd::level(), simd => solve(simd, pairs, body, dt, sink)))
+            scene.run(task, &mut 0, &mut |pairs| dispatch!(simd => solve(simd, pairs, body, dt, sink)))
         })
     }
 
-    fn sorted(&mut self) -> &[Event<T>] {
+    #[inline(never)]
+    pub(crate) fn sorted(&mut self) -> &[Event<T>] {
         // Often half of them are at time 0, and each kind sorts faster by a key of one word.
         let (threads, at_start) =
             (Threads::for_work(4 * self.events.len()), partition(&mut self.events, &|event| event.time == 0.0));

@@ -35,10 +35,14 @@ impl<T: Scalar> SpatialHashGrid<T> {
 
     /// Visits the pairs of [`query_pairs`](Self::query_pairs), in that order and with `i < j`, on
     /// the calling thread and without holding them in memory.
-    pub fn for_each_pair<R: Flow>(&self, mut visit: impl FnMut(usize, usize) -> R) {
+    pub fn for_each_pair<R: Flow>(&self, visit: impl FnMut(usize, usize) -> R) {
+        let _ = self.stream_pairs(&mut 0, visit);
+    }
+
+    pub(crate) fn stream_pairs<R: Flow>(&self, tested: &mut u64, mut visit: impl FnMut(usize, usize) -> R) -> Step {
         let mut sink =
             |batch: &mut [Pair]| batch.iter().try_for_each(|pair| visit(pair.i as usize, pair.j as usize).flow());
-        let _ = (0..self.scene.tasks()).try_for_each(|task| self.run(task, &mut 0, &mut sink));
+        (0..self.scene.tasks()).try_for_each(|task| self.run(task, tested, &mut sink))
     }
 
     pub(crate) fn run(&self, task: usize, tested: &mut u64, sink: Sink<Pair>) -> Step {

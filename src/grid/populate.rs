@@ -1,13 +1,13 @@
 //! The grid type, its settings, and filling it.
 
-use super::index::{CellSize, Probe, Search};
+use super::index::{CellSize, Probe};
 use super::scene::Scene;
 use crate::error::{Fault, Result};
 use crate::geometry::{Aabb, Bounded, Extent, MovingBox, Scalar};
 use crate::support::buffer;
 use crate::support::flow::Step;
 use crate::support::math::{max, max_norm};
-use crate::support::simd::set_lanes;
+
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use core::fmt;
@@ -154,10 +154,8 @@ impl<T: Scalar> SpatialHashGrid<T> {
 
     /// Visits the boxes of the index that pass the probe. After a swept populate those are bounds.
     #[inline]
-    pub(crate) fn search(&self, probe: &impl Probe<T>, mut visit: impl FnMut(u32) -> Step) -> Step {
-        let (index, ids) = (&self.scene.index, self.scene.index.boxes().ids);
-        let mut found = |block: usize, mask: u32| set_lanes(mask).try_for_each(|lane| visit(ids[block + lane]));
-        index.layers.iter().try_for_each(|layer| index.search(layer, probe, &mut Search::default(), &mut found))
+    pub(crate) fn search(&self, probe: &impl Probe<T>, visit: impl FnMut(u32) -> Step) -> Step {
+        self.scene.index.for_each_id(probe, &mut 0, visit)
     }
 
     /// The box at time 0 of a body in the index, after a swept populate.
@@ -177,7 +175,7 @@ impl<T: Scalar> SpatialHashGrid<T> {
         })
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn heap_bytes(&self) -> usize {
         self.scene.bytes() + buffer::bytes(&self.motions) + buffer::bytes(&self.plain_boxes)
     }
 }

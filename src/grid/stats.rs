@@ -104,7 +104,7 @@ impl<T: Scalar> SpatialHashGrid<T> {
             half_spaces: self.scene.half_spaces.len(),
             boxes_tested,
             pairs,
-            bytes: self.bytes(),
+            bytes: self.heap_bytes(),
         }
     }
 

@@ -57,9 +57,14 @@ impl<T: Scalar> SpatialHashGrid<T> {
         Query::new(Populated(self, body))
     }
 
-    fn for_each_in<R: Flow>(&self, region: &impl Region<T>, mut visit: impl FnMut(usize) -> R) -> Step {
+    pub(crate) fn for_each_in<R: Flow>(
+        &self,
+        region: &impl Region<T>,
+        tested: &mut u64,
+        mut visit: impl FnMut(usize) -> R,
+    ) -> Step {
         let swept = self.scene.dt().is_some();
-        self.search(region, |id| {
+        self.scene.index.for_each_id(region, tested, |id| {
             if !swept || region.touches_box(&self.plain_box(id)) { visit(id as usize).flow() } else { GO_ON }
         })?;
         let mut half_spaces =
@@ -71,14 +76,14 @@ impl<T: Scalar> SpatialHashGrid<T> {
     /// the boxes at time 0.
     pub fn for_each_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, visit: impl FnMut(usize) -> R) {
         if aabb.is_ordered() {
-            let _ = self.for_each_in(aabb, visit);
+            let _ = self.for_each_in(aabb, &mut 0, visit);
         }
     }
 
     /// Visits the bodies whose box is within `radius` of `centre`, inclusive, each once.
     pub fn for_each_in_radius<R: Flow>(&self, centre: impl Into<Point3<T>>, radius: T, visit: impl FnMut(usize) -> R) {
         if let Some(ball) = Ball::new(centre.into().into(), radius) {
-            let _ = self.for_each_in(&ball, visit);
+            let _ = self.for_each_in(&ball, &mut 0, visit);
         }
     }
 

@@ -23,7 +23,7 @@ pub struct NearestHit<T: Scalar, Id = usize> {
 }
 
 /// A probe whose test can also be put to one body.
-pub(super) trait Region<T: Scalar>: Probe<T> {
+pub(crate) trait Region<T: Scalar>: Probe<T> {
     fn touches_box(&self, aabb: &Aabb<T>) -> bool;
     fn touches_plane(&self, plane: &MovingPlane) -> bool;
 

@@ -73,6 +73,7 @@ pub(crate) fn retain<E: Copy>(batch: &mut [E], mut keep: impl FnMut(E) -> bool) 
 #[cfg(feature = "parallel")]
 mod shared {
     use super::{GO_ON, STOP, Sink, Step, Vec};
+    use crate::support::threads::{Threads, in_pool, lock};
     use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
     use rayon::prelude::*;
     use std::collections::BTreeMap;
@@ -115,8 +116,8 @@ mod shared {
         let old_len = out.len();
         let turns =
             Mutex::new(Turns { next: 0, parked: BTreeMap::new(), room: out, overflow: Vec::new(), spare: Vec::new() });
-        let lock = || turns.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        (0..rayon::current_num_threads().min(tasks)).into_par_iter().for_each(|_| {
+        let lock = || lock(&turns);
+        in_pool(rayon::current_num_threads().min(tasks), &|_| {
             loop {
                 let task = next_task.fetch_add(1, Relaxed);
                 if task >= tasks || total.load(Relaxed) > cap {
@@ -150,8 +151,8 @@ mod shared {
         if let Some(&filler) = overflow.iter().flatten().next() {
             out.par_extend(rayon::iter::repeat_n(filler, rest));
             let mut room = &mut out[written..];
-            let places: Vec<_> = overflow.iter().filter_map(|results| room.split_off_mut(..results.len())).collect();
-            places.into_par_iter().zip(overflow).for_each(|(place, results)| place.copy_from_slice(&results));
+            let copies = overflow.iter().filter_map(|results| Some((room.split_off_mut(..results.len())?, results)));
+            Threads::for_work(rest).for_each(copies, |(place, results)| place.copy_from_slice(results));
         }
         GO_ON
     }

@@ -17,6 +17,37 @@ pub(crate) fn level() -> Level {
     Level::try_detect().unwrap_or(Level::baseline())
 }
 
+/// Runs the expression with the token of the best instruction set.
+///
+/// SSE4.2 shares the SSE2 kernels, as a copy of its own would add a third to the time to compile.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+macro_rules! dispatch {
+    ($simd:pat => $kernel:expr) => {{
+        let level = $crate::support::simd::level();
+        if let Some(token) = level.as_avx512() {
+            dispatch!(@with token, $simd => $kernel)
+        } else if let Some(token) = level.as_avx2() {
+            dispatch!(@with token, $simd => $kernel)
+        } else {
+            let token = fearless_simd::Level::baseline().as_sse2().expect("the target has SSE2");
+            dispatch!(@with token, $simd => $kernel)
+        }
+    }};
+    (@with $token:ident, $simd:pat => $kernel:expr) => {{
+        let $simd = $token;
+        fearless_simd::Simd::vectorize($token, #[inline(always)] || $kernel)
+    }};
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+macro_rules! dispatch {
+    ($simd:pat => $kernel:expr) => {
+        fearless_simd::dispatch!($crate::support::simd::level(), $simd => $kernel)
+    };
+}
+
+pub(crate) use dispatch;
+
 #[cfg(test)]
 pub(crate) static FORCED: std::sync::RwLock<Option<Level>> = std::sync::RwLock::new(None);
 

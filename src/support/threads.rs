@@ -2,11 +2,38 @@
 //! results never depend on the thread count.
 
 #[cfg(feature = "parallel")]
-use {alloc::vec::Vec, rayon::prelude::*};
+use {
+    alloc::vec::Vec,
+    rayon::prelude::*,
+    std::sync::{Mutex, MutexGuard},
+};
 
 /// Below this many bodies, waking the pool costs more than it saves.
 #[cfg(feature = "parallel")]
 const WORTH_SHARING: usize = 40_000;
+
+#[cfg(feature = "parallel")]
+const SHARES_PER_THREAD: usize = 8;
+
+/// Calls `work` with each number below `count`. It is not generic, so rayon is compiled once
+/// here, and not again for each closure of each caller.
+#[cfg(feature = "parallel")]
+#[inline(never)]
+pub(super) fn in_pool(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().with_max_len(1).for_each(work);
+}
+
+/// A panic in a caller's closure goes on by itself, so a poisoned lock needs no second one.
+#[cfg(feature = "parallel")]
+pub(super) fn lock<V>(mutex: &Mutex<V>) -> MutexGuard<'_, V> {
+    mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+}
+
+#[cfg(feature = "parallel")]
+#[inline(never)]
+fn join_in_pool(left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send)) {
+    rayon::join(left, right);
+}
 
 /// Whether a piece of work runs in the pool or on the calling thread.
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +79,15 @@ impl Threads {
     ) -> Option<R> {
         #[cfg(feature = "parallel")]
         if self.shared {
-            return jobs.collect::<Vec<_>>().into_par_iter().map_init(W::default, run).reduce_with(merge);
+            let jobs: Vec<_> = jobs.map(|job| Mutex::new(Some(job))).collect();
+            let per_share = jobs.len().div_ceil(SHARES_PER_THREAD * rayon::current_num_threads()).max(1);
+            let shares: Vec<_> = jobs.chunks(per_share).map(|jobs| (jobs, Mutex::new(None))).collect();
+            in_pool(shares.len(), &|share| {
+                let ((jobs, result), mut scratch) = (&shares[share], W::default());
+                *lock(result) =
+                    jobs.iter().filter_map(|job| lock(job).take()).map(|job| run(&mut scratch, job)).reduce(&merge);
+            });
+            return shares.iter().filter_map(|(_, result)| lock(result).take()).reduce(&merge);
         }
         jobs.map(|job| run(scratch, job)).reduce(merge)
     }
@@ -71,11 +106,10 @@ impl Threads {
         });
     }
 
-    pub fn join(self, left: impl FnOnce() + Send, right: impl FnOnce() + Send) {
+    pub fn join(self, mut left: impl FnMut() + Send, mut right: impl FnMut() + Send) {
         #[cfg(feature = "parallel")]
         if self.shared {
-            rayon::join(left, right);
-            return;
+            return join_in_pool(&mut left, &mut right);
         }
         left();
         right();

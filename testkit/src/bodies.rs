@@ -1,9 +1,9 @@
 //! Random rigid bodies and scenes of them.
 
-use crate::layouts::{HOSTILE, USUAL, layout};
+use crate::layouts::{any_kind, layout};
 use crate::random::{Random, Vec3, cast};
 use sweptgrid::nalgebra::convert;
-use sweptgrid::{Filter, RigidBody, Scalar};
+use sweptgrid::{Aabb, Filter, RigidBody, Scalar};
 
 /// A bounded shape of about this size. One in four of its dimensions is thin or nothing.
 pub fn shape<T: Scalar>(random: &mut Random, kind: usize, centre: Vec3, size: f64) -> RigidBody<T> {
@@ -35,6 +35,13 @@ pub fn filter(random: &mut Random, layers: u32) -> Filter {
     if random.chance(0.1) { filter.part_of(random.below(2) as u32) } else { filter }
 }
 
+/// Any bit patterns, and more often than not in order.
+pub fn raw_box<T: Scalar>(random: &mut Random) -> Aabb<T> {
+    let (ordered, sides) = (random.chance(0.8), [[0; 2]; 3].map(|ends| ends.map(|_| random.raw::<T>())));
+    let sides = sides.map(|[a, b]| if ordered && b < a { [b, a] } else { [a, b] });
+    Aabb::new(sides.map(|[min, _]| min), sides.map(|[_, max]| max))
+}
+
 /// Sets one field to any bit pattern.
 pub fn corrupt<T: Scalar>(random: &mut Random, body: &RigidBody<T>) -> RigidBody<T> {
     let (mut vector, number) = (body.position().coords, random.raw::<T>());
@@ -53,7 +60,7 @@ pub fn corrupt<T: Scalar>(random: &mut Random, body: &RigidBody<T>) -> RigidBody
 
 /// A layout of any kind, with a random mix of shapes, speeds, filters and half-spaces.
 pub fn scene<T: Scalar>(random: &mut Random, count: usize) -> Vec<RigidBody<T>> {
-    let kind = if random.chance(0.4) { random.pick(&USUAL) } else { random.pick(&HOSTILE) };
+    let kind = any_kind(random);
     let [shapes, spinning, fixed, filtered, sensors, margins, fast] =
         [0; 7].map(|_| random.pick(&[0.0, 0.0, 0.0, 0.05, 0.5, 1.0]));
     let (planes, layers) = (random.pick(&[0, 0, 1, 3]), random.pick(&[2, 9]));

@@ -28,6 +28,11 @@ pub const HOSTILE: [&str; 16] = [
     "heap",
 ];
 
+/// A usual kind about as often as a hostile one.
+pub fn any_kind(random: &mut Random) -> &'static str {
+    if random.chance(0.4) { random.pick(&USUAL) } else { random.pick(&HOSTILE) }
+}
+
 /// The side of the cube in which `count` spheres fill this share of the volume.
 pub fn side(count: usize, volume_fraction: f64) -> f64 {
     (count as f64 * std::f64::consts::FRAC_PI_6 / volume_fraction).cbrt()

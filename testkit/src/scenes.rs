@@ -3,7 +3,7 @@
 use crate::data;
 use crate::layouts::{self, HOSTILE, Placed};
 use crate::random::{Random, Vec3, cast, wide};
-use sweptgrid::{Aabb, RigidBody};
+use sweptgrid::{Aabb, RigidBody, Scalar};
 
 /// Bodies that each move a tenth of their radius a frame, in a direction of their own.
 pub struct Scene {
@@ -21,29 +21,37 @@ pub fn names() -> Vec<String> {
     sized.chain(usual.map(String::from)).chain(hostile).collect()
 }
 
+fn placed<T: Scalar>(boxes: &[Aabb<T>]) -> Vec<Placed> {
+    let halves = boxes.iter().map(|aabb| (wide(aabb.min()) / 2.0, wide(aabb.max()) / 2.0));
+    halves.map(|(min, max)| (min + max, max - min)).collect()
+}
+
 impl Scene {
     /// `None` for an unknown name, or a mesh without its data folder.
     pub fn named(name: &str) -> Option<Self> {
         let (kind, size) = name.rsplit_once(' ')?;
-        let bodies = if kind.starts_with("cloth") {
+        let mut bodies = if ["cloth-ball edges", "cloth-ball faces", "cloth-funnel faces"].contains(&name) {
             data::folder()?;
-            let placed = |aabb: &Aabb<f32>| {
-                ((wide(aabb.min()) + wide(aabb.max())) / 2.0, (wide(aabb.max()) - wide(aabb.min())) / 2.0)
-            };
-            data::boxes(&format!("{kind}-{size}.boxes")).iter().map(placed).collect()
+            placed(&data::boxes(&format!("{kind}-{size}.boxes")))
         } else {
             layouts::USUAL.iter().chain(&HOSTILE).find(|&&known| known == kind)?;
             layouts::layout(kind, size.replace('k', "000").replace('M', "000000").parse().ok()?, 1)
         };
-        let (mut bodies, mut random): (Vec<Placed>, _) = (bodies, Random::new(2));
+        let mut random = Random::new(2);
         random.shuffle(&mut bodies);
+        Some(Self::set_moving(bodies, &mut random))
+    }
+
+    /// In the order given.
+    pub fn of_boxes(boxes: &[Aabb<f64>]) -> Self {
+        Self::set_moving(placed(boxes), &mut Random::new(2))
+    }
+
+    fn set_moving(bodies: Vec<Placed>, random: &mut Random) -> Self {
         // A flat world stays flat.
         let free = Vec3::from_fn(|a, _| f64::from(bodies.iter().any(|(centre, _)| centre[a] != 0.0)));
-        let steps = bodies
-            .iter()
-            .map(|(_, half)| random.direction().component_mul(&free).normalize() * 0.1 * half.min())
-            .collect();
-        Some(Self { bodies, steps })
+        let mut heading = || random.direction().component_mul(&free).try_normalize(0.0).unwrap_or_default();
+        Self { steps: bodies.iter().map(|(_, half)| heading() * 0.1 * half.min()).collect(), bodies }
     }
 
     pub fn boxes(&self, frame: usize) -> Vec<Aabb<f32>> {

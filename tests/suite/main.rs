@@ -2,12 +2,19 @@
 
 mod broadphase;
 mod events;
+mod files;
 mod pairs;
 mod properties;
 mod queries;
 mod real_data;
 mod stepper;
-mod xyz;
+mod stored;
 
-#[path = "../../examples/simulate/xyz.rs"]
-mod reader;
+#[path = "../../examples/compare/boxes.rs"]
+mod boxes;
+#[path = "../../examples/support/text.rs"]
+mod text;
+#[path = "../../examples/simulate/trajectory.rs"]
+mod trajectory;
+#[path = "../../examples/support/xyz.rs"]
+mod xyz;

@@ -1,6 +1,8 @@
 //! Seeded random cases against independent oracles. `SWEPTGRID_EFFORT` multiplies their number.
 
-use sweptgrid_testkit::checks::{self, broadphase, events, for_seeds, pairs, points, queries, stepper};
+use sweptgrid_testkit::checks::{
+    self, broadphase, dense, events, for_seeds, pairs, points, queries, stepper, structures,
+};
 
 macro_rules! in_both_scalars {
     ($($name:ident: $seeds:literal times $module:ident::$check:ident;)*) => {$(
@@ -20,6 +22,7 @@ in_both_scalars! {
     a_sweep_matches_solving_every_pair: 300 times events::whole_scene;
     broadphase_matches_its_model: 100 times broadphase::check;
     queries_match_a_scan: 200 times queries::check;
+    structures_match_brute_force: 150 times structures::check;
     points_match_a_scan: 300 times points::check;
 }
 
@@ -31,6 +34,11 @@ fn larger_scenes_match_brute_force() {
 #[test]
 fn the_stepper_keeps_its_invariants() {
     for_seeds(200, stepper::check);
+}
+
+#[test]
+fn a_dense_fluid_keeps_its_invariants() {
+    for_seeds(80, dense::check);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Public data sets with published counts. Set `SWEPTGRID_DATA`, and run with `--ignored`.
 
-use crate::reader as xyz;
+use crate::xyz;
 use sweptgrid::{Boundary, PointGrid, RigidBody, SpatialHashGrid, Stepper};
 use sweptgrid_testkit::data;
 use sweptgrid_testkit::fluid::thermal_velocities;

@@ -4,9 +4,8 @@ use super::hits::{Hits, QUEUE};
 use super::{Ball, Index, Search, Structure};
 use crate::geometry::Scalar;
 use crate::support::flow::{GO_ON, Step};
-use crate::support::simd;
+use crate::support::simd::dispatch;
 use core::ops::Range;
-use fearless_simd::dispatch;
 
 impl<T: Scalar> Index<T> {
     /// For each point in `positions`, finds the later ones within `radius`. `visit` gets columns
@@ -17,7 +16,7 @@ impl<T: Scalar> Index<T> {
         let (points, mut hits, mut len) = (self.boxes(), Hits::new(), 0);
         for layer in self.layers.iter().filter(|layer| layer.positions.end > positions.start) {
             let level = if let Structure::Level(level) = &layer.structure { Some(self.cells(level)) } else { None };
-            dispatch!(simd::level(), simd => {
+            dispatch!(simd => {
                 for own in positions.clone() {
                     ball.centre = points.aabb(own).min;
                     let mut search = Search { from: own + 1, tested: 0 };

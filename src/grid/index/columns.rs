@@ -2,11 +2,11 @@
 
 use crate::geometry::{Aabb, Scalar};
 use crate::support::buffer;
-use crate::support::simd::{self, LANES, lanes_at};
+use crate::support::simd::{self, LANES, dispatch, lanes_at};
 use alloc::vec::Vec;
 use core::array::from_fn;
 use core::ops::Range;
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 /// A box on its way into the index.
 #[derive(Clone, Copy, Debug)]
@@ -138,7 +138,7 @@ impl<'a, T: Scalar> ViewMut<'a, T> {
     pub fn gather(mut self, items: &[Item<T>]) {
         let mut blocks = self.take(self.ids.len() / LANES * LANES);
         let far = size_of::<Item<T>>() * blocks.ids.len() > 1 << 19;
-        dispatch!(simd::level(), simd => {
+        dispatch!(simd => {
                 for at in (0..blocks.ids.len()).step_by(LANES) {
         for &id in blocks.ids.get(at + 2 * LANES..at + 3 * LANES).filter(|_| far).unwrap_or_default() {
             simd::prefetch(items.as_ptr().wrapping_add(id as usize));

@@ -8,8 +8,8 @@ use super::probe::Probe;
 use crate::geometry::{Aabb, Pair, Scalar};
 use crate::support::collect::Sink;
 use crate::support::flow::{GO_ON, Step};
-use crate::support::simd::{self, LANES, above, compress, compress_first, first_lanes, lanes_at};
-use fearless_simd::{Simd, dispatch};
+use crate::support::simd::{LANES, above, compress, compress_first, dispatch, first_lanes, lanes_at};
+use fearless_simd::Simd;
 
 /// How many runs or hits a queue holds.
 pub(super) const QUEUE: usize = 1024;
@@ -64,7 +64,7 @@ impl<'a, 'sink, T: Scalar, const WIDTH: usize> Tester<'a, 'sink, T, WIDTH> {
     /// Takes the first `len` runs to their ends. Their overlaps must be set.
     #[inline(never)]
     pub fn drain(&mut self, len: usize) -> Step {
-        dispatch!(simd::level(), simd => self.drain_with(simd, len))
+        dispatch!(simd => self.drain_with(simd, len))
     }
 
     #[inline(always)]
@@ -123,7 +123,7 @@ impl Hits {
         if len == 0 {
             return GO_ON;
         }
-        dispatch!(simd::level(), simd => self.expand_with::<_, WIDTH>(simd, len.min(QUEUE), ids, sink))
+        dispatch!(simd => self.expand_with::<_, WIDTH>(simd, len.min(QUEUE), ids, sink))
     }
 
     #[inline(always)]

@@ -6,14 +6,14 @@ use super::plan::{TREE_QUERY_COST, query_cost};
 use super::scan::WIDE_LOAD;
 use super::{Index, Layer, Path, Search, Structure};
 use crate::geometry::{Pair, Scalar};
+use crate::support::buffer;
 use crate::support::collect::Sink;
 use crate::support::flow::{GO_ON, Step};
 use crate::support::math::{Vec3, sample};
 use crate::support::simd::LANES;
-use crate::support::{buffer, simd};
+use crate::support::simd::dispatch;
 use alloc::vec::Vec;
 use core::ops::Range;
-use fearless_simd::dispatch;
 
 /// The boxes of one layer looking for partners in another, or in their own.
 #[derive(Clone, Debug)]
@@ -81,7 +81,7 @@ impl<T: Scalar> Index<T> {
             }
             Structure::Level(level) => self.scan_level::<LANES>(level, range, tested, sink),
             Structure::Tree(tree) => {
-                dispatch!(simd::level(), simd => self.branches(tree).scan(simd, range, tested, sink))
+                dispatch!(simd => self.branches(tree).scan(simd, range, tested, sink))
             }
         }
     }
@@ -94,7 +94,7 @@ impl<T: Scalar> Index<T> {
         sink: Sink<Pair>,
     ) -> Step {
         let mut tester = Tester::<T, WIDTH>::new(self.boxes(), sink);
-        let outcome = dispatch!(simd::level(), simd => self.cells(level).scan(simd, range, &mut tester));
+        let outcome = dispatch!(simd => self.cells(level).scan(simd, range, &mut tester));
         *tested += tester.tested;
         outcome
     }

@@ -8,9 +8,9 @@ use super::columns::{Block, Item, transpose};
 use super::hash::CellHash;
 use crate::geometry::{Aabb, Scalar};
 use crate::support::math::{max, min};
-use crate::support::simd::{self, LANES, first_lanes, set_lanes};
+use crate::support::simd::{LANES, dispatch, first_lanes, set_lanes};
 use core::array::from_fn;
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lattice<T> {
@@ -102,7 +102,7 @@ impl<T: Scalar> Lattice<T> {
 
     /// Sets each key to the item's bucket, or to the bucket count if the item does not fit.
     pub fn assign(&self, items: &mut [Item<T>]) -> Cover<T> {
-        dispatch!(simd::level(), simd => self.assign_with(simd, items))
+        dispatch!(simd => self.assign_with(simd, items))
     }
 
     #[inline(always)]

@@ -15,6 +15,8 @@ mod nodes;
 mod partition;
 mod plan;
 mod probe;
+#[cfg(feature = "structures")]
+mod refit;
 mod scan;
 mod sort;
 mod split;
@@ -30,11 +32,11 @@ pub(crate) use probe::{Ball, Beam, Path, Probe, Ranking};
 
 use crate::geometry::{Aabb, Scalar};
 use crate::support::flow::Step;
+use crate::support::simd::dispatch;
 use crate::support::{buffer, simd};
 use alloc::vec::Vec;
 use columns::Columns;
 use core::ops::Range;
-use fearless_simd::dispatch;
 use level::{Cells, Level};
 use nodes::{Forest, Tree};
 use tree::Branches;
@@ -141,12 +143,22 @@ impl<T: Scalar> Index<T> {
     pub fn search<P: Probe<T>>(&self, layer: &Layer<T>, probe: &P, search: &mut Search, found: Found) -> Step {
         match &layer.structure {
             Structure::Level(level) => {
-                dispatch!(simd::level(), simd => self.cells(level).search(simd, probe, search, found))
+                dispatch!(simd => self.cells(level).search(simd, probe, search, found))
             }
             Structure::Tree(tree) => {
-                dispatch!(simd::level(), simd => self.branches(tree).search(simd, probe, search, found))
+                dispatch!(simd => self.branches(tree).search(simd, probe, search, found))
             }
         }
+    }
+
+    /// Visits the id of each box that passes the probe's test, and adds the boxes tested to `tested`.
+    #[inline]
+    pub fn for_each_id(&self, probe: &impl Probe<T>, tested: &mut u64, mut visit: impl FnMut(u32) -> Step) -> Step {
+        let (ids, mut search) = (self.boxes().ids, Search::default());
+        let mut found = |block: usize, mask: u32| simd::set_lanes(mask).try_for_each(|lane| visit(ids[block + lane]));
+        let outcome = self.layers.iter().try_for_each(|layer| self.search(layer, probe, &mut search, &mut found));
+        *tested += search.tested;
+        outcome
     }
 
     /// Like `search`, for a probe whose limit falls as it finds things.
@@ -155,7 +167,7 @@ impl<T: Scalar> Index<T> {
         match &layer.structure {
             Structure::Level(_) => self.search(layer, probe, &mut Search::default(), found),
             Structure::Tree(tree) => {
-                dispatch!(simd::level(), simd => self.branches(tree).search_nearest(simd, probe, found))
+                dispatch!(simd => self.branches(tree).search_nearest(simd, probe, found))
             }
         }
     }
@@ -164,7 +176,7 @@ impl<T: Scalar> Index<T> {
     #[inline(never)]
     pub fn retest<P: Probe<T>>(&self, at: usize, probe: &P) -> u32 {
         let block = self.boxes().block(at);
-        dispatch!(simd::level(), simd => probe.test(simd, block, block))
+        dispatch!(simd => probe.test(simd, block, block))
     }
 
     /// Finds at least the level's boxes that `path` touches during `stretch`, each at most once.
@@ -177,7 +189,7 @@ impl<T: Scalar> Index<T> {
         search: &mut Search,
         found: Found,
     ) -> Step {
-        dispatch!(simd::level(), simd => self.cells(level).walk(simd, path, stretch, search, found))
+        dispatch!(simd => self.cells(level).walk(simd, path, stretch, search, found))
     }
 
     /// Finds at least the layer's boxes that `path` overlaps at one same time, each at most once.

@@ -99,7 +99,7 @@ impl<T: Scalar> Forest<T> {
 }
 
 /// Sets the bounds of the leaves and of all the nodes after them.
-fn enclose<T: Scalar>(nodes: &[Node], bounds: &mut Columns<T>, boxes: View<T>, leaves: &Range<usize>) {
+pub(super) fn enclose<T: Scalar>(nodes: &[Node], bounds: &mut Columns<T>, boxes: View<T>, leaves: &Range<usize>) {
     const CHUNK: usize = 1024;
     bounds.resize(nodes.len());
     let chunks = bounds.range_mut(leaves.clone()).chunks(CHUNK).zip(nodes[leaves.clone()].chunks(CHUNK));

@@ -18,7 +18,7 @@ use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use frame::Frame;
 use groups::{Groups, for_each_group};
-use stage::{FAST, PLANE, stage};
+use stage::{Census, FAST, PLANE, stage};
 
 #[derive(Clone, Debug)]
 pub(crate) struct HalfSpace {
@@ -55,38 +55,49 @@ impl<T: Scalar> Scene<T> {
         dt.map_or(Ok(()), check_step)?;
         let frame = dt.map(|dt| Frame::fit(len, body, dt));
         let census = stage(&mut self.items, len, body, frame)?;
-        (self.len, self.frame, self.filter) =
-            (len, frame, census.tag.filter(|_| !census.filters_vary).map(|tag| tag.filter));
+        (self.len, self.frame) = (len, frame);
+        buffer::resize(&mut self.tags, if census.varied { len } else { 0 }, Tag::OPEN);
+        Threads::for_work(self.tags.len()).fill(&mut self.tags, |id| Tag::of(&body(id)));
+        let half_space = |id: u32| {
+            let body = body(id as usize);
+            Some(HalfSpace { id, plane: MovingPlane::of(&body, dt)?, tag: Tag::of(&body) })
+        };
+        self.build(&census, cells, &half_space, &|id, dt| MovingBox::of(&body(id), dt));
+        Ok(())
+    }
 
-        let boxes = if census.planes == 0 { len } else { partition(&mut self.items, &|item| item.key != PLANE) };
+    /// Sorts the staged items into the index. It is compiled once, whatever the caller's type.
+    #[inline(never)]
+    pub fn build(
+        &mut self,
+        census: &Census,
+        cells: CellSize,
+        half_space: &dyn Fn(u32) -> Option<HalfSpace>,
+        moving: &(dyn Fn(usize, T) -> MovingBox<T> + Sync),
+    ) {
+        self.filter = census.tag.filter(|_| !census.filters_vary).map(|tag| tag.filter);
+        let boxes = if census.planes == 0 { self.len } else { partition(&mut self.items, &|item| item.key != PLANE) };
         let (items, planes) = self.items.split_at_mut(boxes);
         self.half_spaces.clear();
-        self.half_spaces.extend(planes.iter().filter_map(|item| {
-            let body = body(item.id as usize);
-            Some(HalfSpace { id: item.id, plane: MovingPlane::of(&body, dt)?, tag: Tag::of(&body) })
-        }));
+        self.half_spaces.extend(planes.iter().filter_map(|item| half_space(item.id)));
         self.half_spaces.sort_unstable_by_key(|half_space| half_space.id);
 
         let slow = if census.fast == 0 { boxes } else { partition(items, &|item| item.key != FAST) };
         if census.varied {
-            buffer::resize(&mut self.tags, len, Tag::OPEN);
-            Threads::for_work(len).fill(&mut self.tags, |id| Tag::of(&body(id)));
             self.groups.assign(items, &self.tags);
         } else {
-            self.tags.clear();
             self.groups.set_single(census.tag.unwrap_or_default());
         }
 
         let (index, groups) = (&mut self.index, &self.groups.tags);
         let (slow, fast) = items.split_at_mut(slow);
         index.reset(boxes, fast.len());
-        if let Some(frame) = frame {
-            let path = |id: usize| frame.path(&MovingBox::of(&body(id), frame.dt));
+        if let Some(frame) = self.frame {
+            let path = |id: usize| frame.path(&moving(id, frame.dt));
             for_each_group(fast, 0..groups.len(), &mut |group, items| index.add_paths(items, group, &path));
         }
         for_each_group(slow, 0..groups.len(), &mut |group, items| index.add_boxes(items, group, cells));
         self.schedule.plan(index, &|a, b| groups[a].allows(&groups[b]));
-        Ok(())
     }
 
     pub fn dt(&self) -> Option<T> {

@@ -4,10 +4,10 @@ use super::frame::Frame;
 use crate::error::{Error, Fault, Result, check_count};
 use crate::geometry::{Bounded, MovingBox, Scalar, Tag, check_body, checked_aabb};
 use crate::grid::index::Item;
+use crate::support::buffer;
+use crate::support::simd::dispatch;
 use crate::support::threads::Threads;
-use crate::support::{buffer, simd};
 use alloc::vec::Vec;
-use fearless_simd::dispatch;
 
 /// The keys that staging leaves on items.
 pub(super) const SLOW: u32 = 0;
@@ -17,7 +17,7 @@ pub(super) const PLANE: u32 = 2;
 const CHUNK: usize = 4096;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Census {
+pub(crate) struct Census {
     invalid: bool,
     pub fast: usize,
     pub planes: usize,
@@ -53,8 +53,8 @@ pub(super) fn stage<T: Scalar, B: Bounded<T>>(
     buffer::resize(items, len, Item::FILLER);
     // Dispatched so that the compiler may use wider instructions for the arithmetic.
     let read = |(chunk, items): (usize, &mut [Item<T>])| match frame {
-        None => dispatch!(simd::level(), _ => read_chunk(items, chunk * CHUNK, body, None)),
-        Some(frame) => dispatch!(simd::level(), _ => read_chunk(items, chunk * CHUNK, body, Some(frame))),
+        None => dispatch!(_ => read_chunk(items, chunk * CHUNK, body, None)),
+        Some(frame) => dispatch!(_ => read_chunk(items, chunk * CHUNK, body, Some(frame))),
     };
     let census =
         Threads::for_work(len).reduce(items.chunks_mut(CHUNK).enumerate(), read, Census::merge).unwrap_or_default();

@@ -10,9 +10,8 @@ use super::cage::Cage;
 use super::state::Role;
 use crate::continuous::quadratic::Passage;
 use crate::support::math::{Vec3, max_norm};
-use crate::support::simd::{self, prefetch, set_lanes};
+use crate::support::simd::{dispatch, prefetch, set_lanes};
 use alloc::vec::Vec;
-use fearless_simd::dispatch;
 
 /// A cage's radius, in typical diameters.
 const LEEWAY: f64 = 0.25;
@@ -96,7 +95,7 @@ impl Engine {
         let mut cage = Cage::new(body, world.flights[at].position());
         let old = core::mem::replace(&mut world.cages[at], cage);
         let (aabb, centre, radius) = (world.path_box(body), cage.centre(), world.radii[at]);
-        dispatch!(simd::level(), simd => {
+        dispatch!(simd => {
             self.spheres.put(simd, world, body, &aabb, 2.0 * (radius + world.leeway));
             let mut kept = 0;
             for image in self.spheres.images(&aabb, &world.periods) {
@@ -150,7 +149,7 @@ impl Engine {
     /// Plans for spheres that are up to now and in their cages.
     #[inline(never)]
     pub(super) fn predict_caged(&mut self, bodies: &[u32]) {
-        dispatch!(simd::level(), simd => {
+        dispatch!(simd => {
             let mut plans = [Best::new(0, 0.0); 2];
             for (&body, best) in bodies.iter().zip(&mut plans) {
                 let (flight, cage) = (&self.world.flights[body as usize], &self.world.cages[body as usize]);

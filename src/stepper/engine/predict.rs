@@ -16,9 +16,9 @@ use crate::continuous::EventKind;
 use crate::continuous::parabola::Forecast;
 use crate::geometry::Aabb;
 use crate::support::math::{max, max_norm, min};
-use crate::support::simd;
+use crate::support::simd::dispatch;
 use alloc::vec::Vec;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 /// What a candidate of any other kind costs, in plain spheres.
 const GENERAL_COST: u32 = 4;
@@ -29,7 +29,7 @@ impl Engine {
     /// Gives a new box to a body that has been brought up to now.
     #[inline(never)]
     pub(super) fn take_box(&mut self, body: u32) -> Aabb<f64> {
-        dispatch!(simd::level(), simd => self.take_box_with(simd, body))
+        dispatch!(simd => self.take_box_with(simd, body))
     }
 
     #[inline(always)]
@@ -103,7 +103,7 @@ impl Engine {
         let (is_sphere, mut cost) = (self.world.records[bodies[0] as usize].role == Role::Sphere, 0);
         let mut candidates = core::mem::take(&mut self.candidates);
         if is_sphere {
-            dispatch!(simd::level(), simd => {
+            dispatch!(simd => {
                 let (aabb, mut found) = (*aabb, [Quadratics::NONE; N]);
                 for image in self.spheres.images(&aabb, &self.world.periods) {
                     self.spheres.search_with(simd, &self.world, &aabb, image, &mut candidates);

@@ -4,9 +4,10 @@ use super::state::{Image, World};
 use super::table::{Candidates, Slot, Table};
 use crate::geometry::{Aabb, Periods};
 use crate::support::math::{floor_to_int, max};
+use crate::support::simd::dispatch;
 use crate::support::{buffer, simd};
 use alloc::vec::Vec;
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 #[derive(Clone, Copy, Debug)]
 struct Place {
@@ -107,7 +108,7 @@ impl Space {
         let (class, mut members) = (self.tables[at].0, self.tables[at].1.members());
         members.sort_unstable();
         let mut table = Table::fitted(self.size_of(class), self.compact, &members, &|body| world.path_box(body));
-        dispatch!(simd::level(), simd => {
+        dispatch!(simd => {
             for body in members {
                 self.places[body as usize] = Some(Place { slot: table.put(simd, body, &world.path_box(body), None), class });
             }
@@ -151,13 +152,13 @@ impl Space {
 
     #[inline(never)]
     pub fn search(&self, world: &World, aabb: &Aabb<f64>, image: Image, out: &mut Candidates) {
-        dispatch!(simd::level(), simd => self.search_with(simd, world, aabb, image, out));
+        dispatch!(simd => self.search_with(simd, world, aabb, image, out));
     }
 
     #[inline(never)]
     pub fn prefetch_around(&self, aabb: &Aabb<f64>) {
         if let [(_, table)] = &self.tables[..] {
-            dispatch!(simd::level(), simd => table.prefetch(simd, aabb));
+            dispatch!(simd => table.prefetch(simd, aabb));
         }
     }
 

@@ -8,10 +8,10 @@ use crate::geometry::{Aabb, Float};
 use crate::grid::index::{CellHash, Planner};
 use crate::support::buffer;
 use crate::support::math::{Vec3, max};
-use crate::support::simd::{self, LANES, compress, first_lanes, prefetch, set_lanes};
+use crate::support::simd::{LANES, compress, dispatch, first_lanes, prefetch, set_lanes};
 use alloc::vec::Vec;
 use core::num::NonZeroU32;
-use fearless_simd::{dispatch, f64x4, prelude::*, u16x16, u64x4};
+use fearless_simd::{f64x4, prelude::*, u16x16, u64x4};
 
 const STEP_BITS: u32 = 8;
 /// The last lane of a bucket holds its bookkeeping.
@@ -270,7 +270,7 @@ impl Table {
             let next = self.buckets[((base + self.offsets[cells.trailing_zeros() as usize]) & self.hash.mask) as usize]
                 .ids[SLOTS];
             if next != 0 {
-                dispatch!(simd::level(), simd => self.search_chain(simd, next, query, out));
+                dispatch!(simd => self.search_chain(simd, next, query, out));
             }
             cells &= cells - 1;
         }
@@ -278,7 +278,7 @@ impl Table {
 
     #[inline(never)]
     fn search_far(&self, first: [u64; 4], more: [u64; 4], query: Query, out: &mut Candidates) {
-        dispatch!(simd::level(), simd => {
+        dispatch!(simd => {
             if more[..3].iter().map(|more| (more + 1).min(1 << 20)).product::<u64>() > self.hash.mask.into() {
                 for head in 0..=self.hash.mask {
                     self.search_chain(simd, head, query, out);

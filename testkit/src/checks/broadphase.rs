@@ -1,15 +1,17 @@
 //! Random sequences of operations on a broadphase, against a brute-force model.
 
+use super::queries::gather;
+use super::stored::{Storable, round_trip};
 use crate::bodies::{corrupt, scene};
 use crate::brute;
 use crate::random::{Random, cast, wide};
 use std::collections::{BTreeMap, BTreeSet};
 use sweptgrid::nalgebra::convert;
-use sweptgrid::{BroadPhase, PairId, RigidBody, Scalar, Sweep};
+use sweptgrid::{BroadPhase, PairId, Ray, RigidBody, Sweep};
 
 type Keys = (u16, u16);
 
-pub fn check<T: Scalar>(random: &mut Random) {
+pub fn check<T: Storable>(random: &mut Random) {
     let count = random.pick(&[8, 40, 250]);
     let (stock, resting, joints) =
         (scene::<T>(random, count), random.pick(&[0.0, 0.8, 1.0]), random.pick(&[u16::MAX, 3]));
@@ -113,5 +115,26 @@ pub fn check<T: Scalar>(random: &mut Random) {
                 .eq(world.events().iter().map(|event| (event.time, event.keys, event.kind)))
         );
         super::queries::check_query(random, &world.query(), &keys, &bodies);
+        round_trip(&world.events().first().copied());
+        let key = random.below(count) as u16;
+        assert!(world.get(key) == model.get(&key) && world.is_empty() == model.is_empty());
+        assert!(!world.is_asleep(key) || keys.binary_search(&key).is_ok_and(|at| !moves(at)));
+        let (centre, reach, query) = (stock[usize::from(key)].position(), random.raw(), world.query());
+        let (aabb, ray) = (stock[0].aabb(), Ray::new(centre, stock[0].position() - centre).with_max_time(reach));
+        assert_eq!(
+            gather(|visit| world.for_each_in_aabb(&aabb, visit)),
+            gather(|visit| query.for_each_in_aabb(&aabb, visit))
+        );
+        assert_eq!(
+            gather(|visit| world.for_each_in_radius(centre, reach, visit)),
+            gather(|visit| query.for_each_in_radius(centre, reach, visit))
+        );
+        assert_eq!(
+            world.cast_ray(centre, stock[0].position() - centre, reach).map(|hit| hit.index),
+            query.first_hit(&ray).map(|hit| hit.index)
+        );
+        if !pairs.is_empty() && joints == u16::MAX {
+            assert!(twin.with_cap(pairs.len() - 1).update(dt).is_err());
+        }
     }
 }

@@ -2,18 +2,20 @@
 
 use super::epsilon;
 use super::pairs::wild_scene;
+use super::stored::{Storable, round_trip};
 use crate::bodies::{half_space, shape};
 use crate::brute;
 use crate::distance::{core, gap, minimise, point_of};
 use crate::exact::{Exact, Separation};
 use crate::random::{Random, Vec3, cast, wide};
+use std::collections::BTreeMap;
 use sweptgrid::nalgebra::{UnitQuaternion, convert};
-use sweptgrid::{Event, EventKind, RigidBody, Scalar, Sweep, closest_approach, time_of_impact};
+use sweptgrid::{Aabb, Bounded, Event, EventKind, RigidBody, Scalar, Sweep, closest_approach, time_of_impact};
 
 /// The documented bound, in `f64` epsilons of the pair's distance, sizes and travel.
 const BOUND: f64 = 64.0 * f64::EPSILON;
 
-pub fn check<T: Scalar>(random: &mut Random) {
+pub fn check<T: Storable>(random: &mut Random) {
     random.pick(&[sphere_pair::<T>, exact_pair::<T>, planted_pair::<T>, whole_scene::<T>])(random);
 }
 
@@ -188,7 +190,7 @@ pub fn planted_pair<T: Scalar>(random: &mut Random) {
 }
 
 /// A sweep finds just what solving every pair does.
-pub fn whole_scene<T: Scalar>(random: &mut Random) {
+pub fn whole_scene<T: Storable>(random: &mut Random) {
     let (count, dt) = (random.pick(&[20, 150]), convert(random.pick(&[1.0, 0.016, 0.0])));
     let (bodies, mut sweep) = (wild_scene::<T>(random, count, dt), Sweep::default());
     let events = sweep.events(&bodies, dt).unwrap();
@@ -211,4 +213,57 @@ pub fn whole_scene<T: Scalar>(random: &mut Random) {
     let expected =
         solid.filter_map(|(i, j)| Some(((i, j), time_of_impact(&bodies[i], &bodies[j], dt).unwrap()?.time.to_bits())));
     brute::assert_same(&impacts, &expected.collect::<Vec<_>>(), "impacts");
+
+    let events = events.to_vec();
+    assert!(events.is_empty() || Sweep::default().with_cap(events.len() - 1).events(&bodies, dt).is_err());
+    let exact = events.iter().filter(|event| !event.conservative);
+    assert!(sweep.refined_events(&bodies, dt, |_| None).unwrap().iter().eq(exact));
+    let time = random.raw::<f64>();
+    let dated = |mut event: Event<T>| {
+        event.time = time;
+        Some(event)
+    };
+    let refused = events.iter().any(|event| event.conservative) && !(0.0..=dt.into()).contains(&time);
+    assert_eq!(sweep.refined_events(&bodies, dt, dated).is_err(), refused);
+    round_trip(&(bodies[..8].to_vec(), bodies[0].aabb(), events.first().map(|event| (*event, event.pair))));
+
+    // Known only by their boxes, the bodies meet no later.
+    let solid: Vec<_> = bodies
+        .iter()
+        .filter(|body| !body.is_sensor() && !matches!(body.shape(), sweptgrid::Shape::HalfSpace { .. }))
+        .collect();
+    let rough = sweep.events_with(solid.len(), |at| Opaque(solid[at]), dt).unwrap();
+    let rough: BTreeMap<_, _> = rough.iter().map(|event| (event.pair.indices(), event.time)).collect();
+    for (i, j) in brute::swept_pairs(&solid, dt) {
+        let (exact, boxes) = (time_of_impact(solid[i], solid[j], dt).unwrap(), [i, j].map(|at| Opaque(solid[at])));
+        if let Some(exact) =
+            exact.filter(|event| !event.conservative && sweptgrid::swept_overlap(&boxes[0], &boxes[1], dt))
+        {
+            let (speed, size) =
+                ((wide(solid[i].velocity()) - wide(solid[j].velocity())).amax(), magnitude(solid[i], solid[j]));
+            let slack = BOUND * (size + wide(solid[i].position()).norm());
+            let is_late = |time: f64| (time - exact.time) * speed > slack;
+            assert!(
+                !rough
+                    .get(&(i, j))
+                    .map_or(slack < 1e-6 * core(solid[i]).1.min(core(solid[j]).1), |&time| is_late(time)),
+                "{exact:?} {:?} {:?}",
+                solid[i],
+                solid[j]
+            );
+        }
+    }
+}
+
+/// A caller's own type, which shows only its box and its motion.
+struct Opaque<'a, T: Scalar>(&'a RigidBody<T>);
+
+impl<T: Scalar> Bounded<T> for Opaque<'_, T> {
+    fn aabb(&self) -> Aabb<T> {
+        self.0.aabb()
+    }
+
+    fn velocity(&self) -> sweptgrid::nalgebra::Vector3<T> {
+        self.0.velocity()
+    }
 }

@@ -2,24 +2,28 @@
 //! targets steer them.
 
 pub mod broadphase;
+pub mod dense;
 pub mod events;
 pub mod pairs;
 pub mod points;
 pub mod queries;
 pub mod stepper;
+pub mod stored;
+pub mod structures;
 
 use crate::random::Random;
 
 type Check = fn(&mut Random);
 
-/// The fuzz targets, with their checks in `f32` and `f64`.
-pub const TARGETS: [(&str, [Check; 2]); 6] = [
+/// The fuzz targets, with two checks each: mostly in `f32` and in `f64`.
+pub const TARGETS: [(&str, [Check; 2]); 7] = [
     ("pairs", [pairs::check::<f32>, pairs::check::<f64>]),
     ("events", [events::check::<f32>, events::check::<f64>]),
-    ("stepper", [stepper::check, stepper::check]),
+    ("stepper", [stepper::check, dense::check]),
     ("broadphase", [broadphase::check::<f32>, broadphase::check::<f64>]),
     ("queries", [queries::check::<f32>, queries::check::<f64>]),
     ("points", [points::check::<f32>, points::check::<f64>]),
+    ("structures", [structures::check::<f32>, structures::check::<f64>]),
 ];
 
 pub fn fuzz(target: &str, bytes: &[u8]) {

@@ -1,10 +1,10 @@
 //! The grid's pairs against brute force.
 
-use crate::bodies::{corrupt, scene};
+use crate::bodies::{corrupt, raw_box, scene};
 use crate::brute::{self, assert_same, sorted};
 use crate::random::Random;
 use sweptgrid::nalgebra::convert;
-use sweptgrid::{Aabb, RigidBody, Scalar, SpatialHashGrid, swept_overlap};
+use sweptgrid::{RigidBody, Scalar, SpatialHashGrid, swept_overlap};
 
 pub fn check<T: Scalar>(random: &mut Random) {
     let count = random.pick(&[3, 30, 130, 400]);
@@ -64,8 +64,8 @@ pub fn check_with<T: Scalar>(random: &mut Random, count: usize) {
     }
 
     let mut boxes: Vec<_> = bodies[..at].iter().map(RigidBody::aabb).collect();
-    let raw = |random: &mut Random| [0; 3].map(|_| random.raw::<T>());
-    boxes.extend((0..4).map(|_| Aabb::new(raw(random), raw(random))).filter(|aabb| aabb.overlaps(aabb)));
+
+    boxes.extend((0..4).map(|_| raw_box::<T>(random)).filter(|aabb| aabb.overlaps(aabb)));
     if grid.populate(&boxes).is_ok() {
         assert_same(&sorted(&grid.query_pairs()), &brute::pairs(&boxes), "boxes");
     }
@@ -78,7 +78,8 @@ fn check_reading<T: Scalar>(grid: &SpatialHashGrid<T>) {
     assert!(pairs.iter().map(|pair| pair.indices()).eq(visited));
     assert!(grid.query_pairs_capped(&mut capped, pairs.len()).is_ok() && capped == pairs);
     assert!(pairs.is_empty() || grid.query_pairs_capped(&mut capped, pairs.len() - 1).is_err());
-    assert_eq!(grid.stats().pairs, pairs.len() as u64);
+    assert!(grid.stats().to_string().contains(&format!("\n{} pairs, ", pairs.len())));
+    assert!(grid.inv_cell_size() == T::one() / grid.cell_size() && grid.is_empty() == (grid.order().count() == 0));
     assert!(grid.cell_size() > T::zero() && grid.entries().is_sorted_by_key(|(hash, _)| hash));
     let mut indices: Vec<_> = grid.entries().map(|(_, index)| index).collect();
     assert!(grid.order().eq(indices.iter().copied()));

@@ -2,11 +2,11 @@
 
 use super::epsilon;
 use super::queries::gather;
-use crate::brute::pairs_where;
-use crate::layouts::{HOSTILE, USUAL, layout};
+use crate::brute::{self, pairs_where};
+use crate::layouts::{any_kind, layout};
 use crate::random::{Random, Vec3, cast, wide};
 use sweptgrid::nalgebra::{Vector3, convert};
-use sweptgrid::{Aabb, Boundary, Crowd, NeighbourLists, PointGrid, PointHit, Scalar};
+use sweptgrid::{Aabb, Boundary, Crowd, NeighbourLists, PointGrid, PointHit, Scalar, spatial_key};
 
 struct Cloud {
     points: Vec<Vec3>,
@@ -41,8 +41,7 @@ impl Cloud {
 }
 
 pub fn check<T: Scalar>(random: &mut Random) {
-    let (count, kind) =
-        (random.pick(&[1, 20, 300]), if random.chance(0.5) { random.pick(&USUAL) } else { random.pick(&HOSTILE) });
+    let (count, kind) = (random.pick(&[1, 20, 300]), any_kind(random));
     let positions: Vec<Vector3<T>> =
         layout(kind, count, random.below(1 << 30) as u64).iter().map(|(centre, _)| cast(*centre)).collect();
     let periodic = random.pick(&[0.0, 0.5, 1.0]);
@@ -115,6 +114,52 @@ pub fn check<T: Scalar>(random: &mut Random) {
         }
     }
     check_pairs(random, &grid, &cloud, &positions);
+    check_raw::<T>(random);
+}
+
+/// Points, cell sizes and radii of any bit pattern, in open space.
+fn check_raw<T: Scalar>(random: &mut Random) {
+    let Ok(mut grid) = PointGrid::<T>::new(if random.chance(0.5) { random.raw() } else { T::one() }) else { return };
+    let mut positions: Vec<[T; 3]> =
+        (0..random.pick(&[2, 150])).map(|_| cast::<T>(random.point(0.0, 9.0)).into()).collect();
+    grid.rebuild(&positions).unwrap();
+    for _ in 0..6 {
+        let (mut next, at) = (positions.clone(), random.below(positions.len()));
+        next[at][random.below(3)] = random.raw();
+        match grid.rebuild(&next) {
+            Ok(()) => positions = next,
+            Err(error) => assert!(error.to_string().starts_with(&format!("body {at}: ")), "{error}"),
+        }
+    }
+    let (centre, radius) = (random.pick(&positions), random.raw::<T>());
+    let distance = |at: usize| brute::distance(centre, &Aabb::new(positions[at], positions[at]));
+    let found = gather(|visit| grid.for_each_in_radius(centre, radius, |hit| visit(hit.index)));
+    let (cloud, limit) = (Cloud { points: Vec::new(), sides: Vec3::zeros(), slack: 0.0 }, radius.into());
+    cloud.judge(&found, (0..positions.len()).map(|at| (at, distance(at), limit)));
+    let other = grid.nearest(centre, convert(f64::INFINITY), |hit| positions[hit.index] != centre);
+    let least = (0..positions.len()).map(distance).filter(|&distance| distance > 0.0).reduce(f64::min);
+    assert!(
+        least.is_none_or(|least| other.is_some_and(|hit| distance(hit.index) <= least * (1.0 + 1e-6))),
+        "{other:?} for {least:?}"
+    );
+
+    let mut crowd = Crowd::default();
+    if crowd.rebuild(&grid).is_ok() {
+        let (mean, farthest) = positions.iter().fold((Vec3::zeros(), 0.0), |(mean, farthest), &position| {
+            (mean + wide(position) / positions.len() as f64, wide(position).amax().max(farthest))
+        });
+        assert!((wide(crowd.centroid().unwrap()) - mean).amax() <= 1e3 * epsilon::<T>() * farthest);
+    }
+    let mut lists = NeighbourLists::<T>::new(T::one(), T::zero()).unwrap().with_cap(0);
+    assert!(
+        lists.rebuild(&grid).is_err()
+            == (0..positions.len()).any(|at| grid.count_in_radius(positions[at], T::one()) > 1)
+    );
+    let cell = [0; 3].map(|_| random.below(1 << 21) as u64);
+    let key = spatial_key(cell.map(|step| step as f64 - 1_048_575.5), 1.0);
+    assert!(
+        (0..63).all(|bit| key >> bit & 1 == cell[bit % 3] >> (bit / 3) & 1) && spatial_key(centre, radius) >> 63 == 0
+    );
 }
 
 fn check_pairs<T: Scalar>(random: &mut Random, grid: &PointGrid<T, usize>, cloud: &Cloud, positions: &[Vector3<T>]) {

@@ -28,6 +28,14 @@ pub fn check<T: Scalar>(random: &mut Random) {
             gather(|visit| grid.query(&bodies).for_each_in_radius(centre, reach, visit))
         );
     }
+    let (origin, direction) = (bodies[0].position(), bodies[1].position() - bodies[2].position());
+    let first = grid.query(&bodies).first_hit(&Ray::new(origin + direction, -direction).with_max_time(T::one()));
+    assert_eq!(
+        grid.cast_ray(&bodies, origin + direction, -direction, T::one()).map(|hit| hit.index),
+        first.map(|hit| hit.index)
+    );
+    let at_origin = gather(|visit| grid.for_each_in_aabb(&Aabb::new(origin, origin), visit));
+    assert_eq!(gather(|visit| grid.query(&bodies).for_each_at_point(origin, visit)), at_origin);
     let (ids, kept): (Vec<_>, Vec<_>) =
         bodies.iter().cloned().enumerate().filter(|(at, body)| at % 3 > 0 && body.filter().layers() & 1 != 0).unzip();
     check_query(random, &grid.query(&bodies).in_layers(1).matching(|at| at % 3 > 0), &ids, &kept);
@@ -89,7 +97,8 @@ pub fn check_query<T: Scalar, S: Searchable<T, Id: Debug>>(
     }
 
     // Each body alone in a grid gives what the search must choose from.
-    let ray = Ray::new(centre, direction).with_radius(if random.chance(0.7) { T::zero() } else { reach });
+    let radius = if random.chance(0.7) { T::zero() } else { reach };
+    let ray = Ray::new(centre, direction).with_radius(radius);
     let ray = ray.with_max_time(convert(random.pick(&[1.0, 0.3, f64::INFINITY])));
     let (mut alone, mut hits, mut nearest) = (SpatialHashGrid::default(), Vec::new(), Vec::new());
     for (&id, body) in ids.iter().zip(bodies) {
@@ -105,7 +114,11 @@ pub fn check_query<T: Scalar, S: Searchable<T, Id: Debug>>(
             * (wide(centre).amax() + wide(body.position()).amax() + core(body).1 + core(body).0[0].amax())
     };
     let body_of = |id| &bodies[ids.binary_search(&id).unwrap()];
-    let is_sure = |id| slack(body_of(id)) < 1e-6 * wide(body_of(id).aabb().max() - body_of(id).aabb().min()).min();
+    let is_sure = |id| {
+        let body = body_of(id);
+        let starts_on_it = (to_body(body)(wide(centre) - wide(body.position())) - radius.into()).abs() <= slack(body);
+        !starts_on_it && slack(body) < 1e-6 * wide(body.aabb().max() - body.aabb().min()).min()
+    };
     let mut all = Vec::new();
     query.for_each_hit(&ray, |hit| all.push((hit.time, hit.index)));
     assert_eq!(all.len(), gather(|visit| all.iter().for_each(|hit| visit(hit.1))).chunk_by(|a, b| a == b).count());

@@ -1,7 +1,7 @@
-//! Reads the first frame of an XYZ or extended XYZ file, and writes frames that OVITO opens.
+//! Reads the first frame of an XYZ or extended XYZ file.
 
-use std::io::{self, Write};
-use sweptgrid::{Boundary, RigidBody, Shape};
+use super::text::{decode, number};
+use sweptgrid::Boundary;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Particle {
@@ -35,7 +35,7 @@ struct Columns {
 
 /// An error gives the line number and the cause.
 pub fn read(bytes: &[u8]) -> Result<Frame, String> {
-    let text = decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let text = decode(bytes);
     let mut lines = (1..).zip(text.lines()).skip_while(|(_, line)| line.trim().is_empty());
     let at = |number: usize| move |cause: String| format!("line {number}: {cause}");
     let (number, first) = lines.next().ok_or("line 1: the file is empty")?;
@@ -65,26 +65,8 @@ pub fn read(bytes: &[u8]) -> Result<Frame, String> {
     }
 }
 
-fn decode(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().map(|&two| unit(two)).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }
-}
-
 fn fields(line: &str) -> impl Iterator<Item = &str> {
     line.split_whitespace().take_while(|field| !field.starts_with('#'))
-}
-
-fn number(field: &str, name: &str) -> Result<f64, String> {
-    // Fortran writes exponents with a D.
-    let parsed = field.replace(['d', 'D'], "e").replace('\u{2212}', "-").parse::<f64>().ok().filter(|x| x.is_finite());
-    let hint = if field.contains(',') { " (use a point for decimals, and spaces between columns)" } else { "" };
-    parsed.ok_or_else(|| format!("{name} is {field:?}, which is not a finite number{hint}"))
 }
 
 /// The value of `key=value` or `key="value"`, in any case.
@@ -202,30 +184,4 @@ fn read_particle(row: &[&str], columns: &Columns) -> Result<Particle, String> {
             .or(scalar(columns.diameter, "the diameter", 0.0)?.map(|diameter| diameter / 2.0)),
         mass,
     })
-}
-
-/// Appends the frame's particles, which are the first `bodies`, as they are at `time`.
-pub fn write(
-    out: &mut impl Write,
-    frame: &Frame,
-    bodies: impl Iterator<Item = RigidBody<f64>>,
-    time: f64,
-) -> io::Result<()> {
-    writeln!(out, "{}", frame.particles.len())?;
-    if let Some([x, y, z]) = frame.sides {
-        let ([a, b, c], origin) =
-            (frame.boundary.periods().map(|period| if period.is_some() { 'T' } else { 'F' }), frame.boundary.origin());
-        write!(
-            out,
-            "Lattice=\"{x} 0 0 0 {y} 0 0 0 {z}\" Origin=\"{} {} {}\" pbc=\"{a} {b} {c}\" ",
-            origin.x, origin.y, origin.z
-        )?;
-    }
-    writeln!(out, "Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:mass:R:1 Time={time}")?;
-    for (particle, body) in frame.particles.iter().zip(bodies) {
-        let (p, v) = (body.position(), body.velocity());
-        let radius = if let Shape::Sphere { radius, .. } = body.shape() { *radius } else { 0.0 };
-        writeln!(out, "{} {} {} {} {} {} {} {radius} {}", particle.species, p.x, p.y, p.z, v.x, v.y, v.z, body.mass())?;
-    }
-    Ok(())
 }

@@ -1,7 +1,7 @@
-//! The `simulate` example's reader, on files as people save them.
+//! The examples' readers, on files as people save them.
 
-use crate::reader as xyz;
-use sweptgrid::RigidBody;
+use crate::{boxes, trajectory, xyz};
+use sweptgrid::{Aabb, RigidBody};
 
 const PLAIN: &str = "2\nLattice=\"9 0 0 0 8 0 0 0 7\" Properties=species:S:1:pos:R:3:radius:R:1 pbc=\"T F T\"\nA 1 2 3 0.5\nB 4 5 6.5 0.25\n";
 
@@ -50,10 +50,35 @@ fn a_written_frame_reads_back() {
     let (frame, mut text) = (xyz::read(PLAIN.as_bytes()).unwrap(), Vec::new());
     let bodies =
         frame.particles.iter().map(|particle| RigidBody::sphere(particle.position, 0.1).with_velocity([0.1, 0.2, 0.3]));
-    xyz::write(&mut text, &frame, bodies, 1.5).unwrap();
+    trajectory::write(&mut text, &frame, bodies, 1.5).unwrap();
     let back = xyz::read(&text).unwrap();
     assert_eq!(
         (back.boundary, back.particles[1].position, back.particles[1].velocity),
         (frame.boundary, [4.0, 5.0, 6.5], Some([0.1, 0.2, 0.3]))
     );
+}
+
+#[test]
+fn boxes_read_alike_however_a_spreadsheet_saved_them() {
+    let expected = vec![Aabb::new([0.0, 1.0, 2.0], [3.0, 4.0, 5.5]), Aabb::new([-1.0; 3], [1e3; 3])];
+    for text in [
+        "0,1,2,3,4,5.5\n-1,-1,-1,1e3,1e3,1e3",
+        "\u{feff}My boxes\r\n\r\n0; 1; 2; 3; 4; 5,5;\r\n;;;;;;\r\n-1;-1;-1;1000;1000;1000;\r\n",
+        "# note\n0  1 2 3 4 5.5\n  -1 -1 -1 1e3 1e3 1e3\n",
+        "name,X Min,X Max,y_min,y_max,\"min.z\",MaxZ\n\"a, b\",0,3,1,4,2,5.5\nc,-1,1e3,-1,1e3,-1,1e3\n",
+        "x1\ty1\tz1\tx2\ty2\tz2\n0\t1\t2\t3\t4\t5.5\n-1\t-1\t-1\t1e3\t1e3\t1e3\n",
+    ] {
+        assert_eq!(boxes::read(text.as_bytes()).as_ref(), Ok(&expected), "{text}");
+    }
+    for (text, cause) in [
+        ("0,0,0,1,1,1\n\n0,0,0,1,1\n", "line 3: expected 6 numbers, found 5"),
+        ("0,0,0,1,one,1\n", "line 1: max y is \"one\""),
+        ("0,0,2,1,1,1\n", "line 1: min z is 2, which is above max z"),
+        ("minx,miny,minz,maxx,maxy,depth\n0,0,0,1,1,1\n", "line 1: the header has no column for max z"),
+        ("cx,cy,cz,hx,hy,hz\n0,0,0,1,1,1\n", "line 1: min x is \"cx\""),
+        ("\n", "there are no boxes"),
+    ] {
+        let error = boxes::read(text.as_bytes()).unwrap_err();
+        assert!(error.starts_with(cause), "{error}");
+    }
 }

@@ -1,0 +1,45 @@
+//! Every box against every other.
+
+use super::contract::{Entry, Sealed, Structure, check, counting, in_order, test_each};
+use crate::error::Result;
+use crate::geometry::{Aabb, Scalar};
+use crate::support::buffer;
+use crate::support::flow::Step;
+use alloc::vec::Vec;
+
+/// Tests every pair. It suits a few dozen boxes.
+#[derive(Clone, Debug, Default)]
+pub struct BruteForce<T: Scalar> {
+    entries: Vec<Entry<T>>,
+}
+
+impl<T: Scalar> Sealed for BruteForce<T> {}
+
+impl<T: Scalar> Structure<T> for BruteForce<T> {
+    fn name(&self) -> &'static str {
+        "brute force"
+    }
+
+    fn update(&mut self, boxes: &[Aabb<T>]) -> Result<()> {
+        check(boxes)?;
+        self.entries.clear();
+        self.entries.extend(boxes.iter().copied().zip(0..));
+        Ok(())
+    }
+
+    fn find_pairs(&self, visit: &mut dyn FnMut(usize, usize) -> Step) -> u64 {
+        counting(|tested| {
+            self.entries.iter().try_for_each(|&(aabb, own)| {
+                test_each(&aabb, &self.entries[own as usize + 1..], tested, in_order(own, visit))
+            })
+        })
+    }
+
+    fn find_in_aabb(&self, aabb: &Aabb<T>, visit: &mut dyn FnMut(usize) -> Step) -> u64 {
+        counting(|tested| test_each(aabb, if aabb.is_ordered() { &self.entries } else { &[] }, tested, visit))
+    }
+
+    fn bytes(&self) -> usize {
+        buffer::bytes(&self.entries)
+    }
+}

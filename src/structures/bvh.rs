@@ -1,0 +1,75 @@
+//! The grid's tree, on its own.
+
+use super::contract::{Sealed, Structure, check, counting};
+use crate::error::Result;
+use crate::geometry::{Aabb, Pair, Scalar};
+use crate::grid::index::{Index, Item, Schedule};
+use crate::support::buffer;
+use crate::support::flow::{GO_ON, Step};
+use alloc::vec::Vec;
+
+/// A tree is rebuilt when its leaves have grown by this much.
+const DECAY: f64 = 1.15;
+
+/// The 16-wide bounding volume hierarchy in which the grid keeps what suits no level of cells. Here
+/// it is refitted at each update, and rebuilt only when it has decayed.
+#[derive(Clone, Debug, Default)]
+pub struct Bvh<T: Scalar> {
+    index: Index<T>,
+    schedule: Schedule,
+    items: Vec<Item<T>>,
+    /// The size of each leaf when the tree was built.
+    fresh_sizes: Vec<f64>,
+}
+
+impl<T: Scalar> Bvh<T> {
+    /// Each leaf counts alike, so that a few vast ones can't hide the decay of the rest.
+    fn has_decayed(&self) -> bool {
+        let growth = |(now, &fresh): (f64, &f64)| if now > fresh { (now / fresh).min(100.0) } else { 1.0 };
+        self.index.leaf_sizes().zip(&self.fresh_sizes).map(growth).sum::<f64>() > DECAY * self.fresh_sizes.len() as f64
+    }
+}
+
+impl<T: Scalar> Sealed for Bvh<T> {}
+
+impl<T: Scalar> Structure<T> for Bvh<T> {
+    fn name(&self) -> &'static str {
+        "BVH"
+    }
+
+    fn update(&mut self, boxes: &[Aabb<T>]) -> Result<()> {
+        check(boxes)?;
+        if boxes.len() == self.index.len() {
+            self.index.refit(boxes);
+        }
+        if boxes.len() != self.index.len() || self.has_decayed() {
+            self.items.clear();
+            self.items.extend(boxes.iter().zip(0..).map(|(&aabb, id)| Item { aabb, id, key: 0 }));
+            self.index.reset(boxes.len(), 0);
+            self.index.add_tree(&mut self.items, 0);
+            self.fresh_sizes.clear();
+            self.fresh_sizes.extend(self.index.leaf_sizes());
+        }
+        self.schedule.plan(&self.index, &|_, _| true);
+        Ok(())
+    }
+
+    fn find_pairs(&self, visit: &mut dyn FnMut(usize, usize) -> Step) -> u64 {
+        let mut sink = |pairs: &mut [Pair]| pairs.iter().try_for_each(|pair| visit(pair.i as usize, pair.j as usize));
+        counting(|tested| {
+            (0..self.schedule.tasks()).try_for_each(|task| self.schedule.run(&self.index, task, tested, &mut sink))
+        })
+    }
+
+    fn find_in_aabb(&self, aabb: &Aabb<T>, visit: &mut dyn FnMut(usize) -> Step) -> u64 {
+        counting(
+            |tested| {
+                if aabb.is_ordered() { self.index.for_each_id(aabb, tested, |id| visit(id as usize)) } else { GO_ON }
+            },
+        )
+    }
+
+    fn bytes(&self) -> usize {
+        self.index.bytes() + self.schedule.bytes() + buffer::bytes(&self.items) + buffer::bytes(&self.fresh_sizes)
+    }
+}

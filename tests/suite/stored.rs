@@ -1,0 +1,43 @@
+//! Stored forms. A released version's text stays here as it is, and must always be read.
+
+use serde_json::{from_str, to_string};
+use sweptgrid::{Aabb, BroadPhase, Event, Filter, KeyedEvent, Pair, RigidBody, Sweep};
+
+const V1: &str = include_str!("stored_v1.json");
+
+type Stored = (Vec<RigidBody<f64>>, Aabb<f32>, Pair, Vec<Event<f64>>, Vec<KeyedEvent<char, f64>>);
+
+fn values() -> Stored {
+    let bodies = vec![
+        RigidBody::sphere([0.0; 3], 0.5).with_velocity([4.0, 0.0, 0.0]).with_mass(2.0).with_restitution(0.75),
+        RigidBody::half_space([4.0, 0.0, 0.0], [-2.0, 0.0, 0.0]).with_filter(Filter::new(1, 6).part_of(7)),
+        RigidBody::cuboid([1.5, 0.0, 0.0], [0.5, 1.0, 2.0]).kinematic().sensor().with_margin(0.25),
+        RigidBody::capsule([0.0, 9.0, 0.0], [2.0, 9.0, 0.0], 0.25).with_angular_velocity([1.0, 2.0, 3.0]),
+        RigidBody::triangle([0.0, 0.0, 20.0], [3.0, 0.0, 20.0], [0.0, 3.0, 20.0])
+            .with_position([-5.0, 1.0, 20.0])
+            .with_rotation(sweptgrid::nalgebra::Unit::new_unchecked([0.0, 0.6, 0.0, 0.8].into())),
+    ];
+    let events = Sweep::default().events(&bodies, 1.0).unwrap().to_vec();
+    let mut world = BroadPhase::default();
+    ('a'..).zip(&bodies).for_each(|(key, body)| world.set(key, body.clone()).unwrap());
+    world.update(1.0).unwrap();
+    (bodies, Aabb::new([0.0, 1.0, 2.0], [3.0, 4.0, 5.0]), events[0].pair, events, world.events().to_vec())
+}
+
+#[test]
+fn version_1_is_read_whole_and_is_what_is_written() {
+    assert_eq!(from_str::<Stored>(V1).unwrap(), values());
+    assert_eq!(to_string(&values()).unwrap(), V1.replace(char::is_whitespace, ""));
+}
+
+#[test]
+fn what_would_be_lost_or_wrong_is_an_error() {
+    for (from, to, cause) in [
+        ("v1", "v9", "unknown variant `v9`"),
+        ("\"mass\"", "\"friction\":1,\"mass\"", "unknown field `friction`"),
+        ("\"pair\":[0,2]", "\"pair\":[2,0]", "first index must be below"),
+    ] {
+        let error = from_str::<Stored>(&V1.replace(from, to)).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
