@@ -32,7 +32,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         if step < BALLS {
             // The balls meet the pegs and not each other, so that each is an independent trial.
             let ball = RigidBody::sphere([random.range(-0.5, 0.5), top + 0.5, 0.0], 0.2);
-            stepper.add(ball.with_restitution(0.5).with_filter(Filter::new(0b01, 0b10)))?;
+            stepper.add(ball.with_restitution(0.45).with_filter(Filter::new(0b01, 0b10)))?;
         } else if stepper.len() == scenery {
             break;
         }

@@ -4,6 +4,7 @@ mod crowd;
 mod key;
 mod lists;
 mod near;
+mod nearest;
 mod pairs;
 mod rebuild;
 

@@ -9,7 +9,7 @@ pub type Placed = (Vec3, Vec3);
 /// The kinds that are typical of real use.
 pub const USUAL: [&str; 6] = ["sparse", "dense", "blobs", "column", "sheet", "mixed"];
 /// The kinds that were made to hurt a grid.
-pub const HOSTILE: [&str; 16] = [
+pub const HOSTILE: [&str; 20] = [
     "lattice",
     "wide lattice",
     "line",
@@ -26,6 +26,10 @@ pub const HOSTILE: [&str; 16] = [
     "plates",
     "giants",
     "heap",
+    "cusp",
+    "fractal",
+    "tilted sheet",
+    "far away",
 ];
 
 /// A usual kind about as often as a hostile one.
@@ -81,6 +85,21 @@ pub fn layout(kind: &str, count: usize, seed: u64) -> Vec<Placed> {
             "giants" => ball(random.point(0.0, sparse), if k < 100 { 0.15 * sparse } else { 0.5 }),
             "heap" if k < 3 * count.isqrt() => ball(Vec3::repeat(1.0), 0.5),
             "heap" => ball(random.point(0.0, sparse), 0.5),
+            "cusp" => {
+                ball(random.direction() * 0.3 * dense * (random.range(0.0, 1.0).powf(-2.0 / 3.0) - 1.0).powf(-0.5), 0.5)
+            }
+            "fractal" => {
+                // Eight clusters of eight clusters and so on, each a third the size.
+                let corner = |depth: u32| {
+                    Vec3::from_fn(|a, _| (k >> (3 * depth + a as u32) & 1) as f64) * 3f64.powi(depth as i32)
+                };
+                ball((0..8).map(corner).sum::<Vec3>() + random.point(0.0, 0.5), 0.5)
+            }
+            "tilted sheet" => {
+                let at = random.point(0.0, (1.5 * n).sqrt());
+                ball(Vec3::new(at.x, at.y, at.x + at.y), 0.5)
+            }
+            "far away" => ball(random.point(0.0, 8.0 * sparse).add_scalar(3e7), 4.0),
             _ => panic!("there is no layout called {kind:?}"),
         })
         .collect();

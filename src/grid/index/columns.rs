@@ -25,15 +25,18 @@ impl<T: Scalar> Item<T> {
 /// One block of boxes: min x, y, z, then max x, y, z.
 pub(crate) type Block<'a, T> = [&'a [T; LANES]; 6];
 
-/// Turns boxes into a block, four at a time.
+/// Turns each lane's box into a block, four at a time.
 #[inline(always)]
-pub(super) fn transpose<S: Simd, T: Scalar>(simd: S, boxes: [&Aabb<T>; LANES]) -> [[T; LANES]; 6] {
+pub(super) fn transpose<'a, S: Simd, T: Scalar>(
+    simd: S,
+    mut boxes: impl FnMut(usize) -> &'a Aabb<T>,
+) -> [[T; LANES]; 6] {
     let mut block = [[T::NIL; LANES]; 6];
     for at in (0..LANES).step_by(4) {
         let mut fronts = [T::Four::<S>::simd_from(simd, T::NIL); 4];
         let mut backs = fronts;
         for k in 0..4 {
-            let Aabb { min, max } = boxes[at + k];
+            let Aabb { min, max } = boxes(at + k);
             fronts[k] = T::Four::<S>::from_slice(simd, &[min[0], min[1], min[2], max[0]]);
             backs[k] = T::Four::<S>::from_slice(simd, &[min[2], max[0], max[1], max[2]]);
         }
@@ -144,13 +147,13 @@ impl<'a, T: Scalar> ViewMut<'a, T> {
             simd::prefetch(items.as_ptr().wrapping_add(id as usize));
         }
         let ids = &mut blocks.ids[at..at + LANES];
-                    let mut boxes = [&items[0].aabb; LANES];
-                    for (aabb, id) in boxes.iter_mut().zip(ids) {
-                        let item = &items[*id as usize];
-                        (*aabb, *id) = (&item.aabb, item.id);
-                    }
-                    for (column, lanes) in blocks.coords.iter_mut().zip(transpose(simd, boxes)) {
-                        column[at..at + LANES].copy_from_slice(&lanes);
+                    let block = transpose(simd, #[inline(always)] |lane| {
+                    let item = &items[ids[lane] as usize];
+                    ids[lane] = item.id;
+                    &item.aabb
+                });
+                for (column, lanes) in blocks.coords.iter_mut().zip(block) {
+                    column[at..at + LANES].copy_from_slice(&lanes);
                     }
                 }
             });

@@ -133,9 +133,11 @@ impl<T: Scalar> Lattice<T> {
     #[inline(always)]
     fn assign_block<S: Simd>(&self, simd: S, items: &mut [Item<T>; LANES], extremes: &mut [[T::Wide<S>; 3]; 3]) {
         let width = T::Wide::<S>::LEN;
-        let mut boxes = [&items[0].aabb; LANES];
-        boxes.iter_mut().zip(&*items).for_each(|(aabb, item)| *aabb = &item.aabb);
-        let coords = transpose(simd, boxes);
+        let coords = transpose(
+            simd,
+            #[inline(always)]
+            |lane| &items[lane].aabb,
+        );
         let (one, range) = (T::Wide::<S>::simd_from(simd, T::one()), T::Wide::<S>::simd_from(simd, T::CELL_RANGE));
         let lowest = T::Wide::<S>::simd_from(simd, -T::LARGEST);
         let (mut rounded, mut fitting) = ([[T::NIL; LANES]; 3], 0);

@@ -58,7 +58,7 @@ impl Planner {
 
     /// Gives the extent of the bulk of the boxes.
     fn take_sample<T: Scalar>(&mut self, population: usize, aabb: impl Fn(usize) -> Aabb<T>) -> Vec3 {
-        let count = (population / 8).min(8 * population.isqrt()).max(64);
+        let count = (population / 12).min(6 * population.isqrt()).max(64);
         self.population = population;
         self.boxes.clear();
         buffer::reserve(&mut self.boxes, count);

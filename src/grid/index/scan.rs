@@ -9,7 +9,7 @@ use super::hits::{QUEUE, Runs, Tester, overlaps};
 use super::level::Cells;
 use crate::geometry::{Aabb, Scalar};
 use crate::support::flow::{GO_ON, Step};
-use crate::support::simd::{LANES, SetBits, above, counting_from, inlined};
+use crate::support::simd::{LANES, SetBits, above, counting_from, inlined, prefetch};
 use core::ops::Range;
 use fearless_simd::prelude::*;
 
@@ -17,6 +17,9 @@ use fearless_simd::prelude::*;
 const GROUP: usize = 64;
 /// Each box has five runs, and five more where they wrap around the table.
 const MOST_RUNS_OF_A_GROUP: usize = 10 * GROUP;
+
+/// A level with more boxes than this is in no cache that is near.
+const PREFETCH_FROM: usize = 200_000;
 
 /// From this load on, runs are long enough to test a whole block at a time.
 pub(super) const WIDE_LOAD: f64 = 6.0;
@@ -47,6 +50,7 @@ impl<T: Scalar> Cells<'_, T> {
         let (boxes, mask, [y, z]) =
             (self.boxes.equalised(), self.level.lattice.hash.mask, self.level.lattice.hash.strides);
         let (starts, mut queued) = (&self.starts[..mask as usize + 2], 0);
+        let ahead = if self.positions().len() > PREFETCH_FROM { GROUP } else { 0 };
         let mut group = Group {
             coords: [[T::NIL; GROUP]; 6],
             first: [0; GROUP],
@@ -60,6 +64,12 @@ impl<T: Scalar> Cells<'_, T> {
         for at in range.clone().step_by(GROUP) {
             let (len, runs) = (GROUP.min(range.end - at), &mut tester.runs);
             self.place::<_, WIDTH>(simd, at, len, &mut group, runs, queued);
+            // The farthest row runs ahead of all the others, in more streams than the hardware follows.
+            let farthest = starts[(group.first[len - 1].wrapping_add(z + y) & mask) as usize] as usize;
+            for line in (farthest..farthest + ahead).step_by(64 / size_of::<T>()) {
+                boxes.coords.iter().for_each(|column| prefetch(column.as_ptr().wrapping_add(line + LANES)));
+                prefetch(boxes.ids.as_ptr().wrapping_add(line + LANES));
+            }
             for (end, &bucket) in runs.end[queued..queued + GROUP].iter_mut().zip(&group.own_last) {
                 *end = starts[(bucket & mask) as usize + 1];
             }

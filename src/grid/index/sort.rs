@@ -175,9 +175,13 @@ fn sort_band<T: Scalar>(
     // The id column holds the permutation until the gather replaces it.
     let order = &mut *out.ids;
     for stretch in stretches {
-        for (at, item) in stretch.clone().zip(&items[stretch.clone()]) {
-            // The next band's stretch follows this one, and is about as long.
-            prefetch(core::ptr::from_ref(item).wrapping_add(stretch.len().min(CHUNK_ITEMS / 32)));
+        // The next band's stretch follows this one, and is about as long.
+        if stretch.len() < items.len() {
+            (stretch.end..stretch.end + stretch.len())
+                .step_by(64 / size_of::<Item<T>>())
+                .for_each(|at| prefetch(items.as_ptr().wrapping_add(at)));
+        }
+        for (at, item) in stretch.clone().zip(&items[stretch]) {
             if let Some(cursor) = ends.get_mut((item.key - first_key) as usize) {
                 let position = *cursor;
                 *cursor = position + 1;

@@ -4,9 +4,11 @@
 //! where the caller's frames end changes nothing.
 
 mod best;
+mod bucket;
 mod cage;
 mod caging;
 mod calendar;
+mod candidates;
 mod clock;
 mod edit;
 mod meeting;
@@ -34,12 +36,12 @@ use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use caging::Caging;
 use calendar::{Action, Calendar, Plan};
+use candidates::Candidates;
 use clock::Instant;
 use meeting::Encounter;
 use reach::Reach;
 use space::Space;
 use state::{Flight, Image, Role, World};
-use table::Candidates;
 
 /// From this many bodies on, their state is out of the cache and worth fetching early.
 const PREFETCH_FROM: usize = 1500;

@@ -7,11 +7,11 @@
 use super::Engine;
 use super::best::Best;
 use super::calendar::{Action, Plan, Target};
+use super::candidates::Candidates;
 use super::meeting::Encounter;
 use super::reach::horizon;
 use super::spheres::Quadratics;
 use super::state::{Image, Role};
-use super::table::Candidates;
 use crate::continuous::EventKind;
 use crate::continuous::parabola::Forecast;
 use crate::geometry::Aabb;

@@ -1,7 +1,8 @@
 //! The boxes of many bodies: a table for each size, and periodic images.
 
+use super::candidates::Candidates;
 use super::state::{Image, World};
-use super::table::{Candidates, Slot, Table};
+use super::table::{Slot, Table};
 use crate::geometry::{Aabb, Periods};
 use crate::support::math::{floor_to_int, max};
 use crate::support::simd::dispatch;

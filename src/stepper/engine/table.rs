@@ -4,6 +4,8 @@
 //! sorted array. Boxes are cut down to 16-bit coordinates that wrap every 256 cells. That and
 //! hash collisions only add candidates, and the stepper can stand both those and repeats.
 
+use super::bucket::{Bucket, Query, SLOTS};
+use super::candidates::Candidates;
 use crate::geometry::{Aabb, Float};
 use crate::grid::index::{CellHash, Planner};
 use crate::support::buffer;
@@ -11,24 +13,12 @@ use crate::support::math::{Vec3, max};
 use crate::support::simd::{LANES, compress, dispatch, first_lanes, prefetch, set_lanes};
 use alloc::vec::Vec;
 use core::num::NonZeroU32;
-use fearless_simd::{f64x4, prelude::*, u16x16, u64x4};
+use fearless_simd::{f64x4, prelude::*, u64x4};
 
 const STEP_BITS: u32 = 8;
-/// The last lane of a bucket holds its bookkeeping.
-const SLOTS: usize = LANES - 1;
 const LOAD: f64 = 7.5;
 /// Up to this many boxes are kept in one chain of buckets.
 const FEW: usize = 4 * SLOTS;
-
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(128))]
-struct Bucket {
-    /// The last id is the next bucket of the chain, or 0.
-    ids: [u32; LANES],
-    min: [[u16; LANES]; 3],
-    /// The last width along x is the mask of the slots in use.
-    width: [[u16; LANES]; 3],
-}
 
 /// Where a box is kept.
 #[derive(Clone, Copy, Debug)]
@@ -43,32 +33,6 @@ impl Slot {
     fn bucket_and_lane(self) -> (usize, usize) {
         let place = self.place.get() as usize - 1;
         (place / LANES, place % LANES)
-    }
-}
-
-/// A growing list of ids with a block of room at its end.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Candidates {
-    ids: Vec<u32>,
-    len: usize,
-}
-
-impl Candidates {
-    #[inline(always)]
-    pub fn clear(&mut self) {
-        self.len = 0;
-    }
-
-    #[inline(always)]
-    fn reserve(&mut self, more: usize) {
-        if self.ids.len() < self.len + more {
-            self.ids.resize(2 * (self.len + more), 0);
-        }
-    }
-
-    #[inline(always)]
-    pub fn ids(&self) -> &[u32] {
-        &self.ids[..self.len]
     }
 }
 
@@ -319,22 +283,6 @@ impl Table {
             (0..4).for_each(|line| prefetch(bucket.wrapping_add(line)));
             cells &= cells - 1;
         }
-    }
-}
-
-/// A box's max corner and width on each axis.
-type Query = [[u16; 2]; 3];
-
-impl Bucket {
-    #[inline(always)]
-    fn overlaps<S: Simd>(&self, simd: S, query: Query) -> u32 {
-        // How far the query's max is past the box's min, beyond what their widths allow.
-        let mut excess = u16x16::simd_from(simd, 0);
-        for (a, [high, width]) in query.into_iter().enumerate() {
-            let past = u16x16::simd_from(simd, high) - u16x16::simd_from(simd, self.min[a]);
-            excess |= past.saturating_sub(u16x16::simd_from(simd, self.width[a]).saturating_add(width));
-        }
-        excess.simd_eq(0).to_bitmask() as u32 & u32::from(self.width[0][SLOTS])
     }
 }
 
