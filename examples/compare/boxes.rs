@@ -9,14 +9,28 @@ const NAMES: [&str; 6] = ["min x", "min y", "min z", "max x", "max y", "max z"];
 /// them. An error gives the line number and the cause.
 pub fn read(bytes: &[u8]) -> Result<Vec<Aabb<f64>>, String> {
     let text = decode(bytes);
-    let has_six = |&delimiter: &u8| text.lines().take(50).any(|line| line.split(char::from(delimiter)).count() >= 6);
-    let delimiter = b";\t|,".iter().copied().find(has_six).unwrap_or(b' ');
+    let splits_into = |fields: usize| {
+        b";\t|,"
+            .iter()
+            .copied()
+            .find(|&mark| text.lines().take(50).any(|line| line.split(char::from(mark)).count() >= fields))
+    };
+    let delimiter = splits_into(6).or(splits_into(5)).unwrap_or(b' ');
     let mut reader = csv::ReaderBuilder::new();
     reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
     let (mut header, mut boxes) = (None, Vec::new());
     // One line at a time, so that blank lines and stray quotes don't shift the line numbers.
     let mut rows = reader.from_reader(std::io::Cursor::new(&[][..]));
-    for (line, content) in (1..).zip(text.lines()).filter(|(_, content)| !content.trim_start().starts_with('#')) {
+    for (line, content) in (1..).zip(text.lines()) {
+        // A comment may hold the header. A spreadsheet's #REF! or #N/A is no comment.
+        let is_error = ["#DIV/", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "###"]
+            .iter()
+            .any(|error| content.starts_with(error));
+        let comment = content
+            .trim_start()
+            .strip_prefix('#')
+            .filter(|_| !is_error || !content.contains(|c: char| c.is_ascii_digit()));
+        let content = comment.unwrap_or(content);
         let at = |cause: String| format!("line {line}: {cause}");
         *rows.get_mut() = std::io::Cursor::new(content.as_bytes());
         rows.seek_raw(std::io::SeekFrom::Start(0), csv::Position::new()).map_err(|error| at(error.to_string()))?;
@@ -27,12 +41,15 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Aabb<f64>>, String> {
             number(&if delimiter == b';' { field.replacen(',', ".", 1) } else { field.into() }, name)
         };
         let filled: Vec<_> = (0..row.len()).filter(|&column| !row[column].is_empty()).collect();
-        let columns = match (named_columns(&row).map_err(at)?, header) {
+        let columns = match (
+            named_columns(&row).or_else(|cause| if comment.is_some() { Ok(None) } else { Err(at(cause)) })?,
+            header,
+        ) {
             (Some(columns), _) => {
                 header = Some(columns);
                 continue;
             }
-            _ if filled.is_empty() => continue,
+            _ if filled.is_empty() || comment.is_some() || content.starts_with("```") => continue,
             // A title.
             _ if boxes.is_empty() && filled.len() < 6 && value(filled[0], "").is_err() => continue,
             (_, Some(columns)) => columns,
@@ -67,9 +84,7 @@ fn named_columns(row: &[&str]) -> Result<Option<[usize; 6]>, String> {
         let spellings = || {
             words.into_iter().chain([numerals[k / 3]]).flat_map(|word| [[word, axis].concat(), [axis, word].concat()])
         };
-        names.iter().position(|name| {
-            name.len() > 1 && name.len() < 7 && name.contains(axis) && spellings().any(|known| *name == known)
-        })
+        names.iter().position(|name| name.len() < 7 && name.contains(axis) && spellings().any(|known| *name == known))
     });
     match columns.iter().position(Option::is_none) {
         None => Ok(Some(columns.map(Option::unwrap_or_default))),

@@ -64,6 +64,7 @@ fn boxes_read_alike_however_a_spreadsheet_saved_them() {
     for text in [
         "0,1,2,3,4,5.5\n-1,-1,-1,1e3,1e3,1e3",
         "\u{feff}My boxes\r\n\r\n0; 1; 2; 3; 4; 5,5;\r\n;;;;;;\r\n-1;-1;-1;1000;1000;1000;\r\n",
+        "# x0 x1 y0 y1 z0 z1\n0 3 1 4 2 5.5\n-1 1e3 -1 1e3 -1 1e3\n",
         "# note\n0  1 2 3 4 5.5\n  -1 -1 -1 1e3 1e3 1e3\n",
         "name,X Min,X Max,y_min,y_max,\"min.z\",MaxZ\n\"a, b\",0,3,1,4,2,5.5\nc,-1,1e3,-1,1e3,-1,1e3\n",
         "x1\ty1\tz1\tx2\ty2\tz2\n0\t1\t2\t3\t4\t5.5\n-1\t-1\t-1\t1e3\t1e3\t1e3\n",
@@ -76,6 +77,8 @@ fn boxes_read_alike_however_a_spreadsheet_saved_them() {
         ("0,0,2,1,1,1\n", "line 1: min z is 2, which is above max z"),
         ("minx,miny,minz,maxx,maxy,depth\n0,0,0,1,1,1\n", "line 1: the header has no column for max z"),
         ("cx,cy,cz,hx,hy,hz\n0,0,0,1,1,1\n", "line 1: min x is \"cx\""),
+        ("0,0,0,1,1,1\n#REF!,0,0,1,1,1\n", "line 2: min x is \"#REF!\""),
+        ("0,0,0,1,1\n", "line 1: expected 6 numbers, found 5"),
         ("\n", "there are no boxes"),
     ] {
         let error = boxes::read(text.as_bytes()).unwrap_err();
