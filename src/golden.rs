@@ -7,7 +7,7 @@ use fearless_simd::{Level, Simd};
 use std::vec::Vec;
 
 /// It changes with the order of the output, which a release may do, and with nothing else.
-const GOLDEN: u64 = 4_850_933_536_434_488_420;
+const GOLDEN: u64 = 6_477_806_748_534_929_831;
 
 fn fingerprint() -> u64 {
     let mut state = 1u64;

@@ -1,6 +1,5 @@
 //! Runs every structure over the same frames.
 
-use std::ops::ControlFlow::Continue;
 use std::time::Instant;
 use sweptgrid::structures::{BruteForce, Bvh, LooseOctree, Structure, SweepAndPrune};
 use sweptgrid::{Aabb, Scalar, SpatialHashGrid};
@@ -42,37 +41,46 @@ fn time(seconds: &mut f64, weight: f64, work: impl FnOnce()) {
 
 /// There must be two frames or more. It is an error if two structures disagree.
 pub fn run<T: Scalar>(frames: &[Vec<Aabb<T>>], all: bool) -> Result<Vec<Outcome>, String> {
-    let len = frames[0].len();
-    let structures: [(Box<dyn Structure<T>>, usize); 5] = [
-        (Box::new(SpatialHashGrid::default()), usize::MAX),
-        (Box::new(Bvh::default()), usize::MAX),
-        (Box::new(LooseOctree::default()), usize::MAX),
-        (Box::new(SweepAndPrune::default()), MOST_FOR_SWEEP_AND_PRUNE),
-        (Box::new(BruteForce::default()), MOST_FOR_BRUTE_FORCE),
+    let (len, mut expected) = (frames[0].len(), Vec::new());
+    let mut outcomes = vec![
+        measure(SpatialHashGrid::default(), frames, &mut expected)?,
+        measure(Bvh::default(), frames, &mut expected)?,
+        measure(LooseOctree::default(), frames, &mut expected)?,
     ];
-    let (mut outcomes, mut expected) = (Vec::new(), Vec::new());
-    for (mut structure, _) in structures.into_iter().filter(|&(_, most)| all || len <= most) {
-        let mut outcome = Outcome { name: structure.name(), ..Outcome::default() };
-        for (frame, boxes) in frames.iter().enumerate() {
-            let weight = if frame == 0 { 0.0 } else { 1.0 / (frames.len() - 1) as f64 };
-            let (mut updated, mut tested, [mut pairs, mut hits]) = (Ok(()), 0, [Tally::default(); 2]);
-            time(&mut outcome.build, weight, || updated = structure.update(boxes));
-            updated.map_err(|error| error.to_string())?;
-            time(&mut outcome.pairs, weight, || tested = structure.find_pairs(&mut |i, j| Continue(pairs.add(i, j))));
-            let queries = boxes.iter().step_by(len.div_ceil(QUERIES).max(1)).enumerate();
-            time(&mut outcome.query, weight / queries.len().max(1) as f64, || {
-                queries.for_each(|(k, aabb)| _ = structure.find_in_aabb(aabb, &mut |at| Continue(hits.add(k, at))));
-            });
-            if frame == 0 {
-                (outcome.found, outcome.tested, outcome.bytes) = (pairs.0, tested, structure.bytes());
-            }
-            if outcomes.is_empty() {
-                expected.push([pairs, hits]);
-            } else if expected[frame] != [pairs, hits] {
-                return Err(format!("{} disagrees with the grid in frame {frame}", outcome.name));
-            }
-        }
-        outcomes.push(outcome);
+    if all || len <= MOST_FOR_SWEEP_AND_PRUNE {
+        outcomes.push(measure(SweepAndPrune::default(), frames, &mut expected)?);
+    }
+    if all || len <= MOST_FOR_BRUTE_FORCE {
+        outcomes.push(measure(BruteForce::default(), frames, &mut expected)?);
     }
     Ok(outcomes)
+}
+
+/// The first structure fills `expected` with each frame's pairs and query hits.
+fn measure<T: Scalar>(
+    mut structure: impl Structure<T>,
+    frames: &[Vec<Aabb<T>>],
+    expected: &mut Vec<[Tally; 2]>,
+) -> Result<Outcome, String> {
+    let mut outcome = Outcome { name: structure.name(), ..Outcome::default() };
+    for (frame, boxes) in frames.iter().enumerate() {
+        let weight = if frame == 0 { 0.0 } else { 1.0 / (frames.len() - 1) as f64 };
+        let (mut updated, mut tested, [mut pairs, mut hits]) = (Ok(()), 0, [Tally::default(); 2]);
+        time(&mut outcome.build, weight, || updated = structure.update(boxes));
+        updated.map_err(|error| error.to_string())?;
+        time(&mut outcome.pairs, weight, || tested = structure.find_pairs(|i, j| pairs.add(i, j)));
+        let queries = boxes.iter().step_by(boxes.len().div_ceil(QUERIES).max(1)).enumerate();
+        time(&mut outcome.query, weight / queries.len().max(1) as f64, || {
+            queries.for_each(|(k, aabb)| _ = structure.find_in_aabb(aabb, |at| hits.add(k, at)));
+        });
+        if frame == 0 {
+            (outcome.found, outcome.tested, outcome.bytes) = (pairs.0, tested, structure.bytes());
+        }
+        match expected.get(frame) {
+            None => expected.push([pairs, hits]),
+            Some(&known) if known == [pairs, hits] => {}
+            Some(_) => return Err(format!("{} disagrees with the grid in frame {frame}", outcome.name)),
+        }
+    }
+    Ok(outcome)
 }

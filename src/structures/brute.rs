@@ -4,7 +4,7 @@ use super::contract::{Entry, Sealed, Structure, check, counting, in_order, test_
 use crate::error::Result;
 use crate::geometry::{Aabb, Scalar};
 use crate::support::buffer;
-use crate::support::flow::Step;
+use crate::support::flow::Flow;
 use alloc::vec::Vec;
 
 /// Tests every pair. It suits a few dozen boxes.
@@ -27,15 +27,15 @@ impl<T: Scalar> Structure<T> for BruteForce<T> {
         Ok(())
     }
 
-    fn find_pairs(&self, visit: &mut dyn FnMut(usize, usize) -> Step) -> u64 {
+    fn find_pairs<R: Flow>(&self, mut visit: impl FnMut(usize, usize) -> R) -> u64 {
         counting(|tested| {
             self.entries.iter().try_for_each(|&(aabb, own)| {
-                test_each(&aabb, &self.entries[own as usize + 1..], tested, in_order(own, visit))
+                test_each(&aabb, &self.entries[own as usize + 1..], tested, in_order(own, &mut visit))
             })
         })
     }
 
-    fn find_in_aabb(&self, aabb: &Aabb<T>, visit: &mut dyn FnMut(usize) -> Step) -> u64 {
+    fn find_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, visit: impl FnMut(usize) -> R) -> u64 {
         counting(|tested| test_each(aabb, if aabb.is_ordered() { &self.entries } else { &[] }, tested, visit))
     }
 

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::geometry::{Aabb, Pair, Scalar};
 use crate::grid::index::{Index, Item, Schedule};
 use crate::support::buffer;
-use crate::support::flow::{GO_ON, Step};
+use crate::support::flow::{Flow, GO_ON};
 use alloc::vec::Vec;
 
 /// A tree is rebuilt when its leaves have grown by this much.
@@ -54,19 +54,18 @@ impl<T: Scalar> Structure<T> for Bvh<T> {
         Ok(())
     }
 
-    fn find_pairs(&self, visit: &mut dyn FnMut(usize, usize) -> Step) -> u64 {
-        let mut sink = |pairs: &mut [Pair]| pairs.iter().try_for_each(|pair| visit(pair.i as usize, pair.j as usize));
+    fn find_pairs<R: Flow>(&self, mut visit: impl FnMut(usize, usize) -> R) -> u64 {
+        let mut sink =
+            |pairs: &mut [Pair]| pairs.iter().try_for_each(|pair| visit(pair.i as usize, pair.j as usize).flow());
         counting(|tested| {
             (0..self.schedule.tasks()).try_for_each(|task| self.schedule.run(&self.index, task, tested, &mut sink))
         })
     }
 
-    fn find_in_aabb(&self, aabb: &Aabb<T>, visit: &mut dyn FnMut(usize) -> Step) -> u64 {
-        counting(
-            |tested| {
-                if aabb.is_ordered() { self.index.for_each_id(aabb, tested, |id| visit(id as usize)) } else { GO_ON }
-            },
-        )
+    fn find_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, mut visit: impl FnMut(usize) -> R) -> u64 {
+        counting(|tested| {
+            if aabb.is_ordered() { self.index.for_each_id(aabb, tested, |id| visit(id as usize).flow()) } else { GO_ON }
+        })
     }
 
     fn bytes(&self) -> usize {

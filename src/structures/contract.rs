@@ -2,13 +2,13 @@
 
 use crate::error::{Result, check_count};
 use crate::geometry::{Aabb, Scalar};
+use crate::support::flow::{Flow, Step};
 use core::fmt::Debug;
-use core::ops::ControlFlow;
 
 pub trait Sealed {}
 
 /// A way to find overlapping boxes. The trait is sealed.
-pub trait Structure<T: Scalar>: Debug + Send + Sync + Sealed {
+pub trait Structure<T: Scalar>: Clone + Debug + Default + Send + Sync + Sealed {
     /// A short name, for tables.
     fn name(&self) -> &'static str;
 
@@ -21,11 +21,11 @@ pub trait Structure<T: Scalar>: Debug + Send + Sync + Sealed {
 
     /// Visits each `i < j` whose closed boxes overlap, once and on the calling thread. Gives the
     /// number of times that one box was tested against another, nodes aside.
-    fn find_pairs(&self, visit: &mut dyn FnMut(usize, usize) -> ControlFlow<()>) -> u64;
+    fn find_pairs<R: Flow>(&self, visit: impl FnMut(usize, usize) -> R) -> u64;
 
     /// Visits each box that overlaps `aabb`, once. Gives the number of boxes tested. An inverted
     /// box or a NaN matches nothing.
-    fn find_in_aabb(&self, aabb: &Aabb<T>, visit: &mut dyn FnMut(usize) -> ControlFlow<()>) -> u64;
+    fn find_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, visit: impl FnMut(usize) -> R) -> u64;
 
     /// The heap memory that it holds, spare room included.
     fn bytes(&self) -> usize;
@@ -40,7 +40,7 @@ pub(super) fn check<T: Scalar>(boxes: &[Aabb<T>]) -> Result<()> {
 }
 
 /// Runs a search that counts its tests, and gives the count.
-pub(super) fn counting(search: impl FnOnce(&mut u64) -> ControlFlow<()>) -> u64 {
+pub(super) fn counting(search: impl FnOnce(&mut u64) -> Step) -> u64 {
     let mut tested = 0;
     let _ = search(&mut tested);
     tested
@@ -51,20 +51,17 @@ pub(super) type Entry<T> = (Aabb<T>, u32);
 
 /// Visits the indices of the entries that overlap `aabb`.
 #[inline]
-pub(super) fn test_each<T: Scalar>(
+pub(super) fn test_each<T: Scalar, R: Flow>(
     aabb: &Aabb<T>,
     entries: &[Entry<T>],
     tested: &mut u64,
-    mut visit: impl FnMut(usize) -> ControlFlow<()>,
-) -> ControlFlow<()> {
+    mut visit: impl FnMut(usize) -> R,
+) -> Step {
     *tested += entries.len() as u64;
-    entries.iter().filter(|(other, _)| aabb.overlaps(other)).try_for_each(|&(_, index)| visit(index as usize))
+    entries.iter().filter(|(other, _)| aabb.overlaps(other)).try_for_each(|&(_, index)| visit(index as usize).flow())
 }
 
 #[inline]
-pub(super) fn in_order(
-    own: u32,
-    visit: &mut dyn FnMut(usize, usize) -> ControlFlow<()>,
-) -> impl FnMut(usize) -> ControlFlow<()> {
+pub(super) fn in_order<R>(own: u32, visit: &mut impl FnMut(usize, usize) -> R) -> impl FnMut(usize) -> R {
     move |other| visit(other.min(own as usize), other.max(own as usize))
 }

@@ -4,7 +4,7 @@ use super::contract::{Sealed, Structure, counting};
 use crate::error::Result;
 use crate::geometry::{Aabb, Scalar};
 use crate::grid::SpatialHashGrid;
-use crate::support::flow::{GO_ON, Step};
+use crate::support::flow::{Flow, GO_ON};
 
 impl<T: Scalar> Sealed for SpatialHashGrid<T> {}
 
@@ -17,11 +17,11 @@ impl<T: Scalar> Structure<T> for SpatialHashGrid<T> {
         self.populate(boxes)
     }
 
-    fn find_pairs(&self, visit: &mut dyn FnMut(usize, usize) -> Step) -> u64 {
+    fn find_pairs<R: Flow>(&self, visit: impl FnMut(usize, usize) -> R) -> u64 {
         counting(|tested| self.stream_pairs(tested, visit))
     }
 
-    fn find_in_aabb(&self, aabb: &Aabb<T>, visit: &mut dyn FnMut(usize) -> Step) -> u64 {
+    fn find_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, visit: impl FnMut(usize) -> R) -> u64 {
         counting(|tested| if aabb.is_ordered() { self.for_each_in(aabb, tested, visit) } else { GO_ON })
     }
 

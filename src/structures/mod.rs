@@ -3,18 +3,19 @@
 //! They take plain boxes, and all give the same pairs and box queries.
 //!
 //! ```
-//! use std::ops::ControlFlow;
 //! use sweptgrid::structures::{Bvh, Structure, SweepAndPrune};
 //! use sweptgrid::{Aabb, SpatialHashGrid};
 //!
-//! let boxes = [0.0f32, 0.5, 9.0].map(|x| Aabb::new([x; 3], [x + 1.0; 3]));
-//! let all: [Box<dyn Structure<f32>>; 3] =
-//!     [Box::new(SpatialHashGrid::default()), Box::new(SweepAndPrune::default()), Box::new(Bvh::default())];
-//! for mut structure in all {
-//!     structure.update(&boxes)?;
-//!     let tested = structure.find_pairs(&mut |i, j| ControlFlow::Continue(assert_eq!((i, j), (0, 1))));
+//! fn try_out(mut structure: impl Structure<f32>) -> sweptgrid::Result<()> {
+//!     structure.update(&[0.0, 0.5, 9.0].map(|x| Aabb::new([x; 3], [x + 1.0; 3])))?;
+//!     let tested = structure.find_pairs(|i, j| assert_eq!((i, j), (0, 1)));
 //!     println!("{} tested {tested} boxes", structure.name());
+//!     Ok(())
 //! }
+//!
+//! try_out(SpatialHashGrid::default())?;
+//! try_out(SweepAndPrune::default())?;
+//! try_out(Bvh::default())?;
 //! # Ok::<(), sweptgrid::Error>(())
 //! ```
 

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::geometry::{Aabb, Scalar};
 use crate::grid::index::partition;
 use crate::support::buffer;
-use crate::support::flow::{GO_ON, Step};
+use crate::support::flow::{Flow, GO_ON, Step};
 use crate::support::math::{Vec3, max_norm};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -60,7 +60,7 @@ impl<T: Scalar> LooseOctree<T> {
     }
 
     /// Leaves out the entries before `from`.
-    fn search(&self, aabb: &Aabb<T>, from: u32, tested: &mut u64, mut visit: impl FnMut(usize) -> Step) -> Step {
+    fn search<R: Flow>(&self, aabb: &Aabb<T>, from: u32, tested: &mut u64, mut visit: impl FnMut(usize) -> R) -> Step {
         let mut at = 0;
         while let Some(Node { bounds, own, entries_end, nodes_end }) = self.nodes.get(at) {
             if *entries_end > from && bounds.overlaps(aabb) {
@@ -97,15 +97,15 @@ impl<T: Scalar> Structure<T> for LooseOctree<T> {
         Ok(())
     }
 
-    fn find_pairs(&self, visit: &mut dyn FnMut(usize, usize) -> Step) -> u64 {
+    fn find_pairs<R: Flow>(&self, mut visit: impl FnMut(usize, usize) -> R) -> u64 {
         counting(|tested| {
             (1..)
                 .zip(&self.entries)
-                .try_for_each(|(next, (aabb, own))| self.search(aabb, next, tested, in_order(*own, visit)))
+                .try_for_each(|(next, (aabb, own))| self.search(aabb, next, tested, in_order(*own, &mut visit)))
         })
     }
 
-    fn find_in_aabb(&self, aabb: &Aabb<T>, visit: &mut dyn FnMut(usize) -> Step) -> u64 {
+    fn find_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, visit: impl FnMut(usize) -> R) -> u64 {
         counting(|tested| if aabb.is_ordered() { self.search(aabb, 0, tested, visit) } else { GO_ON })
     }
 

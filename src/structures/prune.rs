@@ -4,7 +4,7 @@ use super::contract::{Entry, Sealed, Structure, check, counting, in_order, test_
 use crate::error::Result;
 use crate::geometry::{Aabb, Scalar};
 use crate::support::buffer;
-use crate::support::flow::Step;
+use crate::support::flow::Flow;
 use crate::support::math::{Vec3, max};
 use alloc::vec::Vec;
 
@@ -85,15 +85,15 @@ impl<T: Scalar> Structure<T> for SweepAndPrune<T> {
         Ok(())
     }
 
-    fn find_pairs(&self, visit: &mut dyn FnMut(usize, usize) -> Step) -> u64 {
+    fn find_pairs<R: Flow>(&self, mut visit: impl FnMut(usize, usize) -> R) -> u64 {
         counting(|tested| {
             (1..).zip(&self.entries).try_for_each(|(next, (aabb, own))| {
-                test_each(aabb, self.until_end_of(aabb, next), tested, in_order(*own, visit))
+                test_each(aabb, self.until_end_of(aabb, next), tested, in_order(*own, &mut visit))
             })
         })
     }
 
-    fn find_in_aabb(&self, aabb: &Aabb<T>, visit: &mut dyn FnMut(usize) -> Step) -> u64 {
+    fn find_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, visit: impl FnMut(usize) -> R) -> u64 {
         let from = self.reach.partition_point(|&reach| reach < aabb.min[self.axis]);
         counting(|tested| {
             test_each(aabb, if aabb.is_ordered() { self.until_end_of(aabb, from) } else { &[] }, tested, visit)

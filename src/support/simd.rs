@@ -133,7 +133,7 @@ fn compress_eight<S: Simd>(simd: S, values: u32x8<S>, mask: u8) -> u32x8<S> {
             let (mut table, mut at) = ([0; 256], 256 * 8);
             while at > 0 {
                 at -= 1;
-                if at / 8 >> (at % 8) & 1 != 0 {
+                if (at / 8) >> (at % 8) & 1 != 0 {
                     table[at / 8] = table[at / 8] << 8 | (at % 8) as i64;
                 }
             }

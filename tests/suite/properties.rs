@@ -3,6 +3,7 @@
 use sweptgrid_testkit::checks::{
     self, broadphase, dense, events, for_seeds, pairs, points, queries, stepper, structures,
 };
+use sweptgrid_testkit::random::Random;
 
 macro_rules! in_both_scalars {
     ($($name:ident: $seeds:literal times $module:ident::$check:ident;)*) => {$(
@@ -22,7 +23,7 @@ in_both_scalars! {
     a_sweep_matches_solving_every_pair: 300 times events::whole_scene;
     broadphase_matches_its_model: 100 times broadphase::check;
     queries_match_a_scan: 200 times queries::check;
-    structures_match_brute_force: 150 times structures::check;
+    structures_match_brute_force: 500 times structures::check;
     points_match_a_scan: 300 times points::check;
 }
 
@@ -39,6 +40,13 @@ fn the_stepper_keeps_its_invariants() {
 #[test]
 fn a_dense_fluid_keeps_its_invariants() {
     for_seeds(80, dense::check);
+}
+
+/// In these, a path runs along the low edge of a level whose rows lie end to end in the table.
+#[test]
+fn a_path_along_the_edge_of_a_level_sees_each_body_once() {
+    events::whole_scene::<f32>(&mut Random::new(1677));
+    queries::check::<f32>(&mut Random::new(737));
 }
 
 #[test]

@@ -79,7 +79,7 @@ impl Mirror {
                 .filter(|(entity, collider)| collider.proxy(*entity, trees).is_none())
                 .map(|(entity, _)| entity)
                 .collect();
-            gone.into_iter().for_each(|entity| drop(self.world.remove(entity)));
+            gone.into_iter().for_each(|entity| _ = self.world.remove(entity));
         }
         if let Err(error) = self.world.update(0.0) {
             error!("{error}");

@@ -60,7 +60,9 @@ impl<T: Scalar> Index<T> {
                 break;
             }
             let spacing = spacing(lattice.edges(), &sorted.cover.bounds.size(), sorted.load);
-            let structure = Structure::Level(Level { lattice, cover: sorted.cover, table, load: sorted.load, spacing });
+            let first_cell = core::array::from_fn(|a| lattice.locate(a, sorted.cover.bounds.min[a]).0);
+            let structure =
+                Structure::Level(Level { lattice, first_cell, cover: sorted.cover, table, load: sorted.load, spacing });
             self.layers.push(Layer {
                 positions: base..base + sorted.len,
                 bounds: sorted.cover.bounds,

@@ -14,6 +14,8 @@ use fearless_simd::Simd;
 pub(crate) struct Level<T> {
     pub lattice: Lattice<T>,
     pub cover: Cover<T>,
+    /// That of its bounds' min corner.
+    pub first_cell: [i64; 3],
     /// Where its buckets begin in the index's table.
     pub table: usize,
     /// The mean size of a box's bucket.
@@ -32,12 +34,13 @@ pub(super) struct Cells<'a, T> {
 
 impl<T: Scalar> Level<T> {
     /// The first and last cell on an axis whose boxes can overlap `low..=high`, which must lie
-    /// within the level's bounds.
+    /// within the level's bounds. A part of a range never gets a cell that the whole doesn't, which
+    /// a walk relies on to see no box twice.
     #[inline(always)]
     pub fn cell_range(&self, axis: usize, low: T, high: T) -> (i64, i64) {
         let (first, offset) = self.lattice.locate(axis, low);
-        let reachable = (offset <= self.cover.reach[axis]) & (low > self.cover.bounds.min[axis]);
-        (first - i64::from(reachable), self.lattice.locate(axis, high).0)
+        let first = first - i64::from(offset <= self.cover.reach[axis]);
+        (first.max(self.first_cell[axis]), self.lattice.locate(axis, high).0)
     }
 
     /// The first cell and the count on each axis, unless `region` misses the level.

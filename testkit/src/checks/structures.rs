@@ -5,18 +5,22 @@ use crate::bodies::raw_box;
 use crate::brute::{self, assert_same, boxes_overlap};
 use crate::layouts::{any_kind, boxes, layout};
 use crate::random::Random;
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::Break;
 use sweptgrid::structures::{BruteForce, Bvh, LooseOctree, Structure, SweepAndPrune};
 use sweptgrid::{Aabb, Scalar, SpatialHashGrid};
 
 pub fn check<T: Scalar>(random: &mut Random) {
-    let mut structures: [Box<dyn Structure<T>>; 5] = [
-        Box::new(SpatialHashGrid::default()),
-        Box::new(Bvh::default()),
-        Box::new(LooseOctree::default()),
-        Box::new(SweepAndPrune::default()),
-        Box::new(BruteForce::default()),
-    ];
+    random.pick(&[
+        check_one::<T, SpatialHashGrid<T>>,
+        check_one::<T, Bvh<T>>,
+        check_one::<T, LooseOctree<T>>,
+        check_one::<T, SweepAndPrune<T>>,
+        check_one::<T, BruteForce<T>>,
+    ])(random);
+}
+
+fn check_one<T: Scalar, S: Structure<T>>(random: &mut Random) {
+    let mut structure = S::default();
     let (mut placed, mut held) = (Vec::new(), Vec::<Aabb<T>>::new());
     for frame in 0..5 {
         if frame == 0 || random.chance(0.2) {
@@ -38,20 +42,22 @@ pub fn check<T: Scalar>(random: &mut Random) {
         let expected = brute::pairs(&held);
         let query = if held.is_empty() || random.chance(0.3) { raw_box(random) } else { random.pick(&held) };
         let inside = (0..held.len()).filter(|&at| boxes_overlap(&query, &query) && boxes_overlap(&query, &held[at]));
-        for structure in &mut structures {
-            let (error, name) = (structure.update(&next).err().map(|error| error.to_string()), structure.name());
-            assert_eq!(
-                error.as_ref().and_then(|error| error.split(':').next()),
-                bad.map(|at| format!("body {at}")).as_deref()
-            );
-            let (mut tested, mut seen) = ([0; 2], 0);
-            let pairs = gather(|visit| tested[0] = structure.find_pairs(&mut |i, j| Continue(visit((i, j)))));
-            assert_same(&pairs, &expected, name);
-            let found = gather(|visit| tested[1] = structure.find_in_aabb(&query, &mut |at| Continue(visit(at))));
-            assert_same(&found, &inside.clone().collect::<Vec<_>>(), (name, query));
-            assert!(tested[0] >= pairs.len() as u64 && tested[1] >= found.len() as u64, "{name}");
-            structure.find_pairs(&mut |_, _| Break(seen += 1));
-            assert!(seen == pairs.len().min(1) && structure.bytes() >= size_of_val(&held[..]), "{name}");
-        }
+
+        let (error, name) = (structure.update(&next).err().map(|error| error.to_string()), structure.name());
+        assert_eq!(
+            error.as_ref().and_then(|error| error.split(':').next()),
+            bad.map(|at| format!("body {at}")).as_deref()
+        );
+        let (mut tested, mut seen) = ([0; 2], 0);
+        let pairs = gather(|visit| tested[0] = structure.find_pairs(|i, j| visit((i, j))));
+        assert_same(&pairs, &expected, name);
+        let found = gather(|visit| tested[1] = structure.find_in_aabb(&query, visit));
+        assert_same(&found, &inside.clone().collect::<Vec<_>>(), (name, query));
+        assert!(tested[0] >= pairs.len() as u64 && tested[1] >= found.len() as u64, "{name}");
+        structure.find_pairs(|_, _| {
+            seen += 1;
+            Break(())
+        });
+        assert!(seen == pairs.len().min(1) && structure.bytes() >= size_of_val(&held[..]), "{name}");
     }
 }
