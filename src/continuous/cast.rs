@@ -157,7 +157,24 @@ impl Line {
             length(&from_triangle(vertices, &(arrival - normal * self.radius))) <= slack
         };
         let pierces = || gap >= 0.0 && closing > 1e-7 * speed && edges(vertices).iter().all(passes_inside) && near();
-        (projects_inside(vertices, &up, &arrival) || pierces()).then_some(Hit { time, normal })
+        if projects_inside(vertices, &up, &arrival) {
+            return Some(Hit { time, normal });
+        }
+        // At a shallow angle the plane is crossed far from the edge that the line just clips.
+        pierces().then(|| Hit { time: Self { from, ..*self }.nearest_time(vertices, time), normal })
+    }
+
+    /// When the centre passes nearest to an edge or corner, unless it is nearer at `time`.
+    fn nearest_time(&self, vertices: &[Vec3; 3], time: f64) -> f64 {
+        let passing = |point: &Vec3, axis: Vec3| {
+            let across = self.velocity - axis * axis.dot(&self.velocity);
+            let offset = point - self.from;
+            max((offset - axis * axis.dot(&offset)).dot(&across) / across.norm_squared(), 0.0)
+        };
+        let distance = |time: f64| length(&from_triangle(vertices, &(self.from + self.velocity * time)));
+        let times = edges(vertices)
+            .map(|(a, b)| [passing(a, direction(&(b - a)).unwrap_or_default()), passing(a, Vec3::zeros())]);
+        times.into_iter().flatten().fold(time, |best, time| if distance(time) < distance(best) { time } else { best })
     }
 
     fn upright_cuboid(&self, half: &Vec3) -> Option<Hit> {

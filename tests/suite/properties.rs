@@ -50,6 +50,11 @@ fn a_path_along_the_edge_of_a_level_sees_each_body_once() {
 }
 
 #[test]
+fn a_shallow_hit_on_a_triangles_edge_is_dated_at_the_edge() {
+    events::exact_pair::<f32>(&mut Random::new(514_574));
+}
+
+#[test]
 fn the_fuzz_corpus_replays() {
     for (target, _) in checks::TARGETS {
         let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(target);

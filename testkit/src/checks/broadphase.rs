@@ -11,6 +11,7 @@ use sweptgrid::{BroadPhase, PairId, Ray, RigidBody, Sweep};
 
 type Keys = (u16, u16);
 
+#[inline(never)]
 pub fn check<T: Storable>(random: &mut Random) {
     let count = random.pick(&[8, 40, 250]);
     let (stock, resting, joints) =

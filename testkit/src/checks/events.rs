@@ -15,6 +15,7 @@ use sweptgrid::{Aabb, Bounded, Event, EventKind, RigidBody, Scalar, Sweep, close
 /// The documented bound, in `f64` epsilons of the pair's distance, sizes and travel.
 const BOUND: f64 = 64.0 * f64::EPSILON;
 
+#[inline(never)]
 pub fn check<T: Storable>(random: &mut Random) {
     random.pick(&[sphere_pair::<T>, exact_pair::<T>, planted_pair::<T>, whole_scene::<T>])(random);
 }
@@ -60,6 +61,7 @@ fn magnitude<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>) -> f64 {
 }
 
 /// Two spheres, often grazing, judged in exact arithmetic.
+#[inline(never)]
 pub fn sphere_pair<T: Scalar>(random: &mut Random) {
     let (mut a, mut b, size) = two_shapes::<T>(random, [0, 0]);
     let reach = core(&a).1 + core(&b).1;
@@ -91,6 +93,7 @@ pub fn sphere_pair<T: Scalar>(random: &mut Random) {
 }
 
 /// A sphere against a shape, or a shape against a half-space, solid and as a sensor.
+#[inline(never)]
 pub fn exact_pair<T: Scalar>(random: &mut Random) {
     let kinds = if random.chance(0.7) { [random.below(4), 0] } else { [4, random.below(4)] };
     let (mut a, mut b, size) = two_shapes::<T>(random, kinds);
@@ -152,6 +155,7 @@ pub fn exact_pair<T: Scalar>(random: &mut Random) {
 }
 
 /// Any two shapes, perhaps spinning, made to share a point at a known time.
+#[inline(never)]
 pub fn planted_pair<T: Scalar>(random: &mut Random) {
     let kinds = [random.below(5), 1 + random.below(3)];
     let (mut a, mut b, size) = two_shapes::<T>(random, kinds);
@@ -190,6 +194,7 @@ pub fn planted_pair<T: Scalar>(random: &mut Random) {
 }
 
 /// A sweep finds just what solving every pair does.
+#[inline(never)]
 pub fn whole_scene<T: Storable>(random: &mut Random) {
     let (count, dt) = (random.pick(&[20, 150]), convert(random.pick(&[1.0, 0.016, 0.0])));
     let (bodies, mut sweep) = (wild_scene::<T>(random, count, dt), Sweep::default());

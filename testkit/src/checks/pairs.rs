@@ -6,6 +6,7 @@ use crate::random::Random;
 use sweptgrid::nalgebra::convert;
 use sweptgrid::{RigidBody, Scalar, SpatialHashGrid, swept_overlap};
 
+#[inline(never)]
 pub fn check<T: Scalar>(random: &mut Random) {
     let count = random.pick(&[3, 30, 130, 400]);
     check_with::<T>(random, count);
@@ -29,6 +30,7 @@ pub fn wild_scene<T: Scalar>(random: &mut Random, count: usize, dt: T) -> Vec<Ri
     bodies
 }
 
+#[inline(never)]
 pub fn check_with<T: Scalar>(random: &mut Random, count: usize) {
     let dt = convert(random.pick(&[1.0, 1.0, 0.0, 0.016]));
     let (mut bodies, mut grid) = (wild_scene::<T>(random, count, dt), grid::<T>(random));

@@ -40,6 +40,7 @@ impl Cloud {
     }
 }
 
+#[inline(never)]
 pub fn check<T: Scalar>(random: &mut Random) {
     let (count, kind) = (random.pick(&[1, 20, 300]), any_kind(random));
     let positions: Vec<Vector3<T>> =

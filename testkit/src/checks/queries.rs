@@ -9,6 +9,7 @@ use std::fmt::Debug;
 use sweptgrid::nalgebra::convert;
 use sweptgrid::{Aabb, Bounded, Query, Ray, RigidBody, Scalar, Searchable, Shape, SpatialHashGrid};
 
+#[inline(never)]
 pub fn check<T: Scalar>(random: &mut Random) {
     let count = random.pick(&[5, 150, 600]);
     let (bodies, mut grid) = (wild_scene::<T>(random, count, T::one()), grid::<T>(random));

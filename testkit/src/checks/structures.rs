@@ -9,6 +9,7 @@ use std::ops::ControlFlow::Break;
 use sweptgrid::structures::{BruteForce, Bvh, LooseOctree, Structure, SweepAndPrune};
 use sweptgrid::{Aabb, Scalar, SpatialHashGrid};
 
+#[inline(never)]
 pub fn check<T: Scalar>(random: &mut Random) {
     random.pick(&[
         check_one::<T, SpatialHashGrid<T>>,
