@@ -32,7 +32,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         if step < BALLS {
             // The balls meet the pegs and not each other, so that each is an independent trial.
             let ball = RigidBody::sphere([random.range(-0.5, 0.5), top + 0.5, 0.0], 0.2);
-            stepper.add(ball.with_restitution(0.45).with_filter(Filter::new(0b01, 0b10)))?;
+            stepper.add(ball.with_restitution(0.6).with_filter(Filter::new(0b01, 0b10)))?;
         } else if stepper.len() == scenery {
             break;
         }
@@ -46,7 +46,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         if step % 50 == 0 || stepper.len() == scenery {
             pegs.iter().for_each(|&peg| film.disc(peg, PEG, 0.0, 0.7));
             stepper.bodies().skip(scenery).for_each(|ball| film.disc(ball.position().xy().into(), 0.2, 1.0, 1.0));
-            for (bin, k) in bins.iter().enumerate().flat_map(|(bin, &count)| (0..count / 4).map(move |k| (bin, k))) {
+            for (bin, k) in bins.iter().enumerate().flat_map(|(bin, &count)| (0..count / 3).map(move |k| (bin, k))) {
                 film.disc(
                     [bin as f64 - edge + 0.15 + 0.14 * (k % 6) as f64, 0.1 + 0.14 * (k / 6) as f64],
                     0.07,
