@@ -7,7 +7,7 @@ use sweptgrid::nalgebra::convert;
 use sweptgrid::{BodyKind, Boundary, Error, Filter, RigidBody, Scalar, Stepper};
 
 pub fn check(random: &mut Random) {
-    random.pick(&[check_with::<f32>, check_with::<f64>])(random);
+    random.pick::<super::Check>(&[check_with::<f32>, check_with::<f64>])(random);
 }
 
 fn check_with<T: Scalar>(random: &mut Random) {

@@ -17,7 +17,7 @@ const BOUND: f64 = 64.0 * f64::EPSILON;
 
 #[inline(never)]
 pub fn check<T: Storable>(random: &mut Random) {
-    random.pick(&[sphere_pair::<T>, exact_pair::<T>, planted_pair::<T>, whole_scene::<T>])(random);
+    random.pick::<super::Check>(&[sphere_pair::<T>, exact_pair::<T>, planted_pair::<T>, whole_scene::<T>])(random);
 }
 
 /// Through the whole pipeline, so that the grid is on trial too.

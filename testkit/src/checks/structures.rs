@@ -11,7 +11,7 @@ use sweptgrid::{Aabb, Scalar, SpatialHashGrid};
 
 #[inline(never)]
 pub fn check<T: Scalar>(random: &mut Random) {
-    random.pick(&[
+    random.pick::<super::Check>(&[
         check_one::<T, SpatialHashGrid<T>>,
         check_one::<T, Bvh<T>>,
         check_one::<T, LooseOctree<T>>,
