@@ -3,7 +3,7 @@
 
 use crate::support::simd::FORCED;
 use crate::{PointGrid, RigidBody, SpatialHashGrid, Stepper, Sweep};
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
 use std::vec::Vec;
 
 /// It changes with the order of the output, which a release may do, and with nothing else.
@@ -61,9 +61,9 @@ fn every_instruction_set_and_thread_count_gives_the_same_bits() {
     #[cfg(target_arch = "x86_64")]
     let levels = [
         Some(best),
-        best.as_avx2().map(Simd::level),
-        best.as_sse4_2().map(Simd::level),
-        best.as_sse2().map(Simd::level),
+        best.as_avx2().map(fearless_simd::Simd::level),
+        best.as_sse4_2().map(fearless_simd::Simd::level),
+        best.as_sse2().map(fearless_simd::Simd::level),
     ];
     #[cfg(not(target_arch = "x86_64"))]
     let levels = [Some(best)];

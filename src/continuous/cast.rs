@@ -161,11 +161,12 @@ impl Line {
             return Some(Hit { time, normal });
         }
         // At a shallow angle the plane is crossed far from the edge that the line just clips.
-        pierces().then(|| Hit { time: Self { from, ..*self }.nearest_time(vertices, time), normal })
+        pierces().then(|| Self { from, ..*self }.clipping_time(vertices, time))?.map(|time| Hit { time, normal })
     }
 
-    /// When the centre passes nearest to an edge or corner, unless it is nearer at `time`.
-    fn nearest_time(&self, vertices: &[Vec3; 3], time: f64) -> f64 {
+    /// When the centre passes nearest to an edge or corner, unless it is nearer at `time`. `None`
+    /// if it stays clear by more than rounding, as it may past a corner that it sees as sharp.
+    fn clipping_time(&self, vertices: &[Vec3; 3], time: f64) -> Option<f64> {
         let passing = |point: &Vec3, axis: Vec3| {
             let across = self.velocity - axis * axis.dot(&self.velocity);
             let offset = point - self.from;
@@ -174,7 +175,9 @@ impl Line {
         let distance = |time: f64| length(&from_triangle(vertices, &(self.from + self.velocity * time)));
         let times = edges(vertices)
             .map(|(a, b)| [passing(a, direction(&(b - a)).unwrap_or_default()), passing(a, Vec3::zeros())]);
-        times.into_iter().flatten().fold(time, |best, time| if distance(time) < distance(best) { time } else { best })
+        let nearer = |best, time| if distance(time) < distance(best) { time } else { best };
+        let slack = 32.0 * f64::EPSILON * (length(&self.from) + length(&vertices[1]) + length(&vertices[2]));
+        Some(times.into_iter().flatten().fold(time, nearer)).filter(|&time| distance(time) <= slack)
     }
 
     fn upright_cuboid(&self, half: &Vec3) -> Option<Hit> {

@@ -27,7 +27,7 @@ pub struct RayHit<T: Scalar, Id = usize> {
     pub index: Id,
     /// In multiples of the direction. Zero from inside.
     pub time: T,
-    /// Where they touch. From inside it is the origin.
+    /// Where they touch, as exactly as an `f64` can hold the time. From inside it is the origin.
     pub point: Point3<T>,
     /// A unit vector out of the body. From inside it is against the direction.
     pub normal: Vector3<T>,

@@ -50,8 +50,9 @@ fn a_path_along_the_edge_of_a_level_sees_each_body_once() {
 }
 
 #[test]
-fn a_shallow_hit_on_a_triangles_edge_is_dated_at_the_edge() {
+fn a_shallow_pass_by_a_triangles_edge_or_corner_keeps_the_error_bound() {
     events::exact_pair::<f32>(&mut Random::new(514_574));
+    events::exact_pair::<f64>(&mut Random::new(469_388));
 }
 
 #[test]

@@ -143,6 +143,8 @@ pub fn check_query<T: Scalar, S: Searchable<T, Id: Debug>>(
         let body = body_of(hit.index);
         let rounding =
             slack(body) + 8.0 * epsilon::<T>() * wide(hit.point).amax() + 1e-12 * reach.into().abs().min(1e300) + 1e-30;
+        // A subnormal time is coarse, and the point is where the ray is at that time.
+        let rounding = rounding + wide(direction).amax() * f64::from_bits(2);
         assert!(to_body(body)(wide(hit.point) - wide(body.position())).abs() <= rounding, "{ray:?} {hit:?} {body:?}");
     }
     let found = query.nearest(centre, reach);
