@@ -10,16 +10,22 @@ pub type Vec3 = Vector3<f64>;
 pub struct Random {
     generator: fastrand::Rng,
     script: VecDeque<u8>,
+    fuzzed: bool,
 }
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self { generator: fastrand::Rng::with_seed(seed), script: VecDeque::new() }
+        Self { generator: fastrand::Rng::with_seed(seed), script: VecDeque::new(), fuzzed: false }
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Self {
         let seed = bytes.iter().take(8).fold(0, |seed, &byte| seed << 8 | u64::from(byte));
-        Self { script: bytes.iter().copied().collect(), ..Self::new(seed) }
+        Self { script: bytes.iter().copied().collect(), fuzzed: true, ..Self::new(seed) }
+    }
+
+    /// `seeded` in a property test, and `fuzzed` for a fuzzer, which gains more from many small cases.
+    pub fn sized<E>(&self, seeded: E, fuzzed: E) -> E {
+        if self.fuzzed { fuzzed } else { seeded }
     }
 
     fn unit(&mut self) -> f64 {
