@@ -173,7 +173,7 @@ impl Fault {
     }
 }
 
-/// Positions are 32-bit, with room for padding and sentinels.
+/// Ids are 32-bit, with room for padding and sentinels.
 pub(crate) fn check_count(count: usize) -> Result<()> {
     Fault::unless(count <= 1 << 30, "the number of bodies", count as f64, "within the limit of 2^30")
         .map_err(Fault::argument)

@@ -41,32 +41,38 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-mod broadphase;
-mod continuous;
 mod error;
+mod fronts;
 mod geometry;
-#[cfg(all(test, feature = "parallel"))]
-mod golden;
-mod grid;
-mod instances;
-mod points;
-mod query;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+mod narrow_phase;
+mod spatial;
 mod stepper;
 #[cfg(feature = "serde")]
 mod stored;
-#[cfg(feature = "structures")]
-pub mod structures;
 mod support;
 
-pub use broadphase::{BroadPhase, KeyedEvent, PairId};
-pub use continuous::{Approach, Event, EventKind, Sweep, closest_approach, time_of_impact};
 pub use error::{BodyName, Error, Result};
-pub use geometry::{Aabb, BodyKind, Boundary, Bounded, Filter, Pair, RigidBody, Scalar, Shape, swept_overlap};
-pub use grid::{GridStats, LevelStats, SpatialHashGrid};
+pub use fronts::broadphase::{broad_phase::BroadPhase, keyed_event::KeyedEvent, pairs::PairId};
+pub use fronts::grid::spatial_hash_grid::SpatialHashGrid;
+pub use fronts::grid::stats::{GridStats, LevelStats};
+pub use fronts::points::crowd::{Crowd, CrowdCell};
+pub use fronts::points::near::{Filled, PointHit};
+pub use fronts::points::{key::spatial_key, neighbour_lists::NeighbourLists, point_grid::PointGrid};
+pub use fronts::queries::query::{Query, Searchable};
+pub use fronts::queries::ray::{Ray, RayHit};
+pub use fronts::queries::regions::NearestHit;
+#[cfg(feature = "structures")]
+pub use fronts::structures;
+pub use fronts::sweep::Sweep;
+pub use geometry::{Aabb, BodyKind, Boundary, Bounded, Filter, Pair, RigidBody, Scalar, Shape};
 pub use nalgebra;
-pub use points::{Crowd, CrowdCell, Filled, NeighbourLists, PointGrid, PointHit, spatial_key};
-pub use query::{NearestHit, Query, Ray, RayHit, Searchable};
-pub use stepper::{Contact, Report, Stepper, StepperBuilder};
+pub use narrow_phase::approach::{Approach, closest_approach};
+pub use narrow_phase::event::{Event, EventKind};
+pub use narrow_phase::{impact::time_of_impact, swept_bounds::swept_overlap};
+pub use stepper::{builder::StepperBuilder, contact::Contact, report::Report, stepper::Stepper};
 pub use support::flow::Flow;
 
 /// Runs the examples in the README and the manual as tests.

@@ -1,7 +1,7 @@
 //! Axis-aligned boxes.
 
-use super::{Scalar, widen3};
-use crate::error::Fault;
+use super::scalar::{Scalar, widen3};
+use crate::error::{Fault, Result};
 use crate::support::math::{Vec3, max, min};
 use core::array::from_fn;
 use nalgebra::Point3;
@@ -66,8 +66,10 @@ impl<T: Scalar> Aabb<T> {
         Self { min: point, max: point }
     }
 
+    /// The smallest box that contains both.
+    #[must_use]
     #[inline(always)]
-    pub(crate) fn union(&self, other: &Self) -> Self {
+    pub fn union(&self, other: &Self) -> Self {
         Self { min: from_fn(|a| min(self.min[a], other.min[a])), max: from_fn(|a| max(self.max[a], other.max[a])) }
     }
 
@@ -102,6 +104,11 @@ impl<T: Scalar> Aabb<T> {
     #[inline(always)]
     pub(crate) fn size(&self) -> Vec3 {
         widen3(self.max) - widen3(self.min)
+    }
+
+    #[inline(always)]
+    pub(crate) fn translated(&self, by: &Vec3) -> Aabb<f64> {
+        Aabb::new(widen3(self.min) + by, widen3(self.max) + by)
     }
 
     /// False if it is inverted or has a NaN.

@@ -1,8 +1,13 @@
 //! Rigid bodies.
 
-use super::shape::pivot;
-use super::{Aabb, Filter, Scalar, Shape, Solid};
-use crate::error::Fault;
+use super::aabb::Aabb;
+use super::bounds::{shape_bounds, spun_bounds};
+use super::collider::Collider;
+use super::filter::Filter;
+use super::pose::Pose;
+use super::scalar::{Scalar, narrow3, widen3};
+use super::shape::{Shape, centroid};
+use crate::error::{Fault, Result};
 use crate::support::math::max;
 use crate::support::simd::prefetch;
 use nalgebra::{Point3, UnitQuaternion, Vector3};
@@ -91,13 +96,13 @@ impl<T: Scalar> RigidBody<T> {
     /// Everything within `radius` of the segment from `a` to `b`. Its position is the midpoint.
     pub fn capsule(a: impl Into<Point3<T>>, b: impl Into<Point3<T>>, radius: T) -> Self {
         let ends = [a.into(), b.into()];
-        Self::new(pivot(&ends), Shape::Capsule { ends, radius })
+        Self::new(centroid(&ends), Shape::Capsule { ends, radius })
     }
 
     /// A two-sided triangle. Its position is the centroid.
     pub fn triangle(a: impl Into<Point3<T>>, b: impl Into<Point3<T>>, c: impl Into<Point3<T>>) -> Self {
         let vertices = [a.into(), b.into(), c.into()];
-        Self::new(pivot(&vertices), Shape::Triangle { vertices })
+        Self::new(centroid(&vertices), Shape::Triangle { vertices })
     }
 
     /// Moves the body.
@@ -288,8 +293,37 @@ impl<T: Scalar> RigidBody<T> {
     pub fn aabb(&self) -> Aabb<T> {
         match self.shape {
             Shape::Sphere { radius } => Aabb::at(self.position.into()).grown([radius; 3]),
-            _ => Solid::bounds_of(self),
+            _ => shape_bounds(&self.shape, &self.pose()),
         }
+    }
+
+    /// The points of the shape where they are now, in world space: a capsule's two ends and a
+    /// triangle's three vertices in the order given, a cuboid's eight corners with x changing fastest
+    /// and z slowest, a sphere's centre, or the point on a half-space's plane.
+    ///
+    /// ```
+    /// use sweptgrid::RigidBody;
+    ///
+    /// let rod = RigidBody::capsule([-1.0, 0.0, 0.0], [1.0, 0.0, 0.0], 0.1).with_position([0.0, 5.0, 0.0]);
+    /// assert!(rod.world_points().eq([[-1.0, 5.0, 0.0].into(), [1.0, 5.0, 0.0].into()]));
+    /// ```
+    pub fn world_points(&self) -> impl Iterator<Item = Point3<T>> + '_ {
+        self.shape.points(&self.pose()).into_iter().map(narrow3)
+    }
+
+    #[inline]
+    fn pose(&self) -> Pose {
+        Pose::new(widen3(self.position), &self.rotation)
+    }
+
+    #[inline]
+    pub(crate) fn collider(&self) -> Collider {
+        Collider::new(&self.shape, &self.pose())
+    }
+
+    /// A box that holds the body however far it turns in `dt`, leaving its velocity aside.
+    pub(super) fn spun_aabb(&self, dt: T) -> Aabb<T> {
+        spun_bounds(&self.shape, &self.pose(), &widen3(self.angular_velocity()), dt.widen())
     }
 
     #[inline(always)]

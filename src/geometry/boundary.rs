@@ -1,6 +1,6 @@
 //! Open and periodic space.
 
-use super::{Scalar, narrow3, widen3};
+use super::scalar::{Scalar, narrow3, widen3};
 use crate::error::{Fault, Result};
 use crate::support::math::Vec3;
 use nalgebra::{Point3, Vector3};
@@ -82,6 +82,15 @@ impl<T: Scalar> From<Vector3<T>> for Boundary<T> {
     }
 }
 
+/// A periodic image, as a count of periods on each axis.
+pub(crate) type Image = [i8; 3];
+
+/// The image of the first body as seen from the second, given the reverse.
+#[inline(always)]
+pub(crate) fn opposite(image: Image) -> Image {
+    image.map(i8::wrapping_neg)
+}
+
 /// A checked boundary, in `f64`. The side of an open axis is zero.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Periods {
@@ -113,6 +122,12 @@ impl Periods {
     #[inline(always)]
     pub fn wrap(&self, point: Vec3) -> Vec3 {
         Vec3::new(self.wrap_axis(0, point.x), self.wrap_axis(1, point.y), self.wrap_axis(2, point.z))
+    }
+
+    /// From a point to this image of it.
+    #[inline(always)]
+    pub fn shift(&self, image: Image) -> Vec3 {
+        Vec3::new(image[0].into(), image[1].into(), image[2].into()).component_mul(&self.sides)
     }
 
     /// For an offset of less than one and a half periods.

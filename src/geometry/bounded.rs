@@ -1,11 +1,18 @@
 //! The trait through which any type joins the grid.
 
-use super::{Aabb, Filter, RigidBody, Scalar, Solid};
+use super::aabb::Aabb;
+use super::body::RigidBody;
+use super::collider::Collider;
+use super::filter::Filter;
+use super::scalar::Scalar;
 use crate::error::{Fault, Result};
 use crate::support::math::max;
 use nalgebra::Vector3;
 
 /// Anything with a bounding box. Only [`aabb`](Self::aabb) is required.
+///
+/// A type that wraps a [`RigidBody`] adds [`as_rigid_body`](Self::as_rigid_body), and the other
+/// methods then ask that body. The defaults that they name are for any other type.
 ///
 /// ```
 /// use sweptgrid::{Aabb, Bounded, SpatialHashGrid};
@@ -31,42 +38,41 @@ pub trait Bounded<T: Scalar> {
     /// `dt`. Override it for a body that turns or deforms.
     #[inline(always)]
     fn aabb_during(&self, dt: T) -> Aabb<T> {
-        let _ = dt;
-        self.aabb()
+        self.as_rigid_body().filter(|body| body.spins()).map_or_else(|| self.aabb(), |body| body.spun_aabb(dt))
     }
 
     /// The velocity of the box. Zero by default.
     #[inline(always)]
     fn velocity(&self) -> Vector3<T> {
-        Vector3::zeros()
+        self.as_rigid_body().map_or_else(Vector3::zeros, RigidBody::velocity)
     }
 
     /// How far the box is grown in swept pairs. Zero by default.
     #[inline(always)]
     fn margin(&self) -> T {
-        T::NIL
+        self.as_rigid_body().map_or(T::NIL, RigidBody::margin)
     }
 
     /// Which bodies it meets. All by default.
     #[inline(always)]
     fn filter(&self) -> Filter {
-        Filter::ALL
+        self.as_rigid_body().map_or(Filter::ALL, RigidBody::filter)
     }
 
     /// Two fixed bodies never pair. False by default.
     #[inline(always)]
     fn is_fixed(&self) -> bool {
-        false
+        self.as_rigid_body().is_some_and(RigidBody::is_fixed)
     }
 
     /// A sensor has enter and leave events in place of impacts. False by default.
     #[inline(always)]
     fn is_sensor(&self) -> bool {
-        false
+        self.as_rigid_body().is_some_and(RigidBody::is_sensor)
     }
 
-    /// The rigid body that this value wraps, which gives it exact events and ray hits. The other
-    /// methods must then answer as that body does.
+    /// The rigid body that this value wraps, which gives it exact events and ray hits. Any method
+    /// that you override must then answer as that body does.
     #[inline(always)]
     fn as_rigid_body(&self) -> Option<&RigidBody<T>> {
         None
@@ -97,11 +103,6 @@ impl<T: Scalar> Bounded<T> for RigidBody<T> {
     forward!(RigidBody<T>);
 
     #[inline(always)]
-    fn aabb_during(&self, dt: T) -> Aabb<T> {
-        if self.spins() { Solid::spun_bounds(self, dt.widen()) } else { self.aabb() }
-    }
-
-    #[inline(always)]
     fn as_rigid_body(&self) -> Option<&RigidBody<T>> {
         Some(self)
     }
@@ -119,6 +120,11 @@ impl<T: Scalar, B: Bounded<T> + ?Sized> Bounded<T> for &B {
     fn as_rigid_body(&self) -> Option<&RigidBody<T>> {
         B::as_rigid_body(self)
     }
+}
+
+/// The shape that the body is known to fill at time 0.
+pub(crate) fn collider_of<T: Scalar>(body: &impl Bounded<T>) -> Collider {
+    body.as_rigid_body().map_or_else(|| Collider::of_box(&body.aabb()), RigidBody::collider)
 }
 
 pub(crate) fn check_step<T: Scalar>(dt: T) -> Result<()> {

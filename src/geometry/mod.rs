@@ -1,31 +1,33 @@
-//! Scalars, boxes, shapes, bodies and filters, and their validation.
+//! What bodies are: scalars, boxes, shapes, poses and filters, and the checks of their fields.
 
 mod aabb;
 mod body;
 mod boundary;
 mod bounded;
+mod bounds;
+mod collider;
+mod convex;
 mod filter;
-mod motion;
 mod pair;
-mod plane;
+mod pose;
 mod scalar;
 mod shape;
-mod solid;
+mod tag;
 
 pub use aabb::Aabb;
 pub use body::{BodyKind, RigidBody};
 pub use boundary::Boundary;
 pub use bounded::Bounded;
 pub use filter::Filter;
-pub use motion::swept_overlap;
 pub use pair::Pair;
 pub use scalar::Scalar;
 pub use shape::Shape;
 
-pub(crate) use boundary::Periods;
-pub(crate) use bounded::{check_body, check_step, checked_aabb};
-pub(crate) use filter::Tag;
-pub(crate) use motion::{Extent, MovingBox};
-pub(crate) use plane::MovingPlane;
-pub(crate) use scalar::{narrow3, sealed::Float, widen3};
-pub(crate) use solid::{Cuboid, Solid};
+pub(crate) use boundary::{Image, Periods, opposite};
+pub(crate) use bounded::{check_body, check_step, checked_aabb, collider_of};
+pub(crate) use collider::Collider;
+pub(crate) use convex::{Convex, Core};
+pub(crate) use pose::Pose;
+pub(crate) use scalar::{narrow3, sealed::Float, widen_limit, widen3};
+pub(crate) use shape::cuboid_vertex;
+pub(crate) use tag::Tag;

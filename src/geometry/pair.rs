@@ -1,6 +1,6 @@
 //! Two bodies.
 
-/// Two positions in the input, the smaller first. Eight bytes, ordered by `(i, j)`.
+/// Two indices into the input, the smaller first. Eight bytes, ordered by `(i, j)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pair {
     pub(crate) i: u32,
@@ -15,7 +15,7 @@ impl Pair {
         Self { i: a.min(b), j: a.max(b) }
     }
 
-    /// The two positions, with `i < j`.
+    /// The two indices, with `i < j`.
     #[inline(always)]
     pub fn indices(self) -> (usize, usize) {
         (self.i as usize, self.j as usize)

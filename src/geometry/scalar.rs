@@ -119,3 +119,14 @@ pub(crate) fn widen3<T: Scalar>(v: impl Into<[T; 3]>) -> Vec3 {
 pub(crate) fn narrow3<T: Scalar, V: From<[T; 3]>>(v: Vec3) -> V {
     [T::narrow(v.x), T::narrow(v.y), T::narrow(v.z)].into()
 }
+
+/// The greatest `f64` that narrows to at most `limit`. Answers are narrowed on their way out, so
+/// with this a caller who passes one back as an inclusive limit gets it again.
+#[inline]
+pub(crate) fn widen_limit<T: Scalar>(limit: T) -> f64 {
+    if size_of::<T>() == size_of::<f64>() || !(T::NIL..T::LARGEST).contains(&limit) {
+        return limit.widen();
+    }
+    let halfway = 0.5 * (limit.widen() + (limit + T::NIL).step_up_if(true).widen());
+    if T::narrow(halfway) > limit { halfway.next_down() } else { halfway }
+}

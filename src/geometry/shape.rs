@@ -1,7 +1,10 @@
 //! The shapes that a rigid body can have.
 
-use super::{Scalar, narrow3, widen3};
+use super::pose::Pose;
+use super::scalar::{Scalar, narrow3, widen3};
+use crate::support::math::Vec3;
 use nalgebra::{Point3, Vector3};
+use smallvec::SmallVec;
 
 /// The shape of a [`RigidBody`](crate::RigidBody), as it was given to the constructor.
 ///
@@ -44,7 +47,38 @@ pub enum Shape<T: Scalar> {
     },
 }
 
-/// Where a body made of these points starts out.
-pub(super) fn pivot<T: Scalar>(points: &[Point3<T>]) -> Point3<T> {
-    narrow3(points.iter().map(|&point| widen3(point)).sum::<Vector3<f64>>() / points.len() as f64)
+impl<T: Scalar> Shape<T> {
+    /// The points that define it, in the world, for a body with this pose.
+    pub(super) fn points(&self, body: &Pose) -> SmallVec<[Vec3; 8]> {
+        let placed = |points: &[_]| (0..points.len()).map(place(points, body)).collect();
+        match self {
+            Self::Sphere { .. } | Self::HalfSpace { .. } => [body.translation].into_iter().collect(),
+            Self::Cuboid { half_extents } => {
+                (0..8).map(|k| body.point_to_world(&cuboid_vertex(&widen3(*half_extents), k))).collect()
+            }
+            Self::Capsule { ends, .. } => placed(ends),
+            Self::Triangle { vertices } => placed(vertices),
+        }
+    }
+}
+
+/// Bit `a` of `k` chooses the high side on axis `a`.
+pub(crate) fn cuboid_vertex(half_extents: &Vec3, k: usize) -> Vec3 {
+    Vec3::from_fn(|a, _| if k >> a & 1 == 0 { -half_extents[a] } else { half_extents[a] })
+}
+
+/// The position that a body made of these points starts with.
+pub(super) fn centroid<T: Scalar>(points: &[Point3<T>]) -> Point3<T> {
+    narrow3(points.iter().map(|&point| widen3(point)).sum::<Vec3>() / points.len() as f64)
+}
+
+/// Whether a body made of these points is still where they were given.
+pub(super) fn is_as_given<T: Scalar>(points: &[Point3<T>], body: &Pose) -> bool {
+    body.rotation.is_none() && widen3(centroid(points)) == body.translation
+}
+
+/// Where each of the points is for a body with this pose. Until it is moved they keep their bits.
+pub(super) fn place<T: Scalar>(points: &[Point3<T>], body: &Pose) -> impl Fn(usize) -> Vec3 {
+    let (centroid, as_given) = (widen3(centroid(points)), is_as_given(points, body));
+    move |at| if as_given { widen3(points[at]) } else { body.point_to_world(&(widen3(points[at]) - centroid)) }
 }

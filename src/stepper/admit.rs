@@ -1,9 +1,8 @@
 //! Checks what goes into the stepper.
 
-use super::engine::Newcomer;
+use super::particles::state::BodyDefinition;
 use crate::error::{BodyName, Error, Fault, Result};
-use crate::geometry::{BodyKind, Periods, RigidBody, Scalar, Solid, Tag, widen3};
-use crate::support::math::Vec3;
+use crate::geometry::{BodyKind, Periods, RigidBody, Scalar, Shape, Tag, widen3};
 
 /// Products of four such numbers stay finite.
 const RANGE: f64 = 1e60;
@@ -18,8 +17,8 @@ pub(super) fn in_range(field: &'static str, values: &[f64]) -> Result<(), Fault>
 
 pub(super) fn check<T: Scalar>(body: &RigidBody<T>, index: usize, periods: &Periods) -> Result<()> {
     body.check().and_then(|()| check_limits(body, periods)).map_err(|fault| fault.at(index))?;
-    let reason = match Solid::of(body) {
-        Solid::Ball { .. } => return Ok(()),
+    let reason = match body.shape() {
+        Shape::Sphere { .. } => return Ok(()),
         _ if body.kind() == BodyKind::Dynamic => "a dynamic body that is not a sphere",
         _ if body.spins() => "a spinning obstacle",
         _ => return Ok(()),
@@ -28,25 +27,25 @@ pub(super) fn check<T: Scalar>(body: &RigidBody<T>, index: usize, periods: &Peri
 }
 
 fn check_limits<T: Scalar>(body: &RigidBody<T>, periods: &Periods) -> Result<(), Fault> {
-    let (solid, position) = (Solid::of(body), widen3(body.position()));
+    let (collider, position) = (body.collider(), widen3(body.position()));
     in_range("position", position.as_slice())?;
     in_range("velocity", widen3(body.velocity()).as_slice())?;
-    in_range("size", &[solid.magnitude_from(&position)])?;
+    in_range("size", &[0.5 * collider.shape.core.magnitude() + collider.shape.radius])?;
     let mut periodic_axes = (0..3).filter(|&a| periods.sides[a] > 0.0);
-    if let Solid::HalfSpace { normal, .. } = solid {
+    if let Some(normal) = collider.plane_normal() {
         let expected = "zero along a periodic axis, which a half-space cannot cross";
         return periodic_axes.try_for_each(|a| Fault::unless(normal[a] == 0.0, "normal", normal[a], expected));
     }
-    let size: Vec3 = solid.bounds().size();
+    let size = collider.rough_bounds().size();
     periodic_axes.try_for_each(|a| {
         Fault::unless(size[a] <= WIDEST * periods.sides[a], "size", size[a], "within the limit of 8 periods")
     })?;
     if body.kind() == BodyKind::Dynamic { in_range("mass", &[body.mass().widen()]) } else { Ok(()) }
 }
 
-pub(super) fn newcomer<T: Scalar>(body: &RigidBody<T>) -> Newcomer {
-    Newcomer {
-        solid: Solid::of(body),
+pub(super) fn definition<T: Scalar>(body: &RigidBody<T>) -> BodyDefinition {
+    BodyDefinition {
+        collider: body.collider(),
         position: widen3(body.position()),
         velocity: widen3(body.velocity()),
         mass: if body.kind() == BodyKind::Dynamic { body.mass().widen() } else { f64::INFINITY },

@@ -1,7 +1,8 @@
 //! Reading and editing the stepper's bodies.
 
-use super::Stepper;
-use super::admit::{check, newcomer};
+use super::admit::{check, definition};
+use super::particles::state::{Particle, Role};
+use super::stepper::Stepper;
 use crate::error::{BodyName, Error, Fault, Result, check_count};
 use crate::geometry::{BodyKind, RigidBody, Scalar, narrow3, widen3};
 use crate::support::math::Vec3;
@@ -17,7 +18,7 @@ pub(super) fn needs_template<T: Scalar>(body: &RigidBody<T>) -> bool {
 impl<T: Scalar> Stepper<T> {
     /// How many bodies it holds.
     pub fn len(&self) -> usize {
-        self.engine.len()
+        self.engine.particles.len()
     }
 
     /// Whether it holds no bodies.
@@ -28,25 +29,23 @@ impl<T: Scalar> Stepper<T> {
     /// The body with this index, as it is at [`time`](Self::time). A sphere keeps the rotation and
     /// the spin that it was given.
     pub fn body(&self, index: usize) -> Option<RigidBody<T>> {
-        self.engine.contains(index).then_some(())?;
-        let flight = self.engine.flight(index);
-        let body = self.templates.get(&index).cloned().or_else(|| {
-            let (radius, mass, restitution, tag, sensor) = self.engine.sphere(index)?;
-            let sphere = RigidBody::sphere([T::NIL; 3], T::narrow(radius)).with_mass(T::narrow(mass));
-            let sphere = sphere.with_restitution(T::narrow(restitution)).with_filter(tag.filter);
-            Some(if sensor { sphere.sensor() } else { sphere })
-        })?;
-        Some(body.with_position(self.engine.periods().wrap_as::<T>(flight.position())).with_velocity(narrow3::<
-            T,
-            [T; 3],
-        >(
-            flight.velocity(),
-        )))
+        let particles = &self.engine.particles;
+        particles.contains(index).then_some(())?;
+        let body = self.templates.get(&index).cloned().unwrap_or_else(|| {
+            let Particle { mass, restitution, sensor, .. } = particles.particles[index];
+            let sphere = RigidBody::sphere([T::NIL; 3], T::narrow(particles.radii[index])).with_mass(T::narrow(mass));
+            let sphere =
+                sphere.with_restitution(T::narrow(restitution)).with_filter(particles.tag(index as u32).filter);
+            if sensor { sphere.sensor() } else { sphere }
+        });
+        let present = particles.present(index as u32);
+        let velocity: [T; 3] = narrow3(present.velocity());
+        Some(body.with_position(particles.periods.wrap_as::<T>(present.position())).with_velocity(velocity))
     }
 
     /// The indices in use, in order.
     pub fn indices(&self) -> impl Iterator<Item = usize> + Clone + '_ {
-        (0..self.engine.index_end()).filter(|&index| self.engine.contains(index))
+        (0..self.engine.particles.index_end()).filter(|&index| self.engine.particles.contains(index))
     }
 
     /// The bodies in the order of their [`indices`](Self::indices), which is the order given, as
@@ -56,7 +55,10 @@ impl<T: Scalar> Stepper<T> {
     }
 
     fn masses_and_velocities(&self) -> impl Iterator<Item = (f64, Vec3)> {
-        self.indices().filter_map(|index| Some((self.engine.sphere(index)?.1, self.engine.flight(index).velocity())))
+        let particles = &self.engine.particles;
+        particles
+            .with_role(Role::Sphere)
+            .map(|sphere| (particles.particles[sphere as usize].mass, particles.present(sphere).velocity()))
     }
 
     /// Of the dynamic spheres' motion, spin aside. It visits every body.
@@ -74,10 +76,10 @@ impl<T: Scalar> Stepper<T> {
     /// # Errors
     /// As for [`StepperBuilder::build`](crate::StepperBuilder::build).
     pub fn add(&mut self, body: RigidBody<T>) -> Result<usize> {
-        let index = self.engine.vacancy();
+        let index = self.engine.particles.vacancy();
         check_count(index + 1)?;
-        check(&body, index, self.engine.periods())?;
-        self.engine.add(newcomer(&body));
+        check(&body, index, &self.engine.particles.periods)?;
+        self.engine.add(definition(&body));
         if needs_template(&body) {
             self.templates.insert(index, body);
         }
@@ -99,7 +101,7 @@ impl<T: Scalar> Stepper<T> {
     pub fn set_velocity(&mut self, index: usize, velocity: impl Into<Vector3<T>>) -> Result<()> {
         let velocity = velocity.into();
         let (body, wide) = (self.existing(index)?.with_velocity(velocity), widen3(velocity));
-        check(&body, index, self.engine.periods())?;
+        check(&body, index, &self.engine.particles.periods)?;
         Fault::unless(body.velocity() == velocity, "velocity", wide[wide.iamax()], "zero for a fixed body")
             .map_err(|fault| fault.at(index))?;
         self.engine.redirect(index as u32, None, Some(wide));
@@ -113,7 +115,7 @@ impl<T: Scalar> Stepper<T> {
     /// If there is no such body, or the position is bad.
     pub fn teleport(&mut self, index: usize, position: impl Into<Point3<T>>) -> Result<()> {
         let body = self.existing(index)?.with_position(position);
-        check(&body, index, self.engine.periods())?;
+        check(&body, index, &self.engine.particles.periods)?;
         self.engine.redirect(index as u32, Some(widen3(body.position())), None);
         Ok(())
     }

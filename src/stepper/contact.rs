@@ -1,9 +1,9 @@
 //! What a custom collision response sees.
 
 use super::admit::in_range;
-use super::engine::Collision;
+use super::response::Collision;
 use crate::error::{Fault, Result};
-use crate::geometry::{Pair, Scalar, narrow3, widen3};
+use crate::geometry::{Pair, Periods, Scalar, narrow3, widen3};
 use core::marker::PhantomData;
 use nalgebra::{Point3, Vector3};
 
@@ -15,13 +15,18 @@ use nalgebra::{Point3, Vector3};
 #[derive(Debug)]
 pub struct Contact<'a, T: Scalar> {
     collision: &'a mut Collision,
+    periods: &'a Periods,
     scalar: PhantomData<T>,
 }
 
 impl<'a, T: Scalar> Contact<'a, T> {
     /// Lets `respond` at the collision, and checks what it left.
-    pub(super) fn offer(collision: &'a mut Collision, respond: &mut impl FnMut(&mut Contact<T>)) -> Result<()> {
-        let mut contact = Self { collision, scalar: PhantomData };
+    pub(super) fn offer(
+        collision: &'a mut Collision,
+        periods: &'a Periods,
+        respond: &mut impl FnMut(&mut Contact<T>),
+    ) -> Result<()> {
+        let mut contact = Self { collision, periods, scalar: PhantomData };
         respond(&mut contact);
         let Collision { restitution, after, bodies, .. } = *contact.collision;
         Fault::unless((0.0..=1.0).contains(&restitution), "the response's restitution", restitution, "from 0 to 1")
@@ -45,9 +50,9 @@ impl<'a, T: Scalar> Contact<'a, T> {
         self.collision.pair()
     }
 
-    /// Where they touch.
+    /// Where they touch. In periodic space it is wrapped, as the event's point is.
     pub fn point(&self) -> Point3<T> {
-        narrow3(self.collision.point)
+        self.periods.wrap_as(self.collision.point).into()
     }
 
     /// A unit vector from body `i` to body `j`.

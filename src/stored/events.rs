@@ -1,9 +1,10 @@
 //! Pairs and events.
 
 use super::{Restored, store_as};
-use crate::broadphase::{KeyedEvent, PairId};
-use crate::continuous::{Event, EventKind};
+use crate::fronts::broadphase::keyed_event::KeyedEvent;
+use crate::fronts::broadphase::pairs::PairId;
 use crate::geometry::{Pair, Scalar};
+use crate::narrow_phase::event::{Event, EventKind};
 use serde::{Deserialize, Serialize};
 
 store_as!(PairForm: Pair, []);

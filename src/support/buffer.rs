@@ -33,3 +33,11 @@ pub(crate) fn keep_headroom<E>(buffer: &mut Vec<E>, capacity_before: usize) {
 pub(crate) fn bytes<E>(buffer: &Vec<E>) -> usize {
     buffer.capacity() * size_of::<E>()
 }
+
+/// Sets an element, padding the buffer up to it if it is too short.
+pub(crate) fn set_padded<E: Clone>(values: &mut Vec<E>, at: usize, value: E, padding: E) {
+    if at >= values.len() {
+        resize(values, at + 1, padding);
+    }
+    values[at] = value;
+}

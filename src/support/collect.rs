@@ -1,13 +1,16 @@
 //! Gathers the output of numbered tasks into one vector, in task order.
 
 use super::buffer;
-use super::flow::{GO_ON, STOP, Step};
 use super::threads::Threads;
 use crate::error::{Error, Result};
 use alloc::vec::Vec;
+use core::ops::ControlFlow::{self, Break, Continue};
+
+/// How many pairs or events `Sweep` and `BroadPhase` hold unless told otherwise.
+pub(crate) const DEFAULT_CAP: usize = 1 << 25;
 
 /// Takes a batch of results, which it may reorder or overwrite.
-pub(crate) type Sink<'a, E> = &'a mut dyn FnMut(&mut [E]) -> Step;
+pub(crate) type Sink<'a, E> = &'a mut dyn FnMut(&mut [E]) -> ControlFlow<()>;
 
 /// Replaces `out` with what the tasks give to their sinks. Past `cap`, it leaves `out` empty.
 #[cfg_attr(not(feature = "parallel"), allow(unused_variables))]
@@ -16,17 +19,17 @@ pub(crate) fn collect<E: Copy + Send + Sync>(
     tasks: usize,
     cap: usize,
     out: &mut Vec<E>,
-    run: &(dyn Fn(usize, Sink<E>) -> Step + Sync),
+    run: &(dyn Fn(usize, Sink<E>) -> ControlFlow<()> + Sync),
 ) -> Result<()> {
     let capacity = out.capacity();
     let in_sequence = |out: &mut Vec<E>| {
         out.clear();
         let mut append = |batch: &mut [E]| {
             if batch.len() > cap - out.len() {
-                return STOP;
+                return Break(());
             }
             out.extend_from_slice(batch);
-            GO_ON
+            Continue(())
         };
         (0..tasks).try_for_each(|task| run(task, &mut append))
     };
@@ -47,13 +50,13 @@ pub(crate) fn collect<E: Copy + Send + Sync>(
 pub(crate) fn batched<E: Copy>(
     filler: E,
     sink: Sink<E>,
-    produce: impl FnOnce(&mut dyn FnMut(E) -> Step) -> Step,
-) -> Step {
+    produce: impl FnOnce(&mut dyn FnMut(E) -> ControlFlow<()>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
     let (mut batch, mut len) = ([filler; 64], 0);
     produce(&mut |element| {
         batch[len] = element;
         len = (len + 1) % batch.len();
-        if len == 0 { sink(&mut batch) } else { GO_ON }
+        if len == 0 { sink(&mut batch) } else { Continue(()) }
     })?;
     sink(&mut batch[..len])
 }
@@ -72,7 +75,7 @@ pub(crate) fn retain<E: Copy>(batch: &mut [E], mut keep: impl FnMut(E) -> bool) 
 
 #[cfg(feature = "parallel")]
 mod shared {
-    use super::{GO_ON, STOP, Sink, Step, Vec};
+    use super::{Break, Continue, ControlFlow, Sink, Vec};
     use crate::support::threads::{Threads, in_pool, lock};
     use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
     use rayon::prelude::*;
@@ -110,8 +113,8 @@ mod shared {
         tasks: usize,
         cap: usize,
         out: &mut Vec<E>,
-        run: &(dyn Fn(usize, Sink<E>) -> Step + Sync),
-    ) -> Step {
+        run: &(dyn Fn(usize, Sink<E>) -> ControlFlow<()> + Sync),
+    ) -> ControlFlow<()> {
         let (next_task, total) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let old_len = out.len();
         let turns =
@@ -129,7 +132,7 @@ mod shared {
                     results.extend_from_slice(batch);
                     // An uncapped run leaves the shared counter alone.
                     let over = cap != usize::MAX && total.fetch_add(batch.len(), Relaxed) + batch.len() > cap;
-                    if over { STOP } else { GO_ON }
+                    if over { Break(()) } else { Continue(()) }
                 });
                 let mut guard = lock();
                 guard.parked.insert(task, results);
@@ -142,7 +145,7 @@ mod shared {
             }
         });
         if total.into_inner() > cap {
-            return STOP;
+            return Break(());
         }
         let turns = turns.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         let (written, overflow) = (old_len - turns.room.len(), turns.overflow);
@@ -154,6 +157,6 @@ mod shared {
             let copies = overflow.iter().filter_map(|results| Some((room.split_off_mut(..results.len())?, results)));
             Threads::for_work(rest).for_each(copies, |(place, results)| place.copy_from_slice(results));
         }
-        GO_ON
+        Continue(())
     }
 }

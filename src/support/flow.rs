@@ -29,8 +29,3 @@ pub(crate) mod sealed {
         }
     }
 }
-
-/// Whether a traversal goes on.
-pub(crate) type Step = ControlFlow<()>;
-pub(crate) const GO_ON: Step = ControlFlow::Continue(());
-pub(crate) const STOP: Step = ControlFlow::Break(());

@@ -60,7 +60,7 @@ pub(crate) fn floor_to_int(x: f64) -> i64 {
     truncated.saturating_sub(i64::from(truncated as f64 > x))
 }
 
-/// `count` independent random positions below `len`, the same on every call, or each position
+/// `count` independent random indices below `len`, the same on every call, or each index
 /// once if that is no more. Even strides would mislead on input that is sorted by place.
 pub(crate) fn sample(len: usize, count: usize) -> impl Iterator<Item = usize> + Clone {
     (0..count.min(len)).map(move |k| {

@@ -3,6 +3,11 @@
 pub(crate) mod buffer;
 pub(crate) mod collect;
 pub(crate) mod flow;
+pub(crate) mod lanes;
 pub(crate) mod math;
+pub(crate) mod partition;
 pub(crate) mod simd;
 pub(crate) mod threads;
+pub(crate) mod threshold;
+#[cfg(feature = "internals")]
+pub(crate) mod validate;

@@ -10,11 +10,14 @@ pub(crate) const LANES: usize = 16;
 
 #[inline]
 pub(crate) fn level() -> Level {
-    #[cfg(test)]
-    if let Some(level) = *FORCED.read().unwrap() {
-        return level;
-    }
-    Level::try_detect().unwrap_or(Level::baseline())
+    let best = Level::try_detect().unwrap_or(Level::baseline());
+    #[cfg(all(feature = "internals", target_arch = "x86_64"))]
+    let best = match WIDEST.load(core::sync::atomic::Ordering::Relaxed) {
+        ..256 => best.as_sse2().map_or(best, Simd::level),
+        256..512 => best.as_avx2().map_or(best, Simd::level),
+        _ => best,
+    };
+    best
 }
 
 /// Runs the expression with the token of the best instruction set.
@@ -48,8 +51,9 @@ macro_rules! dispatch {
 
 pub(crate) use dispatch;
 
-#[cfg(test)]
-pub(crate) static FORCED: std::sync::RwLock<Option<Level>> = std::sync::RwLock::new(None);
+/// In bits. Tests lower it, to run each instruction set in turn.
+#[cfg(feature = "internals")]
+pub(crate) static WIDEST: core::sync::atomic::AtomicU16 = core::sync::atomic::AtomicU16::new(u16::MAX);
 
 /// A mask of the first `count` lanes, or of all of them.
 #[inline(always)]
@@ -99,6 +103,7 @@ pub(crate) fn compress_first<S: Simd, const WIDTH: usize>(
     mask: u32,
     out: &mut [u32],
 ) -> usize {
+    debug_assert_eq!(mask >> WIDTH, 0);
     let out = &mut out[..LANES];
     if S::u32s::LEN < 8 {
         // Narrow instruction sets have no shuffle that beats a loop.

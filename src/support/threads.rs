@@ -1,6 +1,8 @@
 //! The only door to rayon. Work is cut up the same way whether or not it is then shared out, so
 //! results never depend on the thread count.
 
+use super::threshold::threshold;
+
 #[cfg(feature = "parallel")]
 use {
     alloc::vec::Vec,
@@ -8,9 +10,12 @@ use {
     std::sync::{Mutex, MutexGuard},
 };
 
-/// Below this many bodies, waking the pool costs more than it saves.
+/// How many bodies one job takes: enough to hide its overhead, and few enough to stay in the cache.
+pub(crate) const CHUNK: usize = threshold(4096, 8);
+
+/// Below this many bodies, waking the pool costs more than it saves. Set by the `scaling` benchmark.
 #[cfg(feature = "parallel")]
-const WORTH_SHARING: usize = 40_000;
+const WORTH_SHARING: usize = threshold(40_000, 16);
 
 #[cfg(feature = "parallel")]
 const SHARES_PER_THREAD: usize = 8;
@@ -98,7 +103,6 @@ impl Threads {
 
     /// Sets each element of `out` from its index.
     pub fn fill<E: Send>(self, out: &mut [E], value: impl Fn(usize) -> E + Sync + Send) {
-        const CHUNK: usize = 4096;
         self.for_each(out.chunks_mut(CHUNK).enumerate(), |(chunk, out)| {
             for (offset, slot) in out.iter_mut().enumerate() {
                 *slot = value(chunk * CHUNK + offset);
@@ -115,7 +119,7 @@ impl Threads {
         right();
     }
 
-    /// Keys must be distinct, or the order of equal ones may depend on the threads.
+    /// The order of equal keys may depend on the threads, so a caller with ties must settle them.
     pub fn sort_by_key<E: Send, K: Ord>(self, values: &mut [E], key: impl Fn(&E) -> K + Sync) {
         #[cfg(feature = "parallel")]
         if self.shared {

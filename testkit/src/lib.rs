@@ -2,6 +2,7 @@
 
 pub mod bodies;
 pub mod brute;
+#[cfg(feature = "checks")]
 pub mod checks;
 pub mod data;
 pub mod distance;

@@ -3,6 +3,7 @@
 mod broadphase;
 mod events;
 mod files;
+mod golden;
 mod pairs;
 mod properties;
 mod queries;

@@ -1,0 +1,26 @@
+//! An event between two keys.
+
+use super::pairs::PairId;
+use crate::geometry::Scalar;
+use crate::narrow_phase::event::EventKind;
+use nalgebra::{Point3, Vector3};
+
+/// An [`Event`](crate::Event) between two bodies of a [`BroadPhase`](crate::BroadPhase).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct KeyedEvent<K, T: Scalar> {
+    /// From the start of the step.
+    pub time: f64,
+    /// The smaller first.
+    pub keys: (K, K),
+    /// The id of their pair.
+    pub id: PairId,
+    /// Where they touch.
+    pub point: Point3<T>,
+    /// A unit vector from the first body to the second.
+    pub normal: Vector3<T>,
+    /// An impact, or the entering or leaving of a sensor.
+    pub kind: EventKind,
+    /// As [`Event::conservative`](crate::Event::conservative).
+    pub conservative: bool,
+}

@@ -1,0 +1,9 @@
+//! What users call, each a thin front on the spatial structures and the narrow phase.
+
+pub(crate) mod broadphase;
+pub(crate) mod grid;
+pub(crate) mod points;
+pub(crate) mod queries;
+#[cfg(feature = "structures")]
+pub mod structures;
+pub(crate) mod sweep;

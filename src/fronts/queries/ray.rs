@@ -1,0 +1,170 @@
+//! Rays and sphere casts: against one body, and as a path for the index.
+
+use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, Shape, collider_of, narrow3, widen_limit, widen3};
+use crate::narrow_phase::quadratic::{Graze, Quadratic};
+use crate::narrow_phase::slab::{Crossing, Interval, slab_test};
+use crate::narrow_phase::sphere_cast::SphereCast;
+use crate::spatial::probe::Path;
+use crate::support::math::{Vec3, direction, max, max_norm, min};
+use nalgebra::{Point3, Vector3};
+
+/// A point or a ball that travels from an origin along a direction. Time is in multiples of the
+/// direction, which needn't be a unit vector.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Ray<T: Scalar> {
+    origin: Point3<T>,
+    direction: Vector3<T>,
+    max_time: T,
+    radius: T,
+}
+
+/// Where a [`Ray`] first touches a body. Grazing counts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit<T: Scalar, Id = usize> {
+    /// The body's index, or its key.
+    pub index: Id,
+    /// In multiples of the direction. Zero from inside.
+    pub time: T,
+    /// Where they touch, as exactly as an `f64` can hold the time. From inside it is the origin.
+    pub point: Point3<T>,
+    /// A unit vector out of the body. From inside it is against the direction.
+    pub normal: Vector3<T>,
+}
+
+impl<T: Scalar> Ray<T> {
+    /// An endless ray of no radius.
+    pub fn new(origin: impl Into<Point3<T>>, direction: impl Into<Vector3<T>>) -> Self {
+        Self { origin: origin.into(), direction: direction.into(), max_time: T::narrow(f64::INFINITY), radius: T::NIL }
+    }
+
+    /// Ends the ray at this time, inclusive: with the time of a hit, it finds that hit again.
+    pub fn with_max_time(self, max_time: T) -> Self {
+        Self { max_time, ..self }
+    }
+
+    /// Makes it a sphere cast.
+    pub fn with_radius(self, radius: T) -> Self {
+        Self { radius, ..self }
+    }
+
+    /// Where it starts.
+    pub fn origin(&self) -> Point3<T> {
+        self.origin
+    }
+
+    /// How far it goes in one unit of time.
+    pub fn direction(&self) -> Vector3<T> {
+        self.direction
+    }
+
+    /// When it ends. Infinite unless it was set.
+    pub fn max_time(&self) -> T {
+        self.max_time
+    }
+
+    /// Zero unless it is a sphere cast.
+    pub fn radius(&self) -> T {
+        self.radius
+    }
+}
+
+/// A ray that can hit something, in `f64`.
+pub(super) struct Line {
+    origin: Vec3,
+    direction: Vec3,
+    radius: f64,
+    pub max_time: f64,
+}
+
+impl Line {
+    pub fn of<T: Scalar>(ray: &Ray<T>) -> Option<Self> {
+        let (origin, direction) = (widen3(ray.origin), widen3(ray.direction));
+        let line = Self {
+            origin,
+            direction,
+            radius: min(1e305, ray.radius.widen()),
+            max_time: min(f64::MAX, widen_limit(ray.max_time)),
+        };
+        let finite = origin.iter().chain(&direction).all(|x| x.is_finite());
+        (finite && direction != Vec3::zeros() && line.radius >= 0.0 && line.max_time >= 0.0).then_some(line)
+    }
+
+    /// The time and the normal, which is zero from inside.
+    #[inline]
+    pub fn hit<T: Scalar>(&self, body: &impl Bounded<T>) -> Option<(f64, Vec3)> {
+        if let Some(&RigidBody { position, shape: Shape::Sphere { radius }, .. }) = body.as_rigid_body()
+            && let (centre, radius) = (widen3(position), radius.widen())
+            && [max_norm(&(self.origin - centre)) + radius + self.radius, max_norm(&self.direction)]
+                .iter()
+                .all(|x| (1e-50..1e50).contains(x))
+        {
+            let quadratic = Quadratic::new(&(self.origin - centre), &self.direction, radius + self.radius);
+            return if quadratic.starts_inside() {
+                Some((0.0, Vec3::zeros()))
+            } else {
+                Some((quadratic.entry(Graze::Hits)?, quadratic.entry_normal(&self.direction)))
+            };
+        } else if body.as_rigid_body().is_none() {
+            return self.hit_box(&body.aabb().widened());
+        }
+        self.hit_collider(&collider_of(body))
+    }
+
+    fn hit_collider(&self, collider: &Collider) -> Option<(f64, Vec3)> {
+        let cast = SphereCast::new(collider, &self.origin, self.radius, &self.direction, Graze::Hits);
+        if cast.starts_inside() { Some((0.0, Vec3::zeros())) } else { cast.entry().map(|hit| (hit.time, hit.normal)) }
+    }
+
+    /// Only the part of the box near the ray is used, so a vast one loses no precision.
+    fn hit_box(&self, aabb: &Aabb<f64>) -> Option<(f64, Vec3)> {
+        let Crossing { inside: Interval { enter, exit }, entry_axis: axis, .. } = self.crossing(aabb, 0.0);
+        if exit < 0.0 || enter > min(exit * (1.0 + 4.0 * f64::EPSILON), f64::MAX) {
+            return None;
+        } else if self.radius == 0.0 {
+            return Some((enter, axis.map_or_else(Vec3::zeros, |a| Vec3::ith(a, -self.direction[a].signum()))));
+        }
+        let half_side = 4.0 * (self.radius + max_norm(&self.direction) * enter) + 1e9 * self.radius;
+        self.hit_collider(&Collider::of_box(&aabb.intersection(&Aabb::at(self.origin.into()).grown([half_side; 3]))))
+    }
+
+    /// When the ray is within its radius of the box on every axis, each bound eased by a share of
+    /// itself.
+    #[inline]
+    fn crossing(&self, aabb: &Aabb<f64>, ease: f64) -> Crossing {
+        let eased = |corner: [f64; 3], side: f64| {
+            (Vec3::from(corner) - self.origin)
+                .map(|x| x + side * self.radius + side * (ease * min(x.abs() + self.radius, f64::MAX)))
+        };
+        let within = Interval { enter: 0.0, exit: self.max_time };
+        slab_test(&Aabb::new(eased(aabb.min, -1.0), eased(aabb.max, 1.0)), &self.direction, within)
+    }
+
+    /// The stretch of the ray that is near `bounds`, as its first and last time and a path that
+    /// holds it.
+    #[inline]
+    pub fn path_through<T: Scalar>(&self, bounds: &Aabb<T>) -> Option<(f64, f64, Path<T>)> {
+        let Interval { enter: first, exit: last } = self.crossing(&bounds.widened(), 1e-12).inside;
+        let at = |time: f64| {
+            let travel = self.direction * time;
+            let slack = (self.origin.abs() + travel.abs()).add_scalar(self.radius) * (32.0 * f64::EPSILON);
+            let (centre, half_side) = (self.origin + travel, slack.add_scalar(self.radius));
+            Aabb::<T>::around(&Aabb::new(centre - half_side, centre + half_side))
+        };
+        let (start, end, limit) = (at(first), at(last), T::RANGE * T::narrow(4.0));
+        let safe = Aabb { min: [-limit; 3], max: [limit; 3] };
+        let path = if safe.contains(&start) && safe.contains(&end) {
+            Path { start, end }
+        } else {
+            Path { start: *bounds, end: *bounds }
+        };
+        (first <= last).then_some((first, last, path))
+    }
+
+    pub fn report<T: Scalar, Id>(&self, index: Id, time: f64, normal: Vec3) -> RayHit<T, Id> {
+        let point = self.origin + self.direction * time - normal * self.radius;
+        let normal = if normal == Vec3::zeros() { direction(&-self.direction).unwrap_or_default() } else { normal };
+        RayHit { index, time: T::narrow(max(time, 0.0)), point: narrow3(point), normal: narrow3(normal) }
+    }
+}

@@ -1,0 +1,129 @@
+//! Bodies at a point, in a box, within a radius, and nearest.
+
+use super::query::{Query, Searchable};
+use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
+use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, narrow3, widen_limit, widen3};
+use crate::narrow_phase::distance::distance;
+use crate::narrow_phase::moving_plane::MovingPlane;
+use crate::spatial::probe::{Ball, Probe, Ranking};
+use crate::support::flow::Flow;
+use crate::support::math::{Vec3, max};
+use crate::support::simd::set_lanes;
+use core::ops::ControlFlow::{self, Continue};
+use nalgebra::Point3;
+
+/// The body nearest a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NearestHit<T: Scalar, Id = usize> {
+    /// The body's index, or its key.
+    pub index: Id,
+    /// To its exact shape. Zero from inside.
+    pub distance: T,
+    /// Its nearest point.
+    pub point: Point3<T>,
+}
+
+/// A probe whose test can also be put to one body.
+pub(crate) trait Region<T: Scalar>: Probe<T> {
+    fn touches_box(&self, aabb: &Aabb<T>) -> bool;
+    fn touches_plane(&self, plane: &MovingPlane) -> bool;
+
+    fn touches(&self, body: &impl Bounded<T>) -> bool {
+        MovingPlane::of(body, None).map_or_else(|| self.touches_box(&body.aabb()), |plane| self.touches_plane(&plane))
+    }
+}
+
+impl<T: Scalar> Region<T> for Aabb<T> {
+    fn touches_box(&self, aabb: &Aabb<T>) -> bool {
+        self.overlaps(aabb)
+    }
+
+    fn touches_plane(&self, plane: &MovingPlane) -> bool {
+        plane.at_rest().clearance(&self.intersection(&Aabb::everything()).widened()) <= 0.0
+    }
+}
+
+impl<T: Scalar> Region<T> for Ball<T> {
+    fn touches_box(&self, aabb: &Aabb<T>) -> bool {
+        self.measure(self.offset_to(aabb)) <= self.limit()
+    }
+
+    fn touches_plane(&self, plane: &MovingPlane) -> bool {
+        plane.at_rest().clearance(&Aabb::at(self.centre).widened()) <= self.radius.widen()
+    }
+}
+
+impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
+    fn for_each_in<R: Flow>(&self, region: &impl Region<T>, mut visit: impl FnMut(S::Id) -> R) {
+        let test = |handle| {
+            self.admit(handle).filter(|(_, body)| region.touches(body)).map_or(Continue(()), |(id, _)| visit(id).flow())
+        };
+        let _ = self.candidates(|grid, _, found| grid.search(region, found), test);
+    }
+
+    /// Visits the bodies whose box overlaps `aabb`.
+    pub fn for_each_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, visit: impl FnMut(S::Id) -> R) {
+        if aabb.is_ordered() {
+            self.for_each_in(aabb, visit);
+        }
+    }
+
+    /// Visits the bodies whose box is within `radius` of `centre`.
+    pub fn for_each_in_radius<R: Flow>(&self, centre: impl Into<Point3<T>>, radius: T, visit: impl FnMut(S::Id) -> R) {
+        if let Some(ball) = Ball::new(centre.into().into(), radius) {
+            self.for_each_in(&ball, visit);
+        }
+    }
+
+    /// Visits the bodies whose box contains `point`.
+    pub fn for_each_at_point<R: Flow>(&self, point: impl Into<Point3<T>>, visit: impl FnMut(S::Id) -> R) {
+        self.for_each_in_aabb(&Aabb::at(point.into().into()), visit);
+    }
+
+    /// The body whose exact shape is nearest `point` and within `max_radius`. A body that is no
+    /// rigid body counts as its box. Of equally near ones it gives the lowest.
+    pub fn nearest(&self, point: impl Into<Point3<T>>, max_radius: T) -> Option<NearestHit<T, S::Id>> {
+        let point: [T; 3] = point.into().into();
+        Ball::new(point, max_radius)?;
+        let (least, mut best) = (core::cell::Cell::new(widen_limit(max_radius)), None);
+        let safely = |distance: f64| T::narrow_up(distance * (1.0 + 16.0 * T::ROUNDOFF));
+        let consider = |handle| {
+            if let Some((index, body)) = self.admit(handle) {
+                // A box is cut down to its nearest point, so that a vast one loses no precision.
+                let corner = || widen3(point).sup(&widen3(body.aabb().min)).inf(&widen3(body.aabb().max));
+                let collider = body.as_rigid_body().map_or_else(|| Collider::ball(corner(), 0.0), RigidBody::collider);
+                let found = distance(&collider, &Collider::ball(widen3(point), 0.0), &Vec3::zeros());
+                let distance = max(found.distance, 0.0);
+                if distance < least.get()
+                    || (distance == least.get() && best.is_none_or(|best: NearestHit<T, _>| index < best.index))
+                {
+                    least.set(distance);
+                    best = Some(NearestHit {
+                        index,
+                        distance: T::narrow(distance),
+                        point: narrow3(widen3(point) - found.normal * distance),
+                    });
+                }
+            }
+            Continue(())
+        };
+        let search = |grid: &SpatialHashGrid<T>, _, consider: &mut dyn FnMut(u32) -> ControlFlow<()>| {
+            let (index, ids) = (&grid.scene.index, grid.scene.index.boxes().ids);
+            for ball in index.radii(point, 1, safely(least.get())).filter_map(|radius| Ball::new(point, radius)) {
+                let mut found = |block: usize, mask: u32| {
+                    set_lanes(mask).try_for_each(|lane| consider(ids[block + lane]))?;
+                    ball.shrink_to([safely(least.get()), T::NIL, T::NIL]);
+                    Continue(())
+                };
+                index.sections.iter().try_for_each(|section| index.search_nearest(section, &ball, &mut found))?;
+                if safely(least.get()) <= ball.radius {
+                    break;
+                }
+            }
+            Continue(())
+        };
+        let _ = self.candidates(search, consider);
+        best
+    }
+}

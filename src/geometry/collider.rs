@@ -1,0 +1,104 @@
+//! A shape with a pose: the form that the narrow phase works on.
+
+use super::aabb::Aabb;
+use super::convex::{Convex, Core};
+use super::pose::Pose;
+use super::scalar::{Scalar, widen3};
+use super::shape::{Shape, place};
+use crate::support::math::{Vec3, direction, max_norm};
+use core::array::from_fn;
+
+/// A shape in its own frame, and where that frame lies. A query is taken into the frame, and its
+/// answer back out.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Collider {
+    pub shape: Convex,
+    pub pose: Pose,
+}
+
+impl Collider {
+    /// `body` is the pose of the body that has this shape.
+    #[inline]
+    pub(super) fn new<T: Scalar>(shape: &Shape<T>, body: &Pose) -> Self {
+        let from_first = |points: &[_], at: usize| widen3(points[at]) - widen3(points[0]);
+        let at_first = |points| Pose { translation: place(points, body)(0), ..*body };
+        match shape {
+            Shape::Sphere { radius } => Self::ball(body.translation, radius.widen()),
+            // The normal is turned here, once, so that every test sees the very same plane.
+            Shape::HalfSpace { normal } => {
+                let normal = body.vector_to_world(&direction(&widen3(*normal)).unwrap_or_else(Vec3::x));
+                Self { shape: Convex::sharp(Core::HalfSpace { normal }), pose: Pose::at(body.translation) }
+            }
+            Shape::Cuboid { half_extents } => {
+                Self { shape: Convex::sharp(Core::Cuboid { half_extents: widen3(*half_extents) }), pose: *body }
+            }
+            Shape::Capsule { ends, radius } => Self {
+                shape: Convex { core: Core::Segment { end: from_first(ends, 1) }, radius: radius.widen() },
+                pose: at_first(ends),
+            },
+            Shape::Triangle { vertices } => Self {
+                shape: Convex::sharp(Core::Triangle(from_fn(|at| from_first(vertices, at)))),
+                pose: at_first(vertices),
+            },
+        }
+    }
+
+    #[inline]
+    pub fn ball(centre: Vec3, radius: f64) -> Self {
+        Self { shape: Convex { core: Core::Point, radius }, pose: Pose::at(centre) }
+    }
+
+    pub fn of_box<T: Scalar>(aabb: &Aabb<T>) -> Self {
+        let half_extents = widen3(aabb.max) * 0.5 - widen3(aabb.min) * 0.5;
+        Self { shape: Convex::sharp(Core::Cuboid { half_extents }), pose: Pose::at(aabb.centre()) }
+    }
+
+    /// The origin of its frame: a ball's centre, and some point of any other core.
+    #[inline]
+    pub fn origin(&self) -> Vec3 {
+        self.pose.translation
+    }
+
+    #[inline]
+    pub fn is_ball(&self) -> bool {
+        matches!(self.shape.core, Core::Point)
+    }
+
+    /// In the world, if it is a half-space.
+    #[inline]
+    pub fn plane_normal(&self) -> Option<Vec3> {
+        if let Core::HalfSpace { normal } = self.shape.core { Some(normal) } else { None }
+    }
+
+    /// The point of its core that lies farthest along `toward`.
+    #[inline]
+    pub fn support(&self, toward: &Vec3) -> Vec3 {
+        self.pose.point_to_world(&self.shape.core.support(&self.pose.vector_to_local(toward)))
+    }
+
+    /// The radius of a ball around `centre` that holds it.
+    pub fn bounding_radius(&self, centre: &Vec3) -> f64 {
+        self.shape.core.bounding_radius(&self.pose.point_to_local(centre)) + self.shape.radius
+    }
+
+    /// Its box, within a few roundings. Not for a half-space.
+    pub fn rough_bounds(&self) -> Aabb<f64> {
+        let side = |sign: f64| from_fn(|a| self.support(&Vec3::ith(a, sign))[a] + sign * self.shape.radius);
+        Aabb { min: side(-1.0), max: side(1.0) }
+    }
+
+    /// As seen from `origin`, with every length times `scale`.
+    #[inline]
+    pub fn relative_to(&self, origin: &Vec3, scale: f64) -> Self {
+        Self {
+            shape: self.shape.scaled(scale),
+            pose: Pose { translation: (self.origin() - origin) * scale, ..self.pose },
+        }
+    }
+
+    /// The largest length in it as seen from `origin`, within a small factor.
+    #[inline]
+    pub fn magnitude_from(&self, origin: &Vec3) -> f64 {
+        max_norm(&(self.origin() - origin)) + self.shape.core.magnitude() + self.shape.radius
+    }
+}

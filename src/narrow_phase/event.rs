@@ -1,0 +1,73 @@
+//! Dated events.
+
+use crate::geometry::{Pair, Scalar, narrow3};
+use crate::support::math::Vec3;
+use nalgebra::{Point3, Vector3};
+
+/// What happens at an [`Event`]. At one time and pair, `Enter` sorts before `Leave`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// Two solid bodies collide.
+    Impact,
+    /// A body starts to overlap a sensor.
+    Enter,
+    /// A body stops overlapping a sensor.
+    Leave,
+}
+
+/// A contact between two bodies, with its date.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event<T: Scalar> {
+    /// From the start of the step, or for a [`Stepper`](crate::Stepper) from its creation.
+    pub time: f64,
+    /// The two bodies.
+    pub pair: Pair,
+    /// Where they touch.
+    pub point: Point3<T>,
+    /// A unit vector from body `i` to body `j`. It is +x where there is no such direction.
+    pub normal: Vector3<T>,
+    /// An impact, or the entering or leaving of a sensor.
+    pub kind: EventKind,
+    /// If set, the event is that of the bodies' bounds: an impact or an entry is no later than the
+    /// true one, a leave is no earlier, and the bodies may never touch. Point and normal are rough.
+    pub conservative: bool,
+    /// The momentum that a [`Stepper`](crate::Stepper) gave to body `j` along the normal. Zero
+    /// from everything else.
+    pub impulse: T,
+}
+
+/// A contact in the working precision, between a first and a second body.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Touch {
+    pub time: f64,
+    pub point: Vec3,
+    /// From the first to the second, or zero if there is no such direction.
+    pub normal: Vec3,
+}
+
+impl Touch {
+    #[inline]
+    pub fn reversed(self) -> Self {
+        Self { normal: Vec3::zeros() - self.normal, ..self }
+    }
+}
+
+impl<T: Scalar> Event<T> {
+    #[inline]
+    pub(crate) fn new(pair: Pair, kind: EventKind, time: f64, point: Vec3, normal: Vec3) -> Self {
+        debug_assert!(time >= 0.0 && normal.iter().all(|x| x.is_finite()), "an event at {time} along {normal:?}");
+        let normal = if normal == Vec3::zeros() { Vec3::x() } else { normal };
+        // Adding zero clears the sign of -0, so that times order as their bits do.
+        Self {
+            time: time + 0.0,
+            pair,
+            point: narrow3(point),
+            normal: narrow3(normal),
+            kind,
+            conservative: false,
+            impulse: T::NIL,
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! The continuous stage: all the geometry of one pair, from the swept test to its time of impact.
+//!
+//! Everything is built on three kernels: the test in [`slab`], the closest-approach [`quadratic`],
+//! and [`distance`]. Nothing here knows of more than two bodies.
+
+pub(crate) mod advancement;
+pub(crate) mod approach;
+mod conservative;
+pub(crate) mod distance;
+pub(crate) mod encounter;
+pub(crate) mod event;
+mod gjk;
+pub(crate) mod impact;
+pub(crate) mod moving_box;
+pub(crate) mod moving_plane;
+pub(crate) mod point_distance;
+pub(crate) mod quadratic;
+pub(crate) mod slab;
+pub(crate) mod sphere_cast;
+pub(crate) mod spheres;
+pub(crate) mod swept_bounds;

@@ -1,0 +1,99 @@
+//! The closed forms of the distance: from a point to each kind of shape.
+
+use crate::geometry::{Convex, Core};
+use crate::support::math::{Vec3, direction, length};
+
+/// How far apart two things are, and in which direction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Separation {
+    /// Negative inside.
+    pub distance: f64,
+    /// The way in which the distance grows fastest, or zero where every way is alike.
+    pub normal: Vec3,
+}
+
+impl Separation {
+    #[inline]
+    pub(super) fn along(offset: &Vec3) -> Self {
+        Self { distance: length(offset), normal: direction(offset).unwrap_or_default() }
+    }
+}
+
+/// From the shape to a point in its frame. Lengths must be moderate: `distance` sees to that.
+///
+/// Where two faces are equally near, the normal is the one that `velocity` leaves by, so that
+/// `normal . velocity` is the true rate of change of the distance.
+#[inline]
+pub(super) fn point_distance(shape: &Convex, point: &Vec3, velocity: &Vec3) -> Separation {
+    let from_core = match &shape.core {
+        Core::Point => Separation::along(point),
+        Core::HalfSpace { normal } => Separation { distance: normal.dot(point), normal: *normal },
+        Core::Cuboid { half_extents } => from_cuboid(half_extents, point, velocity),
+        Core::Segment { end } => Separation::along(&from_segment(&Vec3::zeros(), end, point)),
+        Core::Triangle(vertices) => Separation::along(&from_triangle(vertices, point)),
+    };
+    Separation { distance: from_core.distance - shape.radius, ..from_core }
+}
+
+fn from_cuboid(half: &Vec3, point: &Vec3, velocity: &Vec3) -> Separation {
+    let outside = point - point.sup(&-half).inf(half);
+    if outside != Vec3::zeros() {
+        return Separation::along(&outside);
+    }
+    let mut best = (f64::MIN, f64::MIN, Vec3::zeros());
+    for a in 0..3 {
+        for side in [1.0, -1.0] {
+            let (distance, rate) = (side * point[a] - half[a], side * velocity[a]);
+            if (distance, rate) > (best.0, best.1) {
+                best = (distance, rate, Vec3::ith(a, side));
+            }
+        }
+    }
+    Separation { distance: best.0, normal: best.2 }
+}
+
+/// The offset of `point` from the nearest point of the segment.
+pub(super) fn from_segment(a: &Vec3, b: &Vec3, point: &Vec3) -> Vec3 {
+    let (offset, edge) = (point - a, b - a);
+    let along = offset.dot(&edge) / edge.dot(&edge);
+    if along >= 1.0 {
+        point - b
+    } else if along > 0.0 {
+        offset - edge * along
+    } else {
+        offset
+    }
+}
+
+pub(super) fn from_triangle(vertices: &[Vec3; 3], point: &Vec3) -> Vec3 {
+    if let Some(normal) = triangle_normal(vertices).filter(|normal| projects_inside(vertices, normal, point)) {
+        return normal * normal.dot(&(point - vertices[0]));
+    }
+    let offsets = edges(vertices).map(|(a, b)| from_segment(a, b, point));
+    offsets
+        .into_iter()
+        .reduce(|best, offset| if offset.norm_squared() < best.norm_squared() { offset } else { best })
+        .unwrap_or_default()
+}
+
+#[inline]
+pub(super) fn edges([a, b, c]: &[Vec3; 3]) -> [(&Vec3, &Vec3); 3] {
+    [(a, b), (b, c), (c, a)]
+}
+
+/// Built on the longest edge, so that even a sliver lies in the plane. `None` without area.
+pub(super) fn triangle_normal(vertices: &[Vec3; 3]) -> Option<Vec3> {
+    let span = |k: usize| (vertices[(k + 1) % 3] - vertices[k]).norm_squared();
+    let k = (1..3).fold(0, |longest, k| if span(k) > span(longest) { k } else { longest });
+    let (base, other) = (vertices[(k + 1) % 3] - vertices[k], vertices[(k + 2) % 3] - vertices[k]);
+    let along = direction(&base)?;
+    let across = other - along * along.dot(&other);
+    direction(&along.cross(&across)).filter(|_| across.norm_squared() > 1e-30 * span(k))
+}
+
+pub(super) fn projects_inside(vertices: &[Vec3; 3], normal: &Vec3, point: &Vec3) -> bool {
+    // Past a sliver's sharp end all three edge tests are within rounding of zero.
+    let beside =
+        edges(vertices).iter().any(|&(a, b)| (point - a).dot(&(b - a)) >= 0.0 && (point - b).dot(&(a - b)) >= 0.0);
+    beside && edges(vertices).iter().all(|&(a, b)| normal.cross(&(b - a)).dot(&(point - a)) >= 0.0)
+}

@@ -1,0 +1,129 @@
+//! Builds wide BVHs over ordered arrays.
+//!
+//! A node has up to one block of children, which lie side by side in arrays of their own, so the
+//! kernels that test boxes also test nodes. All leaves are at one depth.
+
+use super::split::{DEEPEST, INSIDE_LEAF, LEAF};
+use crate::geometry::Scalar;
+use crate::spatial::proxy::Proxy;
+use crate::spatial::soa::{SoaBoxes, SoaSlice};
+use crate::support::buffer;
+use crate::support::simd::LANES;
+use crate::support::threads::Threads;
+use crate::support::threshold::threshold;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+/// The most children of a node: one block.
+pub(crate) const FAN_OUT: usize = threshold(LANES, 4);
+/// Each tier takes in at least as many depths of splits as it takes to fill a node.
+pub(crate) const MOST_TIERS: usize = DEEPEST / FAN_OUT.ilog2() as usize + 3;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Node {
+    /// A box offset for a leaf, else a node.
+    pub first: u32,
+    pub len: u16,
+    /// Of the split between this node and the one before it.
+    depth: u16,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn children(&self) -> Range<usize> {
+        self.first as usize..self.first as usize + self.len as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Bvh {
+    pub(crate) leaves: Range<usize>,
+    /// The top tier: at most one block.
+    pub(crate) top: Range<usize>,
+    /// Whether its boxes differ at the end of the step.
+    pub moving: bool,
+}
+
+/// The nodes of all of an index's BVHs.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct BvhNodes<T> {
+    pub nodes: Vec<Node>,
+    /// A node's id is one past the offset of its last box.
+    pub bounds: SoaBoxes<T>,
+    pub end_bounds: SoaBoxes<T>,
+}
+
+impl<T: Scalar> BvhNodes<T> {
+    /// Makes room for a BVH with leaves half full, so that drift between frames allocates nothing.
+    pub fn reserve(&mut self, boxes: usize) -> usize {
+        let room = self.nodes.len() + boxes / 7 + LANES;
+        buffer::reserve(&mut self.nodes, room);
+        self.bounds.reserve(room);
+        room
+    }
+
+    /// Builds a BVH over `proxies` as `split::order` left them, which are at `base` in the arrays.
+    pub fn build(
+        &mut self,
+        proxies: &[Proxy<T>],
+        base: usize,
+        boxes: SoaSlice<T>,
+        end_boxes: Option<SoaSlice<T>>,
+    ) -> Bvh {
+        let first_leaf = self.nodes.len();
+        let room = self.reserve(proxies.len());
+        let mut at = 0;
+        while at < proxies.len() {
+            let len = 1 + proxies[at + 1..].iter().take_while(|proxy| proxy.split_depth() == INSIDE_LEAF).count();
+            debug_assert!(len <= LEAF, "the proxies are as `split::order` left them");
+            self.nodes.push(Node {
+                first: (base + at) as u32,
+                len: len as u16,
+                depth: proxies[at].split_depth() as u16,
+            });
+            at += len;
+        }
+        let leaves = first_leaf..self.nodes.len();
+        let mut top = leaves.clone();
+        while top.len() > FAN_OUT {
+            self.group(top.clone());
+            top = top.end..self.nodes.len();
+        }
+        enclose(&self.nodes, &mut self.bounds, boxes, &leaves);
+        if let Some(end_boxes) = end_boxes {
+            self.end_bounds.reserve(room);
+            enclose(&self.nodes, &mut self.end_bounds, end_boxes, &leaves);
+        }
+        Bvh { leaves, top, moving: end_boxes.is_some() }
+    }
+
+    /// Adds a parent for each largest subtree of `range` that fits a block.
+    fn group(&mut self, range: Range<usize>) {
+        if range.len() <= FAN_OUT {
+            let depth = self.nodes[range.start].depth;
+            return self.nodes.push(Node { first: range.start as u32, len: range.len() as u16, depth });
+        }
+        let cut = (range.start + 1..range.end).min_by_key(|&at| self.nodes[at].depth).unwrap_or(range.end);
+        self.group(range.start..cut);
+        self.group(cut..range.end);
+    }
+
+    pub fn bytes(&self) -> usize {
+        buffer::bytes(&self.nodes) + self.bounds.bytes() + self.end_bounds.bytes()
+    }
+}
+
+/// Sets the bounds of the leaves and of all the nodes after them.
+pub(crate) fn enclose<T: Scalar>(nodes: &[Node], bounds: &mut SoaBoxes<T>, boxes: SoaSlice<T>, leaves: &Range<usize>) {
+    const CHUNK: usize = threshold(1024, 4);
+    bounds.resize(nodes.len());
+    let chunks = bounds.range_mut(leaves.clone()).chunks(CHUNK).zip(nodes[leaves.clone()].chunks(CHUNK));
+    Threads::for_work(8 * leaves.len()).for_each(chunks, |(out, leaves)| {
+        out.fill(|at, _| (boxes.bounds(leaves[at].children()), leaves[at].children().end as u32));
+    });
+    for (at, node) in nodes.iter().enumerate().skip(leaves.end) {
+        let view = bounds.view();
+        let parent = (view.bounds(node.children()), view.ids[node.children().end - 1]);
+        bounds.range_mut(at..at + 1).fill(|_, _| parent);
+    }
+}

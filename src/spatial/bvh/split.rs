@@ -1,0 +1,146 @@
+//! Orders proxies for a BVH.
+//!
+//! A box is taken as a point in six dimensions, and the points are split at the middle of their
+//! widest one. That separates boxes by size and shape as readily as by place, so giants and long
+//! thin bodies end up among their own kind.
+
+use crate::geometry::{Aabb, Scalar};
+use crate::spatial::proxy::Proxy;
+use crate::spatial::soa::fours;
+use crate::support::math::{max, median, min, sqrt};
+use crate::support::partition::partition;
+use crate::support::simd::LANES;
+use crate::support::threads::Threads;
+use crate::support::threshold::threshold;
+use core::array::from_fn;
+use core::cmp::Ordering;
+
+/// The most boxes in a leaf: one block.
+pub(crate) const LEAF: usize = threshold(LANES, 3);
+/// Halves smaller than this are not worth handing to another thread.
+const SMALLEST_SHARED: usize = threshold(2048, 8);
+
+/// The split depth of a proxy that is not the first of its leaf.
+pub(crate) const INSIDE_LEAF: u32 = u32::MAX;
+/// From this depth on, splits are at the median, so no BVH is deeper than this plus 30.
+const UNEVEN_DEPTH: u32 = 60;
+pub(crate) const DEEPEST: usize = UNEVEN_DEPTH as usize + 30;
+
+/// Puts the proxies in the order of the leaves, and sets their split depths.
+pub(crate) fn order<T: Scalar>(proxies: &mut [Proxy<T>]) {
+    split(proxies, 1, 0, Threads::for_work(4 * proxies.len()));
+}
+
+#[inline(always)]
+fn coordinate<T: Scalar>(proxy: &Proxy<T>, dimension: usize) -> T {
+    let Aabb { min, max } = &proxy.aabb;
+    if dimension < 3 { min[dimension] } else { max[dimension - 3] }
+}
+
+fn split<T: Scalar>(proxies: &mut [Proxy<T>], depth: u32, depth_before: u32, threads: Threads) {
+    debug_assert!(depth as usize <= DEEPEST + 1);
+    if proxies.len() <= LEAF {
+        proxies
+            .iter_mut()
+            .enumerate()
+            .for_each(|(at, proxy)| proxy.set_split_depth(if at == 0 { depth_before } else { INSIDE_LEAF }));
+        return;
+    }
+    let [low, high] = ranges(proxies);
+    let (mut widest, mut half_width) = (0, 0.0);
+    for dimension in 0..6 {
+        let half = 0.5 * high[dimension].widen() - 0.5 * low[dimension].widen();
+        (widest, half_width) =
+            (core::hint::select_unpredictable(half > half_width, dimension, widest), max(half, half_width));
+    }
+    let middle = T::narrow(low[widest].widen() + half_width);
+    let core = (proxies.len() > 3 * LEAF)
+        .then(|| core_of(proxies, |proxy| coordinate(proxy, widest) < middle, half_width))
+        .flatten();
+    let mut cut = match (depth < UNEVEN_DEPTH, core, widest) {
+        (false, ..) => 0,
+        (true, Some([low, high]), _) => partition(proxies, &|proxy| is_between(&proxy.aabb, &low, &high)),
+        (true, None, 0..3) => partition(proxies, &|proxy| proxy.aabb.min[widest] < middle),
+        (true, None, _) => partition(proxies, &|proxy| proxy.aabb.max[widest - 3] < middle),
+    };
+    if cut == 0 || cut == proxies.len() {
+        cut = proxies.len() / 2;
+        if low[widest] < high[widest] {
+            let by = |a: &Proxy<T>, b: &Proxy<T>| {
+                coordinate(a, widest).partial_cmp(&coordinate(b, widest)).unwrap_or(Ordering::Equal)
+            };
+            proxies.select_nth_unstable_by(cut, |a, b| by(a, b).then(a.id.cmp(&b.id)));
+        }
+    }
+    let threads = if proxies.len() > SMALLEST_SHARED { threads } else { Threads::for_work(0) };
+    let (left, right) = proxies.split_at_mut(cut);
+    threads.join(|| split(left, depth + 1, depth_before, threads), || split(right, depth + 1, depth, threads));
+}
+
+/// Where most proxies huddle in a corner of their range, halving that would shed only a few at a
+/// time. This gives the least and greatest box of a region around the huddle, to be split off at
+/// once. It goes first, as a scan is cheaper from the leaves with the tighter bounds.
+fn core_of<T: Scalar>(
+    proxies: &[Proxy<T>],
+    is_low: impl Fn(&Proxy<T>) -> bool,
+    half_width: f64,
+) -> Option<[Aabb<T>; 2]> {
+    const SAMPLES: usize = 7;
+    let samples: [&Proxy<T>; SAMPLES] = from_fn(|k| &proxies[(2 * k + 1) * proxies.len() / (2 * SAMPLES)]);
+    if (2..SAMPLES - 1).contains(&samples.iter().filter(|proxy| is_low(proxy)).count()) {
+        return None;
+    }
+    let distance = |a: &Proxy<T>, b: &Proxy<T>| {
+        (0..6).fold(0.0, |far, d| max((coordinate(a, d).widen() - coordinate(b, d).widen()).abs(), far))
+    };
+    let gaps: [f64; SAMPLES - 1] = from_fn(|k| distance(samples[k], samples[k + 1]));
+    let centre = samples[(1..gaps.len()).fold(0, |best, k| if gaps[k] < gaps[best] { k } else { best })];
+    let spread = median(&mut samples.map(|proxy| distance(proxy, centre)));
+    let shifted = |by: f64| {
+        let shift = |corner: [T; 3]| corner.map(|x| T::narrow(x.widen() + by));
+        Aabb { min: shift(centre.aabb.min), max: shift(centre.aabb.max) }
+    };
+    let half_side = sqrt(spread) * sqrt(half_width);
+    (4.0 * spread < half_width).then(|| [shifted(-half_side), shifted(half_side)])
+}
+
+#[inline(always)]
+fn is_between<T: Scalar>(aabb: &Aabb<T>, low: &Aabb<T>, high: &Aabb<T>) -> bool {
+    let ([low, own, high], mut between) = ([low, aabb, high].map(fours), [true; 4]);
+    for half in 0..2 {
+        for lane in 0..4 {
+            between[lane] &= (low[half][lane] <= own[half][lane]) & (own[half][lane] <= high[half][lane]);
+        }
+    }
+    between == [true; 4]
+}
+
+/// The least and greatest value in each of the six dimensions.
+fn ranges<T: Scalar>(proxies: &[Proxy<T>]) -> [[T; 6]; 2] {
+    const CHUNK: usize = threshold(1 << 14, 8);
+    if proxies.len() <= CHUNK {
+        return chunk_ranges(proxies);
+    }
+    let merge = |a: [[T; 6]; 2], b: [[T; 6]; 2]| {
+        [core::array::from_fn(|d| min(a[0][d], b[0][d])), core::array::from_fn(|d| max(a[1][d], b[1][d]))]
+    };
+    Threads::for_work(proxies.len() / 2).reduce(proxies.chunks(CHUNK), chunk_ranges, merge).expect("there are proxies")
+}
+
+#[inline]
+fn chunk_ranges<T: Scalar>(proxies: &[Proxy<T>]) -> [[T; 6]; 2] {
+    let mut low = fours(&proxies[proxies.len() - 1].aabb);
+    let mut high = low;
+    // Taking two boxes at a time halves the chain of dependent steps.
+    for [first, second] in proxies.as_chunks().0 {
+        let (first, second) = (fours(&first.aabb), fours(&second.aabb));
+        for half in 0..2 {
+            for lane in 0..4 {
+                low[half][lane] = min(low[half][lane], min(first[half][lane], second[half][lane]));
+                high[half][lane] = max(high[half][lane], max(first[half][lane], second[half][lane]));
+            }
+        }
+    }
+    let (low, high) = core::hint::black_box((low, high));
+    [low, high].map(|[a, b]| [a[0], a[1], a[2], b[1], b[2], b[3]])
+}

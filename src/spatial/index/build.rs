@@ -1,0 +1,130 @@
+//! Adds sections to the index.
+
+use super::sections::{Index, Kind, Section};
+use crate::geometry::{Aabb, Scalar, narrow3};
+use crate::spatial::bvh::split;
+use crate::spatial::probe::Path;
+use crate::spatial::proxy::Proxy;
+use crate::spatial::sorted_grid::level::Level;
+use crate::spatial::sorted_grid::plan::{CellSize, Planner};
+use crate::support::buffer;
+use crate::support::math::{Vec3, max};
+use crate::support::threads::{CHUNK, Threads};
+use crate::support::threshold::threshold;
+
+const MOST_LEVELS: usize = 4;
+/// Fewer boxes than this go in a BVH, which for so few is a short list.
+const SMALLEST_LEVEL: usize = threshold(96, 6);
+/// A level whose buckets turn out fuller than this is dropped for a BVH: the sample missed a
+/// crowd, or the layout folds badly under the hash.
+const CROWDED: f64 = threshold(64, 12) as f64;
+
+impl<T: Scalar> Index<T> {
+    /// Empties the index, and makes room for `boxes`, of which `moving` are paths.
+    pub fn reset(&mut self, boxes: usize, moving: usize) {
+        self.sections.clear();
+        self.bvh_nodes.nodes.clear();
+        self.table_len = 0;
+        self.boxes.resize(boxes);
+        self.end_boxes.resize(moving);
+        // Any frame may find a few misfits or need the larger table, and must not allocate then.
+        buffer::reserve(&mut self.sections, 2 * MOST_LEVELS);
+        buffer::reserve(&mut self.table, Planner::most_buckets(boxes - boxes / 4) + 64);
+        self.bvh_nodes.reserve(boxes / 16);
+    }
+
+    /// Adds boxes as levels, finest first, and a BVH for what is left. Overwrites `proxies`.
+    #[inline(never)]
+    pub fn add_boxes(&mut self, mut proxies: &mut [Proxy<T>], group: usize, mut setting: CellSize) {
+        for _ in 0..MOST_LEVELS {
+            let chosen = matches!(setting, CellSize::Exactly(_));
+            if proxies.is_empty() || (proxies.len() < SMALLEST_LEVEL && !chosen) {
+                break;
+            }
+            let Some(lattice) = self.planner.plan(proxies, core::mem::take(&mut setting)) else { break };
+            let (base, table) = (self.len(), self.table_len);
+            let table_end = table + lattice.hash.buckets() + 1;
+            if self.table.len() < table_end {
+                buffer::resize(&mut self.table, table_end, 0);
+            }
+            let out = self.boxes.range_mut(base..base + proxies.len());
+            let sorted = self.sorter.sort(proxies, &lattice, &mut self.table[table..table_end], out, base);
+            if sorted.len < proxies.len() {
+                self.sorter.keep_misfits(proxies, &lattice);
+            }
+            if sorted.len == 0 || sorted.load > CROWDED {
+                // The sort leaves the proxies in an order that depends on the threads, and the arrays don't.
+                let arrays = self.boxes.view();
+                let proxy = |at: usize| Proxy::new(arrays.aabb(base + at), arrays.ids[base + at]);
+                Threads::for_work(sorted.len).fill(&mut proxies[..sorted.len], proxy);
+                if chosen {
+                    continue;
+                }
+                break;
+            }
+            let spacing = spacing(lattice.edges(), &sorted.cover.bounds.size(), sorted.load);
+            let first_cell = core::array::from_fn(|a| lattice.locate(a, sorted.cover.bounds.min[a]).0);
+            let kind =
+                Kind::Level(Level { lattice, first_cell, cover: sorted.cover, table, load: sorted.load, spacing });
+            self.sections.push(Section { range: base..base + sorted.len, bounds: sorted.cover.bounds, group, kind });
+            self.table_len = table_end;
+            proxies = &mut proxies[sorted.len..];
+        }
+        self.add_bvh(proxies, group);
+    }
+
+    pub fn add_bvh(&mut self, proxies: &mut [Proxy<T>], group: usize) {
+        if proxies.is_empty() {
+            return;
+        }
+        split::order(proxies);
+        let base = self.len();
+        let chunks = self.boxes.range_mut(base..base + proxies.len()).chunks(CHUNK).zip(proxies.chunks(CHUNK));
+        Threads::for_work(proxies.len())
+            .for_each(chunks, |(out, proxies)| out.fill(|at, _| (proxies[at].aabb, proxies[at].id)));
+        self.push_bvh(proxies, group, false);
+    }
+
+    /// Adds a BVH of paths, ordered by where they are early and late in the step. It must come
+    /// before any section of boxes.
+    #[inline(never)]
+    pub fn add_paths(&mut self, proxies: &mut [Proxy<T>], group: usize, path: &(dyn Fn(usize) -> Path<T> + Sync)) {
+        if proxies.is_empty() {
+            return;
+        }
+        debug_assert!(self.sections.iter().all(Section::is_moving), "paths come before boxes");
+        let (threads, base) = (Threads::for_work(4 * proxies.len()), self.len());
+        threads.for_each(proxies.chunks_mut(CHUNK), |proxies| {
+            for proxy in proxies {
+                let Path { start, end } = path(proxy.id as usize);
+                let at = |time: f64| narrow3::<T, [T; 3]>(start.centre() * (1.0 - time) + end.centre() * time);
+                // Clamping also clears any NaN from a closure that changed its answer.
+                proxy.aabb = Aabb { min: at(0.25), max: at(0.75) }.intersection(&Aabb::everything());
+            }
+        });
+        split::order(proxies);
+        let range = base..base + proxies.len();
+        let arrays =
+            self.boxes.range_mut(range.clone()).chunks(CHUNK).zip(self.end_boxes.range_mut(range).chunks(CHUNK));
+        threads.for_each(arrays.zip(proxies.chunks(CHUNK)), |((boxes, end_boxes), proxies)| {
+            boxes.fill(|at, _| (path(proxies[at].id as usize).start, proxies[at].id));
+            end_boxes.fill(|at, _| (path(proxies[at].id as usize).end, proxies[at].id));
+        });
+        self.push_bvh(proxies, group, true);
+    }
+
+    fn push_bvh(&mut self, proxies: &[Proxy<T>], group: usize, moving: bool) {
+        let base = self.len();
+        let bvh = self.bvh_nodes.build(proxies, base, self.boxes.view(), moving.then(|| self.end_boxes.view()));
+        let [start, end] = self.bvh_view(&bvh).bounds.map(|nodes| nodes.bounds(bvh.top.clone()));
+        let (range, bounds) = (base..base + proxies.len(), start.union(&end));
+        self.sections.push(Section { range, bounds, group, kind: Kind::Bvh(bvh) });
+    }
+}
+
+/// From the room that each box has in its cell, along the axes that the level spreads over.
+fn spacing(edges: [f64; 3], extent: &Vec3, load: f64) -> f64 {
+    let spread = (0..3).filter(|&a| extent[a] > 0.25 * edges[a]);
+    let room = spread.clone().map(|a| libm::log(edges[a])).sum::<f64>() - libm::log(max(load - 1.0, 0.1));
+    libm::exp(room / spread.count().max(1) as f64)
+}

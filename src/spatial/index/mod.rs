@@ -1,0 +1,14 @@
+//! The index behind every front.
+//!
+//! All boxes share one set of SoA arrays, cut into *sections*. A section is a level of the sorted
+//! grid or a BVH.
+
+mod balls;
+mod build;
+mod nearby;
+#[cfg(feature = "structures")]
+mod refit;
+pub(crate) mod schedule;
+pub(crate) mod sections;
+#[cfg(feature = "internals")]
+mod validate;

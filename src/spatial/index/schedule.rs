@@ -1,0 +1,144 @@
+//! Finding all pairs, as numbered tasks that can run in any order.
+
+use super::sections::{Index, Kind, Section};
+use crate::geometry::{Pair, Scalar};
+use crate::spatial::hits::{Hits, QUEUE, Tester};
+use crate::spatial::probe::{Path, Search};
+use crate::spatial::sorted_grid::level::Level;
+use crate::spatial::sorted_grid::plan::{BVH_QUERY_COST, query_cost};
+use crate::spatial::sorted_grid::scan::WIDE_LOAD;
+use crate::support::buffer;
+use crate::support::collect::Sink;
+use crate::support::math::{Vec3, sample};
+use crate::support::simd::{LANES, dispatch};
+use crate::support::threads::CHUNK;
+use alloc::vec::Vec;
+use core::ops::ControlFlow::{self, Continue};
+use core::ops::Range;
+
+/// The boxes of one section looking for partners in another, or in their own.
+#[derive(Clone, Debug)]
+struct Job {
+    seekers: usize,
+    target: usize,
+    boxes_per_task: usize,
+    tasks: Range<usize>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Schedule {
+    jobs: Vec<Job>,
+}
+
+impl Schedule {
+    /// Plans a job for each two sections whose groups `meet`, from the cheaper side.
+    #[inline(never)]
+    pub fn plan<T: Scalar>(&mut self, index: &Index<T>, meet: &dyn Fn(usize, usize) -> bool) {
+        self.jobs.clear();
+        buffer::reserve(&mut self.jobs, 16);
+        for (a, first) in index.sections.iter().enumerate() {
+            for (b, second) in index.sections.iter().enumerate().skip(a) {
+                if !meet(first.group, second.group) || !first.bounds.overlaps(&second.bounds) {
+                    continue;
+                }
+                let swap = a != b && index.seeking_cost(second, first) < index.seeking_cost(first, second);
+                let (seekers, target) = if swap { (b, a) } else { (a, b) };
+                let len = index.sections[seekers].range.len();
+                // A few giants or bullets can be most of the work.
+                let boxes_per_task = if a == b && !first.is_moving() { CHUNK } else { (len / 64).clamp(4, 1024) };
+                let tasks = self.tasks()..self.tasks() + len.div_ceil(boxes_per_task);
+                self.jobs.push(Job { seekers, target, boxes_per_task, tasks });
+            }
+        }
+    }
+
+    pub fn tasks(&self) -> usize {
+        self.jobs.last().map_or(0, |job| job.tasks.end)
+    }
+
+    /// Gives the task's pairs to `sink`, and adds the boxes that it tested to `tested`.
+    pub fn run<T: Scalar>(&self, index: &Index<T>, task: usize, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
+        let job = &self.jobs[self.jobs.partition_point(|job| job.tasks.end <= task)];
+        let (seekers, target) = (&index.sections[job.seekers], &index.sections[job.target]);
+        let first = seekers.range.start + (task - job.tasks.start) * job.boxes_per_task;
+        let range = first..seekers.range.end.min(first + job.boxes_per_task);
+        if job.seekers == job.target && !target.is_moving() {
+            index.scan(target, range, tested, sink)
+        } else {
+            index.seek(seekers, target, range, tested, sink)
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        buffer::bytes(&self.jobs)
+    }
+}
+
+impl<T: Scalar> Index<T> {
+    fn scan(&self, section: &Section<T>, range: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
+        match &section.kind {
+            Kind::Level(level) if level.load < WIDE_LOAD => {
+                self.scan_level::<{ LANES / 2 }>(level, range, tested, sink)
+            }
+            Kind::Level(level) => self.scan_level::<LANES>(level, range, tested, sink),
+            Kind::Bvh(bvh) => {
+                dispatch!(simd => self.bvh_view(bvh).scan(simd, range, tested, sink))
+            }
+        }
+    }
+
+    fn scan_level<const WIDTH: usize>(
+        &self,
+        level: &Level<T>,
+        range: Range<usize>,
+        tested: &mut u64,
+        sink: Sink<Pair>,
+    ) -> ControlFlow<()> {
+        let mut tester = Tester::<T, WIDTH>::new(self.boxes(), sink);
+        let outcome = dispatch!(simd => self.level_view(level).scan(simd, range, &mut tester));
+        *tested += tester.tested;
+        outcome
+    }
+
+    fn seek(
+        &self,
+        seekers: &Section<T>,
+        target: &Section<T>,
+        range: Range<usize>,
+        tested: &mut u64,
+        sink: Sink<Pair>,
+    ) -> ControlFlow<()> {
+        let (boxes, mut hits, mut found) = (self.boxes(), Hits::new(), 0);
+        for own in range {
+            let start = boxes.aabb(own);
+            let path = if seekers.is_moving() { self.path(own) } else { Path { start, end: start } };
+            let from = if target.range.contains(&own) { own + 1 } else { 0 };
+            let mut search = Search { from, tested: 0 };
+            self.follow(target, &path, &mut search, &mut |block, mask| {
+                (hits.own[found], hits.block[found], hits.mask[found]) = (own as u32, block as u32, mask);
+                found += 1;
+                if found == QUEUE {
+                    hits.expand::<LANES>(core::mem::take(&mut found), boxes.ids, sink)
+                } else {
+                    Continue(())
+                }
+            })?;
+            *tested += search.tested;
+        }
+        hits.expand::<LANES>(found, boxes.ids, sink)
+    }
+
+    fn seeking_cost(&self, seekers: &Section<T>, target: &Section<T>) -> f64 {
+        const SAMPLES: usize = 24;
+        let (count, members) = (seekers.range.len(), target.range.len() as f64);
+        let Some(level) = target.level() else {
+            let depth = 0.25 + f64::from(target.range.len().ilog2()) / 14.0;
+            return count as f64 * BVH_QUERY_COST * depth * if target.is_moving() { 20.0 } else { 1.0 };
+        };
+        let cost = |at: usize| {
+            let cells = level.cells_in(&self.boxes().aabb(seekers.range.start + at));
+            cells.map_or(20.0, |(_, counts)| query_cost(&Vec3::from(counts.map(|n| n as f64)), level.load, members))
+        };
+        sample(count, SAMPLES).map(cost).sum::<f64>() * count as f64 / count.min(SAMPLES) as f64
+    }
+}

@@ -1,0 +1,105 @@
+//! Turns moving boxes into what the index holds.
+//!
+//! Motion is measured against the velocity that most bodies share. A body that then moves little
+//! becomes the box that it sweeps. One that moves far becomes a path.
+
+use crate::geometry::{Aabb, Bounded, Scalar, narrow3, widen3};
+use crate::narrow_phase::moving_box::MovingBox;
+use crate::spatial::probe::Path;
+use crate::support::math::{Vec3, max, max_norm, median, min, sample};
+use core::array::from_fn;
+
+const SAMPLES: usize = 96;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame<T> {
+    pub dt: T,
+    pub reference_velocity: [T; 3],
+    /// A body is fast if it travels this much more than twice its size.
+    fast_travel: T,
+}
+
+impl<T: Scalar> Frame<T> {
+    pub fn at_rest(dt: T) -> Self {
+        Self { dt, reference_velocity: [T::NIL; 3], fast_travel: T::NIL }
+    }
+
+    pub fn over(self, dt: T) -> Self {
+        Self { dt, ..self }
+    }
+
+    /// The bodies may be unchecked.
+    pub fn fit<B: Bounded<T>>(len: usize, body: &impl Fn(usize) -> B, dt: T) -> Self {
+        let (mut velocities, mut centres, mut count) = ([[0.0; SAMPLES]; 3], [Vec3::zeros(); SAMPLES], 0);
+        for at in sample(len, SAMPLES.min(len.isqrt() + 8)) {
+            let body = body(at);
+            (0..3).for_each(|a| velocities[a][count] = body.velocity()[a].widen());
+            centres[count] = body.aabb().centre();
+            count += 1;
+        }
+        if count == 0 {
+            return Self::at_rest(dt);
+        }
+        // Neighbours in the whole are nearer than in the sample, by the cube root of its share.
+        let (centres, mut gaps) = (&centres[..count], [0.0; SAMPLES]);
+        for (gap, centre) in gaps.iter_mut().zip(centres) {
+            let distances = centres.iter().map(|other| max_norm(&(other - centre)));
+            *gap =
+                distances.fold(f64::MAX, |least, distance| if distance > 0.0 { min(distance, least) } else { least });
+        }
+        let gap = Some(median(&mut gaps[..count])).filter(|&gap| gap < f64::MAX).unwrap_or(0.0);
+        let spacing = 2.2 * gap * libm::cbrt(count as f64 / len as f64);
+        let reference_velocity = narrow3(Vec3::from_fn(|a, _| median(&mut velocities[a][..count])));
+        Self { dt, reference_velocity, fast_travel: T::narrow(1.5 * spacing) }
+    }
+
+    /// The box that the body sweeps, and whether it should be a path instead.
+    ///
+    /// The faces are rounded to nearest. That is monotone, so boxes that overlap still do.
+    #[inline(always)]
+    pub fn sweep(&self, moving: &MovingBox<T>) -> (Aabb<T>, bool) {
+        let (stretch, tiny) = (T::narrow(1.0 + 64.0 * T::ROUNDOFF), T::narrow(T::SMALLEST_NORMAL));
+        // Four lanes each, which the compiler keeps in vectors.
+        let padded = |[x, y, z]: [T; 3]| [x, y, z, z];
+        let (mut low, mut high, velocity, reference_velocity) = (
+            padded(moving.aabb.min),
+            padded(moving.aabb.max),
+            padded(moving.velocity),
+            padded(self.reference_velocity),
+        );
+        let (mut travels, mut sizes) = ([T::NIL; 4], [T::NIL; 4]);
+        for a in 0..4 {
+            let travel = (velocity[a] - reference_velocity[a]) * self.dt * stretch;
+            (travels[a], sizes[a]) = (travel.abs(), high[a] - low[a]);
+            low[a] = max(low[a] + min(travel, -tiny), -T::LARGEST);
+            high[a] = min(high[a] + max(travel, tiny), T::LARGEST);
+        }
+        let greatest = |[x, y, z, _]: [T; 4]| max(max(x, y), z);
+        let fast = greatest(travels) > self.fast_travel
+            && greatest(travels) > self.fast_travel + greatest(sizes) * T::narrow(2.0);
+        (Aabb { min: [low[0], low[1], low[2]], max: [high[0], high[1], high[2]] }, fast && self.can_follow(moving))
+    }
+
+    /// Whether the box is far enough from overflow to be a path.
+    #[inline]
+    pub fn can_follow(&self, moving: &MovingBox<T>) -> bool {
+        let limit = T::RANGE * T::narrow(4.0);
+        Aabb { min: [-limit; 3], max: [limit; 3] }.contains(&moving.aabb)
+    }
+
+    /// A path that holds the box at every time, with room for the rounding of `sweep`.
+    #[inline]
+    pub fn path(&self, moving: &MovingBox<T>) -> Path<T> {
+        let travel = (widen3(moving.velocity) - widen3(self.reference_velocity)) * self.dt.widen();
+        let start = moving.aabb.widened();
+        let padded = |shift: Vec3| {
+            let slack = |a: usize, x: f64| {
+                2.0 * T::ROUNDOFF * (x + shift[a]).abs() + 64.0 * f64::EPSILON * shift[a].abs() + T::SMALLEST_NORMAL
+            };
+            let min = from_fn(|a| start.min[a] + shift[a] - slack(a, start.min[a]));
+            let max = from_fn(|a| start.max[a] + shift[a] + slack(a, start.max[a]));
+            Aabb::around(&Aabb { min, max }).intersection(&Aabb::everything())
+        };
+        Path { start: padded(Vec3::zeros()), end: padded(travel) }
+    }
+}

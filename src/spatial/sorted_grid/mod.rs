@@ -1,0 +1,9 @@
+//! The sorted hash grid: one level of cells, chosen, sorted, scanned and searched.
+
+pub(crate) mod hash;
+pub(crate) mod lattice;
+pub(crate) mod level;
+pub(crate) mod plan;
+pub(crate) mod scan;
+pub(crate) mod sort;
+mod walk;

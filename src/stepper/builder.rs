@@ -1,0 +1,70 @@
+//! The stepper's settings.
+
+use super::guards::Guards;
+use crate::geometry::{Boundary, Scalar};
+use nalgebra::Vector3;
+
+/// Options for a [`Stepper`](crate::Stepper). They are checked by [`build`](Self::build).
+///
+/// The ideal model has endlessly many collisions in a finite time when spheres collapse, rest or
+/// are squeezed. The guards below bound them. Their lengths are shares of a sphere's radius, so
+/// the defaults suit any units.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct StepperBuilder<T: Scalar> {
+    pub(super) boundary: Boundary<T>,
+    pub(super) gravity: Vector3<T>,
+    pub(super) guards: Guards,
+}
+
+impl<T: Scalar> Default for StepperBuilder<T> {
+    fn default() -> Self {
+        let guards = Guards { collapse_distance: 1e-6, rest_height: 1e-4, stall_limit: 1_000_000, event_budget: None };
+        Self { boundary: Boundary::open(), gravity: Vector3::zeros(), guards }
+    }
+}
+
+impl<T: Scalar> StepperBuilder<T> {
+    /// Makes space periodic: `[T; 3]` for a box from zero, or a [`Boundary`] for an origin or only
+    /// some axes. Positions outside are wrapped.
+    pub fn periodic(mut self, boundary: impl Into<Boundary<T>>) -> Self {
+        self.boundary = boundary.into();
+        self
+    }
+
+    /// A uniform acceleration of the dynamic spheres.
+    pub fn gravity(mut self, gravity: impl Into<Vector3<T>>) -> Self {
+        self.gravity = gravity.into();
+        self
+    }
+
+    /// Against inelastic collapse: after 16 quick collisions in a row, a sphere's next is elastic
+    /// if the two have closed by less than this since the last. The default is 1e-6, and 0 turns
+    /// it off.
+    pub fn collapse_distance(mut self, share_of_radius: f64) -> Self {
+        self.guards.collapse_distance = share_of_radius;
+        self
+    }
+
+    /// Against resting contact: under gravity a sphere that rests on an obstacle hops this high,
+    /// and collisions slower than that hop are elastic. The default is 1e-4. A larger value makes
+    /// piles cheaper and livelier.
+    pub fn rest_height(mut self, share_of_radius: f64) -> Self {
+        self.guards.rest_height = share_of_radius;
+        self
+    }
+
+    /// Against squeezing: a sphere is [crushed](crate::Error::Crushed) after this many collisions
+    /// in a row with under 1e-9 of its radius between them. The default is a million.
+    pub fn stall_limit(mut self, collisions: u32) -> Self {
+        self.guards.stall_limit = collisions;
+        self
+    }
+
+    /// How many events one call may take before it [gives up](crate::Error::BudgetSpent). The
+    /// default is 50 million, and 10,000 more for each body.
+    pub fn event_budget(mut self, events: u64) -> Self {
+        self.guards.event_budget = Some(events);
+        self
+    }
+}

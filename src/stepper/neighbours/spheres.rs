@@ -1,0 +1,219 @@
+//! Where the dynamic spheres are: in boxes along their flights, or in Verlet lists.
+
+use super::boxes::{BoxEnds, FlightBox, horizon};
+use crate::geometry::Aabb;
+use crate::narrow_phase::quadratic::Quadratic;
+use crate::spatial::dynamic_grid::candidates::Candidates;
+use crate::spatial::dynamic_grid::grid::DynamicGrid;
+use crate::spatial::periodic::for_each_overlap;
+use crate::spatial::verlet::{VerletList, VerletLists};
+use crate::stepper::particles::flight::Flight;
+use crate::stepper::particles::state::{Particles, Role};
+use crate::stepper::queue::event::ScheduledEvent;
+use crate::support::math::{Vec3, max_norm};
+use crate::support::simd::{dispatch, set_lanes};
+use alloc::vec::Vec;
+use core::ops::ControlFlow::{Break, Continue};
+use fearless_simd::Simd;
+
+/// A sphere that has to predict anyway takes a new list from this share of the way to the edge of
+/// its old one, squared, and so spares an event.
+const EARLY_RENEWAL: f64 = 0.8;
+
+/// All at once they come from the sorted grid. One at a time they are kept in a dynamic one.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Spheres {
+    pub grid: DynamicGrid,
+    /// Empty while the spheres have boxes.
+    pub lists: VerletLists,
+    ends: BoxEnds,
+}
+
+impl Spheres {
+    /// Gives each sphere a box of the length that `travel` says, and tells `boxed`.
+    pub fn in_boxes(
+        particles: &Particles,
+        typical_size: f64,
+        travel: impl Fn(u32) -> f64,
+        mut boxed: impl FnMut(u32, &FlightBox),
+    ) -> Self {
+        let (mut grid, mut ends) = (DynamicGrid::new(typical_size, false), BoxEnds::default());
+        ends.make_room(particles.index_end());
+        grid.make_room(particles.index_end());
+        let renew = |sphere| {
+            let new = ends.renew(particles, sphere, travel(sphere));
+            boxed(sphere, &new);
+            (sphere, new.size)
+        };
+        let sizes: Vec<_> = particles.with_role(Role::Sphere).map(renew).collect();
+        grid.fill(sizes.into_iter(), &|sphere| ends.aabb(particles, sphere));
+        Self { grid, lists: VerletLists::default(), ends }
+    }
+
+    /// `None` if a list overflows. Every sphere must suit lists of this skin.
+    pub fn in_verlet_lists(particles: &Particles, skin: f64) -> Option<Self> {
+        let spheres: Vec<_> = particles.with_role(Role::Sphere).collect();
+        let centres = (0..particles.index_end() as u32).map(|body| particles.present(body).position());
+        let mut lists = VerletLists::new(skin, centres);
+        spheres.iter().all(|&sphere| is_near_origin(&lists.of(sphere).centre(), skin)).then_some(())?;
+        let boxes: Vec<_> = (0..particles.index_end() as u32).map(|body| list_box(&lists, particles, body)).collect();
+        let box_of = |sphere: u32| boxes[sphere as usize];
+        let linked = for_each_overlap(&spheres, &box_of, &particles.periods, &mut |a, b, image| {
+            let from = lists.of(a).centre() - particles.periods.shift(image);
+            let near = lists.is_near(&from, b, particles.sphere_radius(a) + particles.sphere_radius(b));
+            if near && lists.link(a, b).is_none() { Break(()) } else { Continue(()) }
+        });
+        linked.continue_value()?;
+        let mut grid = DynamicGrid::new(3.0 * skin, true);
+        grid.make_room(particles.index_end());
+        grid.fill(spheres.iter().map(|&sphere| (sphere, 2.0 * particles.sphere_radius(sphere) + skin)), &box_of);
+        Some(Self { grid, lists, ends: BoxEnds::default() })
+    }
+
+    /// Verlet lists know nothing of gravity, filters or sensors, and see only a neighbour's nearest
+    /// image. Sizes far from the skin would waste or overflow them.
+    pub fn suit_verlet_lists(particles: &Particles, skin: f64, mut spheres: impl Iterator<Item = u32>) -> bool {
+        let suits = |radius: f64| {
+            let roomy = particles.periods.sides.iter().all(|&side| side == 0.0 || side > 4.0 * radius + 4.5 * skin);
+            roomy && (0.125 * skin..4.0 * skin).contains(&radius)
+        };
+        let plain = particles.gravity == Vec3::zeros() && particles.sensor_count == 0 && !particles.filtered;
+        plain && (1e-30..1e30).contains(&skin) && spheres.all(|sphere| suits(particles.radii[sphere as usize]))
+    }
+
+    #[inline(always)]
+    pub fn has_lists(&self) -> bool {
+        !self.lists.is_empty()
+    }
+
+    /// For a body of any role that has just been added.
+    pub fn make_room_for(&mut self, particles: &Particles, body: u32) {
+        self.grid.make_room(particles.index_end());
+        if self.has_lists() { self.lists.make_room_for(body) } else { self.ends.make_room(particles.index_end()) }
+    }
+
+    pub fn aabb(&self, particles: &Particles, sphere: u32) -> Aabb<f64> {
+        box_of(&self.lists, &self.ends, particles)(sphere)
+    }
+
+    #[inline(never)]
+    pub fn renew_box(&mut self, particles: &Particles, sphere: u32, travel: f64) -> FlightBox {
+        debug_assert!(!self.has_lists());
+        dispatch!(simd => {
+            let new = self.ends.renew(particles, sphere, travel);
+            self.grid.put(simd, sphere, &new.aabb, new.size, &|sphere| self.ends.aabb(particles, sphere));
+            new
+        })
+    }
+
+    pub fn is_near_edge_of_list(&self, particles: &Particles, sphere: u32) -> bool {
+        let moved = particles.present(sphere).position() - self.lists.of(sphere).centre();
+        moved.norm_squared() > EARLY_RENEWAL * 0.25 * self.lists.skin * self.lists.skin
+    }
+
+    /// When the sphere has moved half the skin, or its flight expires.
+    #[inline(always)]
+    pub fn list_horizon(&self, particles: &Particles, sphere: u32, present: &Flight) -> ScheduledEvent {
+        let moved = present.position() - self.lists.of(sphere).centre();
+        horizon(particles, sphere, Quadratic::new(&moved, &present.velocity(), 0.5 * self.lists.skin).exit()).0
+    }
+
+    /// Centres a sphere's Verlet list on it. After `None` the lists are unfit for use.
+    #[inline(never)]
+    pub fn renew_list(&mut self, particles: &Particles, sphere: u32, scratch: &mut Candidates) -> Option<()> {
+        dispatch!(simd => self.renew_list_with(simd, particles, sphere, scratch))
+    }
+
+    #[inline(always)]
+    fn renew_list_with<S: Simd>(
+        &mut self,
+        simd: S,
+        particles: &Particles,
+        sphere: u32,
+        scratch: &mut Candidates,
+    ) -> Option<()> {
+        let (Self { grid, lists, .. }, radius) = (self, particles.sphere_radius(sphere));
+        let mut new = VerletList::new(sphere, particles.present(sphere).position());
+        is_near_origin(&new.centre(), lists.skin).then_some(())?;
+        let aabb = lists.cover(&new.centre(), radius);
+        for image in grid.images(&aabb, &particles.periods) {
+            let shift = particles.periods.shift(image);
+            grid.search_with(simd, &aabb, &shift, scratch);
+            let from = new.centre() - shift;
+            for group in scratch.ids().chunks(32) {
+                let is_near = |other: u32| {
+                    lists.is_near(&from, other, radius + particles.sphere_radius(other)) & (other != sphere)
+                };
+                let near = group.iter().rev().fold(0, |mask, &other| mask << 1 | u32::from(is_near(other)));
+                for other in set_lanes(near).map(|lane| group[lane]) {
+                    // A search may repeat a sphere.
+                    if new.find(other) == 0 {
+                        new.push(other)?;
+                    }
+                }
+            }
+        }
+        lists.replace(sphere, &new)?;
+        grid.put(simd, sphere, &aabb, 2.0 * radius + lists.skin, &|sphere| list_box(lists, particles, sphere));
+        Some(())
+    }
+
+    pub fn remove(&mut self, particles: &Particles, sphere: u32) {
+        if self.has_lists() {
+            let emptied = self.lists.replace(sphere, &VerletList::new(sphere, Vec3::zeros()));
+            debug_assert!(emptied.is_some(), "an empty list fills no other");
+        }
+        self.grid.remove(sphere, &box_of(&self.lists, &self.ends, particles));
+    }
+
+    pub fn rehash(&mut self, particles: &Particles) {
+        self.grid.rehash_all(&box_of(&self.lists, &self.ends, particles));
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, body: u32) {
+        if self.has_lists() {
+            self.lists.prefetch(body);
+        } else {
+            self.grid.prefetch_place(body);
+            self.ends.prefetch(body);
+        }
+    }
+
+    /// Panics unless each sphere is in the grid, and in a Verlet list that leaves nobody out.
+    #[cfg(feature = "internals")]
+    pub fn validate(&self, particles: &Particles) {
+        let spheres: Vec<_> = particles.with_role(Role::Sphere).collect();
+        if !self.has_lists() {
+            return self.grid.validate(&spheres, &|sphere| self.ends.remainder(particles, sphere, 0.5));
+        }
+        assert!(Self::suit_verlet_lists(particles, self.lists.skin, spheres.iter().copied()));
+        self.grid.validate(&spheres, &|sphere| self.aabb(particles, sphere));
+        self.lists.validate();
+        for (at, &sphere) in spheres.iter().enumerate() {
+            let list = self.lists.of(sphere);
+            let moved = (particles.present(sphere).position() - list.centre()).norm();
+            assert!(moved <= 0.5 * self.lists.safe_skin(), "sphere {sphere} has left its Verlet list");
+            assert!(list.neighbours().iter().all(|&other| particles.role(other) == Role::Sphere));
+            for &other in &spheres[..at] {
+                let apart = particles.periods.nearest_image(self.lists.of(other).centre() - list.centre()).norm();
+                let within = particles.sphere_radius(sphere) + particles.sphere_radius(other) + self.lists.skin;
+                assert!(apart > within || list.find(other) != 0, "sphere {sphere} doesn't list {other}");
+            }
+        }
+    }
+}
+
+/// Any farther out, and a list's centre would be too coarse.
+fn is_near_origin(centre: &Vec3, skin: f64) -> bool {
+    max_norm(centre) < 5e5 * skin
+}
+
+#[inline(always)]
+fn list_box(lists: &VerletLists, particles: &Particles, sphere: u32) -> Aabb<f64> {
+    lists.cover(&lists.of(sphere).centre(), particles.radii[sphere as usize])
+}
+
+fn box_of(lists: &VerletLists, ends: &BoxEnds, particles: &Particles) -> impl Fn(u32) -> Aabb<f64> {
+    move |sphere| if lists.is_empty() { ends.aabb(particles, sphere) } else { list_box(lists, particles, sphere) }
+}

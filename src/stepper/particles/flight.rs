@@ -1,0 +1,87 @@
+//! A body's motion from one of its own events to the next.
+//!
+//! A position is always worked out from the start of the flight, so looking at a body rounds
+//! nothing. But a long flight would make it coarse, and would leave the periodic box far behind. So
+//! a flight *expires* at a time that depends on nothing but itself, and the body starts a new one
+//! from where it then is.
+
+use super::clock::Instant;
+use crate::geometry::{Aabb, Periods};
+use crate::narrow_phase::advancement::closing_time;
+use crate::support::math::{Vec3, max, max_norm, min};
+
+/// A flight may cover this many radii, and half its distance from the origin. Its rounding then
+/// stays near that of the position itself, and any journey takes a logarithmic number of flights.
+const RADII: f64 = 64.0;
+/// It may also last this share of the time on the clock, which is well above the clock's resolution.
+const CLOCK_SHARE: f64 = 1e-24;
+/// It may leave the periodic box by this share of a period, so that a sphere that rattles on a face
+/// isn't wrapped each time.
+const OVERSHOOT: f64 = 1.0 / 256.0;
+
+/// Position, velocity and the time of both. One cache line, which predictions load whole.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+pub(crate) struct Flight(pub [f64; 8]);
+
+impl Flight {
+    #[inline(always)]
+    pub fn new(position: Vec3, velocity: Vec3, start: Instant) -> Self {
+        Self([position.x, position.y, position.z, velocity.x, velocity.y, velocity.z, start.rounded, start.residue])
+    }
+
+    #[inline(always)]
+    pub fn position(&self) -> Vec3 {
+        Vec3::new(self.0[0], self.0[1], self.0[2])
+    }
+
+    #[inline(always)]
+    pub fn velocity(&self) -> Vec3 {
+        Vec3::new(self.0[3], self.0[4], self.0[5])
+    }
+
+    #[inline(always)]
+    pub fn start(&self) -> Instant {
+        Instant { rounded: self.0[6], residue: self.0[7] }
+    }
+
+    #[inline(always)]
+    pub fn at(&self, time: Instant, gravity: &Vec3) -> Self {
+        let elapsed = time.since(self.start());
+        let gained = gravity * elapsed;
+        Self::new(self.position() + (self.velocity() + gained * 0.5) * elapsed, self.velocity() + gained, time)
+    }
+
+    /// How long it lasts. It may give `None` instead if that is longer than `unless_over`.
+    #[inline(always)]
+    pub fn duration(&self, radius: f64, gravity: &Vec3, walls: &Aabb<f64>, unless_over: f64) -> Option<f64> {
+        let (position, velocity) = (self.position(), self.velocity());
+        let range = 0.5 * max_norm(&position) + RADII * radius + CLOCK_SHARE * self.0[6] * max_norm(&velocity) + 1e-150;
+        let room = |a: usize| [min(position[a] - walls.min[a], range), min(walls.max[a] - position[a], range)];
+        let is_far = |a: usize| {
+            let covered = (velocity[a].abs() + 0.5 * gravity[a].abs() * unless_over) * unless_over;
+            1.001 * covered < min(room(a)[0], room(a)[1])
+        };
+        if is_far(0) & is_far(1) & is_far(2) {
+            return None;
+        }
+        let leaves = |a: usize| {
+            let [behind, ahead] = room(a).map(|room| max(room, 0.0));
+            if gravity[a] == 0.0 {
+                // At rest on a wall this is NaN, which `min` skips.
+                return if velocity[a] < 0.0 { behind } else { ahead } / velocity[a].abs();
+            }
+            let reaches = |room: f64, side: f64| {
+                closing_time(room, side * velocity[a], side * gravity[a]).unwrap_or(f64::INFINITY)
+            };
+            min(reaches(behind, 1.0), reaches(ahead, -1.0))
+        };
+        Some(min(leaves(0), min(leaves(1), min(leaves(2), f64::INFINITY))))
+    }
+}
+
+/// Where flights expire in periodic space.
+pub(crate) fn walls_around(periods: &Periods) -> Aabb<f64> {
+    let margin = periods.sides.map(|side| if side > 0.0 { OVERSHOOT * side } else { f64::INFINITY });
+    Aabb::new(periods.origin - margin, periods.origin + periods.sides + margin)
+}

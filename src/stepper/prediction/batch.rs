@@ -1,0 +1,213 @@
+//! A sphere against spheres, eight at a time: the stepper's inner loop.
+//!
+//! Each lane gets the bits that `predict_pair` would give. Gravity pulls two spheres alike, so once
+//! both are brought to their common start, the quadratic is that of straight motion. For each eight
+//! partners:
+//!
+//! 1. Load their flights, a cache line each, and transpose them.
+//! 2. Bring whichever flight is the older up to the start of the other. A sphere that has just
+//!    collided is `FRESH`: its own flight is the newest, and two such spheres share steps 1 and 2.
+//! 3. Solve the quadratic, and offer the lanes that hit.
+
+use super::pair::{common_start, predict_pair};
+use crate::geometry::Image;
+use crate::narrow_phase::event::EventKind;
+use crate::narrow_phase::quadratic::{Quadratic, first_root};
+use crate::spatial::verlet::{MOST_NEIGHBOURS, VerletList};
+use crate::stepper::particles::clock::Instant;
+use crate::stepper::particles::flight::Flight;
+use crate::stepper::particles::state::Particles;
+use crate::stepper::queue::event::{Action, Earliest, EventCode};
+use crate::support::math::{Vec3, min};
+use crate::support::simd::{inlined, set_lanes};
+use fearless_simd::{f64x2, f64x8, prelude::*};
+
+/// As many partners as a mask has bits.
+const GROUP: usize = 32;
+const IMPACT: Action = Action::Meet(EventKind::Impact);
+
+/// Position and velocity.
+type Motion<S> = [f64x8<S>; 6];
+
+/// Eight pairs at their common starts.
+struct Eight<S: Simd> {
+    partners: Motion<S>,
+    radii: f64x8<S>,
+    /// How long after the sphere's own flight each common start is.
+    own_age: f64x8<S>,
+}
+
+/// Numbers `k` and `k + 1` of eight flights.
+#[inline(always)]
+fn two_fields<S: Simd>(simd: S, flights: &[&[f64; 8]; 8], k: usize) -> (f64x8<S>, f64x8<S>) {
+    let two = inlined(
+        #[inline(always)]
+        |a: usize| {
+            f64x2::from_slice(simd, &flights[a][k..k + 2])
+                .interleave(f64x2::from_slice(simd, &flights[a + 1][k..k + 2]))
+        },
+    );
+    let (a, b, c, d) = (two(0), two(2), two(4), two(6));
+    (a.0.combine(b.0).combine(c.0.combine(d.0)), a.1.combine(b.1).combine(c.1.combine(d.1)))
+}
+
+/// The operations of `Flight::at`.
+#[inline(always)]
+fn advanced<S: Simd>(mut motion: Motion<S>, age: f64x8<S>, gravity: Option<&Vec3>) -> Motion<S> {
+    for a in 0..3 {
+        if let Some(gravity) = gravity {
+            let gained = age * gravity[a];
+            motion[a] += (motion[a + 3] + gained * 0.5) * age;
+            motion[a + 3] += gained;
+        } else {
+            motion[a] += motion[a + 3] * age;
+        }
+    }
+    motion
+}
+
+impl<S: Simd> Eight<S> {
+    #[inline(always)]
+    fn gather<const FRESH: bool>(
+        simd: S,
+        particles: &Particles,
+        ids: &[u32; 8],
+        start: Instant,
+        gravity: Option<&Vec3>,
+    ) -> Self {
+        let mut flights = [&[0.0; 8]; 8];
+        flights.iter_mut().zip(ids).for_each(|(flight, &id)| *flight = &particles.flights[id as usize].0);
+        let radii = match particles.common_radius() {
+            Some(radius) => f64x8::simd_from(simd, radius),
+            None => f64x8::from_fn(simd, |lane| particles.radii[ids[lane] as usize]),
+        };
+        let ((x, y), (z, vx)) = (two_fields(simd, &flights, 0), two_fields(simd, &flights, 2));
+        let ((vy, vz), (rounded, residue)) = (two_fields(simd, &flights, 4), two_fields(simd, &flights, 6));
+        let newer_by = (rounded - start.rounded) + (residue - start.residue);
+        let age = if FRESH { -newer_by } else { (-newer_by).max(0.0) };
+        Self { partners: advanced([x, y, z, vx, vy, vz], age, gravity), radii, own_age: newer_by.max(0.0) }
+    }
+
+    /// The offsets and velocities of the partners, as seen from the sphere.
+    #[inline(always)]
+    fn seen_from<const FRESH: bool>(&self, flight: &Flight, gravity: Option<&Vec3>) -> [[f64x8<S>; 3]; 2] {
+        let mut own = self.partners;
+        for (lanes, &value) in own.iter_mut().zip(&flight.0) {
+            *lanes = f64x8::simd_from(self.radii.simd, value);
+        }
+        let (own, other) = (if FRESH { own } else { advanced(own, self.own_age, gravity) }, &self.partners);
+        [
+            [other[0] - own[0], other[1] - own[1], other[2] - own[2]],
+            [other[3] - own[3], other[4] - own[4], other[5] - own[5]],
+        ]
+    }
+}
+
+#[inline(always)]
+fn start_of<const FRESH: bool>(particles: &Particles, sphere: u32, partner: u32) -> Instant {
+    debug_assert!(!FRESH || particles.flights[sphere as usize].start() == particles.now);
+    if FRESH { particles.now } else { common_start(particles, sphere, partner) }
+}
+
+/// One sphere's quadratics against a group. Few of them hit, so roots are taken one by one.
+#[derive(Clone, Copy)]
+pub(crate) struct Coefficients([[f64; GROUP]; 3]);
+
+impl Coefficients {
+    pub const NONE: Self = Self([[0.0; GROUP]; 3]);
+}
+
+/// Offers the events of each sphere with one image of the partners. Two spheres must be `FRESH`.
+#[inline(always)]
+pub(crate) fn predict_candidates<S: Simd, const N: usize, const FRESH: bool>(
+    simd: S,
+    particles: &Particles,
+    spheres: &[u32; N],
+    (partners, image): (&[u32], Image),
+    scratch: &mut [Coefficients; N],
+    earliest: &mut [Earliest; N],
+) {
+    const { assert!(N == 1 || FRESH) };
+    let (shift, start) = (particles.periods.shift(image), particles.flights[spheres[0] as usize].start());
+    let (gravity, sensing) =
+        (Some(&particles.gravity).filter(|&pull| *pull != Vec3::zeros()), particles.sensor_count > 0);
+    for group in partners.chunks(GROUP) {
+        let mut hits = [0; N];
+        for (at, ids) in (0..GROUP).step_by(8).zip(group.chunks(8)) {
+            let mut padded = [0; 8];
+            (0..).zip(&mut padded).for_each(|(lane, id)| *id = ids[(ids.len() - 1).min(lane)]);
+            let eight = Eight::gather::<FRESH>(simd, particles, &padded, start, gravity);
+            for k in 0..N {
+                let ([x, y, z], velocity) =
+                    eight.seen_from::<FRESH>(&particles.flights[spheres[k] as usize], gravity).into();
+                let contact_distance = eight.radii + particles.sphere_radius(spheres[k]);
+                let quadratic =
+                    Quadratic::of_lanes([x + shift.x, y + shift.y, z + shift.z], velocity, contact_distance);
+                for (row, lanes) in scratch[k].0.iter_mut().zip([quadratic.b, quadratic.c, quadratic.discriminant]) {
+                    lanes.store_slice(&mut row[at..at + 8]);
+                }
+                // A pair with a sensor may have an event without closing.
+                let found = if sensing { quadratic.enters() | quadratic.c.simd_le(0.0) } else { quadratic.enters() };
+                hits[k] |= (found.to_bitmask() as u32) << at;
+            }
+        }
+        for k in 0..N {
+            let (sphere, [b, c, discriminant]) = (spheres[k], &scratch[k].0);
+            let lanes = set_lanes(hits[k] & u32::MAX >> (GROUP - group.len()));
+            if sensing || particles.filtered {
+                lanes.for_each(|lane| predict_pair(particles, sphere, group[lane], image, &mut earliest[k]));
+                continue;
+            }
+            let mut kept = earliest[k];
+            for lane in lanes {
+                let (partner, delay) = (group[lane], first_root(b[lane], c[lane], discriminant[lane], 0.0));
+                let time = start_of::<FRESH>(particles, sphere, partner).after(delay);
+                kept.offer(time, EventCode::with_partner(IMPACT, sphere, partner, image));
+            }
+            earliest[k] = kept;
+        }
+    }
+}
+
+/// Offers a sphere's impacts with the nearest images of those in its Verlet list. The events name
+/// no image. So many lanes hit that all roots are taken, and the earliest two are found without a
+/// branch.
+#[inline(always)]
+pub(crate) fn predict_listed<S: Simd, const FRESH: bool>(
+    simd: S,
+    particles: &Particles,
+    sphere: u32,
+    list: &VerletList,
+    earliest: &mut Earliest,
+) {
+    let (flight, sides) = (&particles.flights[sphere as usize], &particles.periods.sides);
+    let (zero, never) = (f64x8::simd_from(simd, 0.0), f64x8::simd_from(simd, f64::INFINITY));
+    let age = if FRESH { 0.0 } else { particles.age(sphere) };
+    let (mut delays, mut waits, mut first, mut second) =
+        ([0.0; MOST_NEIGHBOURS], [never; MOST_NEIGHBOURS / 8], never, never);
+    for (k, ids) in list.slots.as_chunks().0.iter().enumerate().take(list.neighbours().len().div_ceil(8).max(2)) {
+        let eight = Eight::gather::<FRESH>(simd, particles, ids, flight.start(), None);
+        let ([mut offset, velocity], behind) = (eight.seen_from::<FRESH>(flight, None), -eight.own_age + age);
+        for a in 0..3 {
+            // The list vouches for the image that is nearest now, not at the common start.
+            let present = if FRESH { offset[a] } else { offset[a] + velocity[a] * behind };
+            offset[a] -=
+                present.abs().simd_gt(0.5 * sides[a]).select(f64x8::simd_from(simd, sides[a]).copysign(present), zero);
+        }
+        let entries = Quadratic::of_lanes(offset, velocity, eight.radii + particles.sphere_radius(sphere)).entries();
+        entries.store_slice(&mut delays[8 * k..8 * k + 8]);
+        waits[k] = if FRESH { entries } else { entries - behind };
+        (first, second) = (first.min(waits[k]), second.min(first.max(waits[k])));
+    }
+    // The waits from now are rounded, so whatever is within a rounding of the second is offered too.
+    let runner_up = first.simd_eq(first.reduce_min()).select(second, first).reduce_min();
+    let limit = min(runner_up, earliest.limit().since(particles.now));
+    let (limit, mut lanes) = (min(limit + 1e-12 * (limit.abs() + age), f64::MAX), 0);
+    for (at, waits) in (0..).step_by(8).zip(waits) {
+        lanes |= (waits.simd_le(limit).to_bitmask() as u32) << at;
+    }
+    for lane in set_lanes(lanes) {
+        let time = start_of::<FRESH>(particles, sphere, list.slots[lane]).after(delays[lane]);
+        earliest.offer(time, EventCode::with_partner(IMPACT, sphere, list.slots[lane], [0; 3]));
+    }
+}

@@ -1,0 +1,4 @@
+//! What happens next.
+
+pub(super) mod event;
+pub(super) mod event_queue;

@@ -1,0 +1,236 @@
+//! The stepper type: creating it and running it.
+
+use super::admit::{check, definition, in_range};
+use super::bodies::needs_template;
+use super::builder::StepperBuilder;
+use super::contact::Contact;
+use super::engine::event_loop::{Hooks, Responder};
+use super::engine::parts::Engine;
+use super::particles::clock::Instant;
+use super::particles::state::Particles;
+use super::report::Report;
+use super::response::Collision;
+use crate::error::{Fault, Result, check_count};
+use crate::geometry::{Periods, RigidBody, Scalar, narrow3, widen3};
+use crate::narrow_phase::event::Event;
+use crate::support::flow::Flow;
+#[cfg(feature = "internals")]
+use crate::support::validate::Validate;
+use alloc::collections::BTreeMap;
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::ControlFlow::Break;
+
+/// Moves dynamic spheres from collision to collision, exactly, among fixed or kinematic obstacles
+/// of any shape. No time is lost and no speed is capped.
+///
+/// State and clock are `f64` for both scalars. Without edits, runs that reach the same time give
+/// bit-identical events, however the time is cut into calls and from any clone.
+///
+/// ```
+/// use sweptgrid::{RigidBody, Stepper};
+///
+/// let ball = RigidBody::sphere([0.0, 5.5, 0.0], 0.5).with_restitution(0.5);
+/// let floor = RigidBody::half_space([0.0; 3], [0.0, 1.0, 0.0]);
+/// let mut stepper = Stepper::builder().gravity([0.0, -10.0, 0.0]).build(vec![ball, floor])?;
+/// let mut bounces = Vec::new();
+/// stepper.advance_with(2.25, |event| bounces.push(event.time))?;
+/// assert_eq!(bounces, [1.0, 2.0]);
+/// # Ok::<(), sweptgrid::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Stepper<T: Scalar> {
+    pub(crate) engine: Engine,
+    /// The bodies that the particles don't describe in full.
+    pub(super) templates: BTreeMap<usize, RigidBody<T>>,
+    totals: Report,
+}
+
+impl<T: Scalar> fmt::Debug for Stepper<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stepper").field("len", &self.len()).field("time", &self.time()).finish_non_exhaustive()
+    }
+}
+
+impl<T: Scalar> StepperBuilder<T> {
+    /// A stepper at time 0.
+    ///
+    /// # Errors
+    /// If a body or an option is bad, a half-space crosses a periodic axis, or a body cannot be
+    /// stepped exactly: a dynamic one that is no sphere, or a spinning obstacle.
+    pub fn build(self, bodies: Vec<RigidBody<T>>) -> Result<Stepper<T>> {
+        let (periods, gravity) = (self.boundary.checked()?, widen3(self.gravity));
+        self.guards.check()?;
+        in_range("gravity", gravity.as_slice())
+            .and(in_range("the period", periods.sides.as_slice()))
+            .and(in_range("the boundary's origin", periods.origin.as_slice()))
+            .map_err(Fault::argument)?;
+        check_count(bodies.len())?;
+        bodies.iter().enumerate().try_for_each(|(index, body)| check(body, index, &periods))?;
+        let mut particles = Particles::new(gravity, periods, bodies.len());
+        bodies.iter().for_each(|body| _ = particles.insert(definition(body)));
+        let engine = Engine::new(particles, self.guards);
+        let templates = bodies.into_iter().enumerate().filter(|(_, body)| needs_template(body)).collect();
+        Ok(Stepper { engine, templates, totals: Report::default() })
+    }
+}
+
+impl<T: Scalar> Stepper<T> {
+    /// A stepper in open space without gravity.
+    ///
+    /// # Errors
+    /// As for [`StepperBuilder::build`].
+    pub fn new(bodies: Vec<RigidBody<T>>) -> Result<Self> {
+        Self::builder().build(bodies)
+    }
+
+    /// Options: a periodic box, gravity and the guards.
+    pub fn builder() -> StepperBuilder<T> {
+        StepperBuilder::default()
+    }
+
+    /// The time since its creation.
+    pub fn time(&self) -> f64 {
+        self.engine.particles.now.rounded
+    }
+
+    /// The sums since its creation, calls that ended in an error included.
+    pub fn totals(&self) -> Report {
+        Report { elapsed: self.time(), ..self.totals }
+    }
+
+    /// Runs for `dt`.
+    ///
+    /// # Errors
+    /// If `dt` is bad, the [event budget](StepperBuilder::event_budget) runs out, or a sphere is
+    /// crushed. Progress is kept, and the stepper stays usable.
+    pub fn advance(&mut self, dt: impl Into<f64>) -> Result<Report> {
+        self.run(self.end_of(dt.into())?, Hooks::default())
+    }
+
+    /// Runs until `time`.
+    ///
+    /// # Errors
+    /// As for [`advance`](Self::advance), or if that time has passed.
+    pub fn advance_to(&mut self, time: impl Into<f64>) -> Result<Report> {
+        self.run(self.checked(time.into())?, Hooks::default())
+    }
+
+    /// Like [`advance`](Self::advance), showing each event to `visit`. If that breaks, the
+    /// stepper stops just after the event.
+    ///
+    /// # Errors
+    /// As for `advance`.
+    pub fn advance_with<R: Flow>(&mut self, dt: impl Into<f64>, visit: impl FnMut(&Event<T>) -> R) -> Result<Report> {
+        self.run_with(self.end_of(dt.into())?, None, visit)
+    }
+
+    /// Like [`advance_to`](Self::advance_to), with a visitor.
+    ///
+    /// # Errors
+    /// As for `advance_to`.
+    pub fn advance_to_with<R: Flow>(
+        &mut self,
+        time: impl Into<f64>,
+        visit: impl FnMut(&Event<T>) -> R,
+    ) -> Result<Report> {
+        self.run_with(self.checked(time.into())?, None, visit)
+    }
+
+    /// Like [`advance_with`](Self::advance_with), letting `respond` change the outcome of each
+    /// impact before it is applied.
+    ///
+    /// ```
+    /// use sweptgrid::{RigidBody, Stepper};
+    ///
+    /// let mover = RigidBody::sphere([0.0; 3], 0.5).with_velocity([2.0, 0.0, 0.0]);
+    /// let mut stepper = Stepper::<f64>::new(vec![mover, RigidBody::sphere([2.0, 0.0, 0.0], 0.5)])?;
+    /// stepper.advance_with_response(1.0, |contact| contact.set_restitution(0.5), |_| {})?;
+    /// assert_eq!(stepper.body(1).unwrap().velocity().x, 1.5);
+    /// # Ok::<(), sweptgrid::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for `advance`, or if the response sets a bad number. That impact is then still to come.
+    pub fn advance_with_response<R: Flow>(
+        &mut self,
+        dt: impl Into<f64>,
+        mut respond: impl FnMut(&mut Contact<T>),
+        visit: impl FnMut(&Event<T>) -> R,
+    ) -> Result<Report> {
+        let periods = self.engine.particles.periods;
+        let mut respond = |collision: &mut Collision| Contact::offer(collision, &periods, &mut respond);
+        self.run_with(self.end_of(dt.into())?, Some(&mut respond), visit)
+    }
+
+    /// Runs to just after the next event and gives it, or for `dt` if there is none by then.
+    ///
+    /// # Errors
+    /// As for [`advance`](Self::advance).
+    pub fn next_event(&mut self, dt: impl Into<f64>) -> Result<Option<Event<T>>> {
+        let mut next = None;
+        self.advance_with(dt, |event| {
+            next = Some(*event);
+            Break(())
+        })?;
+        Ok(next)
+    }
+
+    /// The sum is taken on the full clock, so a step is never lost in the rounding of the time.
+    fn end_of(&self, dt: f64) -> Result<Instant> {
+        Fault::if_negative("the time step dt", dt).map_err(Fault::argument)?;
+        self.checked(self.time() + dt)?;
+        Ok(self.engine.particles.now.after(dt))
+    }
+
+    fn checked(&self, until: f64) -> Result<Instant> {
+        in_range("the time to reach", &[until])
+            .and(Fault::unless(until >= self.time(), "the time to reach", until, "no earlier than the stepper's"))
+            .map_err(Fault::argument)?;
+        // Adding zero clears the sign of -0.
+        Ok(Instant::at(until + 0.0))
+    }
+
+    fn run_with<R: Flow>(
+        &mut self,
+        until: Instant,
+        respond: Option<Responder>,
+        mut visit: impl FnMut(&Event<T>) -> R,
+    ) -> Result<Report> {
+        let periods = self.engine.particles.periods;
+        let mut visit = |event: &Event<f64>| visit(&narrowed(event, &periods)).flow();
+        self.run(until, Hooks { respond: respond.map(|respond| respond as _), visit: Some(&mut visit) })
+    }
+
+    fn run(&mut self, until: Instant, mut hooks: Hooks) -> Result<Report> {
+        let start = self.engine.particles.now;
+        let outcome = self.engine.run(until, &mut hooks);
+        let elapsed = self.engine.particles.now.since(start);
+        let report = Report { elapsed, ..core::mem::take(&mut self.engine.response.totals) };
+        self.totals = self.totals.plus(&report);
+        outcome.map(|()| report)
+    }
+}
+
+fn narrowed<T: Scalar>(
+    &Event { time, pair, point, normal, kind, conservative, impulse }: &Event<f64>,
+    periods: &Periods,
+) -> Event<T> {
+    Event {
+        time,
+        pair,
+        point: periods.wrap_as(point.coords).into(),
+        normal: narrow3(normal),
+        kind,
+        conservative,
+        impulse: T::narrow(impulse),
+    }
+}
+
+#[cfg(feature = "internals")]
+impl<T: Scalar> Validate for Stepper<T> {
+    fn validate(&self) {
+        self.engine.validate();
+        assert!(self.templates.keys().all(|&index| self.engine.particles.contains(index)));
+    }
+}

@@ -1,0 +1,228 @@
+//! How long boxes are, and whether spheres have Verlet lists. It changes speed, and nothing else.
+//!
+//! A longer box is renewed less often but has more neighbours. All bodies share one length, which
+//! follows the counts of both. A body that flies on and on earns a longer box of its own, so that
+//! crossing empty space takes a logarithmic number of events. The constants are set by the
+//! `stepper` benchmark.
+
+use super::particles::state::{Particles, Role};
+use crate::spatial::sorted_grid::hash::bulk_extent;
+use crate::support::buffer;
+use crate::support::math::{max, median, min, sample, sqrt};
+use crate::support::simd::prefetch;
+use crate::support::threshold::threshold;
+use alloc::vec::Vec;
+
+/// What a prediction costs before its first candidate, in candidate spheres.
+const FIXED_COST: f64 = 20.0;
+/// What a candidate obstacle costs, likewise.
+pub(super) const OBSTACLE_COST: u32 = 4;
+/// The skin of Verlet lists, in typical diameters. A thicker one lasts longer, but overflows them.
+const SKIN: f64 = 0.5;
+/// Verlet lists pay while the mean free flight is under this many diameters,
+const LONGEST_FLIGHT: f64 = 0.15;
+/// and fewer than this share of the predictions are for a new list.
+const MOST_RENEWALS: f64 = 0.3;
+
+/// The size of things in a scene, from a sample of its spheres.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scale {
+    /// Positive, even if the spheres have no size.
+    pub diameter: f64,
+    /// A first guess at the length of a box.
+    travel: f64,
+}
+
+impl Scale {
+    pub fn of(particles: &Particles) -> Self {
+        let spheres: Vec<_> = particles.with_role(Role::Sphere).collect();
+        let (count, sampled) = (spheres.len(), sample(spheres.len(), 128).map(|at| spheres[at]));
+        let mut radii: Vec<_> = sampled.clone().map(|body| particles.radii[body as usize]).collect();
+        let diameter = if count == 0 { 1.0 } else { 2.0 * median(&mut radii) };
+        let centres = sampled.map(|body| particles.present(body).position().into());
+        let extent = if count == 0 { [0.0; 3] } else { bulk_extent(centres) };
+        let spacing = libm::cbrt(extent.iter().map(|side| side + diameter).product::<f64>() / count.max(1) as f64);
+        let travel = max(min(2.2 * (spacing - 0.92 * diameter), 1.6 * spacing), 0.25 * diameter);
+        let travel = if travel > 0.0 { travel } else { 1.0 };
+        Self { diameter: if diameter > 0.0 { diameter } else { travel }, travel }
+    }
+}
+
+/// How a body has fared since its last collision.
+#[derive(Clone, Copy, Debug, Default)]
+struct History {
+    /// Boxes used up.
+    streak: u32,
+    /// How many times its box has been made four times longer.
+    boost: u8,
+}
+
+/// Since the length was last reviewed, over the spheres with no boost.
+#[derive(Clone, Copy, Debug, Default)]
+struct BoxCounts {
+    predictions: u64,
+    renewals: u64,
+    candidates: u64,
+}
+
+/// Since Verlet lists were last reviewed.
+#[derive(Clone, Copy, Debug, Default)]
+struct FlightCounts {
+    collisions: u64,
+    /// The length of the flights before them, each counted up to a diameter.
+    flown: f64,
+    renewals: u64,
+}
+
+/// What a review asks for.
+pub(super) enum Advice {
+    /// The length of the boxes has changed, so their cells should.
+    Rehash,
+    UseBoxes,
+    UseVerletLists,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Tuning {
+    pub scale: Scale,
+    /// The length of a box, along the axis on which its body moves most.
+    pub travel: f64,
+    histories: Vec<History>,
+    boxes: BoxCounts,
+    flights: FlightCounts,
+    /// How often Verlet lists were given up, and how many reviews must pass before the next try.
+    failures: u32,
+    wait: u64,
+}
+
+impl Tuning {
+    pub fn new(scale: Scale) -> Self {
+        let (boxes, flights) = Default::default();
+        Self { scale, travel: scale.travel, histories: Vec::new(), boxes, flights, failures: 0, wait: 0 }
+    }
+
+    /// Starts the length of the boxes afresh.
+    pub fn rescale(&mut self, scale: Scale) {
+        (self.scale, self.travel, self.boxes) = (scale, scale.travel, BoxCounts::default());
+    }
+
+    pub fn make_room(&mut self, bodies: usize) {
+        buffer::resize(&mut self.histories, bodies, History::default());
+    }
+
+    pub fn skin(&self) -> f64 {
+        SKIN * self.scale.diameter
+    }
+
+    /// The length of the body's next box.
+    #[inline(always)]
+    pub fn travel_of(&self, body: u32, radius: f64) -> f64 {
+        let boost = u64::from(self.histories[body as usize].boost);
+        // The floor lets the boosts of a speck reach any distance.
+        max(self.travel, 0.125 * radius + 1e-90) * f64::from_bits((1023 + 2 * boost) << 52)
+    }
+
+    /// After a collision or an edit.
+    #[inline(always)]
+    pub fn forget(&mut self, body: u32) {
+        self.histories[body as usize] = History::default();
+    }
+
+    #[inline(always)]
+    pub fn note_collision(&mut self, flown: f64) {
+        self.flights.collisions += 1;
+        self.flights.flown += min(flown, self.scale.diameter);
+    }
+
+    #[inline(always)]
+    pub fn note_renewal(&mut self, body: u32, role: Role) {
+        self.flights.renewals += u64::from(role == Role::Sphere);
+        let streak = &mut self.histories[body as usize].streak;
+        *streak = streak.saturating_add(1);
+    }
+
+    /// Notes a sphere's prediction from a box.
+    #[inline(always)]
+    pub fn note_prediction(&mut self, sphere: u32, candidates: u32) {
+        let history = self.histories[sphere as usize];
+        if history.boost == 0 {
+            self.boxes.predictions += 1;
+            self.boxes.renewals += u64::from(history.streak > 0);
+            self.boxes.candidates += u64::from(candidates);
+        }
+        self.adjust_boost(sphere, candidates);
+    }
+
+    /// A longer box is earned once renewals have cost as much as its extra candidates might.
+    #[inline(always)]
+    pub fn adjust_boost(&mut self, body: u32, candidates: u32) {
+        let history = &mut self.histories[body as usize];
+        if history.streak >= candidates.saturating_mul(2).saturating_add(6) {
+            history.boost = history.boost.saturating_add(1);
+        } else if history.boost > 0 && candidates > history.streak {
+            history.boost -= 1;
+        }
+    }
+
+    /// A flight that expired before its box did has no use for a longer one.
+    pub fn note_expiry(&mut self, body: u32) {
+        self.histories[body as usize].streak = 0;
+    }
+
+    /// Waiting ever longer after each failure keeps the cost of switching amortised.
+    pub fn note_verlet_failure(&mut self) {
+        self.failures += 1;
+        self.wait = 1 << self.failures.min(20);
+    }
+
+    /// Reviews come after work in proportion to the bodies, which is what acting on one costs.
+    #[inline(always)]
+    pub fn review(&mut self, particles: &Particles, has_lists: bool) -> Option<Advice> {
+        let per_body =
+            |times: usize, bodies: usize, least: usize| (threshold(times, 1) * bodies + threshold(least, 4)) as u64;
+        if self.boxes.predictions + self.boxes.candidates / 32 > per_body(4, particles.sphere_count, 1024) {
+            self.review_length()
+        } else if self.flights.collisions + self.flights.renewals > per_body(2, particles.index_end(), 256) {
+            self.review_verlet_lists(has_lists)
+        } else {
+            None
+        }
+    }
+
+    /// Moves the length towards the cheapest.
+    #[cold]
+    fn review_length(&mut self) -> Option<Advice> {
+        let (counts, diameter) = (core::mem::take(&mut self.boxes), self.scale.diameter);
+        let renewed = (counts.renewals as f64 / counts.predictions as f64).clamp(1e-4, 0.999);
+        let candidates = counts.candidates as f64 / counts.predictions as f64;
+
+        // The share of the cost that a slightly longer box saves, and the share that it adds.
+        let saving = -libm::log(renewed) * renewed / (1.0 - renewed);
+        let growth = 2.0 * self.travel / (self.travel + 2.0 * diameter);
+        let adding = growth * (candidates + 0.1) / (candidates + FIXED_COST) * 1.5;
+        let (ratio, before) = (saving / adding, self.travel);
+        if !(0.55..1.8).contains(&ratio) {
+            let factor = sqrt(sqrt(ratio)).clamp(0.5, 2.0) * min(200.0 / max(candidates, 1.0), 1.0);
+            self.travel = (self.travel * factor).clamp(0.05 * diameter, 1e12 * diameter);
+        }
+        (self.travel != before).then_some(Advice::Rehash)
+    }
+
+    #[cold]
+    fn review_verlet_lists(&mut self, has_lists: bool) -> Option<Advice> {
+        let (FlightCounts { collisions, flown, renewals }, waiting) =
+            (core::mem::take(&mut self.flights), self.wait > 0);
+        self.wait = self.wait.saturating_sub(1);
+        let seldom_renewed = (renewals as f64) < MOST_RENEWALS * (collisions + renewals) as f64;
+        if has_lists {
+            return (!seldom_renewed).then_some(Advice::UseBoxes);
+        }
+        let dense = flown < LONGEST_FLIGHT * self.scale.diameter * collisions as f64;
+        (seldom_renewed && dense && !waiting).then_some(Advice::UseVerletLists)
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, body: u32) {
+        prefetch(self.histories.as_ptr().wrapping_add(body as usize));
+    }
+}

@@ -1,0 +1,82 @@
+//! One hash over pairs, events, queries and a stepper run, on every instruction set that this
+//! machine has and on several thread counts.
+
+use sweptgrid::internals::{limit_register_width, stepper_caches};
+use sweptgrid::{Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep};
+
+/// It changes with the order of the output, which a release may do, and with nothing else.
+const GOLDEN: u64 = 6_477_806_748_534_929_831;
+
+fn packed(pair: Pair) -> u64 {
+    (pair.indices().0 as u64) << 32 | pair.indices().1 as u64
+}
+
+fn fingerprint() -> u64 {
+    let mut state = 1u64;
+    let mut unit = || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 40) as f32 / (1 << 24) as f32
+    };
+    let body = |k: usize| {
+        let (centre, velocity) = (
+            [0; 3].map(|_| 70.0 * unit()),
+            [0; 3].map(|_| (unit() - 0.5) * if k.is_multiple_of(97) { 90.0 } else { 0.4 }),
+        );
+        if k.is_multiple_of(50) {
+            RigidBody::cuboid(centre, [9.0 * unit(), 0.1, 0.2])
+        } else {
+            RigidBody::sphere(centre, 0.4)
+        }
+        .with_velocity(velocity)
+    };
+    let bodies: Vec<_> = (0..45_000).map(body).collect();
+    let mut hash = 0u64;
+    let mut mix = |word: u64| hash = (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+
+    let mut grid = SpatialHashGrid::default();
+    grid.populate_swept(&bodies, 1.0).unwrap();
+    grid.query_pairs().iter().for_each(|pair| mix(packed(*pair)));
+    for event in Sweep::default().events(&bodies, 1.0).unwrap() {
+        mix(event.time.to_bits() ^ packed(event.pair) ^ u64::from(event.normal.x.to_bits()));
+    }
+    for pair in bodies[..400].chunks(2) {
+        let (origin, query) = (pair[0].position(), grid.query(&bodies).matching(|index| index >= 400));
+        let hit = query.first_hit(&Ray::new(origin, pair[1].position() - origin));
+        mix(hit.map_or(0, |hit| (hit.index as u64) << 32 | u64::from(hit.time.to_bits())));
+        mix(query.nearest(origin, f32::INFINITY).unwrap().index as u64);
+    }
+    let mut points = PointGrid::periodic(1.0, [70.0; 3]).unwrap();
+    points.rebuild(&bodies.iter().map(|body| body.position().cast::<f64>()).collect::<Vec<_>>()).unwrap();
+    points.for_each_pair_within(1.0, |i, j, offset| mix((i << 20 | j) as u64 ^ offset.x.to_bits()));
+    // The first fluid is stepped with boxes, and the second is dense enough for Verlet lists.
+    for radius in [0.4, 0.49] {
+        let sphere = |(k, body): (usize, &RigidBody<f32>)| {
+            RigidBody::sphere([k % 10, k / 10 % 10, k / 100].map(|step| step as f32), radius)
+                .with_velocity(body.velocity())
+        };
+        let mut stepper = Stepper::builder()
+            .periodic([10.0; 3])
+            .build(bodies[..1000].iter().enumerate().map(sphere).collect())
+            .unwrap();
+        stepper.advance_with(1.0, |event| mix(event.time.to_bits() ^ packed(event.pair))).unwrap();
+        assert_eq!(stepper_caches(&stepper).verlet_lists, radius > 0.45);
+    }
+    hash
+}
+
+#[test]
+fn every_instruction_set_and_thread_count_gives_the_same_bits() {
+    let mut done = Vec::new();
+    for bits in [128, 256, 512] {
+        let level = limit_register_width(bits);
+        if done.contains(&level) {
+            continue;
+        }
+        for threads in [1, 2, 5] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            assert_eq!(pool.install(fingerprint), GOLDEN, "{level} on {threads} threads");
+        }
+        println!("{level} gives the golden hash");
+        done.push(level);
+    }
+}
