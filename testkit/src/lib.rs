@@ -12,3 +12,4 @@ pub mod layouts;
 pub mod naive;
 pub mod random;
 pub mod scenes;
+pub mod stepping;

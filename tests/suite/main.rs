@@ -9,6 +9,7 @@ mod properties;
 mod queries;
 mod real_data;
 mod stepper;
+mod stepper_properties;
 mod stored;
 
 #[path = "../../examples/compare/boxes.rs"]

@@ -1,8 +1,6 @@
 //! Seeded random cases against independent oracles. `SWEPTGRID_EFFORT` multiplies their number.
 
-use sweptgrid_testkit::checks::{
-    self, broadphase, dense, events, for_seeds, pairs, points, queries, stepper, structures,
-};
+use sweptgrid_testkit::checks::{self, broadphase, events, for_seeds, pairs, points, queries, structures};
 use sweptgrid_testkit::random::Random;
 
 macro_rules! in_both_scalars {
@@ -30,16 +28,6 @@ in_both_scalars! {
 #[test]
 fn larger_scenes_match_brute_force() {
     for_seeds(8, |random| pairs::check_with::<f32>(random, 2500));
-}
-
-#[test]
-fn the_stepper_keeps_its_invariants() {
-    for_seeds(200, stepper::check);
-}
-
-#[test]
-fn a_dense_fluid_keeps_its_invariants() {
-    for_seeds(80, dense::check);
 }
 
 /// In these, a path runs along the low edge of a level whose rows lie end to end in the table.

@@ -1,0 +1,26 @@
+//! What a case of a stepper property reached.
+
+/// The seeded tests add these up, so that a property cannot pass by doing little.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outcome {
+    /// Whether its allowance of events ran out before its last round did.
+    pub cut_short: bool,
+    /// How many dynamic spheres it started with.
+    pub spheres: usize,
+    /// How many fixed obstacles it started with, half-spaces aside.
+    pub fixed: usize,
+    /// How many kinematic obstacles it started with, half-spaces aside.
+    pub kinematic: usize,
+    /// Adds, removes and teleports of fixed obstacles.
+    pub fixed_edits: u64,
+    pub collisions: u64,
+    pub sensor_events: u64,
+    /// The sensor events in which neither body was dynamic.
+    pub obstacle_sensor_events: u64,
+    /// The most images in which one sensor pair was seen to overlap at once.
+    pub most_images: i64,
+    /// Calls that ended with `BudgetSpent`.
+    pub budgets_spent: u64,
+    /// Calls that ended with `Crushed`.
+    pub crushes: u64,
+}

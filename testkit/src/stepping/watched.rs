@@ -1,0 +1,364 @@
+//! A stepper whose every call is checked.
+
+use super::crush::confined_chain;
+use super::sensors::{Count, Ledger};
+use super::{Outcome, Placed, Space};
+use crate::bodies::corrupt;
+use crate::random::{Random, Vec3, cast, wide};
+use std::fmt::Debug;
+use std::ops::ControlFlow;
+use sweptgrid::nalgebra::convert;
+use sweptgrid::{BodyKind, Contact, Error, Event, EventKind, RigidBody, Scalar, Shape, Stepper, StepperBuilder};
+
+/// The twin takes one event a call, so it never spends this.
+const TWIN_BUDGET: u64 = 1 << 18;
+
+/// What a case is run with, and held to.
+#[derive(Clone, Copy, Debug)]
+pub struct Rules {
+    pub space: Space,
+    pub gravity: Vec3,
+    /// Whether every body has a restitution of 1.
+    pub elastic: bool,
+    /// For lengths, and relative for energies.
+    pub tolerance: f64,
+    /// The events of one call.
+    pub budget: u64,
+    /// The events of the whole case, after which it is cut short.
+    pub allowance: u64,
+}
+
+/// A stepper and its twin, which gets the same edits but has another budget, has its time cut
+/// differently, and must agree in every bit.
+pub struct Watched<T: Scalar> {
+    stepper: Stepper<T>,
+    twin: Stepper<T>,
+    rules: Rules,
+    /// By index. They are up to date whenever a public method returns.
+    placed: Vec<Option<Placed<T>>>,
+    ledger: Ledger,
+    /// Until time moves on from this, a teleport's sensor events may be still to come.
+    teleported_at: Option<f64>,
+    /// Bodies are placed clear of each other, so only a solid kinematic one can take their room.
+    may_crush: bool,
+    outcome: Outcome,
+}
+
+/// Makes a call that may change the stepper. Every such call goes through here.
+fn change<T: Scalar, R>(stepper: &mut Stepper<T>, call: impl FnOnce(&mut Stepper<T>) -> R) -> R {
+    call(stepper)
+}
+
+/// A stepper that must go on exactly as this one would.
+fn equivalent<T: Scalar>(stepper: &Stepper<T>) -> Stepper<T> {
+    stepper.clone()
+}
+
+/// Sets the restitution, and then the velocities that follow from it as if they were the caller's own.
+fn soften<T: Scalar>(contact: &mut Contact<T>, restitution: f64) {
+    contact.set_restitution(convert(restitution));
+    let [a, b] = contact.velocities();
+    contact.set_velocities(a, b);
+}
+
+impl<T: Scalar> Watched<T> {
+    /// `guards` has every setting that the rules don't give.
+    pub fn new(guards: StepperBuilder<T>, rules: Rules, bodies: Vec<RigidBody<T>>) -> Self {
+        let builder = guards.periodic(rules.space.boundary()).gravity(cast(rules.gravity));
+        let count = |kind| {
+            let bounded = bodies.iter().filter(|body| !matches!(body.shape(), Shape::HalfSpace { .. }));
+            bounded.filter(|body| body.kind() == kind).count()
+        };
+        let [spheres, fixed, kinematic] = [BodyKind::Dynamic, BodyKind::Fixed, BodyKind::Kinematic].map(count);
+        let mut watched = Self {
+            may_crush: bodies.iter().any(can_press),
+            twin: builder.clone().event_budget(TWIN_BUDGET).build(bodies.clone()).unwrap(),
+            stepper: builder.event_budget(rules.budget).build(bodies).unwrap(),
+            rules,
+            placed: Vec::new(),
+            ledger: Ledger::default(),
+            teleported_at: None,
+            outcome: Outcome { spheres, fixed, kinematic, ..Outcome::default() },
+        };
+        watched.ledger = watched.survey();
+        watched
+    }
+
+    pub fn stepper(&self) -> &Stepper<T> {
+        &self.stepper
+    }
+
+    /// The bodies as they are now, with their indices.
+    pub fn bodies(&self) -> impl Iterator<Item = (usize, &Placed<T>)> + Clone {
+        self.placed.iter().enumerate().filter_map(|(index, placed)| Some((index, placed.as_ref()?)))
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        self.outcome
+    }
+
+    /// Runs for `dt`, through spent budgets and taking out a sphere at each crush, with a response that
+    /// sets this restitution if there is one. False if the case is cut short, and must end.
+    pub fn advance(&mut self, random: &mut Random, dt: f64, restitution: Option<f64>) -> bool {
+        if random.chance(0.2) {
+            self.twin = equivalent(&self.twin);
+        }
+        let (end, mut energy, mut calls) = (self.stepper.time() + dt, self.energy(), 0u32);
+        loop {
+            // The clock is finer than `time`, so only a later end brings both to the same instant.
+            let now = self.stepper.time();
+            let result = self.call(end.max(now.next_up()) - now, restitution);
+            calls += 1;
+            self.outcome.cut_short =
+                result.is_err() && self.outcome.collisions + self.outcome.sensor_events >= self.rules.allowance;
+            // Measuring all pairs at every spent budget would cost more than the run.
+            if matches!(result, Err(Error::BudgetSpent { .. })) && !calls.is_power_of_two() && !self.outcome.cut_short {
+                continue;
+            }
+            self.check_state(result.is_ok());
+            self.check_energy(energy, self.rules.elastic && restitution.is_none());
+            if let Err(Error::Crushed { body, .. }) = result {
+                assert!(self.may_crush, "sphere {body} is crushed, but nothing could press on it");
+                let chain = confined_chain(&self.rules.space, &self.placed, body);
+                // Taking out another sphere of the chain makes room for this one too.
+                self.remove(random.pick(&chain.unwrap_or_else(|| panic!("sphere {body} is crushed, but has room"))));
+                energy = self.energy();
+            }
+            if result.is_ok() || self.outcome.cut_short {
+                return result.is_ok();
+            }
+        }
+    }
+
+    /// One call of the stepper, which the twin then follows from event to event.
+    fn call(&mut self, dt: f64, restitution: Option<f64>) -> Result<(), Error> {
+        let Rules { elastic, tolerance, budget, .. } = self.rules;
+        let (start, mut contacts, mut events) = (self.stepper.time(), Vec::new(), Vec::new());
+        let respond = |contact: &mut Contact<T>| {
+            let ([a, b], normal) = (contact.velocities_before().map(wide), wide(contact.normal()));
+            assert!(normal.dot(&(a - b)) >= -tolerance * (1.0 + a.norm() + b.norm()), "they part: {contact:?}");
+            assert!(!elastic || contact.restitution() == T::one());
+            contacts.push((contact.time(), contact.pair(), contact.point(), contact.normal()));
+            if let Some(restitution) = restitution {
+                soften(contact, restitution);
+            }
+        };
+        let result = change(&mut self.stepper, |stepper| {
+            stepper.advance_with_response(dt, respond, |event| events.push(*event))
+        });
+
+        let (now, delivered) = (self.stepper.time(), events.len() as u64);
+        assert!([start].into_iter().chain(events.iter().map(|event| event.time)).chain([now]).is_sorted());
+        let mut impacts = events.iter().filter(|event| event.kind == EventKind::Impact);
+        for &contact in &contacts {
+            let impact = impacts.next().map(|event| (event.time, event.pair, event.point, event.normal));
+            assert_eq!(Some(contact), impact, "the response and the visitor saw different impacts");
+        }
+        assert_eq!(impacts.next(), None, "an impact had no response");
+        self.outcome.collisions += contacts.len() as u64;
+        self.outcome.sensor_events += delivered - contacts.len() as u64;
+        let totals = self.stepper.totals();
+        assert_eq!((totals.collisions, totals.sensor_events), (self.outcome.collisions, self.outcome.sensor_events));
+
+        // The twin also stops once where nothing happens.
+        if let Some(first) = events.first().filter(|first| first.time > start + 1e-6) {
+            self.idle_twin_to(0.5 * (start + first.time));
+        }
+        for event in &events {
+            assert_eq!(self.step_twin(event.time, restitution), Ok(Some(*event)), "the twin took another course");
+            self.check_event(event);
+        }
+        match result {
+            Ok(report) => {
+                assert!(now == start + dt && delivered <= budget, "{delivered} events of {budget}, until {now}");
+                assert_eq!(report.collisions + report.sensor_events, delivered);
+                self.idle_twin_to(now);
+                assert!(self.stepper.bodies().eq(self.twin.bodies()), "the twin ended elsewhere");
+            }
+            // Fewer events would mean that an ordinary scene met the limit on housekeeping.
+            Err(Error::BudgetSpent { time, budget: told, .. }) => {
+                assert_eq!((time, told, delivered), (now, budget, budget), "the budget was not spent exactly");
+                self.outcome.budgets_spent += 1;
+            }
+            Err(ref error @ Error::Crushed { time, .. }) => {
+                assert_eq!((time, self.step_twin(now, restitution)), (now, Err(error.clone())));
+                self.outcome.crushes += 1;
+            }
+            Err(error) => panic!("{error}"),
+        }
+        result.map(drop)
+    }
+
+    fn idle_twin_to(&mut self, time: f64) {
+        let visit = |event: &Event<T>| -> () { panic!("only the twin had {event:?}") };
+        change(&mut self.twin, |twin| twin.advance_to_with(time, visit)).unwrap();
+    }
+
+    /// The twin's next event, which is expected at this time.
+    fn step_twin(&mut self, time: f64, restitution: Option<f64>) -> Result<Option<Event<T>>, Error> {
+        let dt = time - self.twin.time() + 1.0;
+        change(&mut self.twin, |twin| {
+            let (Some(restitution), mut next) = (restitution, None) else { return twin.next_event(dt) };
+            let stop = |event: &Event<T>| {
+                next = Some(*event);
+                ControlFlow::Break(())
+            };
+            twin.advance_with_response(dt, |contact| soften(contact, restitution), stop).map(|_| next)
+        })
+    }
+
+    /// Checks an event against the twin's bodies, as it has stopped there.
+    fn check_event(&mut self, event: &Event<T>) {
+        let (Rules { space, tolerance, .. }, (i, j)) = (self.rules, event.pair.indices());
+        let [a, b] = [i, j].map(|index| Placed::new(self.twin.body(index).expect("an event's bodies exist")));
+        assert!(space.is_wrapped(wide(event.point)), "{event:?} is outside the box");
+        if event.kind == EventKind::Impact {
+            assert!(a.blocks(&b), "{event:?} is between bodies that pass through each other");
+            let gap = space.least_gap(&a, &b, 1e-3);
+            assert!(gap.abs() <= tolerance, "{event:?} has a gap of {gap}");
+            for (sphere, side) in [(&a, 1.0), (&b, -1.0)].into_iter().filter(|(body, _)| body.is_dynamic()) {
+                let surface = sphere.centre + wide(event.normal) * (side * sphere.reach);
+                let off = space.shortest(wide(event.point) - surface).norm();
+                assert!(off <= tolerance, "{event:?} is {off} from where its normal leaves the sphere");
+            }
+        } else {
+            assert!(a.senses(&b), "{event:?} is not of a sensor pair");
+            self.ledger.record(event);
+            self.outcome.obstacle_sensor_events += u64::from(!a.is_dynamic() && !b.is_dynamic());
+            // Other shapes cost too much for each image at each event, and are left to the ledger.
+            let is_cheap = [&a, &b].iter().all(|body| body.is_sphere() || body.is_half_space());
+            if is_cheap && self.teleported_at != Some(event.time) {
+                let count = Count::measure(&space, &a, &b, tolerance);
+                assert!(count.least < count.most, "no images touch at {event:?}");
+            }
+        }
+    }
+
+    /// Reads the bodies afresh, checks that no solid pair overlaps, and measures the sensor pairs.
+    fn survey(&mut self) -> Ledger {
+        let (Rules { space, tolerance, .. }, mut measured) = (self.rules, Ledger::default());
+        self.placed.clear();
+        for (index, body) in self.stepper.indices().zip(self.stepper.bodies()) {
+            assert!(space.is_wrapped(wide(body.position())), "{body:?} is outside the box");
+            self.placed.resize_with(index, || None);
+            self.placed.push(Some(Placed::new(body)));
+        }
+        for (j, b) in self.bodies() {
+            for (i, a) in self.bodies().take_while(|&(i, _)| i < j).filter(|(_, a)| space.may_touch(a, b, tolerance)) {
+                if a.blocks(b) {
+                    let gap = space.least_gap(a, b, 0.0);
+                    assert!(gap >= -tolerance, "bodies {i} and {j} overlap by {}", -gap);
+                } else if a.senses(b) {
+                    measured.set(i, j, Count::measure(&space, a, b, tolerance));
+                }
+            }
+        }
+        measured
+    }
+
+    fn check_state(&mut self, reached_end: bool) {
+        let measured = self.survey();
+        if reached_end || self.teleported_at != Some(self.stepper.time()) {
+            self.ledger.reconcile(measured);
+            self.outcome.most_images = self.outcome.most_images.max(self.ledger.most_images());
+        }
+    }
+
+    /// The energy that the spheres did not get from obstacles or guards, and the size of its terms.
+    fn energy(&self) -> [f64; 2] {
+        let spheres = self.bodies().map(|(_, placed)| placed).filter(|placed| placed.is_dynamic());
+        let fallen = spheres.map(|sphere| sphere.body.mass().into() * self.rules.gravity.dot(&sphere.centre)).sum();
+        let totals = self.stepper.totals();
+        let terms: [f64; 4] = [self.stepper.kinetic_energy(), fallen, totals.kinematic_work, totals.guard_energy];
+        [terms[0] - terms[1] - terms[2] - terms[3], terms.iter().map(|term| term.abs()).sum()]
+    }
+
+    fn check_energy(&self, [before, size_before]: [f64; 2], elastic: bool) {
+        // Gravity along a periodic axis has no potential.
+        if (0..3).all(|a| !self.rules.space.periodic[a] || self.rules.gravity[a] == 0.0) {
+            let [after, size] = self.energy();
+            let (gained, rounding) = (after - before, self.rules.tolerance * (1.0 + size_before + size));
+            assert!(gained < rounding && (!elastic || gained > -rounding), "the energy changed by {gained}");
+        }
+    }
+
+    /// Makes an edit to both steppers.
+    fn edit<R: PartialEq + Debug>(&mut self, call: impl Fn(&mut Stepper<T>) -> R) -> R {
+        let result = change(&mut self.stepper, &call);
+        assert_eq!(result, change(&mut self.twin, &call), "the twin took an edit differently");
+        result
+    }
+
+    /// Reads one body afresh after an edit.
+    fn reread(&mut self, index: usize) {
+        self.placed.resize_with(self.placed.len().max(index + 1), || None);
+        let old = std::mem::replace(&mut self.placed[index], self.stepper.body(index).map(Placed::new));
+        let is_fixed = old.iter().chain(&self.placed[index]).any(|placed| placed.body.is_fixed());
+        self.outcome.fixed_edits += u64::from(is_fixed);
+    }
+
+    /// Whether the body would be clear of all that block it, but for the one that it replaces.
+    pub fn fits(&self, body: &RigidBody<T>, replaced: Option<usize>) -> bool {
+        let others = self.bodies().filter(|&(index, _)| Some(index) != replaced).map(|(_, placed)| placed);
+        self.rules.space.fits(&Placed::new(body.clone()), others)
+    }
+
+    pub fn add(&mut self, body: &RigidBody<T>) -> usize {
+        let index = self.edit(|stepper| stepper.add(body.clone())).unwrap();
+        assert!(self.placed.get(index).is_none_or(Option::is_none), "index {index} was in use");
+        self.reread(index);
+        self.may_crush |= can_press(body);
+        // The images that a body starts inside of have no event.
+        let new = self.placed[index].as_ref().expect("it was added");
+        for (other, old) in self.placed.iter().enumerate().filter(|&(other, _)| other != index) {
+            if let Some(old) = old.as_ref().filter(|old| old.senses(new)) {
+                self.ledger.set(index, other, Count::measure(&self.rules.space, old, new, self.rules.tolerance));
+            }
+        }
+        index
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        let removed = self.edit(|stepper| stepper.remove(index));
+        assert_eq!(removed.as_ref(), self.placed[index].as_ref().map(|placed| &placed.body));
+        self.reread(index);
+        self.ledger.forget(index);
+    }
+
+    pub fn set_velocity(&mut self, index: usize, velocity: Vec3) {
+        self.edit(|stepper| stepper.set_velocity(index, cast(velocity))).unwrap();
+        self.reread(index);
+    }
+
+    pub fn teleport(&mut self, index: usize, position: Vec3) -> Result<(), Error> {
+        self.edit(|stepper| stepper.teleport(index, cast::<T>(position)))?;
+        self.reread(index);
+        self.teleported_at = Some(self.stepper.time());
+        Ok(())
+    }
+
+    /// Offers a copy of the stepper this body with raw bits in one field. Whatever it takes, it must
+    /// be able to run.
+    pub fn try_corrupted(&self, random: &mut Random, body: &RigidBody<T>, mut dt: f64) {
+        let (mut copy, wild, space) = (self.stepper.clone(), corrupt(random, body), self.rules.space);
+        // Each turn round a period is housekeeping, which no small budget bounds.
+        if space.periodic.contains(&true) {
+            dt = dt.min(random.sized(50.0, 4.0) * space.sides.min() / wide(wild.velocity()).amax());
+        }
+        // So is a flight of very many diameters, if this sphere sets the scale of the scene.
+        if let Shape::Sphere { radius, .. } = *wild.shape()
+            && radius > T::zero()
+        {
+            dt = dt.min(1e30 * radius.into());
+        }
+        if change(&mut copy, |copy| copy.add(wild)).is_ok() {
+            let result = change(&mut copy, |copy| copy.advance(dt));
+            assert!(matches!(result, Ok(_) | Err(Error::BudgetSpent { .. } | Error::Crushed { .. })), "{result:?}");
+            assert!(copy.bodies().all(|body| wide(body.position()).iter().all(|x| x.is_finite())));
+        }
+    }
+}
+
+fn can_press<T: Scalar>(body: &RigidBody<T>) -> bool {
+    body.kind() == BodyKind::Kinematic && !body.is_sensor()
+}

@@ -1,0 +1,56 @@
+//! Seeded random cases for the stepper, and how much they must reach for a pass to mean anything.
+
+use std::cell::RefCell;
+use sweptgrid_testkit::checks::{dense, for_seeds, stepper};
+use sweptgrid_testkit::random::Random;
+use sweptgrid_testkit::stepping::Outcome;
+
+struct Cases(Vec<Outcome>);
+
+impl Cases {
+    fn run(seeds: u64, check: fn(&mut Random) -> Outcome) -> Self {
+        let outcomes = RefCell::new(Vec::new());
+        for_seeds(seeds, |random| outcomes.borrow_mut().push(check(random)));
+        Self(outcomes.into_inner())
+    }
+
+    #[track_caller]
+    fn assert_mean(&self, least: f64, count: fn(&Outcome) -> u64) {
+        let mean = self.0.iter().map(count).sum::<u64>() as f64 / self.0.len() as f64;
+        assert!(mean >= least, "{mean} a case, which is under {least}");
+    }
+
+    #[track_caller]
+    fn assert_share(&self, least: f64, holds: fn(&Outcome) -> bool) {
+        let share = self.0.iter().filter(|case| holds(case)).count() as f64 / self.0.len() as f64;
+        assert!(share >= least, "it holds in {share} of the cases, which is under {least}");
+    }
+}
+
+#[test]
+fn the_stepper_keeps_its_invariants() {
+    let cases = Cases::run(200, stepper::run);
+    cases.assert_share(0.97, |case| !case.cut_short);
+    cases.assert_share(0.25, |case| case.spheres >= 100);
+    cases.assert_share(0.15, |case| case.fixed > 100);
+    cases.assert_share(0.1, |case| case.kinematic > 60);
+    cases.assert_share(0.1, |case| case.fixed_edits > 100);
+    cases.assert_share(0.08, |case| case.most_images > 1);
+    cases.assert_share(0.4, |case| case.budgets_spent > 0);
+    cases.assert_mean(400.0, |case| case.collisions);
+    cases.assert_mean(120.0, |case| case.sensor_events);
+    cases.assert_mean(10.0, |case| case.obstacle_sensor_events);
+}
+
+#[test]
+fn a_dense_fluid_keeps_its_invariants() {
+    let cases = Cases::run(120, dense::run);
+    cases.assert_share(1.0, |case| !case.cut_short);
+    cases.assert_share(0.1, |case| case.budgets_spent > 0);
+    cases.assert_mean(1000.0, |case| case.collisions);
+}
+
+#[test]
+fn a_vice_crushes_a_sphere_only_while_it_has_no_room() {
+    Cases::run(32, stepper::vice).assert_share(1.0, |case| case.crushes == 1);
+}
