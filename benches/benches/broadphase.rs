@@ -15,9 +15,9 @@ fn all_pairs(criterion: &mut Criterion) {
         let Some(scene) = Scene::named(&name) else { continue };
         let frames = std::cell::LazyCell::new(|| (0..=FRAMES).map(|frame| scene.boxes(frame)).collect::<Vec<_>>());
         group.throughput(Throughput::Elements(scene.bodies.len() as u64));
-        for peer in ["sweptgrid", "parry", "obvhs", "hash map", "rapier"]
+        for peer in ["sweptgrid", "parry binned", "parry PLOC", "obvhs", "hash map", "rapier"]
             .into_iter()
-            .take(if name.starts_with("sparse") || name.starts_with("dense") { 5 } else { 3 })
+            .take(if name.starts_with("sparse") || name.starts_with("dense") { 6 } else { 4 })
         {
             group.bench_function(BenchmarkId::from_parameter(peer), |bencher| {
                 let frames = &*frames;

@@ -8,7 +8,7 @@ use sweptgrid_benches::timing::{pool, time, wanted};
 use sweptgrid_testkit::brute::{self, assert_same};
 use sweptgrid_testkit::scenes::{Scene, names};
 
-const COLUMNS: [&str; 4] = ["sweptgrid", "parry", "obvhs", "hash map"];
+const COLUMNS: [&str; 5] = ["sweptgrid", "parry binned", "parry PLOC", "obvhs", "hash map"];
 
 fn main() {
     println!("| scene | pairs | {} | lead |", COLUMNS.join(" | "));
@@ -28,8 +28,9 @@ fn print_row(name: &str, scene: &Scene) {
     for round in 0..(200_000 / count).clamp(2, 30) {
         for mut contender in exact_contenders(&frames[0]) {
             let column = column_of(contender.as_ref());
-            // A peer that takes five times as long as another is not going to be the fastest.
-            let hopeless = |least: &[f64]| column > 1 && least[column] > 5.0 * least[1];
+            // A peer that takes five times as long as parry is not going to be the fastest. parry's
+            // builds always run, lest one interrupted frame rule out the better of them.
+            let hopeless = |least: &[f64]| column > 2 && least[column] > 5.0 * least[1].min(least[2]);
             let mut finished = true;
             for boxes in &frames[1..] {
                 finished = !hopeless(&least);

@@ -1,5 +1,6 @@
 //! Prints what dated events cost, on one thread.
 
+use parry3d::partitioning::BvhBuildStrategy;
 use parry3d::query::{ShapeCastOptions, cast_shapes};
 use parry3d::shape::Ball;
 use sweptgrid::{Aabb, RigidBody, SpatialHashGrid, Sweep};
@@ -27,7 +28,7 @@ fn main() {
     let swept: Vec<_> = plain.iter().map(swept_box).collect();
     pool(1).install(|| {
         let (mut grid, mut pairs, mut parry, mut casts) =
-            (SpatialHashGrid::default(), Vec::new(), Parry::new(&swept), 0);
+            (SpatialHashGrid::default(), Vec::new(), Parry::new(&swept, BvhBuildStrategy::Ploc), 0);
         let (mut counts, mut sweeps) = ([0; 5], [0; 5].map(|_| Sweep::default()));
         let mut runs = sweeps.iter_mut().zip(&scenes).zip(&mut counts).map(|((sweep, (_, bodies)), count)| {
             move || *count = sweep.events(bodies, 1.0).expect("the scene is valid").len()
@@ -35,6 +36,7 @@ fn main() {
         let [mut a, mut b, mut c, mut d, mut e] = [0; 5].map(|_| runs.next().expect("there are five scenes"));
         let mut pairs_only =
             || grid.populate(plain).map(|()| grid.query_pairs_into(&mut pairs)).expect("the scene is valid");
+        // Its boxes are those it was built from in every run, so parry's tree stays fresh.
         let mut with_parry = || {
             parry.frame();
             let options =

@@ -11,6 +11,7 @@ pub use rapier::Rapier;
 
 use self::obvhs::Obvhs;
 use hash_map::HashGrid;
+use parry3d::partitioning::BvhBuildStrategy;
 use sweptgrid::{Aabb, Pair, SpatialHashGrid};
 use sweptgrid_testkit::brute::{self, Pairs};
 
@@ -26,10 +27,15 @@ pub trait Contender {
     fn pairs(&mut self) -> Pairs;
 }
 
-/// Ours first. The hash map is left out where its cells would be hopelessly many or full.
+/// Ours first. parry runs with each of its builds, as neither is the better on every layout. The hash
+/// map is left out where its cells would be hopelessly many or full.
 pub fn exact_contenders(boxes: &[Aabb<f32>]) -> Vec<Box<dyn Contender>> {
-    let mut all: Vec<Box<dyn Contender>> =
-        vec![Box::<Ours>::default(), Box::new(Parry::new(boxes)), Box::new(Obvhs::new())];
+    let mut all: Vec<Box<dyn Contender>> = vec![
+        Box::<Ours>::default(),
+        Box::new(Parry::new(boxes, BvhBuildStrategy::Binned)),
+        Box::new(Parry::new(boxes, BvhBuildStrategy::Ploc)),
+        Box::new(Obvhs::new()),
+    ];
     all.extend(HashGrid::new(boxes).map(|grid| Box::new(grid) as Box<dyn Contender>));
     all
 }

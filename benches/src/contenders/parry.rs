@@ -10,6 +10,7 @@ pub fn parry_box(aabb: &Aabb<f32>) -> parry3d::bounding_volume::Aabb {
 }
 
 pub struct Parry {
+    strategy: BvhBuildStrategy,
     boxes: Vec<parry3d::bounding_volume::Aabb>,
     tree: Bvh,
     workspace: BvhWorkspace,
@@ -17,20 +18,21 @@ pub struct Parry {
 }
 
 impl Parry {
-    pub fn new(boxes: &[Aabb<f32>]) -> Self {
+    pub fn new(boxes: &[Aabb<f32>], strategy: BvhBuildStrategy) -> Self {
         let boxes: Vec<_> = boxes.iter().map(parry_box).collect();
-        Self {
-            tree: Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes),
-            boxes,
-            workspace: BvhWorkspace::default(),
-            pairs: Vec::new(),
-        }
+        let (mut tree, mut workspace) = (Bvh::from_leaves(strategy, &boxes), BvhWorkspace::default());
+        // This puts the nodes in depth-first order, which the frames then keep.
+        tree.refit(&mut workspace);
+        Self { strategy, boxes, tree, workspace, pairs: Vec::new() }
     }
 }
 
 impl Contender for Parry {
     fn name(&self) -> &'static str {
-        "parry"
+        match self.strategy {
+            BvhBuildStrategy::Binned => "parry binned",
+            BvhBuildStrategy::Ploc => "parry PLOC",
+        }
     }
 
     fn load(&mut self, boxes: &[Aabb<f32>]) {
@@ -42,17 +44,14 @@ impl Contender for Parry {
         for (leaf, &aabb) in self.boxes.iter().enumerate() {
             self.tree.insert_or_update_partially(aabb, leaf as u32, 0.0);
         }
-        self.tree.optimize_incremental(&mut self.workspace);
-        self.tree.refit(&mut self.workspace);
+        // No `optimize_incremental`: on a tree at most `FRAMES` frames old, it costs more than it saves.
+        // The tree therefore keeps its shape, and a full `refit` would reorder the nodes for nothing.
+        self.tree.refit_without_opt();
         self.pairs.clear();
         self.tree.traverse_bvtt_single_tree::<false>(&mut self.workspace, &mut |a, b| self.pairs.push((a, b)));
     }
 
     fn pairs(&mut self) -> Pairs {
-        // The tree keeps a leaf's old box where that still holds the new one.
-        let overlap = |&(a, b): &(u32, u32)| {
-            parry3d::bounding_volume::BoundingVolume::intersects(&self.boxes[a as usize], &self.boxes[b as usize])
-        };
-        sorted(self.pairs.iter().copied().filter(overlap))
+        sorted(self.pairs.iter().copied())
     }
 }
