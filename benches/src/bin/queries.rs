@@ -63,9 +63,11 @@ fn points(kind: &str, positions: &[[f32; 3]], centres: &[[f32; 3]]) {
         grid.for_each_pair_within(RADIUS, |_, _, _| count += 1);
         count.into()
     };
+    // In the tree's own order, each query finds in the cache what the last one read.
+    let in_tree_order: Vec<_> = tree.iter().map(|(item, point)| (item as usize, point)).collect();
     let their_pairs = || {
         let mut count = 0u32;
-        positions.iter().enumerate().for_each(|(i, centre)| within(centre, &mut |j, _| count += u32::from(i < j)));
+        in_tree_order.iter().for_each(|(i, centre)| within(centre, &mut |j, _| count += u32::from(*i < j)));
         count.into()
     };
     row(&format!("{kind}: all pairs within 2"), "kiddo", positions.len(), our_pairs, their_pairs);
