@@ -10,14 +10,13 @@ use crate::spatial::sorted_grid::plan::CellSize;
 use crate::support::collect::{DEFAULT_CAP, Sink, collect};
 use crate::support::math::Vec3;
 use crate::support::partition::partition;
-use crate::support::simd::{LANES, dispatch, first_lanes, set_lanes};
+use crate::support::simd::{LANES, first_lanes, set_lanes};
 use crate::support::threads::Threads;
 #[cfg(feature = "internals")]
 use crate::support::validate::Validate;
 use alloc::vec::Vec;
 use core::fmt;
 use core::ops::ControlFlow::{self, Continue};
-use fearless_simd::Simd;
 
 /// Finds when bodies first touch during a step, however fast, thin or small they are.
 ///
@@ -129,7 +128,7 @@ impl<T: Scalar> Sweep<T> {
         self.scene.populate(len, body, Some(dt), CellSize::Automatic)?;
         let scene = &self.scene;
         collect(scene.threads(), scene.tasks(), self.cap, &mut self.events, &|task, sink| {
-            scene.run(task, &mut 0, &mut |pairs| dispatch!(simd => solve(simd, pairs, body, dt, sink)))
+            scene.run(task, &mut 0, &mut |pairs| solve(pairs, body, dt, sink))
         })
     }
 
@@ -150,9 +149,7 @@ impl<T: Scalar> Sweep<T> {
     }
 }
 
-#[inline(always)]
-fn solve<S: Simd, T: Scalar, B: Bounded<T>>(
-    simd: S,
+fn solve<T: Scalar, B: Bounded<T>>(
     pairs: &[Pair],
     body: &impl Fn(usize) -> B,
     dt: T,
@@ -175,7 +172,7 @@ fn solve<S: Simd, T: Scalar, B: Bounded<T>>(
                 spheres |= 1 << lane;
             }
         }
-        let (misses, mut len) = (batch.misses(simd, dt.widen()) & spheres, 0);
+        let (misses, mut len) = (batch.misses(dt.widen()) & spheres, 0);
         for pair in set_lanes(!misses & first_lanes(pairs.len())).map(|lane| pairs[lane]) {
             pair_events(&body(pair.i as usize), &body(pair.j as usize), pair, dt, &mut |event| {
                 events[len] = event;

@@ -70,15 +70,17 @@ fn events<T: Scalar>(
     }
 }
 
+/// These pairs cost enough to hide indirect calls, so it is compiled once, whatever the caller's types.
 #[inline(never)]
 fn general_events<T: Scalar>(
-    a: &impl Bounded<T>,
-    b: &impl Bounded<T>,
+    a: &dyn Bounded<T>,
+    b: &dyn Bounded<T>,
     pair: Pair,
     dt: T,
     sensor: bool,
-    emit: &mut impl FnMut(Event<T>),
+    emit: &mut dyn FnMut(Event<T>),
 ) {
+    let (a, b) = (&a, &b);
     let exact = a.as_rigid_body().zip(b.as_rigid_body()).and_then(|(a, b)| exact_contact(a, b, dt.widen(), sensor));
     let [first, last] = exact.unwrap_or_else(|| {
         let Some((first, last)) = bounds_contact(a, b, dt) else { return [None; 2] };

@@ -5,7 +5,7 @@ use super::event::Touch;
 use super::quadratic::{Graze, Quadratic};
 use crate::geometry::{Bounded, Scalar, Shape, widen3};
 use crate::support::math::{Vec3, max, max_norm, sqrt};
-use crate::support::simd::{LANES, inlined};
+use crate::support::simd::{LANES, dispatch, inlined};
 use fearless_simd::{f64x8, prelude::*};
 
 /// The range of squares whose products neither overflow nor vanish.
@@ -84,8 +84,13 @@ impl Batch {
     }
 
     /// The lanes that surely have no impact.
+    #[inline(never)]
+    pub fn misses(&self, dt: f64) -> u32 {
+        dispatch!(simd => self.misses_with(simd, dt))
+    }
+
     #[inline(always)]
-    pub fn misses<S: Simd>(&self, simd: S, dt: f64) -> u32 {
+    fn misses_with<S: Simd>(&self, simd: S, dt: f64) -> u32 {
         let mut misses = 0;
         for at in [0, 8] {
             let load = inlined(

@@ -135,7 +135,7 @@ impl<'a, T: Scalar> SoaSliceMut<'a, T> {
     pub fn gather(mut self, proxies: &[Proxy<T>]) {
         let mut blocks = self.take(self.ids.len() / LANES * LANES);
         let far = size_of::<Proxy<T>>() * blocks.ids.len() > 1 << 19;
-        dispatch!(simd => {
+        dispatch!(narrow simd => {
             for at in (0..blocks.ids.len()).step_by(LANES) {
                 for &id in blocks.ids.get(at + 2 * LANES..at + 3 * LANES).filter(|_| far).unwrap_or_default() {
                     simd::prefetch(proxies.as_ptr().wrapping_add(id as usize));

@@ -3,6 +3,7 @@
 use super::particles::state::BodyDefinition;
 use crate::error::{BodyName, Error, Fault, Result};
 use crate::geometry::{BodyKind, Periods, RigidBody, Scalar, Shape, Tag, widen3};
+use nalgebra::{UnitQuaternion, Vector3};
 
 /// Products of four such numbers stay finite.
 const RANGE: f64 = 1e60;
@@ -53,4 +54,12 @@ pub(super) fn definition<T: Scalar>(body: &RigidBody<T>) -> BodyDefinition {
         tag: Tag::of(body),
         sensor: body.is_sensor(),
     }
+}
+
+/// Whether a body has more to it than the particles record.
+pub(super) fn needs_template<T: Scalar>(body: &RigidBody<T>) -> bool {
+    let plain = body.rotation() == UnitQuaternion::identity()
+        && body.angular_velocity() == Vector3::zeros()
+        && body.margin() == T::NIL;
+    !plain || body.kind() != BodyKind::Dynamic
 }

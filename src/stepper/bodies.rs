@@ -1,19 +1,12 @@
 //! Reading and editing the stepper's bodies.
 
-use super::admit::{check, definition};
+use super::admit::{check, definition, needs_template};
 use super::particles::state::{Particle, Role};
 use super::stepper::Stepper;
 use crate::error::{BodyName, Error, Fault, Result, check_count};
-use crate::geometry::{BodyKind, RigidBody, Scalar, narrow3, widen3};
+use crate::geometry::{RigidBody, Scalar, narrow3, widen3};
 use crate::support::math::Vec3;
-use nalgebra::{Point3, UnitQuaternion, Vector3};
-
-pub(super) fn needs_template<T: Scalar>(body: &RigidBody<T>) -> bool {
-    let plain = body.rotation() == UnitQuaternion::identity()
-        && body.angular_velocity() == Vector3::zeros()
-        && body.margin() == T::NIL;
-    !plain || body.kind() != BodyKind::Dynamic
-}
+use nalgebra::{Point3, Vector3};
 
 impl<T: Scalar> Stepper<T> {
     /// How many bodies it holds.

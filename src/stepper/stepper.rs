@@ -1,7 +1,6 @@
 //! The stepper type: creating it and running it.
 
-use super::admit::{check, definition, in_range};
-use super::bodies::needs_template;
+use super::admit::{check, definition, in_range, needs_template};
 use super::builder::StepperBuilder;
 use super::contact::Contact;
 use super::engine::event_loop::{Hooks, Responder};
@@ -99,7 +98,8 @@ impl<T: Scalar> Stepper<T> {
         Report { elapsed: self.time(), ..self.totals }
     }
 
-    /// Runs for `dt`.
+    /// Runs for `dt`. The clock is finer than [`time`](Self::time) shows, so short steps add up
+    /// however late it is.
     ///
     /// # Errors
     /// If `dt` is bad, the [event budget](StepperBuilder::event_budget) runs out, or a sphere is
@@ -176,11 +176,13 @@ impl<T: Scalar> Stepper<T> {
         Ok(next)
     }
 
-    /// The sum is taken on the full clock, so a step is never lost in the rounding of the time.
+    /// A step normally ends at the `f64` sum, as a caller's own clock does. One that this would
+    /// round by a share that matters ends between two `f64`s instead.
     fn end_of(&self, dt: f64) -> Result<Instant> {
+        const NEGLIGIBLE: f64 = 1e-11;
         Fault::if_negative("the time step dt", dt).map_err(Fault::argument)?;
-        self.checked(self.time() + dt)?;
-        Ok(self.engine.particles.now.after(dt))
+        let (rounded, exact) = (self.checked(self.time() + dt)?, self.engine.particles.now.after(dt));
+        Ok(if rounded.since(exact).abs() <= NEGLIGIBLE * dt { rounded } else { exact })
     }
 
     fn checked(&self, until: f64) -> Result<Instant> {

@@ -22,28 +22,40 @@ pub(crate) fn level() -> Level {
 
 /// Runs the expression with the token of the best instruction set.
 ///
-/// SSE4.2 shares the SSE2 kernels, as a copy of its own would add a third to the time to compile.
+/// Each set is another copy to compile. So SSE4.2 shares the SSE2 kernels, and code that fills no
+/// more than 256 bits says `narrow` and shares the AVX2 ones with AVX-512.
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 macro_rules! dispatch {
-    ($simd:pat => $kernel:expr) => {{
-        let level = $crate::support::simd::level();
-        if let Some(token) = level.as_avx512() {
-            dispatch!(@with token, $simd => $kernel)
-        } else if let Some(token) = level.as_avx2() {
+    (@below_avx512 $level:expr, $simd:pat => $kernel:expr) => {
+        if let Some(token) = $level.as_avx2() {
             dispatch!(@with token, $simd => $kernel)
         } else {
             let token = fearless_simd::Level::baseline().as_sse2().expect("the target has SSE2");
             dispatch!(@with token, $simd => $kernel)
         }
-    }};
+    };
     (@with $token:ident, $simd:pat => $kernel:expr) => {{
         let $simd = $token;
         fearless_simd::Simd::vectorize($token, #[inline(always)] || $kernel)
+    }};
+    (narrow $simd:pat => $kernel:expr) => {
+        dispatch!(@below_avx512 $crate::support::simd::level(), $simd => $kernel)
+    };
+    ($simd:pat => $kernel:expr) => {{
+        let level = $crate::support::simd::level();
+        if let Some(token) = level.as_avx512() {
+            dispatch!(@with token, $simd => $kernel)
+        } else {
+            dispatch!(@below_avx512 level, $simd => $kernel)
+        }
     }};
 }
 
 #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
 macro_rules! dispatch {
+    (narrow $simd:pat => $kernel:expr) => {
+        dispatch!($simd => $kernel)
+    };
     ($simd:pat => $kernel:expr) => {
         fearless_simd::dispatch!($crate::support::simd::level(), $simd => $kernel)
     };

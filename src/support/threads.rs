@@ -77,22 +77,36 @@ impl Threads {
     /// Like `reduce`, with scratch space: the caller's on its own thread, else a fresh one.
     pub fn reduce_with<J: Send, R: Send, W: Default>(
         self,
-        jobs: impl Iterator<Item = J>,
+        mut jobs: impl Iterator<Item = J>,
         scratch: &mut W,
         run: impl Fn(&mut W, J) -> R + Sync + Send,
         merge: impl Fn(R, R) -> R + Sync + Send,
     ) -> Option<R> {
+        self.reduce_erased(&mut jobs, scratch, &run, &merge)
+    }
+
+    /// A job is long enough to hide an indirect call, and this way no closure is compiled twice.
+    #[inline(never)]
+    fn reduce_erased<J: Send, R: Send, W: Default>(
+        self,
+        jobs: &mut dyn Iterator<Item = J>,
+        scratch: &mut W,
+        run: &(dyn Fn(&mut W, J) -> R + Sync),
+        merge: &(dyn Fn(R, R) -> R + Sync),
+    ) -> Option<R> {
         #[cfg(feature = "parallel")]
         if self.shared {
-            let jobs: Vec<_> = jobs.map(|job| Mutex::new(Some(job))).collect();
-            let per_share = jobs.len().div_ceil(SHARES_PER_THREAD * rayon::current_num_threads()).max(1);
-            let shares: Vec<_> = jobs.chunks(per_share).map(|jobs| (jobs, Mutex::new(None))).collect();
-            in_pool(shares.len(), &|share| {
-                let ((jobs, result), mut scratch) = (&shares[share], W::default());
-                *lock(result) =
-                    jobs.iter().filter_map(|job| lock(job).take()).map(|job| run(&mut scratch, job)).reduce(&merge);
+            // Each slot holds a job, and then its result.
+            let slots: Vec<_> = jobs.map(|job| Mutex::new((Some(job), None))).collect();
+            let per_share = slots.len().div_ceil(SHARES_PER_THREAD * rayon::current_num_threads()).max(1);
+            in_pool(slots.len().div_ceil(per_share), &|share| {
+                let mut scratch = W::default();
+                for slot in slots.iter().skip(share * per_share).take(per_share) {
+                    let (job, result) = &mut *lock(slot);
+                    *result = job.take().map(|job| run(&mut scratch, job));
+                }
             });
-            return shares.iter().filter_map(|(_, result)| lock(result).take()).reduce(&merge);
+            return slots.iter().filter_map(|slot| lock(slot).1.take()).reduce(merge);
         }
         jobs.map(|job| run(scratch, job)).reduce(merge)
     }

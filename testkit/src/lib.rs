@@ -12,4 +12,5 @@ pub mod layouts;
 pub mod naive;
 pub mod random;
 pub mod scenes;
+#[cfg(feature = "checks")]
 pub mod stepping;

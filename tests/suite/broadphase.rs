@@ -7,7 +7,7 @@ fn at(x: f64) -> RigidBody<f64> {
 }
 
 fn world(places: &[(u64, f64)]) -> BroadPhase<u64, f64> {
-    let mut world = BroadPhase::default();
+    let mut world = BroadPhase::new();
     places.iter().for_each(|&(key, x)| world.set(key, at(x)).unwrap());
     world.update(0.0).unwrap();
     world
@@ -102,4 +102,19 @@ fn it_holds_plain_boxes_and_a_fixed_crowd_costs_one_search() {
         world.update(1.0).unwrap();
         assert_eq!(world.pairs().count(), pairs);
     }
+}
+
+#[test]
+fn clearing_ends_every_pair_and_leaves_a_working_world() {
+    let mut world = world(&[(0, 0.0), (1, 0.75), (2, 9.0)]).with_cap(1);
+    assert!(world.contains(1) && !world.contains(3));
+    world.clear();
+    assert!(
+        world.is_empty() && !world.contains(1) && world.cast_ray([-5.0, 0.0, 0.0], [1.0, 0.0, 0.0], 99.0).is_none()
+    );
+    assert_step(&mut world, &[], &[(0, 1)]);
+    [1, 2].into_iter().for_each(|key| world.set(key, at(0.0)).unwrap());
+    assert_step(&mut world, &[(1, 2)], &[]);
+    world.set(3, at(0.0)).unwrap();
+    assert!(matches!(world.update(0.0), Err(Error::CapExceeded { cap: 1, .. })));
 }

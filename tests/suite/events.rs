@@ -2,7 +2,9 @@
 
 use approx::assert_abs_diff_eq;
 use sweptgrid::nalgebra::{Vector3, convert};
-use sweptgrid::{Aabb, Error, Event, EventKind, Filter, RigidBody, Scalar, SpatialHashGrid, Sweep, closest_approach};
+use sweptgrid::{
+    Aabb, Bounded, Error, Event, EventKind, Filter, RigidBody, Scalar, SpatialHashGrid, Sweep, closest_approach,
+};
 use sweptgrid_testkit::random::{Random, Vec3, cast, wide};
 
 fn ball(position: [f64; 3], velocity: [f64; 3]) -> RigidBody<f64> {
@@ -180,4 +182,36 @@ fn a_mesh_is_watertight_at_radius_zero() {
         bodies.push(RigidBody::sphere(target - heading * 0.5, 0.0).with_velocity(heading));
         assert!(events(&bodies).first().is_some_and(|event| wide(event.normal).dot(&heading) < 0.0), "{bodies:?}");
     }
+}
+
+#[test]
+fn a_type_that_wraps_a_body_answers_as_the_body_does() {
+    struct Entity(RigidBody<f64>);
+    impl Bounded<f64> for Entity {
+        fn aabb(&self) -> Aabb<f64> {
+            self.0.aabb()
+        }
+
+        fn as_rigid_body(&self) -> Option<&RigidBody<f64>> {
+            Some(&self.0)
+        }
+    }
+    let mut sweep = Sweep::new();
+    let found = sweep.events(&[on_x(0.0, 10.0), on_x(5.0, 0.0)].map(Entity), 1.0).unwrap();
+    assert!(found.iter().map(|event| event.time).eq([0.4]));
+
+    let rod = RigidBody::capsule([-2.0, 0.0, 0.0], [2.0, 0.0, 0.0], 0.1).with_angular_velocity([0.0, 0.0, 3.0]);
+    for body in [rod.with_margin(0.5).with_filter(Filter::new(1, 2)).sensor(), on_x(0.0, 1.0).fixed()] {
+        let answers = |body: &dyn Bounded<f64>| {
+            (body.aabb_during(1.0), body.velocity(), body.margin(), body.filter(), body.is_fixed(), body.is_sensor())
+        };
+        assert_eq!(answers(&Entity(body.clone())), answers(&body));
+    }
+}
+
+#[test]
+fn a_point_in_a_sensors_plane_enters_and_leaves_at_its_edges() {
+    let sheet = RigidBody::triangle([0.0; 3], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0]).sensor();
+    let point = RigidBody::sphere([0.0, 5.0, 0.0], 0.0).with_velocity([2.0, -8.0, 0.0]);
+    assert_times(&[sheet, point], &[1.0 / 6.0, 0.625]);
 }

@@ -3,7 +3,9 @@
 mod broadphase;
 mod events;
 mod files;
+mod geometry;
 mod golden;
+mod imports;
 mod pairs;
 mod properties;
 mod queries;

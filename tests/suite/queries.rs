@@ -2,6 +2,7 @@
 
 use sweptgrid::{Aabb, Crowd, NeighbourLists, PointGrid, Ray, RigidBody, SpatialHashGrid, spatial_key};
 use sweptgrid_testkit::checks::queries::gather;
+use sweptgrid_testkit::random::Vec3;
 
 fn points(positions: &[[f64; 3]]) -> PointGrid<f64> {
     let mut grid = PointGrid::new(1.0).unwrap();
@@ -98,4 +99,41 @@ fn a_crowd_gives_each_cells_count_and_centroid() {
 fn spatial_keys_interleave_the_axes() {
     let key = |cell: [u8; 3]| spatial_key(cell.map(f32::from), 1.0) - spatial_key([0.0f32; 3], 1.0);
     assert_eq!([[1, 0, 0], [0, 1, 0], [0, 0, 1], [2, 0, 0], [7, 7, 7]].map(key), [1, 2, 4, 8, 511]);
+}
+
+#[test]
+fn an_answer_passed_back_as_the_limit_is_found_again() {
+    let (bodies, mut grid) = ([RigidBody::cuboid([6.0f32, 0.0, 0.0], [1.0; 3])], SpatialHashGrid::default());
+    grid.populate(&bodies).unwrap();
+    let cast = |max_time| grid.cast_ray(&bodies, [0.0; 3], [3.0, 0.0, 0.0], max_time);
+    let hit = cast(f32::INFINITY).unwrap();
+    assert_eq!((hit.time, cast(hit.time), cast(hit.time.next_down())), (5.0 / 3.0, Some(hit), None));
+    let nearest = |max_radius| grid.query(&bodies).nearest([4.0, 2.0, 0.0], max_radius);
+    let found = nearest(f32::INFINITY).unwrap();
+    assert_eq!(
+        (found.distance, nearest(found.distance), nearest(found.distance.next_down())),
+        (2f32.sqrt(), Some(found), None)
+    );
+}
+
+#[test]
+fn a_ray_in_a_triangles_plane_hits_the_edge_that_it_comes_to_first() {
+    for (b, c, origin, direction, time) in [
+        ([5.0, 1.0, 0.0], [2.0, 4.0, 0.0], [-4.0, -1.0, 0.0], [5.0, 2.0, 0.0], 0.875),
+        ([4.0, 0.0, 0.0], [0.0, 4.0, 0.0], [0.0, 5.0, 0.0], [1.0, -4.0, 0.0], 1.0 / 3.0),
+        ([4.0, 0.0, 4.0], [0.0, 4.0, 12.0], [0.0, 5.0, 15.0], [1.0, -4.0, -11.0], 1.0 / 3.0),
+    ] {
+        let (bodies, mut grid) = ([RigidBody::triangle([0.0; 3], b, c)], SpatialHashGrid::default());
+        grid.populate(&bodies).unwrap();
+        let hit = grid.cast_ray(&bodies, origin, direction, f64::INFINITY).unwrap();
+        assert!((hit.time - time).abs() < 1e-15 && hit.normal.dot(&Vec3::from(direction)) < 0.0, "{hit:?}");
+    }
+}
+
+#[test]
+fn a_ray_tells_what_it_was_given() {
+    let ray = Ray::new([1.0, 2.0, 3.0], [0.0, 2.0, 0.0]);
+    assert_eq!((ray.origin(), ray.direction()), ([1.0, 2.0, 3.0].into(), [0.0, 2.0, 0.0].into()));
+    assert_eq!((ray.max_time(), ray.radius()), (f32::INFINITY, 0.0));
+    assert_eq!((ray.with_max_time(4.0).max_time(), ray.with_radius(0.5).radius()), (4.0, 0.5));
 }

@@ -1,6 +1,7 @@
 //! The stepper against known answers and physics.
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
+use sweptgrid::internals::{retune, stepper_caches};
 use sweptgrid::{Boundary, Error, Event, EventKind, RigidBody, Stepper};
 use sweptgrid_testkit::fluid::{Fluid, PUBLISHED, measure};
 use sweptgrid_testkit::naive;
@@ -309,4 +310,100 @@ fn what_cannot_be_stepped_exactly_is_refused() {
     assert!(
         [-1.0, f64::NAN, f64::INFINITY].into_iter().all(|dt| Stepper::new(vec![floor()]).unwrap().advance(dt).is_err())
     );
+}
+
+#[test]
+fn a_contacts_point_is_wrapped_as_the_events_is() {
+    let mut stepper = Stepper::builder().periodic([10.0; 3]).build(vec![on_x(9.25, 1.0), on_x(0.75, 0.0)]).unwrap();
+    let (mut contacts, mut events) = (Vec::new(), Vec::new());
+    stepper
+        .advance_with_response(1.0, |contact| contacts.push(contact.point().x), |event| events.push(event.point.x))
+        .unwrap();
+    assert_eq!((contacts, events), (vec![0.25], vec![0.25]));
+}
+
+#[test]
+fn short_steps_add_up_on_a_late_clock() {
+    let mut stepper = Stepper::new(vec![on_x(0.0, 0.0)]).unwrap();
+    stepper.advance(1e9).unwrap();
+    stepper.set_velocity(0, [1.0, 0.0, 0.0]).unwrap();
+    let elapsed: f64 = (0..100_000).map(|_| stepper.advance(1e-8).unwrap().elapsed).sum();
+    assert_abs_diff_eq!(&[xs(&stepper)[0], elapsed][..], &[1e-3; 2][..], epsilon = 1e-14);
+    assert_eq!(stepper.time(), 1e9 + 1e-3);
+
+    // Ordinary frames keep time with the caller's own sum.
+    let mut stepper = Stepper::new(vec![on_x(0.0, 1.0)]).unwrap();
+    (0..1000).for_each(|_| _ = stepper.advance(0.1).unwrap());
+    assert_eq!(
+        [stepper.time(), xs(&stepper)[0]].map(|x| (x - (0..1000).map(|_| 0.1).sum::<f64>()).abs() < 1e-13),
+        [true; 2]
+    );
+}
+
+/// Long, thin triangles crowd every cell, whatever its size.
+#[test]
+fn a_ball_stays_in_a_pipe_of_eight_thousand_triangles() {
+    let rim = |k: u32, z: f64| {
+        let (sin, cos) = (f64::from(k % 4000) * std::f64::consts::TAU / 4000.0).sin_cos();
+        [cos, sin, z]
+    };
+    let pipe = (0..4000).flat_map(|k| {
+        [rim(k + 1, 0.0), rim(k, 10.0)].map(|corner| RigidBody::triangle(rim(k, 0.0), corner, rim(k + 1, 10.0)))
+    });
+    let ball = RigidBody::sphere([0.0, 0.0, 5.0], 0.5).with_velocity([1.0, 0.0, 0.0]);
+    for (kind, indexed) in [(RigidBody::fixed as fn(_) -> _, 8000), (RigidBody::kinematic, 0)] {
+        let mut stepper = Stepper::new([ball.clone()].into_iter().chain(pipe.clone().map(kind)).collect()).unwrap();
+        let caches = stepper_caches(&stepper);
+        assert!(caches.indexed_obstacles == indexed && caches.rehashed <= 3 * 8000, "{caches:?}");
+        assert_abs_diff_eq!(stepper.next_event(1.0).unwrap().unwrap().time, 0.5, epsilon = 1e-6);
+        assert!(
+            stepper.advance(5.0).unwrap().collisions >= 5
+                && stepper.body(0).unwrap().position().xy().coords.norm() <= 0.5
+        );
+    }
+}
+
+#[test]
+fn a_half_space_sensor_is_not_entered_again_at_each_wrap() {
+    let bodies = vec![floor().sensor(), RigidBody::sphere([1.0, -5.0, 0.0], 0.5).with_velocity([1.0, 0.0, 0.0])];
+    let mut stepper =
+        Stepper::builder().periodic(Boundary::new([0.0; 3], [Some(4.0), None, None])).build(bodies).unwrap();
+    assert_eq!(run(&mut stepper, 20.0), []);
+}
+
+#[test]
+fn a_crush_ends_when_either_sphere_is_taken_out() {
+    for (side, bodies, removed) in [
+        (2.2, [on_x(0.55, 0.0), on_x(1.65, 0.0).with_mass(2.0)], 3),
+        (2.25, [on_x(0.5625, -1.0), on_x(1.625, -1.0)], 2),
+    ] {
+        let vice = [wall(0.0, 1.0).kinematic().with_velocity([1.0, 0.0, 0.0]), wall(side, -1.0)];
+        let mut stepper = Stepper::new(vice.into_iter().chain(bodies).collect()).unwrap();
+        assert!(matches!(stepper.advance_to(0.3), Err(Error::Crushed { .. })));
+        stepper.remove(removed).unwrap();
+        assert!(stepper.advance_to(0.3).unwrap().collisions > 0);
+    }
+}
+
+#[test]
+fn a_speck_falls_any_distance() {
+    for radius in [0.0, 1e-300, 1e-80] {
+        let mut stepper = Stepper::builder().gravity(GRAVITY).build(vec![RigidBody::sphere([0.0; 3], radius)]).unwrap();
+        stepper.advance(1e3).unwrap();
+        assert_relative_eq!(stepper.body(0).unwrap().position().y, -5e6, max_relative = 1e-12);
+    }
+}
+
+#[test]
+fn no_cache_shows_in_the_bits_of_a_run() {
+    for fraction in [0.01, 0.3, 0.49] {
+        let mut plain = Fluid::new(500, fraction, 4).stepper();
+        let (mut retuned, random) = (plain.clone(), &mut Random::new(2));
+        for frame in 1..=20 {
+            retune(&mut retuned, random.log_range(0.1, 10.0), frame % 2 == 0);
+            let until = f64::from(frame) * 0.02 / fraction;
+            assert!(run(&mut plain, until) == run(&mut retuned, until), "at {fraction}, frame {frame}");
+        }
+        assert!(plain.totals().collisions > 1000 && plain.bodies().eq(retuned.bodies()));
+    }
 }

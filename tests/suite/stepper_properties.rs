@@ -32,7 +32,8 @@ fn the_stepper_keeps_its_invariants() {
     let cases = Cases::run(200, stepper::run);
     cases.assert_share(0.97, |case| !case.cut_short);
     cases.assert_share(0.25, |case| case.spheres >= 100);
-    cases.assert_share(0.15, |case| case.fixed > 100);
+    cases.assert_share(0.15, |case| case.used_hashing);
+    cases.assert_share(0.15, |case| case.fixed > 100 && case.most_indexed > 100);
     cases.assert_share(0.1, |case| case.kinematic > 60);
     cases.assert_share(0.1, |case| case.fixed_edits > 100);
     cases.assert_share(0.08, |case| case.most_images > 1);
@@ -47,6 +48,8 @@ fn a_dense_fluid_keeps_its_invariants() {
     let cases = Cases::run(120, dense::run);
     cases.assert_share(1.0, |case| !case.cut_short);
     cases.assert_share(0.1, |case| case.budgets_spent > 0);
+    cases.assert_share(0.3, |case| case.used_verlet_lists);
+    cases.assert_share(0.3, |case| case.twin_differed);
     cases.assert_mean(1000.0, |case| case.collisions);
 }
 

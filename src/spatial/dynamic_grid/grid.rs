@@ -30,6 +30,9 @@ pub(crate) struct DynamicGrid {
     bounds: Aabb<f64>,
     /// Whether it is searched so seldom that it should save memory.
     compact: bool,
+    /// How many boxes it has put into fresh tables: the work that rehashing has to amortise.
+    #[cfg(feature = "internals")]
+    pub rehashed: usize,
 }
 
 impl Default for DynamicGrid {
@@ -42,7 +45,15 @@ impl DynamicGrid {
     /// Sizes from half to twice the `typical` one share a table.
     pub fn new(typical: f64, compact: bool) -> Self {
         let unit = 2.0 * max(typical, 1e-100);
-        Self { tables: Vec::new(), unit, places: Vec::new(), bounds: Aabb::empty(), compact }
+        Self {
+            tables: Vec::new(),
+            unit,
+            places: Vec::new(),
+            bounds: Aabb::empty(),
+            compact,
+            #[cfg(feature = "internals")]
+            rehashed: 0,
+        }
     }
 
     /// Fills an empty grid with ids, in order, and their sizes.
@@ -120,6 +131,10 @@ impl DynamicGrid {
 
     #[inline(never)]
     fn table_of(&mut self, class: i16, members: &[u32], box_of: BoxOf) -> Table {
+        #[cfg(feature = "internals")]
+        {
+            self.rehashed += members.len();
+        }
         let size = libm::scalbn(self.unit, 2 * i32::from(class));
         Table::new(size, self.compact, members, box_of, &mut |id, slot| {
             self.places[id as usize] = Some(Place { slot, class })
@@ -164,7 +179,7 @@ impl DynamicGrid {
         visit: &mut dyn FnMut(u32, Image),
     ) {
         for image in self.images(aabb, periods) {
-            dispatch!(simd => self.search_with(simd, aabb, &periods.shift(image), scratch));
+            dispatch!(narrow simd => self.search_with(simd, aabb, &periods.shift(image), scratch));
             scratch.ids().iter().for_each(|&id| visit(id, image));
         }
     }
@@ -172,7 +187,7 @@ impl DynamicGrid {
     #[inline(never)]
     pub fn prefetch_around(&self, aabb: &Aabb<f64>) {
         if let [(_, table)] = &self.tables[..] {
-            dispatch!(simd => table.prefetch(simd, aabb));
+            dispatch!(narrow simd => table.prefetch(simd, aabb));
         }
     }
 

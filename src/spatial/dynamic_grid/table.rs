@@ -83,7 +83,7 @@ impl Table {
         let offsets = core::array::from_fn(|cell| hash.of([cell % 3, cell / 3 % 3, cell / 9].map(|step| step as u32)));
         let extremes = [[f64::MAX; 4], [f64::MIN; 4], [0.0; 4]];
         let mut table = Self { buckets, hash, scale, extremes, offsets, len: 0, fitted_len: members.len(), credit: 0 };
-        dispatch!(simd => {
+        dispatch!(narrow simd => {
             for &id in members {
                 placed(id, table.put(simd, id, &box_of(id), None));
             }
@@ -250,14 +250,14 @@ impl Table {
         for cell in set_lanes(cells) {
             let next = self.buckets[((base + self.offsets[cell]) & self.hash.mask) as usize].ids[SLOTS];
             if next != 0 {
-                dispatch!(simd => self.search_chain(simd, next, query, out));
+                dispatch!(narrow simd => self.search_chain(simd, next, query, out));
             }
         }
     }
 
     #[inline(never)]
     fn search_far(&self, first: [u64; 4], more: [u64; 4], query: Query, out: &mut Candidates) {
-        dispatch!(simd => {
+        dispatch!(narrow simd => {
             if more[..3].iter().map(|more| (more + 1).min(1 << 20)).product::<u64>() > self.hash.mask.into() {
                 for head in 0..=self.hash.mask {
                     self.search_chain(simd, head, query, out);

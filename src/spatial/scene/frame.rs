@@ -30,11 +30,18 @@ impl<T: Scalar> Frame<T> {
 
     /// The bodies may be unchecked.
     pub fn fit<B: Bounded<T>>(len: usize, body: &impl Fn(usize) -> B, dt: T) -> Self {
+        let motion = |body: B| (body.aabb().centre(), widen3(body.velocity()));
+        Self::fit_motions(len, &|at| motion(body(at)), dt)
+    }
+
+    /// `motion` gives a body's centre and velocity.
+    #[inline(never)]
+    fn fit_motions(len: usize, motion: &dyn Fn(usize) -> (Vec3, Vec3), dt: T) -> Self {
         let (mut velocities, mut centres, mut count) = ([[0.0; SAMPLES]; 3], [Vec3::zeros(); SAMPLES], 0);
         for at in sample(len, SAMPLES.min(len.isqrt() + 8)) {
-            let body = body(at);
-            (0..3).for_each(|a| velocities[a][count] = body.velocity()[a].widen());
-            centres[count] = body.aabb().centre();
+            let (centre, velocity) = motion(at);
+            (0..3).for_each(|a| velocities[a][count] = velocity[a]);
+            centres[count] = centre;
             count += 1;
         }
         if count == 0 {

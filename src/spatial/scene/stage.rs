@@ -52,8 +52,8 @@ pub(crate) fn stage<T: Scalar, B: Bounded<T>>(
     buffer::resize(proxies, len, Proxy::FILLER);
     // Dispatched so that the compiler may use wider instructions for the arithmetic.
     let read = |(chunk, proxies): (usize, &mut [Proxy<T>])| match frame {
-        None => dispatch!(_ => read_chunk(proxies, chunk * CHUNK, body, None)),
-        Some(frame) => dispatch!(_ => read_chunk(proxies, chunk * CHUNK, body, Some(frame))),
+        None => dispatch!(narrow _ => read_chunk(proxies, chunk * CHUNK, body, None)),
+        Some(frame) => dispatch!(narrow _ => read_chunk(proxies, chunk * CHUNK, body, Some(frame))),
     };
     let census =
         Threads::for_work(len).reduce(proxies.chunks_mut(CHUNK).enumerate(), read, Census::merge).unwrap_or_default();

@@ -16,6 +16,8 @@ pub struct StepperCaches {
     pub hashed: bool,
     /// How many fixed obstacles lie in the shared index.
     pub indexed_obstacles: usize,
+    /// How many boxes its present dynamic grids have put into fresh tables.
+    pub rehashed: usize,
 }
 
 impl Engine {
@@ -42,6 +44,7 @@ impl Engine {
             verlet_lists: spheres.has_lists(),
             hashed: spheres.grid.is_hashed(),
             indexed_obstacles: obstacles.indexed_count(),
+            rehashed: spheres.grid.rehashed + obstacles.rehashed(),
         }
     }
 

@@ -95,7 +95,7 @@ impl Obstacles {
         let new = self.ends.renew(particles, body, travel);
         if !self.indexed[body as usize] {
             let size = max(max_norm(&new.aabb.size()), self.least_size);
-            dispatch!(simd => self.moving.put(simd, body, &new.aabb, size, &|body| self.ends.aabb(particles, body)));
+            dispatch!(narrow simd => self.moving.put(simd, body, &new.aabb, size, &|body| self.ends.aabb(particles, body)));
         }
         new
     }
@@ -128,6 +128,10 @@ impl Obstacles {
 
 #[cfg(feature = "internals")]
 impl Obstacles {
+    pub fn rehashed(&self) -> usize {
+        self.moving.rehashed
+    }
+
     pub fn indexed_count(&self) -> usize {
         self.indexed.iter().filter(|&&indexed| indexed).count()
     }

@@ -99,7 +99,7 @@ impl Spheres {
     #[inline(never)]
     pub fn renew_box(&mut self, particles: &Particles, sphere: u32, travel: f64) -> FlightBox {
         debug_assert!(!self.has_lists());
-        dispatch!(simd => {
+        dispatch!(narrow simd => {
             let new = self.ends.renew(particles, sphere, travel);
             self.grid.put(simd, sphere, &new.aabb, new.size, &|sphere| self.ends.aabb(particles, sphere));
             new
@@ -121,7 +121,7 @@ impl Spheres {
     /// Centres a sphere's Verlet list on it. After `None` the lists are unfit for use.
     #[inline(never)]
     pub fn renew_list(&mut self, particles: &Particles, sphere: u32, scratch: &mut Candidates) -> Option<()> {
-        dispatch!(simd => self.renew_list_with(simd, particles, sphere, scratch))
+        dispatch!(narrow simd => self.renew_list_with(simd, particles, sphere, scratch))
     }
 
     #[inline(always)]

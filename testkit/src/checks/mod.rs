@@ -12,6 +12,8 @@ pub mod stored;
 pub mod structures;
 
 use crate::random::Random;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::sync::LazyLock;
 
 type Check = fn(&mut Random);
 
@@ -28,8 +30,14 @@ pub const TARGETS: [(&str, [Check; 2]); 7] = [
 
 pub fn fuzz(target: &str, bytes: &[u8]) {
     let (_, checks) = TARGETS.iter().find(|(name, _)| *name == target).expect("there is such a target");
+    static POOLS: LazyLock<[ThreadPool; 2]> = LazyLock::new(|| {
+        // The first is this very thread, which spares most cases a switch to another.
+        [ThreadPoolBuilder::new().num_threads(1).use_current_thread(), ThreadPoolBuilder::new().num_threads(2)]
+            .map(|pool| pool.build().unwrap())
+    });
     let mut random = Random::from_bytes(bytes);
-    random.pick(checks)(&mut random);
+    let (check, threaded) = (random.pick(checks), random.chance(0.2));
+    POOLS[usize::from(threaded)].install(|| check(&mut random));
 }
 
 /// Runs a check on so many seeds, times `SWEPTGRID_EFFORT` if that is set, and names a failing one.

@@ -13,6 +13,14 @@ pub struct Outcome {
     pub kinematic: usize,
     /// Adds, removes and teleports of fixed obstacles.
     pub fixed_edits: u64,
+    /// Whether the stepper took up Verlet lists by itself.
+    pub used_verlet_lists: bool,
+    /// Whether it had enough spheres of one size to hash them.
+    pub used_hashing: bool,
+    /// Whether one of it and its twin had Verlet lists while the other had boxes.
+    pub twin_differed: bool,
+    /// The most fixed obstacles that lay in the shared index.
+    pub most_indexed: usize,
     pub collisions: u64,
     pub sensor_events: u64,
     /// The sensor events in which neither body was dynamic.

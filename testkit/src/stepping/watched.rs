@@ -7,6 +7,7 @@ use crate::bodies::corrupt;
 use crate::random::{Random, Vec3, cast, wide};
 use std::fmt::Debug;
 use std::ops::ControlFlow;
+use sweptgrid::internals::{Validate, retune, stepper_caches};
 use sweptgrid::nalgebra::convert;
 use sweptgrid::{BodyKind, Contact, Error, Event, EventKind, RigidBody, Scalar, Shape, Stepper, StepperBuilder};
 
@@ -29,7 +30,7 @@ pub struct Rules {
 }
 
 /// A stepper and its twin, which gets the same edits but has another budget, has its time cut
-/// differently, and must agree in every bit.
+/// differently and its caches rebuilt with other tuning, and must agree in every bit.
 pub struct Watched<T: Scalar> {
     stepper: Stepper<T>,
     twin: Stepper<T>,
@@ -42,16 +43,6 @@ pub struct Watched<T: Scalar> {
     /// Bodies are placed clear of each other, so only a solid kinematic one can take their room.
     may_crush: bool,
     outcome: Outcome,
-}
-
-/// Makes a call that may change the stepper. Every such call goes through here.
-fn change<T: Scalar, R>(stepper: &mut Stepper<T>, call: impl FnOnce(&mut Stepper<T>) -> R) -> R {
-    call(stepper)
-}
-
-/// A stepper that must go on exactly as this one would.
-fn equivalent<T: Scalar>(stepper: &Stepper<T>) -> Stepper<T> {
-    stepper.clone()
 }
 
 /// Sets the restitution, and then the velocities that follow from it as if they were the caller's own.
@@ -100,14 +91,13 @@ impl<T: Scalar> Watched<T> {
     /// Runs for `dt`, through spent budgets and taking out a sphere at each crush, with a response that
     /// sets this restitution if there is one. False if the case is cut short, and must end.
     pub fn advance(&mut self, random: &mut Random, dt: f64, restitution: Option<f64>) -> bool {
-        if random.chance(0.2) {
-            self.twin = equivalent(&self.twin);
+        if random.chance(0.5) {
+            self.twin = self.twin.clone();
+            retune(&mut self.twin, random.pick(&[0.25, 1.0, 8.0]), random.chance(0.5));
         }
         let (end, mut energy, mut calls) = (self.stepper.time() + dt, self.energy(), 0u32);
         loop {
-            // The clock is finer than `time`, so only a later end brings both to the same instant.
-            let now = self.stepper.time();
-            let result = self.call(end.max(now.next_up()) - now, restitution);
+            let result = self.call((end - self.stepper.time()).max(0.0), restitution);
             calls += 1;
             self.outcome.cut_short =
                 result.is_err() && self.outcome.collisions + self.outcome.sensor_events >= self.rules.allowance;
@@ -143,9 +133,7 @@ impl<T: Scalar> Watched<T> {
                 soften(contact, restitution);
             }
         };
-        let result = change(&mut self.stepper, |stepper| {
-            stepper.advance_with_response(dt, respond, |event| events.push(*event))
-        });
+        let result = self.stepper.advance_with_response(dt, respond, |event| events.push(*event));
 
         let (now, delivered) = (self.stepper.time(), events.len() as u64);
         assert!([start].into_iter().chain(events.iter().map(|event| event.time)).chain([now]).is_sorted());
@@ -170,9 +158,14 @@ impl<T: Scalar> Watched<T> {
         }
         match result {
             Ok(report) => {
-                assert!(now == start + dt && delivered <= budget, "{delivered} events of {budget}, until {now}");
+                assert!(
+                    (now - (start + dt)).abs() <= f64::EPSILON * now && delivered <= budget,
+                    "{delivered} events of {budget}, until {now}"
+                );
                 assert_eq!(report.collisions + report.sensor_events, delivered);
-                self.idle_twin_to(now);
+                // The clock is finer than `time`, so only a later end brings both to the same instant.
+                self.stepper.advance_to(now.next_up()).unwrap();
+                self.idle_twin_to(now.next_up());
                 assert!(self.stepper.bodies().eq(self.twin.bodies()), "the twin ended elsewhere");
             }
             // Fewer events would mean that an ordinary scene met the limit on housekeeping.
@@ -191,20 +184,19 @@ impl<T: Scalar> Watched<T> {
 
     fn idle_twin_to(&mut self, time: f64) {
         let visit = |event: &Event<T>| -> () { panic!("only the twin had {event:?}") };
-        change(&mut self.twin, |twin| twin.advance_to_with(time, visit)).unwrap();
+        self.twin.advance_to_with(time, visit).unwrap();
     }
 
     /// The twin's next event, which is expected at this time.
     fn step_twin(&mut self, time: f64, restitution: Option<f64>) -> Result<Option<Event<T>>, Error> {
         let dt = time - self.twin.time() + 1.0;
-        change(&mut self.twin, |twin| {
-            let (Some(restitution), mut next) = (restitution, None) else { return twin.next_event(dt) };
-            let stop = |event: &Event<T>| {
-                next = Some(*event);
-                ControlFlow::Break(())
-            };
-            twin.advance_with_response(dt, |contact| soften(contact, restitution), stop).map(|_| next)
-        })
+        let twin = &mut self.twin;
+        let (Some(restitution), mut next) = (restitution, None) else { return twin.next_event(dt) };
+        let stop = |event: &Event<T>| {
+            next = Some(*event);
+            ControlFlow::Break(())
+        };
+        twin.advance_with_response(dt, |contact| soften(contact, restitution), stop).map(|_| next)
     }
 
     /// Checks an event against the twin's bodies, as it has stopped there.
@@ -237,6 +229,14 @@ impl<T: Scalar> Watched<T> {
     /// Reads the bodies afresh, checks that no solid pair overlaps, and measures the sensor pairs.
     fn survey(&mut self) -> Ledger {
         let (Rules { space, tolerance, .. }, mut measured) = (self.rules, Ledger::default());
+        for stepper in [&self.stepper, &self.twin] {
+            stepper.validate();
+        }
+        let caches = stepper_caches(&self.stepper);
+        self.outcome.used_verlet_lists |= caches.verlet_lists;
+        self.outcome.used_hashing |= caches.hashed;
+        self.outcome.most_indexed = self.outcome.most_indexed.max(caches.indexed_obstacles);
+        self.outcome.twin_differed |= caches.verlet_lists != stepper_caches(&self.twin).verlet_lists;
         self.placed.clear();
         for (index, body) in self.stepper.indices().zip(self.stepper.bodies()) {
             assert!(space.is_wrapped(wide(body.position())), "{body:?} is outside the box");
@@ -284,8 +284,9 @@ impl<T: Scalar> Watched<T> {
 
     /// Makes an edit to both steppers.
     fn edit<R: PartialEq + Debug>(&mut self, call: impl Fn(&mut Stepper<T>) -> R) -> R {
-        let result = change(&mut self.stepper, &call);
-        assert_eq!(result, change(&mut self.twin, &call), "the twin took an edit differently");
+        let result = call(&mut self.stepper);
+        assert_eq!(result, call(&mut self.twin), "the twin took an edit differently");
+        self.stepper.validate();
         result
     }
 
@@ -345,14 +346,10 @@ impl<T: Scalar> Watched<T> {
         if space.periodic.contains(&true) {
             dt = dt.min(random.sized(50.0, 4.0) * space.sides.min() / wide(wild.velocity()).amax());
         }
-        // So is a flight of very many diameters, if this sphere sets the scale of the scene.
-        if let Shape::Sphere { radius, .. } = *wild.shape()
-            && radius > T::zero()
-        {
-            dt = dt.min(1e30 * radius.into());
-        }
-        if change(&mut copy, |copy| copy.add(wild)).is_ok() {
-            let result = change(&mut copy, |copy| copy.advance(dt));
+
+        if copy.add(wild).is_ok() {
+            let result = copy.advance(dt);
+            copy.validate();
             assert!(matches!(result, Ok(_) | Err(Error::BudgetSpent { .. } | Error::Crushed { .. })), "{result:?}");
             assert!(copy.bodies().all(|body| wide(body.position()).iter().all(|x| x.is_finite())));
         }
