@@ -1,5 +1,6 @@
 //! Random sequences of operations on a broadphase, against a brute-force model.
 
+use super::effort::{Parts, count};
 use super::queries::gather;
 use super::stored::{Storable, round_trip};
 use crate::bodies::{corrupt, scene};
@@ -11,9 +12,21 @@ use sweptgrid::{BroadPhase, PairId, Ray, RigidBody, Sweep};
 
 type Keys = (u16, u16);
 
+/// What is checked besides the pairs and their ids.
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Twin,
+    Events,
+    Queries,
+    Shorthands,
+}
+
 #[inline(never)]
 pub fn check<T: Storable>(random: &mut Random) {
-    let count = random.pick(&[8, 40, 250]);
+    let parts = Parts::of(random, &[Part::Twin, Part::Events, Part::Queries, Part::Shorthands]);
+    let count = count(random, &[8, 40, 250]).min(random.sized(usize::MAX, 36));
+    // Few bodies can afford many steps.
+    let steps = random.sized(12, (24 / count).clamp(2, 4));
     let (stock, resting, joints) =
         (scene::<T>(random, count), random.pick(&[0.0, 0.8, 1.0]), random.pick(&[u16::MAX, 3]));
     let draw = |random: &mut Random| {
@@ -26,7 +39,7 @@ pub fn check<T: Storable>(random: &mut Random) {
     };
     let (mut world, mut model) = (BroadPhase::<u16, T>::default(), BTreeMap::<u16, RigidBody<T>>::new());
     let (mut pairs, mut removed) = (BTreeMap::<Keys, PairId>::new(), BTreeSet::new());
-    for step in 0..12 {
+    for step in 0..steps {
         for _ in 0..if step == 0 { count } else { random.pick(&[0, 1, 3, count / 3]) } {
             let (key, body) = (random.below(count) as u16, draw(random));
             match random.below(12) {
@@ -61,15 +74,17 @@ pub fn check<T: Storable>(random: &mut Random) {
         }
         assert!(world.len() == model.len() && world.iter().all(|(key, body)| model[&key] == *body));
         let (keys, bodies): (Vec<u16>, Vec<RigidBody<T>>) = model.clone().into_iter().unzip();
-        super::queries::check_query(random, &world.query(), &keys, &bodies);
+        if parts.has(Part::Queries) {
+            super::queries::check_query(random, &world.query(), &keys, &bodies);
+        }
 
-        let (dt, mut twin) = (convert(random.pick(&[0.0, 0.016, 1.0])), world.clone());
+        let (dt, mut twin) = (convert(random.pick(&[0.0, 0.016, 1.0])), parts.has(Part::Twin).then(|| world.clone()));
         let allow = |a: u16, b: u16| !(a + b + 1).is_multiple_of(joints);
-        assert!(twin.update(convert(-1.0)).is_err());
-        for world in [&mut world, &mut twin] {
+        assert!(twin.as_mut().is_none_or(|twin| twin.update(convert(-1.0)).is_err()));
+        for world in [&mut world].into_iter().chain(&mut twin) {
             if joints == u16::MAX { world.update(dt) } else { world.update_with(dt, allow) }.unwrap();
         }
-        assert!(world.pairs_with_ids().eq(twin.pairs_with_ids()));
+        assert!(twin.as_ref().is_none_or(|twin| world.pairs_with_ids().eq(twin.pairs_with_ids())));
         let expected: BTreeSet<Keys> = brute::swept_pairs(&bodies, dt)
             .into_iter()
             .map(|(i, j)| (keys[i], keys[j]))
@@ -106,35 +121,42 @@ pub fn check<T: Storable>(random: &mut Random) {
             wide(bodies[at].velocity()).amax() > 0.0
                 || (!is_sphere(&bodies[at]) && wide(bodies[at].angular_velocity()).amax() > 0.0)
         };
-        let mut sweep = Sweep::default();
-        let swept =
-            sweep.events(&bodies, dt).unwrap().iter().map(|event| (event.time, event.pair.indices(), event.kind));
-        let swept = swept.filter(|&(_, (i, j), _)| (moves(i) || moves(j)) && expected.contains(&(keys[i], keys[j])));
-        assert!(
-            swept
-                .map(|(time, (i, j), kind)| (time, (keys[i], keys[j]), kind))
-                .eq(world.events().iter().map(|event| (event.time, event.keys, event.kind)))
-        );
-        super::queries::check_query(random, &world.query(), &keys, &bodies);
-        round_trip(&world.events().first().copied());
+        if parts.has(Part::Events) {
+            let mut sweep = Sweep::default();
+            let swept =
+                sweep.events(&bodies, dt).unwrap().iter().map(|event| (event.time, event.pair.indices(), event.kind));
+            let swept =
+                swept.filter(|&(_, (i, j), _)| (moves(i) || moves(j)) && expected.contains(&(keys[i], keys[j])));
+            assert!(
+                swept
+                    .map(|(time, (i, j), kind)| (time, (keys[i], keys[j]), kind))
+                    .eq(world.events().iter().map(|event| (event.time, event.keys, event.kind)))
+            );
+            round_trip(&world.events().first().copied());
+        }
+        if parts.has(Part::Queries) {
+            super::queries::check_query(random, &world.query(), &keys, &bodies);
+        }
         let key = random.below(count) as u16;
         assert!(world.get(key) == model.get(&key) && world.is_empty() == model.is_empty());
         assert!(!world.is_asleep(key) || keys.binary_search(&key).is_ok_and(|at| !moves(at)));
-        let (centre, reach, query) = (stock[usize::from(key)].position(), random.raw(), world.query());
-        let (aabb, ray) = (stock[0].aabb(), Ray::new(centre, stock[0].position() - centre).with_max_time(reach));
-        assert_eq!(
-            gather(|visit| world.for_each_in_aabb(&aabb, visit)),
-            gather(|visit| query.for_each_in_aabb(&aabb, visit))
-        );
-        assert_eq!(
-            gather(|visit| world.for_each_in_radius(centre, reach, visit)),
-            gather(|visit| query.for_each_in_radius(centre, reach, visit))
-        );
-        assert_eq!(
-            world.cast_ray(centre, stock[0].position() - centre, reach).map(|hit| hit.index),
-            query.first_hit(&ray).map(|hit| hit.index)
-        );
-        if !pairs.is_empty() && joints == u16::MAX {
+        if parts.has(Part::Shorthands) {
+            let (centre, reach, query) = (stock[usize::from(key)].position(), random.raw(), world.query());
+            let (aabb, ray) = (stock[0].aabb(), Ray::new(centre, stock[0].position() - centre).with_max_time(reach));
+            assert_eq!(
+                gather(|visit| world.for_each_in_aabb(&aabb, visit)),
+                gather(|visit| query.for_each_in_aabb(&aabb, visit))
+            );
+            assert_eq!(
+                gather(|visit| world.for_each_in_radius(centre, reach, visit)),
+                gather(|visit| query.for_each_in_radius(centre, reach, visit))
+            );
+            assert_eq!(
+                world.cast_ray(centre, stock[0].position() - centre, reach).map(|hit| hit.index),
+                query.first_hit(&ray).map(|hit| hit.index)
+            );
+        }
+        if let Some(twin) = twin.filter(|_| !pairs.is_empty() && joints == u16::MAX) {
             assert!(twin.with_cap(pairs.len() - 1).update(dt).is_err());
         }
     }

@@ -3,6 +3,7 @@
 
 pub mod broadphase;
 pub mod dense;
+pub mod effort;
 pub mod events;
 pub mod pairs;
 pub mod points;

@@ -1,5 +1,6 @@
 //! The grid's pairs against brute force.
 
+use super::effort::{Parts, count};
 use crate::bodies::{corrupt, raw_box, scene};
 use crate::brute::{self, assert_same, sorted};
 use crate::random::Random;
@@ -8,7 +9,7 @@ use sweptgrid::{RigidBody, Scalar, SpatialHashGrid, swept_overlap};
 
 #[inline(never)]
 pub fn check<T: Scalar>(random: &mut Random) {
-    let count = random.pick(&[3, 30, 130, 400]);
+    let count = count(random, &[3, 30, 130, 400]);
     check_with::<T>(random, count);
 }
 
@@ -20,7 +21,7 @@ pub fn grid<T: Scalar>(random: &mut Random) -> SpatialHashGrid<T> {
 /// A scene with a few fields set to raw bits, where the grid accepts those.
 pub fn wild_scene<T: Scalar>(random: &mut Random, count: usize, dt: T) -> Vec<RigidBody<T>> {
     let mut bodies = scene::<T>(random, count);
-    for _ in 0..random.pick(&[0, 0, 2, 8]) {
+    for _ in 0..random.pick(&random.sized([0, 0, 2, 8], [0, 0, 1, 3])) {
         let at = random.below(count);
         let wild = corrupt(random, &bodies[at]);
         if SpatialHashGrid::default().populate_swept(&[&wild], dt).is_ok() {
@@ -30,19 +31,67 @@ pub fn wild_scene<T: Scalar>(random: &mut Random, count: usize, dt: T) -> Vec<Ri
     bodies
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Still,
+    Swept,
+    Reading,
+    Between,
+    Refusal,
+    Boxes,
+}
+
 #[inline(never)]
 pub fn check_with<T: Scalar>(random: &mut Random, count: usize) {
+    let parts = Parts::of(
+        random,
+        &[Part::Still, Part::Swept, Part::Swept, Part::Reading, Part::Between, Part::Refusal, Part::Boxes],
+    );
     let dt = convert(random.pick(&[1.0, 1.0, 0.0, 0.016]));
     let (mut bodies, mut grid) = (wild_scene::<T>(random, count, dt), grid::<T>(random));
 
+    // The plain populate always comes first, so that each part meets a grid that was used before.
     grid.populate(&bodies).unwrap();
-    assert_same(&sorted(&grid.query_pairs()), &brute::pairs(&bodies), "pairs");
-    check_reading(&grid);
-    grid.populate_swept(&bodies, dt).unwrap();
-    assert_same(&sorted(&grid.query_pairs()), &brute::swept_pairs(&bodies, dt), "swept pairs");
-    check_reading(&grid);
+    if parts.has(Part::Still) {
+        assert_same(&sorted(&grid.query_pairs()), &brute::pairs(&bodies), "pairs");
+    }
+    if parts.has(Part::Reading) {
+        check_reading(&grid);
+    }
+    if parts.has(Part::Swept) || parts.has(Part::Reading) {
+        grid.populate_swept(&bodies, dt).unwrap();
+    }
+    if parts.has(Part::Swept) {
+        assert_same(&sorted(&grid.query_pairs()), &brute::swept_pairs(&bodies, dt), "swept pairs");
+    }
+    if parts.has(Part::Reading) {
+        check_reading(&grid);
+    }
+    if parts.has(Part::Between) {
+        check_between(random, &bodies, dt);
+    }
 
-    let (left, right) = bodies.split_at(random.below(count));
+    let at = random.below(count);
+    if parts.has(Part::Refusal) {
+        let before = grid.query_pairs();
+        bodies[at] = corrupt(random, &bodies[at]);
+        if let Err(error) = grid.populate_swept(&bodies, dt) {
+            assert!(error.to_string().starts_with(&format!("body {at}: ")), "{error}");
+            assert_eq!(grid.query_pairs(), before);
+        }
+    }
+    if parts.has(Part::Boxes) {
+        let mut boxes: Vec<_> = bodies[..at].iter().map(RigidBody::aabb).collect();
+        boxes.extend((0..4).map(|_| raw_box::<T>(random)).filter(|aabb| aabb.overlaps(aabb)));
+        if grid.populate(&boxes).is_ok() {
+            assert_same(&sorted(&grid.query_pairs()), &brute::pairs(&boxes), "boxes");
+        }
+    }
+}
+
+/// The pairs between two grids that share out the bodies.
+fn check_between<T: Scalar>(random: &mut Random, bodies: &[RigidBody<T>], dt: T) {
+    let (left, right) = bodies.split_at(random.below(bodies.len()));
     let (mut first, mut second, mut found) = (self::grid::<T>(random), self::grid::<T>(random), Vec::new());
     let swept = random.chance(0.5);
     for (grid, bodies) in [(&mut first, left), (&mut second, right)] {
@@ -57,20 +106,6 @@ pub fn check_with<T: Scalar>(random: &mut Random, count: usize) {
     let expected =
         (0..left.len()).flat_map(|i| (0..right.len()).map(move |j| (i, j))).filter(|&(i, j)| pair(&left[i], &right[j]));
     assert_same(&found, &expected.collect::<Vec<_>>(), "pairs between grids");
-
-    let (before, at) = (grid.query_pairs(), random.below(count));
-    bodies[at] = corrupt(random, &bodies[at]);
-    if let Err(error) = grid.populate_swept(&bodies, dt) {
-        assert!(error.to_string().starts_with(&format!("body {at}: ")), "{error}");
-        assert_eq!(grid.query_pairs(), before);
-    }
-
-    let mut boxes: Vec<_> = bodies[..at].iter().map(RigidBody::aabb).collect();
-
-    boxes.extend((0..4).map(|_| raw_box::<T>(random)).filter(|aabb| aabb.overlaps(aabb)));
-    if grid.populate(&boxes).is_ok() {
-        assert_same(&sorted(&grid.query_pairs()), &brute::pairs(&boxes), "boxes");
-    }
 }
 
 /// All ways to read a grid agree.

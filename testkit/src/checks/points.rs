@@ -1,5 +1,6 @@
 //! The point grid against a plain scan.
 
+use super::effort::{Parts, count};
 use super::epsilon;
 use super::queries::gather;
 use crate::brute::{self, pairs_where};
@@ -40,9 +41,34 @@ impl Cloud {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Around,
+    Within,
+    Touching,
+    Lists,
+    Images,
+    Raw,
+}
+
 #[inline(never)]
 pub fn check<T: Scalar>(random: &mut Random) {
-    let (count, kind) = (random.pick(&[1, 20, 300]), any_kind(random));
+    let parts = Parts::of(
+        random,
+        &[Part::Around, Part::Around, Part::Within, Part::Touching, Part::Lists, Part::Images, Part::Raw],
+    );
+    if !parts.is_only(Part::Raw) {
+        check_cloud::<T>(random, parts);
+    }
+    if parts.has(Part::Raw) {
+        check_raw::<T>(random);
+    }
+}
+
+fn check_cloud<T: Scalar>(random: &mut Random, parts: Parts<Part>) {
+    // Each pair has hundreds of images.
+    let count = if parts.is_only(Part::Images) { 1 + random.below(4) } else { count(random, &[1, 20, 300]) };
+    let kind = any_kind(random);
     let positions: Vec<Vector3<T>> =
         layout(kind, count, random.below(1 << 30) as u64).iter().map(|(centre, _)| cast(*centre)).collect();
     let periodic = random.pick(&[0.0, 0.5, 1.0]);
@@ -64,11 +90,20 @@ pub fn check<T: Scalar>(random: &mut Random) {
         grid.count_in_radius(wild, random.raw()) <= count
             && gather(|visit| grid.order().for_each(visit)).into_iter().eq(0..count)
     );
+    if parts.has(Part::Around) {
+        check_around(random, &grid, &cloud, cell_size);
+    }
+    if !parts.is_only(Part::Around) {
+        check_pairs(random, parts, &grid, &cloud, &positions);
+    }
+}
 
-    let mut crowd = Crowd::default();
-    crowd.rebuild(&grid).unwrap();
+/// The queries around a place.
+fn check_around<T: Scalar>(random: &mut Random, grid: &PointGrid<T, usize>, cloud: &Cloud, cell_size: f64) {
+    let (count, sides, mut crowd) = (cloud.points.len(), cloud.sides, Crowd::default());
+    crowd.rebuild(grid).unwrap();
     assert!(crowd.count() == count && crowd.cells().map(|cell| cell.count).sum::<usize>() == count);
-    for _ in 0..6 {
+    for _ in 0..random.sized(6, 1) {
         let me = random.below(count);
         let centre = cast::<T>(cloud.points[me] + random.gaussian3() * random.pick(&[0.0, 1.0, 100.0]));
         let (radius, from) = (random.pick(&[0.0, 0.7, 2.0, 5.0, 1e30, f64::INFINITY]), wide(centre));
@@ -114,17 +149,15 @@ pub fn check<T: Scalar>(random: &mut Random) {
             );
         }
     }
-    check_pairs(random, &grid, &cloud, &positions);
-    check_raw::<T>(random);
 }
 
 /// Points, cell sizes and radii of any bit pattern, in open space.
 fn check_raw<T: Scalar>(random: &mut Random) {
     let Ok(mut grid) = PointGrid::<T>::new(if random.chance(0.5) { random.raw() } else { T::one() }) else { return };
     let mut positions: Vec<[T; 3]> =
-        (0..random.pick(&[2, 150])).map(|_| cast::<T>(random.point(0.0, 9.0)).into()).collect();
+        (0..count(random, &[2, 150])).map(|_| cast::<T>(random.point(0.0, 9.0)).into()).collect();
     grid.rebuild(&positions).unwrap();
-    for _ in 0..6 {
+    for _ in 0..random.sized(6, 3) {
         let (mut next, at) = (positions.clone(), random.below(positions.len()));
         next[at][random.below(3)] = random.raw();
         match grid.rebuild(&next) {
@@ -141,7 +174,8 @@ fn check_raw<T: Scalar>(random: &mut Random) {
     let least = (0..positions.len()).map(distance).filter(|&distance| distance > 0.0).reduce(f64::min);
     assert!(
         least.is_none_or(|least| other.is_some_and(|hit| distance(hit.index) <= least * (1.0 + 1e-6))),
-        "{other:?} for {least:?}"
+        "{other:?} for {least:?} from {centre:?} in cells of {}: {positions:?}",
+        grid.cell_size()
     );
 
     let mut crowd = Crowd::default();
@@ -163,42 +197,54 @@ fn check_raw<T: Scalar>(random: &mut Random) {
     );
 }
 
-fn check_pairs<T: Scalar>(random: &mut Random, grid: &PointGrid<T, usize>, cloud: &Cloud, positions: &[Vector3<T>]) {
+fn check_pairs<T: Scalar>(
+    random: &mut Random,
+    parts: Parts<Part>,
+    grid: &PointGrid<T, usize>,
+    cloud: &Cloud,
+    positions: &[Vector3<T>],
+) {
     let (cutoff, all) = (random.pick(&[0.7, 1.25, 3.0]), pairs_where(positions.len(), |_, _| true));
     let with_limit = |limit: &dyn Fn(usize, usize) -> f64| {
         all.iter().map(|&(i, j)| ((i, j), cloud.distance(cloud.points[i], j), limit(i, j))).collect::<Vec<_>>()
     };
-    let found = gather(|visit| {
-        grid.for_each_pair_within(convert(cutoff), |i, j, offset| {
-            let error = (wide(offset) - (cloud.points[j] - cloud.points[i]))
-                .zip_map(&cloud.sides, |x, side| if side > 0.0 { x - side * (x / side).round() } else { x });
-            assert!(i < j && error.amax() <= cloud.slack + 1e-5);
-            visit((i, j));
+    if parts.has(Part::Within) {
+        let found = gather(|visit| {
+            grid.for_each_pair_within(convert(cutoff), |i, j, offset| {
+                let error = (wide(offset) - (cloud.points[j] - cloud.points[i]))
+                    .zip_map(&cloud.sides, |x, side| if side > 0.0 { x - side * (x / side).round() } else { x });
+                assert!(i < j && error.amax() <= cloud.slack + 1e-5);
+                visit((i, j));
+            });
         });
-    });
-    cloud.judge(&found, with_limit(&|_, _| cutoff));
-    let shared = std::sync::Mutex::new(Vec::new());
-    grid.par_for_each_pair_within(convert(cutoff), |i, j, _| shared.lock().unwrap().push((i, j)));
-    assert_eq!(gather(|visit| shared.into_inner().unwrap().into_iter().for_each(visit)), found);
-
-    let radius = |at: usize| (at % 5) as f64 * 0.25;
-    let touching =
-        gather(|visit| grid.for_each_pair_touching(|_, payload| convert(radius(payload / 7)), |i, j, _| visit((i, j))));
-    cloud.judge(&touching, with_limit(&|i, j| radius(i) + radius(j)));
-
-    let mut lists = NeighbourLists::<T>::new(convert(cutoff), convert(0.5)).unwrap();
-    lists.rebuild(grid).unwrap();
-    let listed =
-        gather(|visit| (0..positions.len()).for_each(|i| lists.of(i).iter().for_each(|&j| visit((i, j as usize)))));
-    cloud.judge(
-        &listed,
-        with_limit(&|_, _| cutoff + 0.5)
-            .into_iter()
-            .flat_map(|((i, j), distance, limit)| [((i, j), distance, limit), ((j, i), distance, limit)]),
-    );
-    assert!(!lists.needs_rebuild(positions, grid.boundary()) && lists.needs_rebuild(&positions[1..], grid.boundary()));
-
-    if positions.len() <= 20 && cloud.slack < 1e-3 {
+        cloud.judge(&found, with_limit(&|_, _| cutoff));
+        let shared = std::sync::Mutex::new(Vec::new());
+        grid.par_for_each_pair_within(convert(cutoff), |i, j, _| shared.lock().unwrap().push((i, j)));
+        assert_eq!(gather(|visit| shared.into_inner().unwrap().into_iter().for_each(visit)), found);
+    }
+    if parts.has(Part::Touching) {
+        let radius = |at: usize| (at % 5) as f64 * 0.25;
+        let touching = gather(|visit| {
+            grid.for_each_pair_touching(|_, payload| convert(radius(payload / 7)), |i, j, _| visit((i, j)))
+        });
+        cloud.judge(&touching, with_limit(&|i, j| radius(i) + radius(j)));
+    }
+    if parts.has(Part::Lists) {
+        let mut lists = NeighbourLists::<T>::new(convert(cutoff), convert(0.5)).unwrap();
+        lists.rebuild(grid).unwrap();
+        let listed =
+            gather(|visit| (0..positions.len()).for_each(|i| lists.of(i).iter().for_each(|&j| visit((i, j as usize)))));
+        cloud.judge(
+            &listed,
+            with_limit(&|_, _| cutoff + 0.5)
+                .into_iter()
+                .flat_map(|((i, j), distance, limit)| [((i, j), distance, limit), ((j, i), distance, limit)]),
+        );
+        assert!(
+            !lists.needs_rebuild(positions, grid.boundary()) && lists.needs_rebuild(&positions[1..], grid.boundary())
+        );
+    }
+    if parts.has(Part::Images) && positions.len() <= 20 && cloud.slack < 1e-3 {
         let mut images = 0;
         grid.for_each_image_pair_within(convert(cutoff), |_, _, _| images += 1).unwrap();
         let shifts = (0..343).map(|k| Vec3::new((k % 7 - 3).into(), (k / 7 % 7 - 3).into(), (k / 49 - 3).into()));

@@ -1,5 +1,6 @@
 //! Every structure against brute force, over frames that drift, jump and change in number.
 
+use super::effort::count;
 use super::queries::gather;
 use crate::bodies::raw_box;
 use crate::brute::{self, assert_same, boxes_overlap};
@@ -23,9 +24,12 @@ pub fn check<T: Scalar>(random: &mut Random) {
 fn check_one<T: Scalar, S: Structure<T>>(random: &mut Random) {
     let mut structure = S::default();
     let (mut placed, mut held) = (Vec::new(), Vec::<Aabb<T>>::new());
-    for frame in 0..5 {
+    for frame in 0..random.sized(5, 3) {
         if frame == 0 || random.chance(0.2) {
-            placed = layout(any_kind(random), random.pick(&[0, 1, 30, 300]), random.below(1 << 30) as u64);
+            let kind = any_kind(random);
+            // Three fewer, so that a fuzzer too reaches no box and a single one.
+            let count = count(random, &[3, 4, 33, 303]) - 3;
+            placed = layout(kind, count, random.below(1 << 30) as u64);
         }
         let drift = random.pick(&[0.0, 0.05, 30.0]);
         placed.iter_mut().for_each(|(centre, half)| *centre += random.gaussian3() * drift * half.min());
