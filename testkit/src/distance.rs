@@ -1,8 +1,17 @@
 //! A distance function that shares no code or method with the crate's.
 
+use crate::polytope::{Polytope, box_corners};
 use crate::random::{Random, Vec3, wide};
 use sweptgrid::nalgebra::{Point3, UnitQuaternion};
 use sweptgrid::{RigidBody, Scalar, Shape};
+
+/// The documented bound, in `f64` epsilons of the pair's distance, sizes and travel.
+pub const BOUND: f64 = 64.0 * f64::EPSILON;
+
+/// The norm, even where its square is out of range.
+pub fn length(vector: Vec3) -> f64 {
+    vector.x.hypot(vector.y).hypot(vector.z)
+}
 
 fn turn<T: Scalar>(body: &RigidBody<T>) -> UnitQuaternion<f64> {
     UnitQuaternion::new_normalize(body.rotation().coords.map(Into::<f64>::into).into())
@@ -15,17 +24,19 @@ pub fn core<T: Scalar>(body: &RigidBody<T>) -> (Vec<Vec3>, f64) {
     };
     let (corners, radius): (Vec<Vec3>, T) = match *body.shape() {
         Shape::Sphere { radius, .. } => (vec![Vec3::zeros()], radius),
-        Shape::Cuboid { half_extents, .. } => (
-            (0..8)
-                .map(|k| wide(half_extents).map_with_location(|a, _, x| if k >> a & 1 == 0 { x } else { -x }))
-                .collect(),
-            T::zero(),
-        ),
+        Shape::Cuboid { half_extents, .. } => (box_corners(-wide(half_extents), wide(half_extents)), T::zero()),
         Shape::Capsule { ends: [a, b], radius, .. } => (around(&[a, b], RigidBody::capsule(a, b, radius)), radius),
         Shape::Triangle { vertices: [a, b, c], .. } => (around(&[a, b, c], RigidBody::triangle(a, b, c)), T::zero()),
         _ => (vec![Vec3::zeros()], T::zero()),
     };
-    (corners.iter().map(|corner| turn(body) * corner).collect(), radius.into())
+    let turn = turn(body);
+    (corners.iter().map(|corner| turn * corner).collect(), radius.into())
+}
+
+/// The unit normal, if the body is a half-space.
+pub fn outward<T: Scalar>(body: &RigidBody<T>) -> Option<Vec3> {
+    let Shape::HalfSpace { normal, .. } = *body.shape() else { return None };
+    Some(turn(body) * (wide(normal) / wide(normal).amax()).normalize())
 }
 
 /// The least value of a convex function on `[0, 1]`, and where it is.
@@ -39,25 +50,17 @@ pub fn minimise(f: impl Fn(f64) -> f64) -> (f64, f64) {
     (f(low), low)
 }
 
-fn to_segment(a: Vec3, b: Vec3, point: Vec3) -> f64 {
-    let along = if a == b { 0.0 } else { ((point - a).dot(&(b - a)) / (b - a).norm_squared()).clamp(0.0, 1.0) };
-    (a + (b - a) * along - point).norm()
-}
-
 /// The signed distance to the body from a point given relative to its position.
 pub fn to_body<T: Scalar>(body: &RigidBody<T>) -> impl Fn(Vec3) -> f64 {
     let ((corners, radius), shape, turn) = (core(body), body.shape().clone(), turn(body));
+    let (polytope, normal) = (Polytope::new(&corners), outward(body).unwrap_or_default());
     move |point| match shape {
-        Shape::HalfSpace { normal, .. } => (turn * (wide(normal) / wide(normal).amax()).normalize()).dot(&point),
+        Shape::HalfSpace { .. } => normal.dot(&point),
         Shape::Cuboid { half_extents, .. } => {
             let past = turn.inverse_transform_vector(&point).abs() - wide(half_extents);
             past.sup(&Vec3::zeros()).norm() + past.max().min(0.0)
         }
-        // A triangle is a fan of segments, and the distance is convex along the fan's parallels.
-        Shape::Triangle { .. } => {
-            minimise(|t| to_segment(corners[0].lerp(&corners[1], t), corners[0].lerp(&corners[2], t), point)).0
-        }
-        _ => to_segment(corners[0], corners[corners.len() - 1], point) - radius,
+        _ => polytope.distance(point) - radius,
     }
 }
 

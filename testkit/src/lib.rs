@@ -10,6 +10,7 @@ pub mod exact;
 pub mod fluid;
 pub mod layouts;
 pub mod naive;
+pub mod polytope;
 pub mod random;
 pub mod scenes;
 #[cfg(feature = "checks")]

@@ -1,6 +1,6 @@
 //! Seeded random cases against independent oracles. `SWEPTGRID_EFFORT` multiplies their number.
 
-use sweptgrid_testkit::checks::{self, broadphase, events, for_seeds, pairs, points, queries, structures};
+use sweptgrid_testkit::checks::{self, approach, broadphase, events, for_seeds, pairs, points, queries, structures};
 use sweptgrid_testkit::random::Random;
 
 macro_rules! in_both_scalars {
@@ -18,6 +18,7 @@ in_both_scalars! {
     sphere_pairs_match_exact_arithmetic: 20_000 times events::sphere_pair;
     exact_pairs_match_the_distance_function: 3_000 times events::exact_pair;
     planted_contacts_are_never_late: 5_000 times events::planted_pair;
+    closest_approaches_match_every_pair_of_features: 3_000 times approach::check;
     a_sweep_matches_solving_every_pair: 300 times events::whole_scene;
     broadphase_matches_its_model: 100 times broadphase::check;
     queries_match_a_scan: 200 times queries::check;

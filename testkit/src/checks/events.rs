@@ -1,23 +1,28 @@
 //! Events against exact arithmetic, an independent distance function, and planted contacts.
 
-use super::epsilon;
+use super::effort::{Parts, count};
 use super::pairs::wild_scene;
 use super::stored::{Storable, round_trip};
+use super::{approach, epsilon};
 use crate::bodies::{half_space, shape};
 use crate::brute;
-use crate::distance::{core, gap, minimise, point_of};
+use crate::distance::{BOUND, core, gap, minimise, point_of};
 use crate::exact::{Exact, Separation};
 use crate::random::{Random, Vec3, cast, wide};
 use std::collections::BTreeMap;
 use sweptgrid::nalgebra::{UnitQuaternion, convert};
 use sweptgrid::{Aabb, Bounded, Event, EventKind, RigidBody, Scalar, Sweep, closest_approach, time_of_impact};
 
-/// The documented bound, in `f64` epsilons of the pair's distance, sizes and travel.
-const BOUND: f64 = 64.0 * f64::EPSILON;
-
 #[inline(never)]
 pub fn check<T: Storable>(random: &mut Random) {
-    random.pick::<super::Check>(&[sphere_pair::<T>, exact_pair::<T>, planted_pair::<T>, whole_scene::<T>])(random);
+    random.pick::<super::Check>(&[
+        sphere_pair::<T>,
+        exact_pair::<T>,
+        planted_pair::<T>,
+        approach::check::<T>,
+        whole_scene::<T>,
+        whole_scene::<T>,
+    ])(random);
 }
 
 /// Through the whole pipeline, so that the grid is on trial too.
@@ -44,7 +49,8 @@ fn aim<T: Scalar>(
     time
 }
 
-fn two_shapes<T: Scalar>(random: &mut Random, kinds: [usize; 2]) -> (RigidBody<T>, RigidBody<T>, f64) {
+/// Two shapes of these kinds, where 4 is a half-space, and the size of the smaller.
+pub fn two_shapes<T: Scalar>(random: &mut Random, kinds: [usize; 2]) -> (RigidBody<T>, RigidBody<T>, f64) {
     let size = random.pick(&[1.0, 1.0, 1e-6, 1e6]);
     let (place, ratio) =
         (random.direction() * size * random.pick(&[0.0, 10.0, 1e6]), random.pick(&[1.0, 1.0, 1e-3, 1e3, 1e-6, 1e6]));
@@ -52,7 +58,8 @@ fn two_shapes<T: Scalar>(random: &mut Random, kinds: [usize; 2]) -> (RigidBody<T
     (a, shape(random, kinds[1], Vec3::zeros(), size * ratio), size * f64::min(ratio, 1.0))
 }
 
-fn magnitude<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>) -> f64 {
+/// The pair's distance, sizes and travel.
+pub fn magnitude<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>) -> f64 {
     let size = |body| core(body).0.iter().map(Vec3::norm).fold(0.0, f64::max) + core(body).1;
     (wide(b.position()) - wide(a.position())).norm()
         + (wide(b.velocity()) - wide(a.velocity())).norm()
@@ -193,18 +200,43 @@ pub fn planted_pair<T: Scalar>(random: &mut Random) {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Impacts,
+    Refinement,
+    Storage,
+    Boxes,
+}
+
 /// A sweep finds just what solving every pair does.
 #[inline(never)]
 pub fn whole_scene<T: Storable>(random: &mut Random) {
-    let (count, dt) = (random.pick(&[20, 150]), convert(random.pick(&[1.0, 0.016, 0.0])));
+    let parts = Parts::of(random, &[Part::Impacts, Part::Impacts, Part::Refinement, Part::Storage, Part::Boxes]);
+    let (count, dt) = (count(random, &[20, 150]), convert(random.pick(&[1.0, 0.016, 0.0])));
     let (bodies, mut sweep) = (wild_scene::<T>(random, count, dt), Sweep::default());
-    let events = sweep.events(&bodies, dt).unwrap();
+    let events = sweep.events(&bodies, dt).unwrap().to_vec();
     assert!(events.is_sorted_by_key(|event| (event.time, event.pair, event.kind)));
     assert!(
         events
             .iter()
             .all(|event| (0.0..=dt.into()).contains(&event.time) && (wide(event.normal).norm() - 1.0).abs() < 1e-5)
     );
+    if parts.has(Part::Impacts) {
+        check_impacts(&bodies, dt, &events);
+    }
+    if parts.has(Part::Refinement) {
+        check_refinement(random, &mut sweep, &bodies, dt, &events);
+    }
+    if parts.has(Part::Storage) {
+        let some = &bodies[..random.sized(8, 2)];
+        round_trip(&(some.to_vec(), bodies[0].aabb(), events.first().map(|event| (*event, event.pair))));
+    }
+    if parts.has(Part::Boxes) {
+        check_boxes(&mut sweep, &bodies, dt);
+    }
+}
+
+fn check_impacts<T: Scalar>(bodies: &[RigidBody<T>], dt: T, events: &[Event<T>]) {
     let mut impacts: Vec<_> = events
         .iter()
         .filter(|event| event.kind == EventKind::Impact)
@@ -214,25 +246,34 @@ pub fn whole_scene<T: Storable>(random: &mut Random) {
     // A lone pair may be solved to touch where its boxes, which are exact, just don't.
     impacts.retain(|&((i, j), _)| sweptgrid::swept_overlap(&bodies[i], &bodies[j], dt));
     let solid =
-        brute::swept_pairs(&bodies, dt).into_iter().filter(|&(i, j)| !bodies[i].is_sensor() && !bodies[j].is_sensor());
+        brute::swept_pairs(bodies, dt).into_iter().filter(|&(i, j)| !bodies[i].is_sensor() && !bodies[j].is_sensor());
     let expected =
         solid.filter_map(|(i, j)| Some(((i, j), time_of_impact(&bodies[i], &bodies[j], dt).unwrap()?.time.to_bits())));
     brute::assert_same(&impacts, &expected.collect::<Vec<_>>(), "impacts");
+}
 
-    let events = events.to_vec();
-    assert!(events.is_empty() || Sweep::default().with_cap(events.len() - 1).events(&bodies, dt).is_err());
+/// The cap holds, and a narrow phase can drop conservative events but not date them out of the step.
+fn check_refinement<T: Scalar>(
+    random: &mut Random,
+    sweep: &mut Sweep<T>,
+    bodies: &[RigidBody<T>],
+    dt: T,
+    events: &[Event<T>],
+) {
+    assert!(events.is_empty() || Sweep::default().with_cap(events.len() - 1).events(bodies, dt).is_err());
     let exact = events.iter().filter(|event| !event.conservative);
-    assert!(sweep.refined_events(&bodies, dt, |_| None).unwrap().iter().eq(exact));
+    assert!(sweep.refined_events(bodies, dt, |_| None).unwrap().iter().eq(exact));
     let time = random.raw::<f64>();
     let dated = |mut event: Event<T>| {
         event.time = time;
         Some(event)
     };
     let refused = events.iter().any(|event| event.conservative) && !(0.0..=dt.into()).contains(&time);
-    assert_eq!(sweep.refined_events(&bodies, dt, dated).is_err(), refused);
-    round_trip(&(bodies[..8].to_vec(), bodies[0].aabb(), events.first().map(|event| (*event, event.pair))));
+    assert_eq!(sweep.refined_events(bodies, dt, dated).is_err(), refused);
+}
 
-    // Known only by their boxes, the bodies meet no later.
+/// Known only by their boxes, the bodies meet no later.
+fn check_boxes<T: Scalar>(sweep: &mut Sweep<T>, bodies: &[RigidBody<T>], dt: T) {
     let solid: Vec<_> = bodies
         .iter()
         .filter(|body| !body.is_sensor() && !matches!(body.shape(), sweptgrid::Shape::HalfSpace { .. }))

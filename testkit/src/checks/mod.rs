@@ -1,6 +1,7 @@
 //! Properties, each checked on a case drawn from a [`Random`]. The tests seed them, and the fuzz
 //! targets steer them. The checks are never inlined, so that the tests link to the copies here.
 
+pub mod approach;
 pub mod broadphase;
 pub mod dense;
 pub mod effort;
