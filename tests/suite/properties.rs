@@ -1,6 +1,10 @@
 //! Seeded random cases against independent oracles. `SWEPTGRID_EFFORT` multiplies their number.
 
-use sweptgrid_testkit::checks::{self, approach, broadphase, events, for_seeds, pairs, points, queries, structures};
+use sweptgrid::RigidBody;
+use sweptgrid_testkit::checks::casts::Shot;
+use sweptgrid_testkit::checks::{
+    self, approach, broadphase, events, for_seeds, pairs, points, queries, rays, structures,
+};
 use sweptgrid_testkit::random::Random;
 
 macro_rules! in_both_scalars {
@@ -21,7 +25,10 @@ in_both_scalars! {
     closest_approaches_match_every_pair_of_features: 3_000 times approach::check;
     a_sweep_matches_solving_every_pair: 300 times events::whole_scene;
     broadphase_matches_its_model: 100 times broadphase::check;
-    queries_match_a_scan: 200 times queries::check;
+    queries_match_a_scan: 200 times queries::whole_scene;
+    queries_on_plain_boxes_match_a_scan: 100 times queries::plain_boxes;
+    aimed_casts_keep_the_error_bound: 10_000 times rays::aimed;
+    rays_on_a_lattice_match_integer_arithmetic: 10_000 times rays::on_a_lattice;
     structures_match_brute_force: 500 times structures::check;
     points_match_a_scan: 300 times points::check;
 }
@@ -35,13 +42,24 @@ fn larger_scenes_match_brute_force() {
 #[test]
 fn a_path_along_the_edge_of_a_level_sees_each_body_once() {
     events::whole_scene::<f32>(&mut Random::new(1677));
-    queries::check::<f32>(&mut Random::new(737));
+    queries::whole_scene::<f32>(&mut Random::new(737));
 }
 
 #[test]
 fn a_shallow_pass_by_a_triangles_edge_or_corner_keeps_the_error_bound() {
     events::exact_pair::<f32>(&mut Random::new(514_574));
     events::exact_pair::<f64>(&mut Random::new(469_388));
+}
+
+fn endless(origin: [f64; 3], direction: [f64; 3], radius: f64) -> Shot<f64> {
+    Shot { origin: origin.into(), direction: direction.into(), radius, max_time: f64::INFINITY }
+}
+
+#[test]
+fn a_hit_at_a_subnormal_time_keeps_the_error_bound() {
+    let wall = RigidBody::half_space([4.3e-8, 2.2e-8, 5.2e-8], [-0.05, -0.94, 0.33]);
+    let time = rays::judge_alone(&wall, &endless([2.5e-8, 1.4e-8, 2.9e-8], [-3.3e-9, f64::MAX, 2.7e-9], 0.0));
+    assert!(time.is_some_and(f64::is_subnormal), "{time:?}");
 }
 
 #[test]

@@ -3,12 +3,15 @@
 
 pub mod approach;
 pub mod broadphase;
+pub mod casts;
 pub mod dense;
 pub mod effort;
 pub mod events;
+pub mod nearest;
 pub mod pairs;
 pub mod points;
 pub mod queries;
+pub mod rays;
 pub mod stepper;
 pub mod stored;
 pub mod structures;
