@@ -1,6 +1,6 @@
 //! Seeded random cases against independent oracles. `SWEPTGRID_EFFORT` multiplies their number.
 
-use sweptgrid::RigidBody;
+use sweptgrid::{Aabb, PointGrid, RigidBody};
 use sweptgrid_testkit::checks::casts::Shot;
 use sweptgrid_testkit::checks::{
     self, approach, broadphase, events, for_seeds, pairs, points, queries, rays, structures,
@@ -60,6 +60,47 @@ fn a_hit_at_a_subnormal_time_keeps_the_error_bound() {
     let wall = RigidBody::half_space([4.3e-8, 2.2e-8, 5.2e-8], [-0.05, -0.94, 0.33]);
     let time = rays::judge_alone(&wall, &endless([2.5e-8, 1.4e-8, 2.9e-8], [-3.3e-9, f64::MAX, 2.7e-9], 0.0));
     assert!(time.is_some_and(f64::is_subnormal), "{time:?}");
+}
+
+#[test]
+fn a_ball_that_grazes_a_face_touches_at_its_edge() {
+    let shot = endless([3.0, 2.0, 0.0], [-1.0, 0.0, 0.0], 1.0);
+    assert_eq!(rays::judge_alone(&RigidBody::cuboid([0.0; 3], [1.0; 3]), &shot), Some(2.0));
+}
+
+#[test]
+fn a_sphere_cast_at_a_far_box_keeps_the_error_bound() {
+    let aabb = Aabb::new([1e9, -1.0, -1.0], [(1e9 + 1.0f64).next_up(), 1.0, 1.0]);
+    assert_eq!(rays::judge_alone(&aabb, &endless([1e9 - 2.0, 0.0, 0.0], [1.0, 0.0, 0.0], 0.5)), Some(1.5));
+}
+
+/// At the scale of the stray point, the squared distances of points 1 and 2 are subnormal, and round
+/// to the wrong order.
+#[test]
+fn a_far_stray_point_does_not_hide_the_nearest() {
+    let cloud: [[f32; 3]; 18] = [
+        [8.68, 4.7, 3.61],
+        [3.28, 5.4, 2.0],
+        [4.91, 5.22, 3.4],
+        [7.07e22, 7.36, 7.2],
+        [3.33, 5.88, 6.57],
+        [6.27, 0.57, 1.41],
+        [3.23, 0.04, 2.46],
+        [8.16, 4.75, 8.38],
+        [0.84, 5.52, 7.53],
+        [3.44, 1.3, 2.82],
+        [6.21, 3.99, 4.51],
+        [2.69, 1.96, 6.09],
+        [0.47, 6.16, 0.33],
+        [2.84, 7.49, 3.42],
+        [7.99, 0.83, 1.73],
+        [2.79, 8.15, 5.33],
+        [1.52, 3.42, 4.05],
+        [6.05, 5.66, 7.41],
+    ];
+    let mut grid = PointGrid::<f32>::new(1.0).unwrap();
+    grid.rebuild(&cloud).unwrap();
+    assert_eq!(grid.nearest([3.83, 3.85, 3.0], f32::INFINITY, |_| true).map(|hit| hit.index), Some(2));
 }
 
 #[test]
