@@ -38,7 +38,10 @@ pub trait Bounded<T: Scalar> {
     /// `dt`. Override it for a body that turns or deforms.
     #[inline(always)]
     fn aabb_during(&self, dt: T) -> Aabb<T> {
-        self.as_rigid_body().filter(|body| body.spins()).map_or_else(|| self.aabb(), |body| body.spun_aabb(dt))
+        match self.as_rigid_body() {
+            Some(body) if body.spins() => body.spun_aabb(dt),
+            _ => self.aabb(),
+        }
     }
 
     /// The velocity of the box. Zero by default.

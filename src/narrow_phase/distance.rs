@@ -31,7 +31,7 @@ pub(crate) fn distance(a: &Collider, b: &Collider, velocity_of_b: &Vec3) -> Sepa
 }
 
 /// The case of a point, for lengths that are known to be moderate.
-#[inline]
+#[inline(always)]
 pub(super) fn distance_to_point(Collider { shape, pose }: &Collider, point: &Vec3, velocity: &Vec3) -> Separation {
     let found = point_distance(shape, &pose.point_to_local(point), &pose.vector_to_local(velocity));
     Separation { normal: pose.vector_to_world(&found.normal), ..found }

@@ -36,7 +36,7 @@ impl Encounter<'_> {
     }
 
     /// When they next touch and are closing. It may or may not report a time past the horizon.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&self, horizon: f64) -> TimeOfImpact {
         let Parabola { from, velocity, acceleration, radius } = self.path;
         let time = if self.mover.is_some() {

@@ -1,7 +1,7 @@
 //! The closed forms of the distance: from a point to each kind of shape.
 
 use crate::geometry::{Convex, Core};
-use crate::support::math::{Vec3, direction, length};
+use crate::support::math::{Vec3, direction, length_and_direction};
 
 /// How far apart two things are, and in which direction.
 #[derive(Clone, Copy, Debug)]
@@ -13,9 +13,10 @@ pub(crate) struct Separation {
 }
 
 impl Separation {
-    #[inline]
+    #[inline(always)]
     pub(super) fn along(offset: &Vec3) -> Self {
-        Self { distance: length(offset), normal: direction(offset).unwrap_or_default() }
+        let (distance, normal) = length_and_direction(offset);
+        Self { distance, normal: normal.unwrap_or_default() }
     }
 }
 
@@ -23,7 +24,7 @@ impl Separation {
 ///
 /// Where two faces are equally near, the normal is the one that `velocity` leaves by, so that
 /// `normal . velocity` is the true rate of change of the distance.
-#[inline]
+#[inline(always)]
 pub(super) fn point_distance(shape: &Convex, point: &Vec3, velocity: &Vec3) -> Separation {
     let from_core = match &shape.core {
         Core::Point => Separation::along(point),
@@ -81,8 +82,18 @@ pub(super) fn edges([a, b, c]: &[Vec3; 3]) -> [(&Vec3, &Vec3); 3] {
     [(a, b), (b, c), (c, a)]
 }
 
-/// Built on the longest edge, so that even a sliver lies in the plane. `None` without area.
+/// `None` without area.
+#[inline]
 pub(super) fn triangle_normal(vertices: &[Vec3; 3]) -> Option<Vec3> {
+    let (first, second) = (vertices[1] - vertices[0], vertices[2] - vertices[0]);
+    let normal = first.cross(&second);
+    // The product cancels little where the corner is neither sharp nor flat.
+    let is_plump = 8.0 * normal.norm_squared() > first.norm_squared() * second.norm_squared() + 1e-200;
+    if is_plump { direction(&normal) } else { sliver_normal(vertices) }
+}
+
+/// Built on the longest edge, so that even a sliver lies in the plane.
+fn sliver_normal(vertices: &[Vec3; 3]) -> Option<Vec3> {
     let span = |k: usize| (vertices[(k + 1) % 3] - vertices[k]).norm_squared();
     let k = (1..3).fold(0, |longest, k| if span(k) > span(longest) { k } else { longest });
     let (base, other) = (vertices[(k + 1) % 3] - vertices[k], vertices[(k + 2) % 3] - vertices[k]);

@@ -14,6 +14,7 @@
 use crate::support::lanes::Lanes;
 use crate::support::math::{Vec3, direction, max, sqrt};
 use crate::support::simd::inlined;
+use core::hint::select_unpredictable;
 use fearless_simd::{f64x8, mask64x8, prelude::*};
 
 /// Whether touching without going in counts.
@@ -109,13 +110,18 @@ impl Quadratic {
     }
 
     /// When it goes out, given that it is ever in.
-    #[inline]
+    #[inline(always)]
     pub fn exit(&self) -> f64 {
         if self.a == 0.0 {
             return f64::INFINITY;
         }
         let root = sqrt(max(self.discriminant, 0.0));
-        max(if self.b > 0.0 { -self.c / (self.b + root) } else { (root - self.b) / self.a }, 0.0)
+        // Each form adds terms of one sign. Which applies is a coin toss, so it takes no branch.
+        let sum = root + self.b.abs();
+        let choose = |parting: f64, closing: f64| {
+            f64::from_bits(select_unpredictable(self.b > 0.0, parting.to_bits(), closing.to_bits()))
+        };
+        max(choose(-self.c, sum) / choose(sum, self.a), 0.0)
     }
 
     /// The outward direction where it comes in. Unlike the position at that time, it keeps its

@@ -9,6 +9,7 @@
 use crate::geometry::Aabb;
 use crate::support::lanes::Lanes;
 use crate::support::math::Vec3;
+use core::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 
 /// A closed interval of time, or one for each lane. It is empty if inverted.
@@ -71,7 +72,11 @@ pub(crate) struct Crossing {
 pub(crate) fn slab_test(aabb: &Aabb<f64>, velocity: &Vec3, within: Interval) -> Crossing {
     let mut crossing = Crossing { inside: within, entry_axis: None, slabs: [within; 3] };
     for a in 0..3 {
-        let (near, far) = if velocity[a] < 0.0 { (-aabb.max[a], -aabb.min[a]) } else { (aabb.min[a], aabb.max[a]) };
+        // Which way a pair moves is a coin toss, so the faces are chosen by their bits, with no branch.
+        let face = |forward: f64, backward: f64| {
+            f64::from_bits(select_unpredictable(velocity[a] < 0.0, (-backward).to_bits(), forward.to_bits()))
+        };
+        let (near, far) = (face(aabb.min[a], aabb.max[a]), face(aabb.max[a], aabb.min[a]));
         let slab = Interval { enter: near / velocity[a].abs(), exit: far / velocity[a].abs() };
         if slab.enter > crossing.inside.enter {
             crossing.entry_axis = Some(a);

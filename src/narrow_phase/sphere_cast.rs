@@ -219,7 +219,9 @@ impl Line {
             return Some(outer);
         }
         let vertex = |k: usize| cuboid_vertex(half, k);
-        let slabs = (0..3).map(|a| self.sharp_cuboid(&(half + Vec3::ith(a, self.radius))));
+        // A slab's rim lies in the edges' cylinders, which have the true normal there.
+        let slabs =
+            (0..3).map(|a| self.sharp_cuboid(&(half + Vec3::ith(a, self.radius))).filter(|hit| hit.normal[a] != 0.0));
         let sides = (0..8).flat_map(|k| {
             (0..3).filter(move |a| k >> a & 1 == 0).map(move |a| self.edge(&vertex(k), &vertex(k | 1 << a), 0.0))
         });

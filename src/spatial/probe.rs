@@ -127,7 +127,9 @@ impl<T: Scalar> Ball<T> {
 
     #[inline(always)]
     pub fn shrink_to(&self, offset: [T; 3]) {
-        self.limit.set(min(self.measure(offset), self.limit.get()));
+        // Subnormal squares are too coarse to keep their order.
+        let measure = max(self.measure(offset), T::narrow(T::SMALLEST_NORMAL));
+        self.limit.set(min(measure, self.limit.get()));
     }
 }
 

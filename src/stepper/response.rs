@@ -57,6 +57,9 @@ pub(crate) struct Collision {
     floor: f64,
     /// Between the centres of two spheres.
     distance: f64,
+    positions: [Vec3; 2],
+    /// How long each body has flown since its last collision.
+    flight_times: [f64; 2],
 }
 
 impl Collision {
@@ -148,10 +151,11 @@ impl Response {
             (approach, distance) = (-normal.dot(&velocity), 0.0);
         }
 
-        let mut since_hit = particles.since_hit(body);
+        let flight_times = [particles.since_hit(body), particles.since_hit(partner)];
+        let mut since_hit = flight_times[0];
         let mut size = radius;
         if between_spheres {
-            since_hit = min(since_hit, particles.since_hit(partner));
+            since_hit = min(since_hit, flight_times[1]);
             size = min(size, particles.sphere_radius(partner));
         }
         let size = self.size(size);
@@ -179,13 +183,9 @@ impl Response {
                 (kept, floor) = (0.0, 0.0);
             }
         }
-        // The counts are of earlier collisions. A sphere that has flown freely since has room again.
-        let is_confined = |k: usize| {
-            let sphere = [body, partner][k];
-            particles.since_hit(sphere) * max_norm(&velocity) <= self.rattle_length(particles.sphere_radius(sphere))
-        };
-        let is_crushed = |k: usize| (pair[k].stalls >= guards.stall_limit || (squeezed && k == 0)) && is_confined(k);
-        let crushed = if is_crushed(0) { Some(body) } else { is_crushed(1).then_some(partner) };
+        let pressed = [squeezed | (pair[0].stalls >= guards.stall_limit), pair[1].stalls >= guards.stall_limit];
+        let crushed =
+            if pressed == [false; 2] { None } else { self.crushed(particles, meeting, pressed, max_norm(&velocity)) };
         let (masses, total) = ([pair[0].mass, pair[1].mass], pair[0].mass + pair[1].mass);
         let mut collision = Collision {
             time: particles.now.rounded,
@@ -204,9 +204,24 @@ impl Response {
             lift,
             floor,
             distance,
+            positions: [flights[0].position(), flights[1].position()],
+            flight_times,
         };
         collision.bounce();
         Some(collision)
+    }
+
+    /// The counts that made a sphere `pressed` are of earlier collisions. If it has flown freely since,
+    /// it has room again.
+    #[cold]
+    fn crushed(&self, particles: &Particles, meeting: &Meeting, pressed: [bool; 2], speed: f64) -> Option<u32> {
+        let is_confined =
+            |&sphere: &u32| particles.since_hit(sphere) * speed <= self.rattle_length(particles.sphere_radius(sphere));
+        [meeting.mover, meeting.target]
+            .into_iter()
+            .zip(pressed)
+            .filter_map(|(sphere, pressed)| pressed.then_some(sphere))
+            .find(is_confined)
     }
 
     /// Changes the velocities and counts the collision. Gives how far each sphere that it deflects
@@ -236,12 +251,12 @@ impl Response {
         let speed = max_norm(&(collision.before[1] - collision.before[0]));
         let mut flown = [0.0; 2];
         for (k, &sphere) in collision.spheres().iter().enumerate() {
-            flown[k] = particles.since_hit(sphere) * speed;
+            flown[k] = collision.flight_times[k] * speed;
             let (radius, particle) = (particles.sphere_radius(sphere), &mut particles.particles[sphere as usize]);
             let rattled = flown[k] <= self.rattle_length(radius);
             particle.stalls = if flown[k] <= STALL * self.size(radius) { particle.stalls.saturating_add(1) } else { 0 };
             particle.rattles = if rattled { particle.rattles.saturating_add(1) } else { 0 };
-            particles.deflect(sphere, collision.after[k]);
+            particles.deflect(sphere, collision.positions[k], collision.after[k]);
         }
         flown
     }

@@ -34,23 +34,27 @@ pub(crate) fn unit_scale(magnitude: f64) -> f64 {
     f64::from_bits((2046 - exponent) << 52)
 }
 
-/// The length, without overflow or underflow on the way.
-#[inline]
-pub(crate) fn length(v: &Vec3) -> f64 {
+/// The length, and the unit vector along `v` unless it is zero. Nothing overflows or vanishes on the way.
+#[inline(always)]
+pub(crate) fn length_and_direction(v: &Vec3) -> (f64, Option<Vec3>) {
     let squared = v.dot(v);
     if (1e-200..1e200).contains(&squared) {
-        return sqrt(squared);
+        let length = sqrt(squared);
+        return (length, Some(v / length));
     }
     let scale = unit_scale(max_norm(v));
-    sqrt((v * scale).norm_squared()) / scale
+    let length = sqrt((v * scale).norm_squared());
+    (length / scale, (length > 0.0).then(|| v * scale / length))
 }
 
-/// The unit vector along `v`, unless it is zero.
+#[inline]
+pub(crate) fn length(v: &Vec3) -> f64 {
+    length_and_direction(v).0
+}
+
 #[inline]
 pub(crate) fn direction(v: &Vec3) -> Option<Vec3> {
-    let scaled = v * unit_scale(max_norm(v));
-    let length = sqrt(scaled.dot(&scaled));
-    (length > 0.0).then(|| scaled / length)
+    length_and_direction(v).1
 }
 
 /// `floor`, saturating, without the library call that baseline x86-64 needs.

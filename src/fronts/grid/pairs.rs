@@ -7,6 +7,7 @@ use crate::geometry::{Pair, Scalar};
 use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::support::collect::{Sink, batched, collect, retain};
 use crate::support::flow::Flow;
+use crate::support::simd::prefetch_all;
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
@@ -62,7 +63,13 @@ impl<T: Scalar> SpatialHashGrid<T> {
             self.scene.run(task, tested, &mut |batch| sink(retain(batch, overlap)))
         } else {
             let overlap = |pair: Pair| motion(pair.i).overlap(motion(pair.j), dt).is_some();
-            self.scene.run(task, tested, &mut |batch| sink(retain(batch, overlap)))
+            self.scene.run(task, tested, &mut |batch| {
+                batch
+                    .iter()
+                    .flat_map(|pair| [pair.i, pair.j])
+                    .for_each(|id| prefetch_all(self.motions.as_ptr().wrapping_add(id as usize)));
+                sink(retain(batch, overlap))
+            })
         }
     }
 

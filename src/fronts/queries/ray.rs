@@ -1,6 +1,6 @@
 //! Rays and sphere casts: against one body, and as a path for the index.
 
-use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, Shape, collider_of, narrow3, widen_limit, widen3};
+use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, Shape, narrow3, widen_limit, widen3};
 use crate::narrow_phase::quadratic::{Graze, Quadratic};
 use crate::narrow_phase::slab::{Crossing, Interval, slab_test};
 use crate::narrow_phase::sphere_cast::SphereCast;
@@ -78,6 +78,12 @@ pub(super) struct Line {
     pub max_time: f64,
 }
 
+/// The hit, put off until the entry into the box if it comes before that.
+#[inline]
+fn no_sooner((time, normal): (f64, Vec3), entry: (f64, Vec3)) -> (f64, Vec3) {
+    if time >= entry.0 { (time, normal) } else { (entry.0, if normal == Vec3::zeros() { entry.1 } else { normal }) }
+}
+
 impl Line {
     pub fn of<T: Scalar>(ray: &Ray<T>) -> Option<Self> {
         let (origin, direction) = (widen3(ray.origin), widen3(ray.direction));
@@ -92,9 +98,21 @@ impl Line {
     }
 
     /// The time and the normal, which is zero from inside.
+    ///
+    /// The index prunes by boxes, so rounding must not put a hit before the ray reaches the body's
+    /// box: it would then be found or not, depending on the time limit.
     #[inline]
     pub fn hit<T: Scalar>(&self, body: &impl Bounded<T>) -> Option<(f64, Vec3)> {
-        if let Some(&RigidBody { position, shape: Shape::Sphere { radius }, .. }) = body.as_rigid_body()
+        let Some(rigid) = body.as_rigid_body() else { return self.hit_box(&body.aabb().widened()) };
+        let (hit, aabb) = (self.hit_shape(rigid)?, rigid.aabb().widened());
+        let (centre, radius) = (self.origin + self.direction * hit.0, Vec3::repeat(self.radius));
+        let has_reached = rigid.is_half_space() || aabb.overlaps(&Aabb::new(centre - radius, centre + radius));
+        if has_reached { Some(hit) } else { Some(no_sooner(hit, self.enter_box(&aabb)?)) }
+    }
+
+    #[inline]
+    fn hit_shape<T: Scalar>(&self, body: &RigidBody<T>) -> Option<(f64, Vec3)> {
+        if let &RigidBody { position, shape: Shape::Sphere { radius }, .. } = body
             && let (centre, radius) = (widen3(position), radius.widen())
             && [max_norm(&(self.origin - centre)) + radius + self.radius, max_norm(&self.direction)]
                 .iter()
@@ -106,27 +124,36 @@ impl Line {
             } else {
                 Some((quadratic.entry(Graze::Hits)?, quadratic.entry_normal(&self.direction)))
             };
-        } else if body.as_rigid_body().is_none() {
-            return self.hit_box(&body.aabb().widened());
         }
-        self.hit_collider(&collider_of(body))
+        self.hit_collider(&body.collider(), &self.origin)
     }
 
-    fn hit_collider(&self, collider: &Collider) -> Option<(f64, Vec3)> {
-        let cast = SphereCast::new(collider, &self.origin, self.radius, &self.direction, Graze::Hits);
+    fn hit_collider(&self, collider: &Collider, from: &Vec3) -> Option<(f64, Vec3)> {
+        let cast = SphereCast::new(collider, from, self.radius, &self.direction, Graze::Hits);
         if cast.starts_inside() { Some((0.0, Vec3::zeros())) } else { cast.entry().map(|hit| (hit.time, hit.normal)) }
     }
 
-    /// Only the part of the box near the ray is used, so a vast one loses no precision.
-    fn hit_box(&self, aabb: &Aabb<f64>) -> Option<(f64, Vec3)> {
+    /// When and by which face the ray comes within its radius of the box on every axis.
+    #[inline]
+    fn enter_box(&self, aabb: &Aabb<f64>) -> Option<(f64, Vec3)> {
         let Crossing { inside: Interval { enter, exit }, entry_axis: axis, .. } = self.crossing(aabb, 0.0);
         if exit < 0.0 || enter > min(exit * (1.0 + 4.0 * f64::EPSILON), f64::MAX) {
             return None;
-        } else if self.radius == 0.0 {
-            return Some((enter, axis.map_or_else(Vec3::zeros, |a| Vec3::ith(a, -self.direction[a].signum()))));
         }
-        let half_side = 4.0 * (self.radius + max_norm(&self.direction) * enter) + 1e9 * self.radius;
-        self.hit_collider(&Collider::of_box(&aabb.intersection(&Aabb::at(self.origin.into()).grown([half_side; 3]))))
+        Some((enter, axis.map_or_else(Vec3::zeros, |a| Vec3::ith(a, -self.direction[a].signum()))))
+    }
+
+    /// Only the part of the box near the ray is used, as seen from the ray's origin, so a vast or
+    /// distant one loses no precision.
+    fn hit_box(&self, aabb: &Aabb<f64>) -> Option<(f64, Vec3)> {
+        let entry = self.enter_box(aabb)?;
+        if self.radius == 0.0 {
+            return Some(entry);
+        }
+        let half_side = 4.0 * (self.radius + max_norm(&self.direction) * entry.0) + 1e9 * self.radius;
+        let seen = aabb.translated(&-self.origin);
+        let near = seen.intersection(&Aabb::at([0.0; 3]).grown([half_side; 3]));
+        Some(no_sooner(self.hit_collider(&Collider::of_box(&near), &Vec3::zeros())?, entry))
     }
 
     /// When the ray is within its radius of the box on every axis, each bound eased by a share of

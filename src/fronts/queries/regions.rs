@@ -7,7 +7,7 @@ use crate::narrow_phase::distance::distance;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::spatial::probe::{Ball, Probe, Ranking};
 use crate::support::flow::Flow;
-use crate::support::math::{Vec3, max};
+use crate::support::math::{Vec3, length, max};
 use crate::support::simd::set_lanes;
 use core::ops::ControlFlow::{self, Continue};
 use nalgebra::Point3;
@@ -91,10 +91,17 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         let consider = |handle| {
             if let Some((index, body)) = self.admit(handle) {
                 // A box is cut down to its nearest point, so that a vast one loses no precision.
-                let corner = || widen3(point).sup(&widen3(body.aabb().min)).inf(&widen3(body.aabb().max));
+                let corner = || {
+                    let aabb = body.aabb();
+                    widen3(point).sup(&widen3(aabb.min)).inf(&widen3(aabb.max))
+                };
                 let collider = body.as_rigid_body().map_or_else(|| Collider::ball(corner(), 0.0), RigidBody::collider);
                 let found = distance(&collider, &Collider::ball(widen3(point), 0.0), &Vec3::zeros());
-                let distance = max(found.distance, 0.0);
+                // The index prunes by boxes, so rounding must not make a body nearer than its box.
+                let mut distance = max(found.distance, 0.0);
+                if distance <= least.get() {
+                    distance = max(length(&(corner() - widen3(point))), distance);
+                }
                 if distance < least.get()
                     || (distance == least.get() && best.is_none_or(|best: NearestHit<T, _>| index < best.index))
                 {

@@ -17,10 +17,9 @@ use crate::support::simd::prefetch;
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Break, Continue};
 
-/// From this many bodies on, their state is out of the cache and worth fetching early. Their
-/// neighbours are at four times as many, and the grid's buckets at eight. Set by the `stepper`
-/// benchmark.
-const PREFETCH_FROM: usize = threshold(1500, 1);
+/// From this many bodies on, their state is out of the cache and worth fetching early. The
+/// grid's buckets are at four times as many. Set by the `stepper` benchmark.
+const PREFETCH_FROM: usize = threshold(3000, 3);
 
 pub(crate) type Responder<'a> = &'a mut dyn FnMut(&mut Collision) -> Result<()>;
 type Visitor<'a> = &'a mut dyn FnMut(&Event<f64>) -> ControlFlow<()>;
@@ -49,7 +48,9 @@ impl Engine {
                 time >= self.particles.now || !is_meeting,
                 "the meeting of {body} and {partner:?} was found late"
             );
-            self.particles.now = self.particles.now.later(time);
+            if time > self.particles.now {
+                self.particles.now = time;
+            }
             if (events >= budget && is_meeting) || chores > most_chores {
                 return Err(Error::BudgetSpent { time: self.particles.now.rounded, budget });
             }
@@ -105,8 +106,8 @@ impl Engine {
         let (particles, Pair { i, j }) = (&self.particles, Pair::new(body, partner));
         let mut image = code.image();
         if self.neighbours.spheres.has_lists() && particles.role(partner) == Role::Sphere {
-            let (offset, half) =
-                (particles.present(i).position() - particles.present(j).position(), particles.periods.sides * 0.5);
+            let lists = &self.neighbours.spheres.lists;
+            let (offset, half) = (lists.of(i).centre() - lists.of(j).centre(), particles.periods.sides * 0.5);
             image = core::array::from_fn(|a| i8::from(offset[a] > half[a]) - i8::from(offset[a] < -half[a]));
         }
         let meeting = Meeting::new(particles, i, j, image);
@@ -127,7 +128,7 @@ impl Engine {
     #[inline(always)]
     fn collide(&mut self, meeting: &Meeting, hooks: &mut Hooks) -> Result<Option<ControlFlow<()>>> {
         let (bodies, has_lists) = (self.particles.index_end(), self.neighbours.spheres.has_lists());
-        if has_lists && bodies >= 4 * PREFETCH_FROM {
+        if has_lists && bodies >= PREFETCH_FROM {
             self.prefetch_listed(meeting.mover);
             self.prefetch_listed(meeting.target);
         }
@@ -139,7 +140,7 @@ impl Engine {
         if let Some(respond) = &mut hooks.respond {
             respond(collision)?;
         }
-        if !has_lists && bodies >= 8 * PREFETCH_FROM {
+        if !has_lists && bodies >= 4 * PREFETCH_FROM {
             let around = Vec3::repeat(self.tuning.scale.diameter);
             self.neighbours
                 .spheres

@@ -14,6 +14,7 @@ use crate::support::math::min;
 use crate::support::simd::dispatch;
 use alloc::vec::Vec;
 use core::ops::ControlFlow::Continue;
+use fearless_simd::Simd;
 
 impl Engine {
     /// Gives every body a new box, in place of any Verlet lists, and gives their horizons.
@@ -79,7 +80,7 @@ impl Engine {
         self.neighbours.spheres = spheres;
         for body in 0..self.particles.index_end() as u32 {
             if self.particles.role(body) == Role::Sphere {
-                self.predict_from_lists::<false>(&[body]);
+                self.predict_from_list(body);
             }
         }
     }
@@ -145,7 +146,7 @@ impl Engine {
         if renewing && spheres.renew_list(particles, sphere, scratch).is_none() {
             return self.give_up_verlet_lists();
         }
-        self.predict_from_lists::<false>(&[sphere]);
+        self.predict_from_list(sphere);
     }
 
     /// For two spheres that have just collided. They have mostly the same neighbours, so where
@@ -153,7 +154,7 @@ impl Engine {
     #[inline(always)]
     pub(super) fn reschedule_pair(&mut self, spheres: [u32; 2]) {
         if self.neighbours.spheres.has_lists() {
-            return self.predict_from_lists::<true>(&spheres);
+            return self.predict_pair_from_lists(spheres);
         }
         let (a, b) = (self.renew_box(spheres[0]), self.renew_box(spheres[1]));
         let both = a.aabb.union(&b.aabb);
@@ -195,24 +196,43 @@ impl Engine {
         }
     }
 
-    /// For one or two spheres whose Verlet lists still hold.
+    /// For a sphere whose Verlet list still holds.
     #[inline(never)]
-    fn predict_from_lists<const FRESH: bool>(&mut self, spheres: &[u32]) {
-        let (particles, near) = (&self.particles, &self.neighbours.spheres);
-        let mut earliest = [Earliest::new(ScheduledEvent::NONE); 2];
+    fn predict_from_list(&mut self, sphere: u32) {
+        dispatch!(simd => self.predict_from_list_with::<_, false>(simd, sphere));
+    }
+
+    /// The same for two that have just collided.
+    #[inline(never)]
+    fn predict_pair_from_lists(&mut self, spheres: [u32; 2]) {
         dispatch!(simd => {
-            for (&sphere, earliest) in spheres.iter().zip(&mut earliest) {
-                let present = if FRESH { particles.flights[sphere as usize] } else { particles.present(sphere) };
-                *earliest = Earliest::new(near.list_horizon(particles, sphere, &present));
-                predict_listed::<_, FRESH>(simd, particles, sphere, near.lists.of(sphere), earliest);
+            for sphere in spheres {
+                if self.neighbours.spheres.list_ends_first(&self.particles, sphere) {
+                    self.predict_from_list_with::<_, true>(simd, sphere);
+                } else {
+                    self.predict_from_list(sphere);
+                }
             }
         });
-        for (&sphere, earliest) in spheres.iter().zip(&mut earliest) {
-            if self.looks_at_obstacles(sphere) {
-                self.predict_obstacles(&[sphere], &self.aabb(sphere), core::slice::from_mut(earliest));
-            }
-            self.queue.set(sphere, earliest.events());
+    }
+
+    #[inline(always)]
+    fn predict_from_list_with<S: Simd, const FRESH: bool>(&mut self, simd: S, sphere: u32) {
+        let (particles, near) = (&self.particles, &self.neighbours.spheres);
+        let present = if FRESH { particles.flights[sphere as usize] } else { particles.present(sphere) };
+        let mut events = predict_listed::<_, FRESH>(
+            simd,
+            particles,
+            sphere,
+            near.lists.of(sphere),
+            near.list_lifetime(sphere, &present),
+        );
+        if self.looks_at_obstacles(sphere) {
+            let mut earliest = [Earliest::from_events(events)];
+            self.predict_obstacles(&[sphere], &self.aabb(sphere), &mut earliest);
+            events = earliest[0].events();
         }
+        self.queue.set(sphere, events);
     }
 
     /// Whether `predict_obstacles` could find anything for the body.

@@ -1,6 +1,6 @@
 //! Where the dynamic spheres are: in boxes along their flights, or in Verlet lists.
 
-use super::boxes::{BoxEnds, FlightBox, horizon};
+use super::boxes::{BoxEnds, FlightBox};
 use crate::geometry::Aabb;
 use crate::narrow_phase::quadratic::Quadratic;
 use crate::spatial::dynamic_grid::candidates::Candidates;
@@ -9,7 +9,6 @@ use crate::spatial::periodic::for_each_overlap;
 use crate::spatial::verlet::{VerletList, VerletLists};
 use crate::stepper::particles::flight::Flight;
 use crate::stepper::particles::state::{Particles, Role};
-use crate::stepper::queue::event::ScheduledEvent;
 use crate::support::math::{Vec3, max_norm};
 use crate::support::simd::{dispatch, set_lanes};
 use alloc::vec::Vec;
@@ -111,11 +110,17 @@ impl Spheres {
         moved.norm_squared() > EARLY_RENEWAL * 0.25 * self.lists.skin * self.lists.skin
     }
 
-    /// When the sphere has moved half the skin, or its flight expires.
+    /// How long until the sphere, which is in this state now, has moved half the skin.
     #[inline(always)]
-    pub fn list_horizon(&self, particles: &Particles, sphere: u32, present: &Flight) -> ScheduledEvent {
+    pub fn list_lifetime(&self, sphere: u32, present: &Flight) -> f64 {
         let moved = present.position() - self.lists.of(sphere).centre();
-        horizon(particles, sphere, Quadratic::new(&moved, &present.velocity(), 0.5 * self.lists.skin).exit()).0
+        Quadratic::new(&moved, &present.velocity(), 0.5 * self.lists.skin).exit()
+    }
+
+    /// Whether a flight that starts now surely outlasts the sphere's list.
+    #[inline(always)]
+    pub fn list_ends_first(&self, particles: &Particles, sphere: u32) -> bool {
+        particles.lasts_within(&self.lists.cover(&self.lists.of(sphere).centre(), 0.0))
     }
 
     /// Centres a sphere's Verlet list on it. After `None` the lists are unfit for use.

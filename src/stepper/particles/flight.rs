@@ -59,8 +59,10 @@ impl Flight {
         let range = 0.5 * max_norm(&position) + RADII * radius + CLOCK_SHARE * self.0[6] * max_norm(&velocity) + 1e-150;
         let room = |a: usize| [min(position[a] - walls.min[a], range), min(walls.max[a] - position[a], range)];
         let is_far = |a: usize| {
-            let covered = (velocity[a].abs() + 0.5 * gravity[a].abs() * unless_over) * unless_over;
-            1.001 * covered < min(room(a)[0], room(a)[1])
+            let covered = |side: f64| {
+                (max(side * velocity[a], 0.0) + 0.5 * max(side * gravity[a], 0.0) * unless_over) * (1.001 * unless_over)
+            };
+            (covered(-1.0) < room(a)[0]) & (covered(1.0) < room(a)[1])
         };
         if is_far(0) & is_far(1) & is_far(2) {
             return None;

@@ -3,7 +3,7 @@
 use super::clock::Instant;
 use super::flight::{Flight, walls_around};
 use super::sensors::SensorOverlaps;
-use crate::geometry::{Aabb, Collider, Periods, Tag, opposite};
+use crate::geometry::{Aabb, Collider, Filter, Periods, Tag, opposite};
 use crate::support::buffer;
 use crate::support::math::{Vec3, max, min};
 use crate::support::simd::prefetch;
@@ -66,6 +66,9 @@ pub(crate) struct Particles {
     pub now: Instant,
     pub gravity: Vec3,
     pub periods: Periods,
+    /// One over each period, or zero.
+    pub per_side: Vec3,
+    /// Where flights expire.
     walls: Aabb<f64>,
     // By body.
     pub flights: Vec<Flight>,
@@ -85,6 +88,8 @@ pub(crate) struct Particles {
     pub sensor_count: usize,
     /// Whether any sphere ever had a filter.
     pub filtered: bool,
+    /// Whether any body did.
+    any_filter: bool,
     /// The least and greatest radius that any sphere ever had.
     radius_range: [f64; 2],
 }
@@ -95,6 +100,7 @@ impl Particles {
             now: Instant::default(),
             gravity,
             periods,
+            per_side: periods.sides.map(|side| if side > 0.0 { 1.0 / side } else { 0.0 }),
             walls: walls_around(&periods),
             flights: Vec::with_capacity(capacity),
             particles: Vec::with_capacity(capacity),
@@ -109,6 +115,7 @@ impl Particles {
             sphere_count: 0,
             sensor_count: 0,
             filtered: false,
+            any_filter: false,
             radius_range: [f64::INFINITY, 0.0],
         }
     }
@@ -200,12 +207,20 @@ impl Particles {
         Some(flight.start().after(duration))
     }
 
+    /// Whether a flight that starts now and keeps its centre in `region`, which is no more than a
+    /// few radii wide, surely doesn't expire.
+    #[inline(always)]
+    pub fn lasts_within(&self, region: &Aabb<f64>) -> bool {
+        self.walls.contains(region)
+    }
+
     /// Whether the pair has sensor events, or `None` if it has no events at all.
-    #[inline]
+    #[inline(always)]
     pub fn may_meet(&self, body: u32, partner: u32) -> Option<bool> {
         let (own, other) = (&self.particles[body as usize], &self.particles[partner as usize]);
         let (sensing, mover) = (own.sensor || other.sensor, own.role.min(other.role));
-        let allowed = body != partner && self.tag(body).allows(self.tag(partner));
+        let unfiltered = mover == Role::Sphere && !self.any_filter;
+        let allowed = body != partner && (unfiltered || self.tag(body).allows(self.tag(partner)));
         (allowed && (mover == Role::Sphere || (sensing && mover == Role::Obstacle))).then_some(sensing)
     }
 
@@ -235,6 +250,7 @@ impl Particles {
         if role != Role::Sphere {
             self.insert_obstacle(at, &collider, &position);
         }
+        self.any_filter |= tag.filter != Filter::ALL;
         if tag != *self.tag(body) {
             buffer::set_padded(&mut self.tags, at, tag, Tag::OPEN);
         }
@@ -291,9 +307,9 @@ impl Particles {
 
     /// Starts the flight after a collision. It doesn't wrap, so that two spheres stay side by side.
     #[inline(always)]
-    pub fn deflect(&mut self, sphere: u32, velocity: Vec3) {
+    pub fn deflect(&mut self, sphere: u32, position: Vec3, velocity: Vec3) {
         debug_assert!(self.role(sphere) == Role::Sphere && velocity.iter().all(|x| x.is_finite()));
-        self.flights[sphere as usize] = Flight::new(self.present(sphere).position(), velocity, self.now);
+        self.flights[sphere as usize] = Flight::new(position, velocity, self.now);
         self.particles[sphere as usize].since_hit = 0.0;
     }
 

@@ -14,10 +14,11 @@ use crate::geometry::Image;
 use crate::narrow_phase::event::EventKind;
 use crate::narrow_phase::quadratic::{Quadratic, first_root};
 use crate::spatial::verlet::{MOST_NEIGHBOURS, VerletList};
+use crate::stepper::neighbours::boxes::horizon;
 use crate::stepper::particles::clock::Instant;
 use crate::stepper::particles::flight::Flight;
 use crate::stepper::particles::state::Particles;
-use crate::stepper::queue::event::{Action, Earliest, EventCode};
+use crate::stepper::queue::event::{Action, Earliest, EventCode, ScheduledEvent};
 use crate::support::math::{Vec3, min};
 use crate::support::simd::{inlined, set_lanes};
 use fearless_simd::{f64x2, f64x8, prelude::*};
@@ -169,19 +170,19 @@ pub(crate) fn predict_candidates<S: Simd, const N: usize, const FRESH: bool>(
     }
 }
 
-/// Offers a sphere's impacts with the nearest images of those in its Verlet list. The events name
-/// no image. So many lanes hit that all roots are taken, and the earliest two are found without a
-/// branch.
+/// A sphere's first two events, given how long its Verlet list lasts. They are with the nearest
+/// images, and name none. So many lanes hit that all roots are taken, and the earliest two are found
+/// without a branch. A `FRESH` flight must outlast the list.
 #[inline(always)]
 pub(crate) fn predict_listed<S: Simd, const FRESH: bool>(
     simd: S,
     particles: &Particles,
     sphere: u32,
     list: &VerletList,
-    earliest: &mut Earliest,
-) {
+    lifetime: f64,
+) -> [ScheduledEvent; 2] {
     let (flight, sides) = (&particles.flights[sphere as usize], &particles.periods.sides);
-    let (zero, never) = (f64x8::simd_from(simd, 0.0), f64x8::simd_from(simd, f64::INFINITY));
+    let (per_side, never) = (&particles.per_side, f64x8::simd_from(simd, f64::INFINITY));
     let age = if FRESH { 0.0 } else { particles.age(sphere) };
     let (mut delays, mut waits, mut first, mut second) =
         ([0.0; MOST_NEIGHBOURS], [never; MOST_NEIGHBOURS / 8], never, never);
@@ -191,8 +192,7 @@ pub(crate) fn predict_listed<S: Simd, const FRESH: bool>(
         for a in 0..3 {
             // The list vouches for the image that is nearest now, not at the common start.
             let present = if FRESH { offset[a] } else { offset[a] + velocity[a] * behind };
-            offset[a] -=
-                present.abs().simd_gt(0.5 * sides[a]).select(f64x8::simd_from(simd, sides[a]).copysign(present), zero);
+            offset[a] -= (present * per_side[a]).round_ties_even() * sides[a];
         }
         let entries = Quadratic::of_lanes(offset, velocity, eight.radii + particles.sphere_radius(sphere)).entries();
         entries.store_slice(&mut delays[8 * k..8 * k + 8]);
@@ -200,14 +200,22 @@ pub(crate) fn predict_listed<S: Simd, const FRESH: bool>(
         (first, second) = (first.min(waits[k]), second.min(first.max(waits[k])));
     }
     // The waits from now are rounded, so whatever is within a rounding of the second is offered too.
+    // The horizon is left to the offers, so that the loop nearly always runs twice.
     let runner_up = first.simd_eq(first.reduce_min()).select(second, first).reduce_min();
-    let limit = min(runner_up, earliest.limit().since(particles.now));
-    let (limit, mut lanes) = (min(limit + 1e-12 * (limit.abs() + age), f64::MAX), 0);
+    let limit = if FRESH { runner_up } else { runner_up + 1e-12 * (runner_up.abs() + age) };
+    let (limit, mut lanes) = (min(limit, f64::MAX), 0);
     for (at, waits) in (0..).step_by(8).zip(waits) {
         lanes |= (waits.simd_le(limit).to_bitmask() as u32) << at;
     }
-    for lane in set_lanes(lanes) {
-        let time = start_of::<FRESH>(particles, sphere, list.slots[lane]).after(delays[lane]);
-        earliest.offer(time, EventCode::with_partner(IMPACT, sphere, list.slots[lane], [0; 3]));
+    let code = |lane: usize| EventCode::with_partner(IMPACT, sphere, list.slots[lane], [0; 3]);
+    if FRESH {
+        let mut earliest = Earliest::until_renewal(lifetime);
+        set_lanes(lanes).for_each(|lane| earliest.offer_delay(delays[lane], code(lane)));
+        return earliest.dated(particles.now);
     }
+    let mut earliest = Earliest::new(horizon(particles, sphere, lifetime).0);
+    for lane in set_lanes(lanes) {
+        earliest.offer(common_start(particles, sphere, list.slots[lane]).after(delays[lane]), code(lane));
+    }
+    earliest.events()
 }

@@ -31,7 +31,7 @@ impl Meeting {
     }
 
     /// The mover as seen from the target at this time.
-    #[inline]
+    #[inline(always)]
     pub fn at<'a>(&self, particles: &'a Particles, time: Instant) -> Encounter<'a> {
         let (own, other) = (particles.flight_at(self.mover, time), particles.flight_at(self.target, time));
         let (mover, target) = (particles.obstacle(self.mover), particles.obstacle(self.target));

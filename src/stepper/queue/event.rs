@@ -4,6 +4,7 @@ use crate::geometry::{Image, Pair, opposite};
 use crate::narrow_phase::event::EventKind;
 use crate::stepper::particles::clock::Instant;
 use core::hint::select_unpredictable;
+use core::ops::Add;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Action {
@@ -91,15 +92,54 @@ impl ScheduledEvent {
     pub const NONE: Self = Self { time: Instant::NEVER, code: EventCode::alone(Action::Unknown) };
 }
 
-/// The earliest two of the events that are offered.
+/// The earliest two of the events that are offered, by a key that orders as their times do: that of
+/// an `Instant`, or for events that are all solved from now, the bits of the delay.
 #[derive(Clone, Copy)]
-pub(crate) struct Earliest([(u128, EventCode); 2]);
+pub(crate) struct Earliest<K = u128>([(K, EventCode); 2]);
+
+impl<K: Copy + Ord + Add<Output = K> + From<bool>> Earliest<K> {
+    #[inline(always)]
+    fn keep(&mut self, new: (K, EventCode)) {
+        let [first, second] = self.0;
+        // Adding one to the rival's key makes `<` pass a tie that the code wins.
+        let beats = |(key, code): (K, EventCode)| new.0 < key + K::from(new.1 < code);
+        let choose = |yes: bool, a: (K, EventCode), b: (K, EventCode)| {
+            (select_unpredictable(yes, a.0, b.0), EventCode(select_unpredictable(yes, a.1.0, b.1.0)))
+        };
+        self.0 = [choose(beats(first), new, first), choose(beats(first), first, choose(beats(second), new, second))];
+    }
+}
+
+impl Earliest<u64> {
+    /// Nothing later than a renewal after this delay will be kept.
+    #[inline(always)]
+    pub fn until_renewal(delay: f64) -> Self {
+        Self([(delay.to_bits(), EventCode::alone(Action::Renew)); 2])
+    }
+
+    #[inline(always)]
+    pub fn offer_delay(&mut self, delay: f64, code: EventCode) {
+        debug_assert!(delay.is_sign_positive());
+        self.keep((delay.to_bits(), code));
+    }
+
+    #[inline(always)]
+    pub fn dated(&self, now: Instant) -> [ScheduledEvent; 2] {
+        let event = |(delay, code)| ScheduledEvent { time: now.after(f64::from_bits(delay)), code };
+        [event(self.0[0]), event(self.0[1])]
+    }
+}
 
 impl Earliest {
     /// Nothing later than `horizon` will be kept.
     #[inline(always)]
     pub fn new(horizon: ScheduledEvent) -> Self {
-        Self([(horizon.time.to_key(), horizon.code); 2])
+        Self::from_events([horizon; 2])
+    }
+
+    #[inline(always)]
+    pub fn from_events([first, second]: [ScheduledEvent; 2]) -> Self {
+        Self([(first.time.to_key(), first.code), (second.time.to_key(), second.code)])
     }
 
     /// Nothing later than this matters.
@@ -110,13 +150,7 @@ impl Earliest {
 
     #[inline(always)]
     pub fn offer(&mut self, time: Instant, code: EventCode) {
-        let (new, [first, second]) = ((time.to_key(), code), self.0);
-        // Adding one to the rival's time makes `<` pass a tie that the code wins.
-        let beats = |(time, code): (u128, EventCode)| new.0 < time + u128::from(new.1 < code);
-        let choose = |yes: bool, a: (u128, EventCode), b: (u128, EventCode)| {
-            (select_unpredictable(yes, a.0, b.0), EventCode(select_unpredictable(yes, a.1.0, b.1.0)))
-        };
-        self.0 = [choose(beats(first), new, first), choose(beats(first), first, choose(beats(second), new, second))];
+        self.keep((time.to_key(), code));
     }
 
     #[inline(always)]

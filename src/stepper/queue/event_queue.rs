@@ -137,17 +137,16 @@ impl EventQueue {
     #[inline(never)]
     fn rise(&mut self, body: u32, mut winner: Entry) {
         let (leaf, rival) = (self.pending.len() + body as usize, self.leaf(body ^ 1));
-        let (tree, mut node, mut tied) = (&mut self.tree[..], leaf / 2, winner.time == rival.time);
+        let (tree, mut node, mut tied) = (self.tree.as_flattened_mut(), leaf / 2, winner.time == rival.time);
         winner = winner.earlier(rival);
         while node > 1 {
-            let pair = &mut tree[node / 2];
-            let rival = pair[!node & 1];
-            pair[node & 1] = winner;
+            tree[node] = winner;
+            let rival = tree[node ^ 1];
             tied |= winner.time == rival.time;
             winner = winner.earlier(rival);
             node /= 2;
         }
-        tree[0][1] = winner;
+        tree[1] = winner;
         if tied {
             (1..=leaf.ilog2()).for_each(|height| self.replay(leaf >> height));
         }

@@ -7,6 +7,7 @@ use crate::bodies::{corrupt, scene};
 use crate::brute;
 use crate::random::{Random, cast, wide};
 use std::collections::{BTreeMap, BTreeSet};
+use sweptgrid::internals::Validate;
 use sweptgrid::nalgebra::convert;
 use sweptgrid::{BroadPhase, PairId, Ray, RigidBody, Sweep};
 
@@ -40,6 +41,10 @@ pub fn check<T: Storable>(random: &mut Random) {
     let (mut world, mut model) = (BroadPhase::<u16, T>::default(), BTreeMap::<u16, RigidBody<T>>::new());
     let (mut pairs, mut removed) = (BTreeMap::<Keys, PairId>::new(), BTreeSet::new());
     for step in 0..steps {
+        if random.chance(0.05) {
+            world.clear();
+            removed.extend(std::mem::take(&mut model).into_keys());
+        }
         for _ in 0..if step == 0 { count } else { random.pick(&[0, 1, 3, count / 3]) } {
             let (key, body) = (random.below(count) as u16, draw(random));
             match random.below(12) {
@@ -80,9 +85,11 @@ pub fn check<T: Storable>(random: &mut Random) {
 
         let (dt, mut twin) = (convert(random.pick(&[0.0, 0.016, 1.0])), parts.has(Part::Twin).then(|| world.clone()));
         let allow = |a: u16, b: u16| !(a + b + 1).is_multiple_of(joints);
+        world.validate();
         assert!(twin.as_mut().is_none_or(|twin| twin.update(convert(-1.0)).is_err()));
         for world in [&mut world].into_iter().chain(&mut twin) {
             if joints == u16::MAX { world.update(dt) } else { world.update_with(dt, allow) }.unwrap();
+            world.validate();
         }
         assert!(twin.as_ref().is_none_or(|twin| world.pairs_with_ids().eq(twin.pairs_with_ids())));
         let expected: BTreeSet<Keys> = brute::swept_pairs(&bodies, dt)
@@ -138,7 +145,11 @@ pub fn check<T: Storable>(random: &mut Random) {
             super::queries::check_query(random, &world.query(), &keys, &bodies);
         }
         let key = random.below(count) as u16;
-        assert!(world.get(key) == model.get(&key) && world.is_empty() == model.is_empty());
+        assert!(
+            world.get(key) == model.get(&key)
+                && world.contains(key) == model.contains_key(&key)
+                && world.is_empty() == model.is_empty()
+        );
         assert!(!world.is_asleep(key) || keys.binary_search(&key).is_ok_and(|at| !moves(at)));
         if parts.has(Part::Shorthands) {
             let (centre, reach, query) = (stock[usize::from(key)].position(), random.raw(), world.query());
@@ -157,7 +168,9 @@ pub fn check<T: Storable>(random: &mut Random) {
             );
         }
         if let Some(twin) = twin.filter(|_| !pairs.is_empty() && joints == u16::MAX) {
-            assert!(twin.with_cap(pairs.len() - 1).update(dt).is_err());
+            let mut capped = twin.with_cap(pairs.len() - 1);
+            assert!(capped.update(dt).is_err());
+            capped.validate();
         }
     }
 }

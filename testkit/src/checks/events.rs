@@ -10,6 +10,7 @@ use crate::distance::{BOUND, core, gap, minimise, point_of};
 use crate::exact::{Exact, Separation};
 use crate::random::{Random, Vec3, cast, wide};
 use std::collections::BTreeMap;
+use sweptgrid::internals::Validate;
 use sweptgrid::nalgebra::{UnitQuaternion, convert};
 use sweptgrid::{Aabb, Bounded, Event, EventKind, RigidBody, Scalar, Sweep, closest_approach, time_of_impact};
 
@@ -215,6 +216,7 @@ pub fn whole_scene<T: Storable>(random: &mut Random) {
     let (count, dt) = (count(random, &[20, 150]), convert(random.pick(&[1.0, 0.016, 0.0])));
     let (bodies, mut sweep) = (wild_scene::<T>(random, count, dt), Sweep::default());
     let events = sweep.events(&bodies, dt).unwrap().to_vec();
+    sweep.validate();
     assert!(events.is_sorted_by_key(|event| (event.time, event.pair, event.kind)));
     assert!(
         events

@@ -4,6 +4,7 @@ use super::effort::{Parts, count};
 use crate::bodies::{corrupt, raw_box, scene};
 use crate::brute::{self, assert_same, sorted};
 use crate::random::Random;
+use sweptgrid::internals::Validate;
 use sweptgrid::nalgebra::convert;
 use sweptgrid::{RigidBody, Scalar, SpatialHashGrid, swept_overlap};
 
@@ -52,6 +53,7 @@ pub fn check_with<T: Scalar>(random: &mut Random, count: usize) {
 
     // The plain populate always comes first, so that each part meets a grid that was used before.
     grid.populate(&bodies).unwrap();
+    grid.validate();
     if parts.has(Part::Still) {
         assert_same(&sorted(&grid.query_pairs()), &brute::pairs(&bodies), "pairs");
     }
@@ -60,6 +62,7 @@ pub fn check_with<T: Scalar>(random: &mut Random, count: usize) {
     }
     if parts.has(Part::Swept) || parts.has(Part::Reading) {
         grid.populate_swept(&bodies, dt).unwrap();
+        grid.validate();
     }
     if parts.has(Part::Swept) {
         assert_same(&sorted(&grid.query_pairs()), &brute::swept_pairs(&bodies, dt), "swept pairs");
@@ -84,6 +87,7 @@ pub fn check_with<T: Scalar>(random: &mut Random, count: usize) {
         let mut boxes: Vec<_> = bodies[..at].iter().map(RigidBody::aabb).collect();
         boxes.extend((0..4).map(|_| raw_box::<T>(random)).filter(|aabb| aabb.overlaps(aabb)));
         if grid.populate(&boxes).is_ok() {
+            grid.validate();
             assert_same(&sorted(&grid.query_pairs()), &brute::pairs(&boxes), "boxes");
         }
     }

@@ -6,6 +6,7 @@ use super::queries::gather;
 use crate::brute::{self, pairs_where};
 use crate::layouts::{any_kind, layout};
 use crate::random::{Random, Vec3, cast, wide};
+use sweptgrid::internals::Validate;
 use sweptgrid::nalgebra::{Vector3, convert};
 use sweptgrid::{Aabb, Boundary, Crowd, NeighbourLists, PointGrid, PointHit, Scalar, spatial_key};
 
@@ -84,6 +85,7 @@ fn check_cloud<T: Scalar>(random: &mut Random, parts: Parts<Part>) {
     let mut grid = PointGrid::<T, usize>::new(convert(cell_size)).unwrap();
     grid.set_boundary(boundary).unwrap();
     grid.rebuild_with_data(&positions, &(0..count).map(|at| 7 * at).collect::<Vec<_>>()).unwrap();
+    grid.validate();
     let wild = Vector3::repeat(random.raw::<T>());
     assert!(grid.clone().rebuild_with_data(&[wild], &[0]).is_err() || wild.x.is_finite());
     assert!(
@@ -102,6 +104,7 @@ fn check_cloud<T: Scalar>(random: &mut Random, parts: Parts<Part>) {
 fn check_around<T: Scalar>(random: &mut Random, grid: &PointGrid<T, usize>, cloud: &Cloud, cell_size: f64) {
     let (count, sides, mut crowd) = (cloud.points.len(), cloud.sides, Crowd::default());
     crowd.rebuild(grid).unwrap();
+    crowd.validate();
     assert!(crowd.count() == count && crowd.cells().map(|cell| cell.count).sum::<usize>() == count);
     for _ in 0..random.sized(6, 1) {
         let me = random.below(count);
@@ -165,6 +168,7 @@ fn check_raw<T: Scalar>(random: &mut Random) {
             Err(error) => assert!(error.to_string().starts_with(&format!("body {at}: ")), "{error}"),
         }
     }
+    grid.validate();
     let (centre, radius) = (random.pick(&positions), random.raw::<T>());
     let distance = |at: usize| brute::distance(centre, &Aabb::new(positions[at], positions[at]));
     let found = gather(|visit| grid.for_each_in_radius(centre, radius, |hit| visit(hit.index)));
@@ -232,6 +236,7 @@ fn check_pairs<T: Scalar>(
     if parts.has(Part::Lists) {
         let mut lists = NeighbourLists::<T>::new(convert(cutoff), convert(0.5)).unwrap();
         lists.rebuild(grid).unwrap();
+        lists.validate();
         let listed =
             gather(|visit| (0..positions.len()).for_each(|i| lists.of(i).iter().for_each(|&j| visit((i, j as usize)))));
         cloud.judge(

@@ -7,6 +7,7 @@ use crate::brute::{self, assert_same, boxes_overlap};
 use crate::layouts::{any_kind, boxes, layout};
 use crate::random::Random;
 use std::ops::ControlFlow::Break;
+use sweptgrid::internals::Validate;
 use sweptgrid::structures::{BruteForce, Bvh, LooseOctree, Structure, SweepAndPrune};
 use sweptgrid::{Aabb, Scalar, SpatialHashGrid};
 
@@ -21,7 +22,7 @@ pub fn check<T: Scalar>(random: &mut Random) {
     ])(random);
 }
 
-fn check_one<T: Scalar, S: Structure<T>>(random: &mut Random) {
+fn check_one<T: Scalar, S: Structure<T> + Validate>(random: &mut Random) {
     let mut structure = S::default();
     let (mut placed, mut held) = (Vec::new(), Vec::<Aabb<T>>::new());
     for frame in 0..random.sized(5, 3) {
@@ -49,6 +50,7 @@ fn check_one<T: Scalar, S: Structure<T>>(random: &mut Random) {
         let inside = (0..held.len()).filter(|&at| boxes_overlap(&query, &query) && boxes_overlap(&query, &held[at]));
 
         let (error, name) = (structure.update(&next).err().map(|error| error.to_string()), structure.name());
+        structure.validate();
         assert_eq!(
             error.as_ref().and_then(|error| error.split(':').next()),
             bad.map(|at| format!("body {at}")).as_deref()
