@@ -5,6 +5,7 @@ use crate::stepper::guards::Guards;
 use crate::stepper::neighbours::obstacles::Obstacles;
 use crate::stepper::neighbours::spheres::Spheres;
 use crate::stepper::particles::state::Particles;
+use crate::stepper::prediction::batch::Coefficients;
 use crate::stepper::queue::event_queue::EventQueue;
 use crate::stepper::response::Response;
 use crate::stepper::tuning::{Scale, Tuning};
@@ -23,6 +24,8 @@ pub(crate) struct Engine {
     pub(super) neighbours: Neighbours,
     pub(super) queue: EventQueue,
     pub(super) tuning: Tuning,
+    /// Scratch space, which would otherwise be cleared for each prediction.
+    pub(super) coefficients: Coefficients,
 }
 
 impl Engine {
@@ -38,6 +41,7 @@ impl Engine {
             },
             queue: EventQueue::default(),
             tuning: Tuning::new(scale),
+            coefficients: Coefficients::default(),
             particles,
         };
         engine.make_room();

@@ -6,7 +6,7 @@ use crate::spatial::periodic::for_each_overlap;
 use crate::stepper::neighbours::boxes::FlightBox;
 use crate::stepper::neighbours::spheres::Spheres;
 use crate::stepper::particles::state::Role;
-use crate::stepper::prediction::batch::{Coefficients, predict_candidates, predict_listed};
+use crate::stepper::prediction::batch::{predict_candidates, predict_listed};
 use crate::stepper::prediction::pair::{predict_exits, predict_pair};
 use crate::stepper::queue::event::{Earliest, ScheduledEvent};
 use crate::stepper::tuning::{Advice, OBSTACLE_COST, Scale};
@@ -161,8 +161,8 @@ impl Engine {
         if a.aabb.overlaps(&b.aabb) && both.size().sum() < 2.0 * min(a.aabb.size().sum(), b.aabb.size().sum()) {
             self.predict_from_boxes::<2, true>(&spheres, &both, [a.horizon, b.horizon]);
         } else {
-            self.predict_from_boxes::<1, false>(&[spheres[0]], &a.aabb, [a.horizon]);
-            self.predict_from_boxes::<1, false>(&[spheres[1]], &b.aabb, [b.horizon]);
+            self.predict_from_boxes::<1, true>(&[spheres[0]], &a.aabb, [a.horizon]);
+            self.predict_from_boxes::<1, true>(&[spheres[1]], &b.aabb, [b.horizon]);
         }
     }
 
@@ -178,12 +178,12 @@ impl Engine {
             (&self.particles, &mut self.neighbours);
         let (mut earliest, mut cost) = (horizons.map(Earliest::new), 0);
         dispatch!(simd => {
-            let (aabb, mut coefficients) = (*aabb, [Coefficients::NONE; N]);
+            let aabb = *aabb;
             for image in grid.images(&aabb, &particles.periods) {
                 grid.search_with(simd, &aabb, &particles.periods.shift(image), scratch);
                 let found = (scratch.ids(), image);
                 cost += found.0.len() as u32;
-                predict_candidates::<_, N, FRESH>(simd, particles, spheres, found, &mut coefficients, &mut earliest);
+                predict_candidates::<_, N, FRESH>(simd, particles, spheres, found, &mut self.coefficients, &mut earliest);
             }
         });
         if self.looks_at_obstacles(spheres[0]) {

@@ -110,13 +110,11 @@ fn start_of<const FRESH: bool>(particles: &Particles, sphere: u32, partner: u32)
     if FRESH { particles.now } else { common_start(particles, sphere, partner) }
 }
 
-/// One sphere's quadratics against a group. Few of them hit, so roots are taken one by one.
-#[derive(Clone, Copy)]
-pub(crate) struct Coefficients([[f64; GROUP]; 3]);
-
-impl Coefficients {
-    pub const NONE: Self = Self([[0.0; GROUP]; 3]);
-}
+/// The `b`, `c` and discriminants of up to two spheres against a group. Few of them hit, so roots
+/// are taken one by one.
+#[derive(Clone, Debug, Default)]
+#[repr(align(64))]
+pub(crate) struct Coefficients([[[f64; GROUP]; 3]; 2]);
 
 /// Offers the events of each sphere with one image of the partners. Two spheres must be `FRESH`.
 #[inline(always)]
@@ -125,7 +123,7 @@ pub(crate) fn predict_candidates<S: Simd, const N: usize, const FRESH: bool>(
     particles: &Particles,
     spheres: &[u32; N],
     (partners, image): (&[u32], Image),
-    scratch: &mut [Coefficients; N],
+    scratch: &mut Coefficients,
     earliest: &mut [Earliest; N],
 ) {
     const { assert!(N == 1 || FRESH) };
@@ -144,7 +142,7 @@ pub(crate) fn predict_candidates<S: Simd, const N: usize, const FRESH: bool>(
                 let contact_distance = eight.radii + particles.sphere_radius(spheres[k]);
                 let quadratic =
                     Quadratic::of_lanes([x + shift.x, y + shift.y, z + shift.z], velocity, contact_distance);
-                for (row, lanes) in scratch[k].0.iter_mut().zip([quadratic.b, quadratic.c, quadratic.discriminant]) {
+                for (row, lanes) in scratch.0[k].iter_mut().zip([quadratic.b, quadratic.c, quadratic.discriminant]) {
                     lanes.store_slice(&mut row[at..at + 8]);
                 }
                 // A pair with a sensor may have an event without closing.
@@ -153,7 +151,7 @@ pub(crate) fn predict_candidates<S: Simd, const N: usize, const FRESH: bool>(
             }
         }
         for k in 0..N {
-            let (sphere, [b, c, discriminant]) = (spheres[k], &scratch[k].0);
+            let (sphere, [b, c, discriminant]) = (spheres[k], &scratch.0[k]);
             let lanes = set_lanes(hits[k] & u32::MAX >> (GROUP - group.len()));
             if sensing || particles.filtered {
                 lanes.for_each(|lane| predict_pair(particles, sphere, group[lane], image, &mut earliest[k]));
