@@ -111,6 +111,11 @@ impl<T: Scalar> Aabb<T> {
         Aabb::new(widen3(self.min) + by, widen3(self.max) + by)
     }
 
+    #[inline(always)]
+    pub(crate) fn nearest_point(&self, to: [T; 3]) -> [T; 3] {
+        from_fn(|a| min(max(to[a], self.min[a]), self.max[a]))
+    }
+
     /// False if it is inverted or has a NaN.
     #[inline(always)]
     pub(crate) fn is_ordered(&self) -> bool {

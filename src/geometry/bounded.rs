@@ -12,7 +12,7 @@ use nalgebra::Vector3;
 /// Anything with a bounding box. Only [`aabb`](Self::aabb) is required.
 ///
 /// A type that wraps a [`RigidBody`] adds [`as_rigid_body`](Self::as_rigid_body), and the other
-/// methods then ask that body. The defaults that they name are for any other type.
+/// methods then ask that body. For any other type they give the defaults stated below.
 ///
 /// ```
 /// use sweptgrid::{Aabb, Bounded, SpatialHashGrid};

@@ -22,7 +22,7 @@ pub enum Shape<T: Scalar> {
     /// Everything behind a plane through the body's position.
     #[non_exhaustive]
     HalfSpace {
-        /// Points out of the solid. Of any length but zero.
+        /// Points out of the half-space. Of any length but zero.
         normal: Vector3<T>,
     },
     /// A box around the body's position.
@@ -39,7 +39,7 @@ pub enum Shape<T: Scalar> {
         /// May be zero.
         radius: T,
     },
-    /// A triangle of no thickness, solid from both sides.
+    /// A triangle of no thickness, which is hit from either side.
     #[non_exhaustive]
     Triangle {
         /// The corners.

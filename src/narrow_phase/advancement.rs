@@ -125,6 +125,7 @@ pub(super) fn shapes_exit(gap: impl Fn(f64) -> Separation, velocity: &Vec3, tole
             return TimeOfImpact::Clear;
         }
     }
+    // Enough to halve the bracket down to neighbouring numbers.
     for _ in 0..60 {
         let middle = 0.5 * (before + after);
         *if is_apart(middle) { &mut after } else { &mut before } = middle;

@@ -44,6 +44,7 @@ pub fn closest_approach<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, dt:
     let falling = |time: f64| gap_at(time).normal.dot(&heading) < 0.0;
     let time = match (first.plane_normal(), second.plane_normal()) {
         (Some(_), Some(_)) => return Ok(overlapping()),
+        // The quadratic's `-b / a`, by a unit heading so that no square overflows.
         _ if first.is_ball() && second.is_ball() => {
             min(max((first.origin() - second.origin()).dot(&heading) / length(&velocity), 0.0), dt)
         }

@@ -5,7 +5,7 @@ use super::quadratic::{Graze, Quadratic};
 use super::slab::Interval;
 use super::swept_bounds::SweptBounds;
 use crate::geometry::{Aabb, Bounded, Collider, Scalar, widen3};
-use crate::support::math::{Vec3, direction, length, max, max_norm, min, unit_scale};
+use crate::support::math::{Vec3, length, max, max_norm, min, unit_scale};
 
 /// A ball that holds the body however it turns. A half-space stands for itself unless it turns.
 pub(super) fn envelope<T: Scalar>(body: &impl Bounded<T>, dt: T) -> Option<Collider> {
@@ -29,11 +29,8 @@ fn envelopes_overlap(a: &Collider, b: &Collider, travel: &Vec3) -> Option<Interv
         Some(up) => {
             let (gap, rise) =
                 (up.dot(&offset) - contact_distance, up.dot(&travel) - SLACK * up.abs().dot(&travel.abs()));
-            if gap > 0.0 {
-                ((rise < 0.0).then(|| gap / -rise)?, 1.0)
-            } else {
-                (0.0, if rise > 0.0 { -gap / rise } else { 1.0 })
-            }
+            let Interval { enter, exit } = Interval::STEP.clip(gap / (0.0 - rise), rise <= 0.0);
+            (enter, exit)
         }
         None => {
             let quadratic = Quadratic::new(&offset, &travel, contact_distance);
@@ -67,7 +64,8 @@ fn rough_touch<T: Scalar>(bounds: &[SweptBounds<T>; 2], time: f64) -> Touch {
             let shared: Aabb<f64> = a.intersection(&b);
             let depth = |axis: usize| min(a.max[axis] - b.min[axis], b.max[axis] - a.min[axis]);
             let axis = (1..3).fold(0, |least, axis| if depth(axis) < depth(least) { axis } else { least });
-            let normal = direction(&Vec3::ith(axis, b.centre()[axis] - a.centre()[axis])).unwrap_or_default();
+            let side = b.centre()[axis] - a.centre()[axis];
+            let normal = Vec3::ith(axis, f64::from(i8::from(side > 0.0) - i8::from(side < 0.0)));
             Touch { time, point: shared.centre(), normal }
         }
         [SweptBounds::Plane(plane), SweptBounds::Box(moving)] => {

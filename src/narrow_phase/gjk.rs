@@ -9,8 +9,10 @@ use smallvec::SmallVec;
 pub(super) fn between_cores(a: &Collider, b: &Collider) -> Vec3 {
     let mut closest = b.origin() - a.origin();
     let mut simplex = SmallVec::<[Vec3; 3]>::from_slice(&[closest]);
+    // Polytopes end in a few steps; the limit only stops a cycle that rounding might make.
     for _ in 0..64 {
         let (point, squared) = (b.support(&-closest) - a.support(&closest), closest.norm_squared());
+        // It ends within a rounding of the origin, or when no point is nearer by more than a rounding.
         if squared <= 1e-30 {
             return Vec3::zeros();
         } else if squared - closest.dot(&point) <= 1e-14 * squared {

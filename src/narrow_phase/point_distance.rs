@@ -20,7 +20,7 @@ impl Separation {
     }
 }
 
-/// From the shape to a point in its frame. Lengths must be moderate: `distance` sees to that.
+/// From the shape to a point in its frame. Lengths must be moderate: each caller scales or bounds them.
 ///
 /// Where two faces are equally near, the normal is the one that `velocity` leaves by, so that
 /// `normal . velocity` is the true rate of change of the distance.

@@ -1,7 +1,7 @@
 //! The closest-approach quadratic: when a moving point comes within a distance of the origin.
 //!
 //! For a point at `p + v t` and a distance `r`, that is `a t^2 + 2 b t + c = 0`, with `a = v.v`,
-//! `b = p.v` and `c = p.p - r^2`. Two textbook formulas cancel, and neither is used:
+//! `b = p.v` and `c = p.p - r^2`. Two textbook formulas suffer from cancellation, and neither is used:
 //!
 //! - The discriminant `b^2 - a c` loses a small, distant target altogether. It equals
 //!   `a r^2 - |p x v|^2`, in which `|p x v|` is the closest approach times the speed.

@@ -42,18 +42,23 @@ impl<'a> SphereCast<'a> {
     pub fn new(target: &'a Collider, centre: &Vec3, radius: f64, velocity: &Vec3, graze: Graze) -> Self {
         let (length_scale, speed_scale) =
             (unit_scale(target.magnitude_from(centre) + radius), unit_scale(max_norm(velocity)));
-        let (pose, shape, velocity) = (&target.pose, target.shape.scaled(length_scale), velocity * speed_scale);
+        let (pose, mut shape, velocity) = (&target.pose, target.shape.scaled(length_scale), velocity * speed_scale);
         let line = Line {
             from: pose.vector_to_local(&((centre - target.origin()) * length_scale)),
             velocity: pose.vector_to_local(&velocity),
             radius: radius * length_scale,
             graze,
         };
+        let lean = line.lean(&shape.core);
+        if let (Core::Cuboid { half_extents }, Some(_)) = (&mut shape.core, pose.rotation) {
+            // Turning rounds a line out of the plane of a flat cuboid.
+            *half_extents = half_extents.map(|half| max(half, lean));
+        }
         let mut start = point_distance(&shape, &line.from, &line.velocity);
         start.distance -= line.radius;
         // With no thickness on either side, being on the shape shows as a distance of a rounding.
         let is_flat = matches!(shape.core, Core::Segment { .. } | Core::Triangle(_));
-        if is_flat && start.distance > 0.0 && start.distance + line.radius + shape.radius <= line.lean(&shape.core) {
+        if is_flat && start.distance > 0.0 && start.distance + line.radius + shape.radius <= lean {
             start.distance = 0.0;
         }
         let closing = pose.vector_to_world(&start.normal).dot(&velocity) < 0.0;
@@ -142,6 +147,7 @@ impl Line {
         }
     }
 
+    /// At a shallower angle, rounding moves the crossing of a plane by over 1e-9 of the lengths.
     fn is_steep(&self, normal: &Vec3) -> bool {
         -normal.dot(&self.velocity) > 1e-7 * length(&self.velocity)
     }
@@ -207,7 +213,7 @@ impl Line {
         let times = edges(vertices)
             .map(|(a, b)| [passing(a, direction(&(b - a)).unwrap_or_default()), passing(a, Vec3::zeros())]);
         let nearer = |best, time| if distance(time) < distance(best) { time } else { best };
-        let slack = 32.0 * f64::EPSILON * (length(&self.from) + length(&vertices[1]) + length(&vertices[2]));
+        let slack = 12.0 * f64::EPSILON * (length(&self.from) + max(length(&vertices[1]), length(&vertices[2])));
         Some(times.into_iter().flatten().fold(time, nearer)).filter(|&time| distance(time) <= slack)
     }
 
@@ -219,16 +225,21 @@ impl Line {
             return Some(outer);
         }
         let vertex = |k: usize| cuboid_vertex(half, k);
-        // A slab's rim lies in the edges' cylinders, which have the true normal there.
-        let slabs =
-            (0..3).map(|a| self.sharp_cuboid(&(half + Vec3::ith(a, self.radius))).filter(|hit| hit.normal[a] != 0.0));
+        let slabs = [0, 1, 2].map(|a| self.sharp_cuboid(&(half + Vec3::ith(a, self.radius))));
+        let faces = (0..3).map(|a| slabs[a].filter(|hit| hit.normal[a] != 0.0));
+        // A slab's rim lies in the edges' cylinders, so it counts only where rounding hides those, and
+        // then with the true normal.
+        let sharp = Convex::sharp(Core::Cuboid { half_extents: *half });
+        let normal_at = |time: f64| point_distance(&sharp, &(self.from + self.velocity * time), &self.velocity).normal;
+        let rims = (0..3)
+            .map(|a| slabs[a].filter(|hit| hit.normal[a] == 0.0).map(|hit| Hit { normal: normal_at(hit.time), ..hit }));
         let sides = (0..8).flat_map(|k| {
             (0..3).filter(move |a| k >> a & 1 == 0).map(move |a| self.edge(&vertex(k), &vertex(k | 1 << a), 0.0))
         });
-        earliest(slabs.chain(sides).chain((0..8).map(|k| self.corner(&vertex(k), 0.0))))
+        earliest(faces.chain(sides).chain((0..8).map(|k| self.corner(&vertex(k), 0.0))).chain(rims))
     }
 
-    /// The centre's entry into a box with no rounding.
+    /// The centre's entry into a box with sharp edges.
     fn sharp_cuboid(&self, half: &Vec3) -> Option<Hit> {
         let always = Interval { enter: f64::NEG_INFINITY, exit: f64::INFINITY };
         let crossing = slab_test(&Aabb::new(-half - self.from, half - self.from), &self.velocity, always);

@@ -6,10 +6,14 @@ use super::quadratic::{Graze, Quadratic};
 use crate::geometry::{Bounded, Scalar, Shape, widen3};
 use crate::support::math::{Vec3, max, max_norm, sqrt};
 use crate::support::simd::{LANES, dispatch, inlined};
+use core::ops::Range;
 use fearless_simd::{f64x8, prelude::*};
 
 /// The range of squares whose products neither overflow nor vanish.
 const MODERATE: [f64; 2] = [1e-120, 1e120];
+
+/// Likewise for the sum of the radii, whose square is multiplied by that of the speed.
+const CONTACT_DISTANCES: Range<f64> = 1e-90..1e60;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Sphere {
@@ -39,7 +43,7 @@ impl Sphere {
     #[inline(always)]
     pub fn is_moderate_with(&self, other: &Self) -> bool {
         let squares = [(other.centre - self.centre).norm_squared(), (other.velocity - self.velocity).norm_squared()];
-        is_moderate(squares[0]) & is_moderate(squares[1]) & (self.radius + other.radius < 1e60)
+        is_moderate(squares[0]) & is_moderate(squares[1]) & CONTACT_DISTANCES.contains(&(self.radius + other.radius))
     }
 
     #[inline(always)]
@@ -103,7 +107,11 @@ impl Batch {
             );
             let (velocity, contact_distance) = ([load(3), load(4), load(5)], load(6));
             let quadratic = Quadratic::of_lanes([load(0), load(1), load(2)], velocity, contact_distance);
-            let in_range = moderate(quadratic.a) & moderate(quadratic.c.abs()) & contact_distance.simd_lt(1e59);
+            let in_range = moderate(quadratic.a)
+                & moderate(quadratic.c.abs())
+                & quadratic.b.abs().simd_gt(0.0)
+                & contact_distance.simd_gt(CONTACT_DISTANCES.start)
+                & contact_distance.simd_lt(CONTACT_DISTANCES.end);
             let still = velocity[0].simd_eq(0.0) & velocity[1].simd_eq(0.0) & velocity[2].simd_eq(0.0);
             misses |= ((still | (in_range & quadratic.entries().simd_gt(dt))).to_bitmask() as u32) << at;
         }

@@ -13,24 +13,25 @@ use fearless_simd::Simd;
 
 /// How many runs or hits a queue holds.
 pub(crate) const QUEUE: usize = 1024;
+/// Pairs for one call of the sink: more hide the call, and fewer stay in the nearest cache.
 const BATCH: usize = 256;
 
-type Lane = [u32; QUEUE + LANES];
+type Queue = [u32; QUEUE + LANES];
 
 /// Boxes, each with a run of offsets to be tested against.
 pub(crate) struct Runs {
-    pub own: Lane,
-    pub start: Lane,
-    pub end: Lane,
+    pub own: Queue,
+    pub start: Queue,
+    pub end: Queue,
     /// The lanes from `start` on that overlap the box, those past `end` included.
-    pub overlaps: Lane,
+    pub overlaps: Queue,
 }
 
 /// Boxes, each with a block and the lanes of it that overlap the box.
 pub(crate) struct Hits {
-    pub own: Lane,
-    pub block: Lane,
-    pub mask: Lane,
+    pub own: Queue,
+    pub block: Queue,
+    pub mask: Queue,
 }
 
 /// Tests `WIDTH` boxes at a time: a block or half a block.
@@ -56,7 +57,7 @@ pub(crate) fn overlaps<S: Simd, T: Scalar, const WIDTH: usize>(
 impl<'a, 'sink, T: Scalar, const WIDTH: usize> Tester<'a, 'sink, T, WIDTH> {
     #[inline(always)]
     pub fn new(boxes: SoaSlice<'a, T>, sink: &'a mut (dyn FnMut(&mut [Pair]) -> ControlFlow<()> + 'sink)) -> Self {
-        const EMPTY: Lane = [0; QUEUE + LANES];
+        const EMPTY: Queue = [0; QUEUE + LANES];
         let runs = Runs { own: EMPTY, start: EMPTY, end: EMPTY, overlaps: EMPTY };
         Self { runs, tested: 0, hits: Hits::new(), boxes, sink }
     }

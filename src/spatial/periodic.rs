@@ -4,7 +4,7 @@ use super::index::schedule::Schedule;
 use super::index::sections::Index;
 use super::proxy::{BoxOf, Proxy};
 use super::sorted_grid::plan::CellSize;
-use crate::geometry::{Aabb, Image, Pair, Periods};
+use crate::geometry::{Aabb, Image, Periods};
 use crate::support::math::{floor_to_int, max};
 use alloc::vec::Vec;
 use core::ops::ControlFlow::{self, Continue};
@@ -51,37 +51,31 @@ impl Iterator for Images {
 /// Visits each two members, and image of the second, whose boxes overlap, once. Boxes must leave
 /// room for the rounding of a shift.
 ///
-/// This is the sorted grid's half-neighbourhood scan. A box that reaches across a face of the
-/// periodic box gets a *ghost* on the other side. Of two opposite images only the greater does, as
-/// the other would find the same pair from its other end. Ghosts are a group that doesn't meet itself.
+/// The sorted grid's half-neighbourhood scan finds the pairs inside the periodic box. Those across
+/// its faces come from a search at each image that reaches the others. Of two opposite images only
+/// the greater searches, as the other would find the same pair from its other end.
 pub(crate) fn for_each_overlap(
     members: &[u32],
     box_of: BoxOf,
     periods: &Periods,
     visit: &mut dyn FnMut(u32, u32, Image) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let mut proxies: Vec<_> = (0..).zip(members).map(|(at, &id)| Proxy::new(box_of(id), at)).collect();
-    let (bounds, mut ghosts) = (proxies.iter().fold(Aabb::empty(), |all, proxy| all.union(&proxy.aabb)), Vec::new());
-    for (at, &id) in members.iter().enumerate() {
-        let aabb = proxies[at].aabb;
-        for image in Images::new(&bounds, Some(&aabb), periods).filter(|&image| image > [0; 3]) {
-            proxies.push(Proxy::new(aabb.translated(&periods.shift(image)), proxies.len() as u32));
-            ghosts.push((id, image));
-        }
-    }
+    let mut proxies: Vec<_> = members.iter().map(|&id| Proxy::new(box_of(id), id)).collect();
     let (mut index, mut schedule) = (Index::default(), Schedule::default());
     index.reset(proxies.len(), 0);
-    let (real, shifted) = proxies.split_at_mut(members.len());
-    index.add_boxes(real, 0, CellSize::Automatic);
-    index.add_boxes(shifted, 1, CellSize::Automatic);
+    index.add_boxes(&mut proxies, 0, CellSize::Automatic);
     drop(proxies);
-    schedule.plan(&index, &|a, b| a == 0 || b == 0);
-    let mut visit_pair = |pair: &Pair| {
-        let (i, j) = pair.indices();
-        let (other, image) = members.get(j).map_or_else(|| ghosts[j - members.len()], |&id| (id, [0; 3]));
-        if members[i] == other { Continue(()) } else { visit(members[i], other, image) }
-    };
-    (0..schedule.tasks()).try_for_each(|task| {
-        schedule.run(&index, task, &mut 0, &mut |pairs| pairs.iter().try_for_each(&mut visit_pair))
-    })
+    schedule.plan(&index, &|_, _| true);
+    for task in 0..schedule.tasks() {
+        schedule
+            .run(&index, task, &mut 0, &mut |pairs| pairs.iter().try_for_each(|pair| visit(pair.i, pair.j, [0; 3])))?;
+    }
+    let (boxes, bounds) = (index.boxes(), index.bounds());
+    for (id, aabb) in (0..index.len()).map(|at| (boxes.ids[at], boxes.aabb(at))) {
+        for image in Images::new(&bounds, Some(&aabb), periods).filter(|&image| image > [0; 3]) {
+            let found = |other| if other == id { Continue(()) } else { visit(other, id, image) };
+            index.for_each_id(&aabb.translated(&periods.shift(image)), &mut 0, found)?;
+        }
+    }
+    Continue(())
 }

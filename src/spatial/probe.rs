@@ -122,7 +122,8 @@ impl<T: Scalar> Ball<T> {
     /// From the centre to the nearest point of the box.
     #[inline(always)]
     pub fn offset_to(&self, aabb: &Aabb<T>) -> [T; 3] {
-        core::array::from_fn(|a| min(max(self.centre[a], aabb.min[a]), aabb.max[a]) - self.centre[a])
+        let nearest = aabb.nearest_point(self.centre);
+        core::array::from_fn(|a| nearest[a] - self.centre[a])
     }
 
     #[inline(always)]
@@ -185,6 +186,15 @@ fn gap<S: Simd, T: Scalar>(simd: S, own: &Aabb<T>, boxes: Block<T>, face: usize,
 pub(crate) struct Path<T> {
     pub start: Aabb<T>,
     pub end: Aabb<T>,
+}
+
+impl<T: Scalar> Path<T> {
+    /// Whether the box is far enough from overflow to be an end of a path.
+    #[inline]
+    pub fn can_hold(aabb: &Aabb<T>) -> bool {
+        let limit = T::RANGE * T::narrow(4.0);
+        Aabb { min: [-limit; 3], max: [limit; 3] }.contains(aabb)
+    }
 }
 
 impl<T: Scalar> Probe<T> for Path<T> {

@@ -117,7 +117,7 @@ pub(crate) struct SoaSliceMut<'a, T> {
 }
 
 impl<'a, T: Scalar> SoaSliceMut<'a, T> {
-    /// Splits off the first `len` offsets.
+    /// Splits off the first `len` boxes.
     pub fn take(&mut self, len: usize) -> Self {
         const SHORT: &str = "the arrays hold every proxy";
         Self {
@@ -154,7 +154,7 @@ impl<'a, T: Scalar> SoaSliceMut<'a, T> {
         self.fill(|_, at| (proxies[at as usize].aabb, proxies[at as usize].id));
     }
 
-    /// Sets each offset from its offset and its present id.
+    /// Sets each box and id, given its offset and its present id.
     #[inline(always)]
     pub fn fill(self, mut value: impl FnMut(usize, u32) -> (Aabb<T>, u32)) {
         let (len, [a, b, c, d, e, f]) = (self.ids.len(), self.coords);

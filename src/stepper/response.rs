@@ -18,7 +18,7 @@ use super::prediction::pair::Meeting;
 use super::report::Report;
 use crate::error::Error;
 use crate::geometry::Pair;
-use crate::support::math::{Vec3, length, max, max_norm, min, sqrt};
+use crate::support::math::{Vec3, length, length_and_direction, max, max_norm, min, sqrt};
 
 /// Flights shorter than these shares of the radius count as stalls and as rattles.
 const STALL: f64 = 1e-9;
@@ -105,29 +105,19 @@ pub(super) struct Response {
     pub guards: Guards,
     /// Since the caller last took them.
     pub totals: Report,
-    /// Stands in for the radius of a sphere that has none. It is taken from the scene at the start and
-    /// whenever the spheres have doubled, never by tuning.
-    pub default_size: f64,
-    /// How many spheres there were then.
-    pub sized_for: usize,
+
     gravity_strength: f64,
 }
 
 impl Response {
-    pub fn new(guards: Guards, particles: &Particles, default_size: f64) -> Self {
-        let (sized_for, gravity_strength) = (particles.sphere_count, length(&particles.gravity));
-        Self { guards, totals: Report::default(), default_size, sized_for, gravity_strength }
-    }
-
-    #[inline(always)]
-    fn size(&self, radius: f64) -> f64 {
-        if radius > 0.0 { radius } else { self.default_size }
+    pub fn new(guards: Guards, gravity: &Vec3) -> Self {
+        Self { guards, totals: Report::default(), gravity_strength: length(gravity) }
     }
 
     /// The longest flight that ends in a rattle.
     #[inline(always)]
-    fn rattle_length(&self, radius: f64) -> f64 {
-        max(RATTLE, self.guards.collapse_distance) * self.size(radius)
+    fn rattle_length(&self, size: f64) -> f64 {
+        max(RATTLE, self.guards.collapse_distance) * size
     }
 
     /// Works out a collision, changing nothing. `None` if two spheres turn out not to be closing.
@@ -141,9 +131,11 @@ impl Response {
         let (normal, approach, distance);
         if between_spheres {
             let offset = (flights[1].position() - flights[0].position()) + particles.periods.shift(image);
-            distance = sqrt(offset.dot(&offset));
-            (normal, approach) = (offset * (1.0 / distance), -offset.dot(&velocity) * (1.0 / distance));
-            if approach <= 0.0 || distance == 0.0 {
+            let (apart, along) = length_and_direction(&offset);
+            (distance, normal) = (apart, along?);
+            // The sign is that of the quadratic's `b`, so a pair that is refused here is not predicted again.
+            approach = -offset.dot(&velocity) / distance;
+            if approach <= 0.0 {
                 return None;
             }
         } else {
@@ -158,7 +150,7 @@ impl Response {
             since_hit = min(since_hit, flight_times[1]);
             size = min(size, particles.sphere_radius(partner));
         }
-        let size = self.size(size);
+        let size = particles.size(size);
         let restitution = min(pair[0].restitution, pair[1].restitution);
         let hop_speed = if self.gravity_strength > 0.0 {
             sqrt(2.0 * self.gravity_strength * guards.rest_height * size)
@@ -215,8 +207,9 @@ impl Response {
     /// it has room again.
     #[cold]
     fn crushed(&self, particles: &Particles, meeting: &Meeting, pressed: [bool; 2], speed: f64) -> Option<u32> {
-        let is_confined =
-            |&sphere: &u32| particles.since_hit(sphere) * speed <= self.rattle_length(particles.sphere_radius(sphere));
+        let is_confined = |&sphere: &u32| {
+            particles.since_hit(sphere) * speed <= self.rattle_length(particles.size(particles.sphere_radius(sphere)))
+        };
         [meeting.mover, meeting.target]
             .into_iter()
             .zip(pressed)
@@ -252,9 +245,10 @@ impl Response {
         let mut flown = [0.0; 2];
         for (k, &sphere) in collision.spheres().iter().enumerate() {
             flown[k] = collision.flight_times[k] * speed;
-            let (radius, particle) = (particles.sphere_radius(sphere), &mut particles.particles[sphere as usize]);
-            let rattled = flown[k] <= self.rattle_length(radius);
-            particle.stalls = if flown[k] <= STALL * self.size(radius) { particle.stalls.saturating_add(1) } else { 0 };
+            let (size, particle) =
+                (particles.size(particles.sphere_radius(sphere)), &mut particles.particles[sphere as usize]);
+            let rattled = flown[k] <= self.rattle_length(size);
+            particle.stalls = if flown[k] <= STALL * size { particle.stalls.saturating_add(1) } else { 0 };
             particle.rattles = if rattled { particle.rattles.saturating_add(1) } else { 0 };
             particles.deflect(sphere, collision.positions[k], collision.after[k]);
         }

@@ -43,6 +43,15 @@ pub struct Stepper<T: Scalar> {
     /// The bodies that the particles don't describe in full.
     pub(super) templates: BTreeMap<usize, RigidBody<T>>,
     totals: Report,
+    /// The earliest time that may be asked for. It lags where a caller's own `f64` sum of the steps
+    /// would, so that asking for that sum is never an error.
+    earliest_target: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Until {
+    After(f64),
+    Time(f64),
 }
 
 impl<T: Scalar> fmt::Debug for Stepper<T> {
@@ -70,7 +79,7 @@ impl<T: Scalar> StepperBuilder<T> {
         bodies.iter().for_each(|body| _ = particles.insert(definition(body)));
         let engine = Engine::new(particles, self.guards);
         let templates = bodies.into_iter().enumerate().filter(|(_, body)| needs_template(body)).collect();
-        Ok(Stepper { engine, templates, totals: Report::default() })
+        Ok(Stepper { engine, templates, totals: Report::default(), earliest_target: 0.0 })
     }
 }
 
@@ -105,7 +114,7 @@ impl<T: Scalar> Stepper<T> {
     /// If `dt` is bad, the [event budget](StepperBuilder::event_budget) runs out, or a sphere is
     /// crushed. Progress is kept, and the stepper stays usable.
     pub fn advance(&mut self, dt: impl Into<f64>) -> Result<Report> {
-        self.run(self.end_of(dt.into())?, Hooks::default())
+        self.run(Until::After(dt.into()), Hooks::default())
     }
 
     /// Runs until `time`.
@@ -113,7 +122,7 @@ impl<T: Scalar> Stepper<T> {
     /// # Errors
     /// As for [`advance`](Self::advance), or if that time has passed.
     pub fn advance_to(&mut self, time: impl Into<f64>) -> Result<Report> {
-        self.run(self.checked(time.into())?, Hooks::default())
+        self.run(Until::Time(time.into()), Hooks::default())
     }
 
     /// Like [`advance`](Self::advance), showing each event to `visit`. If that breaks, the
@@ -122,7 +131,7 @@ impl<T: Scalar> Stepper<T> {
     /// # Errors
     /// As for `advance`.
     pub fn advance_with<R: Flow>(&mut self, dt: impl Into<f64>, visit: impl FnMut(&Event<T>) -> R) -> Result<Report> {
-        self.run_with(self.end_of(dt.into())?, None, visit)
+        self.run_with(Until::After(dt.into()), None, visit)
     }
 
     /// Like [`advance_to`](Self::advance_to), with a visitor.
@@ -134,7 +143,7 @@ impl<T: Scalar> Stepper<T> {
         time: impl Into<f64>,
         visit: impl FnMut(&Event<T>) -> R,
     ) -> Result<Report> {
-        self.run_with(self.checked(time.into())?, None, visit)
+        self.run_with(Until::Time(time.into()), None, visit)
     }
 
     /// Like [`advance_with`](Self::advance_with), letting `respond` change the outcome of each
@@ -160,7 +169,7 @@ impl<T: Scalar> Stepper<T> {
     ) -> Result<Report> {
         let periods = self.engine.particles.periods;
         let mut respond = |collision: &mut Collision| Contact::offer(collision, &periods, &mut respond);
-        self.run_with(self.end_of(dt.into())?, Some(&mut respond), visit)
+        self.run_with(Until::After(dt.into()), Some(&mut respond), visit)
     }
 
     /// Runs to just after the next event and gives it, or for `dt` if there is none by then.
@@ -178,24 +187,34 @@ impl<T: Scalar> Stepper<T> {
 
     /// A step normally ends at the `f64` sum, as a caller's own clock does. One that this would
     /// round by a share that matters ends between two `f64`s instead.
-    fn end_of(&self, dt: f64) -> Result<Instant> {
+    fn end_of(&mut self, until: Until) -> Result<Instant> {
         const NEGLIGIBLE: f64 = 1e-11;
-        Fault::if_negative("the time step dt", dt).map_err(Fault::argument)?;
-        let (rounded, exact) = (self.checked(self.time() + dt)?, self.engine.particles.now.after(dt));
-        Ok(if rounded.since(exact).abs() <= NEGLIGIBLE * dt { rounded } else { exact })
-    }
-
-    fn checked(&self, until: f64) -> Result<Instant> {
-        in_range("the time to reach", &[until])
-            .and(Fault::unless(until >= self.time(), "the time to reach", until, "no earlier than the stepper's"))
+        let (time, target) = match until {
+            Until::After(dt) => {
+                Fault::if_negative("the time step dt", dt).map_err(Fault::argument)?;
+                (self.time() + dt, self.earliest_target + dt)
+            }
+            Until::Time(time) => (time, time),
+        };
+        in_range("the time to reach", &[time])
+            .and(Fault::unless(
+                time >= self.earliest_target,
+                "the time to reach",
+                time,
+                "no earlier than the stepper's",
+            ))
             .map_err(Fault::argument)?;
+        self.earliest_target = target;
         // Adding zero clears the sign of -0.
-        Ok(Instant::at(until + 0.0))
+        let rounded = Instant::at(time + 0.0);
+        let Until::After(dt) = until else { return Ok(rounded) };
+        let exact = self.engine.particles.now.after(dt);
+        Ok(if rounded.since(exact).abs() <= NEGLIGIBLE * dt { rounded } else { exact })
     }
 
     fn run_with<R: Flow>(
         &mut self,
-        until: Instant,
+        until: Until,
         respond: Option<Responder>,
         mut visit: impl FnMut(&Event<T>) -> R,
     ) -> Result<Report> {
@@ -204,9 +223,10 @@ impl<T: Scalar> Stepper<T> {
         self.run(until, Hooks { respond: respond.map(|respond| respond as _), visit: Some(&mut visit) })
     }
 
-    fn run(&mut self, until: Instant, mut hooks: Hooks) -> Result<Report> {
-        let start = self.engine.particles.now;
+    fn run(&mut self, until: Until, mut hooks: Hooks) -> Result<Report> {
+        let (start, until) = (self.engine.particles.now, self.end_of(until)?);
         let outcome = self.engine.run(until, &mut hooks);
+        self.earliest_target = self.earliest_target.min(self.time());
         let elapsed = self.engine.particles.now.since(start);
         let report = Report { elapsed, ..core::mem::take(&mut self.engine.response.totals) };
         self.totals = self.totals.plus(&report);

@@ -1,4 +1,4 @@
-//! Growth with headroom, so that a frame much like the last one allocates nothing.
+//! Growth with headroom, so that a step much like the last one allocates nothing.
 
 use alloc::vec::Vec;
 
@@ -15,14 +15,14 @@ pub(crate) fn resize<E: Clone>(buffer: &mut Vec<E>, len: usize, fill: E) {
     buffer.resize(len, fill);
 }
 
-/// Like `reserve`, for a length that swings widely from frame to frame.
+/// Like `reserve`, for a length that swings widely from step to step.
 pub(crate) fn reserve_generously<E>(buffer: &mut Vec<E>, len: usize) {
     if len + len / 8 + 16 > buffer.capacity() {
         reserve(buffer, 2 * len + 64);
     }
 }
 
-/// For buffers filled by pushing, whose length drifts from frame to frame: a buffer that has just
+/// For buffers filled by pushing, whose length drifts from step to step: a buffer that has just
 /// grown gets room to spare, and one that has not is left alone.
 pub(crate) fn keep_headroom<E>(buffer: &mut Vec<E>, capacity_before: usize) {
     if buffer.capacity() != capacity_before || capacity_before == 0 {

@@ -74,8 +74,8 @@ pub(crate) fn first_lanes(count: usize) -> u32 {
 }
 
 #[inline(always)]
-pub(crate) fn lanes_at<E>(column: &[E], at: usize) -> &[E; LANES] {
-    column[at..at + LANES].try_into().expect("the slice is one block long")
+pub(crate) fn lanes_at<E>(array: &[E], at: usize) -> &[E; LANES] {
+    array[at..at + LANES].try_into().expect("the slice is one block long")
 }
 
 /// The bits set in a mask, lowest first.

@@ -17,6 +17,7 @@ pub(crate) const CHUNK: usize = threshold(4096, 8);
 #[cfg(feature = "parallel")]
 const WORTH_SHARING: usize = threshold(40_000, 16);
 
+/// More even out the load, and each costs a task and fresh scratch space.
 #[cfg(feature = "parallel")]
 const SHARES_PER_THREAD: usize = 8;
 

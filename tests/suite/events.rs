@@ -4,6 +4,7 @@ use approx::assert_abs_diff_eq;
 use sweptgrid::nalgebra::{Vector3, convert};
 use sweptgrid::{
     Aabb, Bounded, Error, Event, EventKind, Filter, RigidBody, Scalar, SpatialHashGrid, Sweep, closest_approach,
+    time_of_impact,
 };
 use sweptgrid_testkit::random::{Random, Vec3, cast, wide};
 
@@ -214,4 +215,30 @@ fn a_point_in_a_sensors_plane_enters_and_leaves_at_its_edges() {
     let sheet = RigidBody::triangle([0.0; 3], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0]).sensor();
     let point = RigidBody::sphere([0.0, 5.0, 0.0], 0.0).with_velocity([2.0, -8.0, 0.0]);
     assert_times(&[sheet, point], &[1.0 / 6.0, 0.625]);
+}
+
+#[test]
+fn a_ball_does_not_slip_in_where_rounding_hides_a_cuboids_edge() {
+    let block = RigidBody::cuboid([0.0; 3], [1.0; 3]);
+    let time = |from: [f64; 3], radius, velocity: [f64; 3]| {
+        time_of_impact(&RigidBody::sphere(from, radius).with_velocity(velocity), &block, 2e8).unwrap().unwrap().time
+    };
+    assert_abs_diff_eq!(time([2.0, 1.100_000_01, 0.0], 0.1, [-1.0, -1e-8, 0.0]), 1.0, epsilon = 1e-7);
+    assert_abs_diff_eq!(
+        time([110_000_001.000_000_01, 130_000_001.0, 0.0], 1e-8, [-1.1, -1.3, 0.0]),
+        1e8,
+        epsilon = 1e-6
+    );
+}
+
+#[test]
+fn spheres_meet_where_the_quadratics_products_vanish() {
+    for (offset, radius, speed, time) in [(1e-300, 0.5, 1e-50, 0.0), (1.0, 1e-105, 1e-59, 1e59)] {
+        let bodies = [
+            RigidBody::sphere([0.0; 3], radius).with_velocity([speed, 0.0, 0.0]),
+            RigidBody::sphere([offset, 0.0, 0.0], radius),
+        ];
+        let found = Sweep::<f64>::new().events(&bodies, 1e60).unwrap().to_vec();
+        assert!(found.len() == 1 && (found[0].time - time).abs() <= 1e-12 * time, "{found:?}");
+    }
 }

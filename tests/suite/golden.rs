@@ -5,7 +5,7 @@ use sweptgrid::internals::{limit_register_width, stepper_caches};
 use sweptgrid::{Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep};
 
 /// It changes with the order of the output, which a release may do, and with nothing else.
-const GOLDEN: u64 = 7_209_724_454_234_021_122;
+const GOLDEN: u64 = 12_680_291_223_862_505_462;
 
 fn packed(pair: Pair) -> u64 {
     (pair.indices().0 as u64) << 32 | pair.indices().1 as u64

@@ -137,3 +137,13 @@ fn a_ray_tells_what_it_was_given() {
     assert_eq!((ray.max_time(), ray.radius()), (f32::INFINITY, 0.0));
     assert_eq!((ray.with_max_time(4.0).max_time(), ray.with_radius(0.5).radius()), (4.0, 0.5));
 }
+
+#[test]
+fn a_ray_in_the_plane_of_a_turned_flat_cuboid_hits_its_rim() {
+    let turn = sweptgrid::nalgebra::UnitQuaternion::from_euler_angles(std::f64::consts::FRAC_PI_2, 0.0, 0.0);
+    let (bodies, mut grid) =
+        ([RigidBody::cuboid([0.0; 3], [1.0, 1.0, 0.0]).with_rotation(turn)], SpatialHashGrid::default());
+    grid.populate(&bodies).unwrap();
+    let hit = grid.cast_ray(&bodies, [0.25, 0.0, -5.0], [0.0, 0.0, 2.0], f64::INFINITY).unwrap();
+    assert!((hit.time - 2.0).abs() < 1e-14 && hit.normal.z < -0.999, "{hit:?}");
+}

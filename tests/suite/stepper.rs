@@ -252,6 +252,7 @@ fn a_spent_budget_keeps_its_progress() {
     let (mut stepper, mut stops) = (Stepper::builder().event_budget(10).build(bodies).unwrap(), 0);
     while let Err(error) = stepper.advance_to(100.0) {
         assert!(matches!(error, Error::BudgetSpent { time, .. } if time == stepper.time()));
+        assert_eq!(stepper.time(), f64::from(stops) * 10.0 + 10.5, "it stops just before the next event");
         stops += 1;
     }
     assert_eq!((stops, stepper.totals().collisions), (9, 100));
@@ -406,4 +407,38 @@ fn no_cache_shows_in_the_bits_of_a_run() {
         }
         assert!(plain.totals().collisions > 1000 && plain.bodies().eq(retuned.bodies()));
     }
+}
+
+#[test]
+fn a_point_at_the_origin_falls_and_bounces_at_little_cost() {
+    let low_floor = floor().with_position([0.0, -1.0, 0.0]);
+    let builder = Stepper::builder().gravity(GRAVITY).event_budget(10_000);
+    let mut stepper = builder.clone().build(vec![RigidBody::sphere([5.0, 0.5, 0.0], 0.5), low_floor]).unwrap();
+    // These leave the clock between two numbers.
+    (0..2).for_each(|_| assert!(stepper.next_event(10.0).unwrap().is_some()));
+    let point = stepper.add(RigidBody::sphere([0.0; 3], 0.0)).unwrap();
+    stepper.advance(0.1).unwrap();
+    assert_abs_diff_eq!(stepper.body(point).unwrap().position().y, -0.05, epsilon = 1e-14);
+
+    let mut stepper = builder.build(vec![RigidBody::sphere([0.0, 1.0, 0.0], 0.0), floor()]).unwrap();
+    assert_eq!(stepper.advance(6000.0).unwrap().collisions, 6708);
+    let faint = Stepper::builder().gravity([0.0, -1e-180, 0.0]).event_budget(1);
+    faint.build(vec![RigidBody::sphere([0.0; 3], 1e-200)]).unwrap().advance(1.0).unwrap();
+}
+
+#[test]
+fn centres_that_all_but_coincide_collide_once() {
+    let mut stepper = Stepper::builder().event_budget(9).build(vec![on_x(0.0, 1.0), on_x(1e-170, 0.0)]).unwrap();
+    assert_eq!((stepper.advance(1.0).unwrap().collisions, xs(&stepper)), (1, vec![0.0, 1.0]));
+}
+
+#[test]
+fn the_callers_own_sum_of_the_steps_is_never_in_the_past() {
+    let (mut stepper, mut sum) = (Stepper::new(vec![floor()]).unwrap(), 0.0);
+    for _ in 0..300_000 {
+        stepper.advance(0.001).unwrap();
+        sum += 0.001;
+        stepper.advance_to(sum).unwrap();
+    }
+    assert!(stepper.advance_to(sum - 1e-6).is_err());
 }

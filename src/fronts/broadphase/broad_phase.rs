@@ -90,7 +90,7 @@ pub struct BroadPhase<K, T: Scalar, B = RigidBody<T>> {
     pub(super) dt: T,
     pub(super) cap: usize,
     pub(super) scratch: Scratch<K>,
-    moves: Vec<(u32, B)>,
+    replacements: Vec<(u32, B)>,
     /// The slot after the one last set. Callers mostly set their bodies in one order.
     likely_slot: usize,
 }
@@ -114,7 +114,7 @@ impl<K, T: Scalar, B> Default for BroadPhase<K, T, B> {
             dt: T::NIL,
             cap: DEFAULT_CAP,
             scratch: Scratch::default(),
-            moves: Vec::new(),
+            replacements: Vec::new(),
             likely_slot: 0,
         }
     }
@@ -246,13 +246,13 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// # Errors
     /// If any new body is bad. None is replaced then.
     pub fn set_all(&mut self, mut change: impl FnMut(K, &B) -> Option<B>) -> Result<()> {
-        let mut moves = core::mem::take(&mut self.moves);
+        let mut replacements = core::mem::take(&mut self.replacements);
         let checked = (0..).zip(self.keys.iter().zip(&self.bodies)).try_for_each(|(slot, (&key, body))| {
             let Some(new) = body.as_ref().and_then(|body| change(key, body)) else { return Ok(()) };
-            Self::check(key, &new).map(|()| moves.push((slot, new)))
+            Self::check(key, &new).map(|()| replacements.push((slot, new)))
         });
-        moves.drain(..).filter(|_| checked.is_ok()).for_each(|(slot, body)| self.replace(slot, body));
-        self.moves = moves;
+        replacements.drain(..).filter(|_| checked.is_ok()).for_each(|(slot, body)| self.replace(slot, body));
+        self.replacements = replacements;
         checked
     }
 

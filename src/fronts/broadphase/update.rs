@@ -189,6 +189,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         // Awake or removed: the bodies whose pairs were looked for.
         let was_searched = |slot: u32| states[slot as usize].home.is_none_or(|(tier, _)| tier as usize == AWAKE);
         let searched = self.tiers[AWAKE].slots.iter().chain(&self.removed);
+        // Reading all ids in order is about eight times as fast as following the bodies' lists.
         if pairs.id_end() < 8 * (self.tiers[AWAKE].slots.len() + kept.len()) {
             let unseen =
                 (0..pairs.id_end() as u32).filter(|&id| is_unseen(id)).filter_map(|id| Some((pairs.slots(id)?, id)));

@@ -8,6 +8,7 @@ use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Continue};
 
+/// Enough to hide a task's overhead, and few enough to share out evenly.
 const BOXES_PER_TASK: usize = threshold(1024, 8);
 
 /// The bodies of one grid, in its sorted order, each looking in another.
@@ -54,7 +55,7 @@ impl<'a, T: Scalar> Join<'a, T> {
                 let (i, j) = if self.swapped { (member.id(), id) } else { (id, member.id()) };
                 let other = match member {
                     Member::Box { .. } if still => return visit((i as usize, j as usize)),
-                    Member::Box { proxy, .. } => target.swept_bounds_at(proxy),
+                    Member::Box { offset, .. } => target.swept_bounds_at(offset),
                     Member::HalfSpace(half_space) => SweptBounds::Plane(half_space.plane),
                 };
                 if bounds.overlap(&other, self.dt.widen()).is_some() {

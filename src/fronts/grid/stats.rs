@@ -82,9 +82,9 @@ impl<T: Scalar> SpatialHashGrid<T> {
         let totals = self.scene.threads().reduce(0..self.scene.tasks(), count, |a, b| (a.0 + b.0, a.1 + b.1));
         let (boxes_tested, pairs) = totals.unwrap_or_default();
         let in_bvhs = |moving: bool| {
-            let trees =
+            let bvhs =
                 index.sections.iter().filter(|section| section.level().is_none() && section.is_moving() == moving);
-            trees.map(|section| section.range.len()).sum()
+            bvhs.map(|section| section.range.len()).sum()
         };
         let levels = index.sections.iter().filter_map(|section| {
             let level = section.level()?;

@@ -15,7 +15,7 @@ use nalgebra::{Point3, Vector3};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct PointHit<T: Scalar, P = ()> {
-    /// Its position in the input.
+    /// Its index in the input.
     pub index: usize,
     /// The squared length of `offset`.
     pub distance_squared: T,
@@ -65,7 +65,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         if self.periods.is_open() { centre } else { self.periods.wrap_as(widen3(centre)) }
     }
 
-    /// Searches around each image of a wrapped centre that is within reach of the box. Each point
+    /// Searches around each image of a wrapped centre that is within `radius` of the box. Each point
     /// is left to the one image that is nearest it.
     #[inline(always)]
     pub(super) fn for_each_image(
@@ -111,7 +111,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         !self.periods.is_open() && self.periods.sides.iter().any(|&side| side > 0.0 && radius.widen() > 0.49 * side)
     }
 
-    /// Finds the points from position `from` on that are in the ball and in its window.
+    /// Finds the points from offset `from` in the index on that are in the ball and in its window.
     #[inline(always)]
     pub(super) fn search(
         &self,
@@ -139,7 +139,8 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         })
     }
 
-    /// Visits the position and offset of each point within reach, from position `from` on.
+    /// Visits each point within `radius`, from offset `from` in the index on: where it is in the
+    /// index, and the image of the centre that found it.
     #[inline(always)]
     pub(super) fn around(
         &self,

@@ -17,7 +17,9 @@ use core::ops::Range;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use nalgebra::Vector3;
 
+/// Enough to hide a task's overhead, and few enough to share out evenly.
 pub(super) const POINTS_PER_TASK: usize = threshold(1024, 8);
+/// The images to search grow as the cube of this.
 const MOST_PERIODS: f64 = 64.0;
 
 /// Puts the lower index first.
@@ -108,7 +110,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         });
     }
 
-    /// Like [`for_each_pair_within`](Self::for_each_pair_within), with every image in reach, for
+    /// Like [`for_each_pair_within`](Self::for_each_pair_within), with every image within the cutoff, for
     /// cutoffs above half a period. A point meets its own images too, as `i == j`, once for each
     /// two opposite offsets.
     ///

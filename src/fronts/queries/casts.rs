@@ -1,7 +1,7 @@
 //! Casting a ray or a sphere through many bodies.
 
 use super::query::{Query, Searchable};
-use super::ray::{Line, Ray, RayHit};
+use super::ray::{Ray, RayHit, WideRay};
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::Scalar;
 use crate::narrow_phase::slab::Interval;
@@ -22,7 +22,7 @@ impl<T: Scalar> SpatialHashGrid<T> {
     /// In a level, `fetch` is told of each box some time before its visit.
     fn along(
         &self,
-        line: &Line,
+        line: &WideRay,
         limit: Option<&Cell<f64>>,
         fetch: &dyn Fn(u32),
         visit: &mut dyn FnMut(u32) -> ControlFlow<()>,
@@ -86,7 +86,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     /// The earliest of what `test` finds, given a handle and the time to beat.
     fn earliest<X>(
         &self,
-        line: &Line,
+        line: &WideRay,
         mut test: impl FnMut(u32, f64) -> Option<(f64, S::Id, X)>,
     ) -> Option<(f64, S::Id, X)> {
         let (limit, mut best) = (Cell::new(line.max_time), None::<(f64, S::Id, X)>);
@@ -109,7 +109,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     /// The first exact shape that the ray touches. A body that is no rigid body counts as its box.
     /// Of hits at one time it gives the lowest.
     pub fn first_hit(&self, ray: &Ray<T>) -> Option<RayHit<T, S::Id>> {
-        let line = Line::of(ray)?;
+        let line = WideRay::of(ray)?;
         let test = |handle, _| {
             self.admit(handle).and_then(|(id, body)| line.hit(&body).map(|(time, normal)| (time, id, normal)))
         };
@@ -123,7 +123,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
             let (id, _) = self.admit(handle)?;
             cast(id, T::narrow(limit)).filter(|&time| time >= T::NIL).map(|time| (time.widen(), id, time))
         };
-        self.earliest(&Line::of(ray)?, test).map(|(_, id, time)| (id, time))
+        self.earliest(&WideRay::of(ray)?, test).map(|(_, id, time)| (id, time))
     }
 
     /// Some hit, if there is any: for lines of sight.
@@ -138,7 +138,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
 
     /// Visits every body that the ray touches, once and in no order of time.
     pub fn for_each_hit<R: Flow>(&self, ray: &Ray<T>, mut visit: impl FnMut(RayHit<T, S::Id>) -> R) {
-        let Some(line) = Line::of(ray) else { return };
+        let Some(line) = WideRay::of(ray) else { return };
         let test = |handle| {
             let hit = self
                 .admit(handle)

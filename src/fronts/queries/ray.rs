@@ -71,7 +71,7 @@ impl<T: Scalar> Ray<T> {
 }
 
 /// A ray that can hit something, in `f64`.
-pub(super) struct Line {
+pub(super) struct WideRay {
     origin: Vec3,
     direction: Vec3,
     radius: f64,
@@ -84,7 +84,7 @@ fn no_sooner((time, normal): (f64, Vec3), entry: (f64, Vec3)) -> (f64, Vec3) {
     if time >= entry.0 { (time, normal) } else { (entry.0, if normal == Vec3::zeros() { entry.1 } else { normal }) }
 }
 
-impl Line {
+impl WideRay {
     pub fn of<T: Scalar>(ray: &Ray<T>) -> Option<Self> {
         let (origin, direction) = (widen3(ray.origin), widen3(ray.direction));
         let line = Self {
@@ -179,9 +179,8 @@ impl Line {
             let (centre, half_side) = (self.origin + travel, slack.add_scalar(self.radius));
             Aabb::<T>::around(&Aabb::new(centre - half_side, centre + half_side))
         };
-        let (start, end, limit) = (at(first), at(last), T::RANGE * T::narrow(4.0));
-        let safe = Aabb { min: [-limit; 3], max: [limit; 3] };
-        let path = if safe.contains(&start) && safe.contains(&end) {
+        let (start, end) = (at(first), at(last));
+        let path = if Path::can_hold(&start) && Path::can_hold(&end) {
             Path { start, end }
         } else {
             Path { start: *bounds, end: *bounds }

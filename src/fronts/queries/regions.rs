@@ -91,10 +91,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         let consider = |handle| {
             if let Some((index, body)) = self.admit(handle) {
                 // A box is cut down to its nearest point, so that a vast one loses no precision.
-                let corner = || {
-                    let aabb = body.aabb();
-                    widen3(point).sup(&widen3(aabb.min)).inf(&widen3(aabb.max))
-                };
+                let corner = || widen3(body.aabb().nearest_point(point));
                 let collider = body.as_rigid_body().map_or_else(|| Collider::ball(corner(), 0.0), RigidBody::collider);
                 let found = distance(&collider, &Collider::ball(widen3(point), 0.0), &Vec3::zeros());
                 // The index prunes by boxes, so rounding must not make a body nearer than its box.

@@ -13,7 +13,8 @@ use crate::support::validate::Validate;
 use alloc::vec::Vec;
 use core::ops::ControlFlow::Continue;
 
-/// A BVH is rebuilt when its leaves have grown by this much.
+/// A BVH is rebuilt when its leaves have grown by this much. Less rebuilds more often, and more slows
+/// each search.
 const DECAY: f64 = 1.15;
 
 /// The 16-wide bounding volume hierarchy in which the grid keeps what suits no level of cells. Here

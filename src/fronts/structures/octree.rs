@@ -14,7 +14,9 @@ use alloc::vec::Vec;
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
 
+/// Larger leaves mean fewer nodes and more tests.
 const LEAF: usize = threshold(12, 2);
+/// Coincident boxes would otherwise split for ever.
 const DEEPEST: u32 = 64;
 
 #[derive(Clone, Debug)]

@@ -54,7 +54,7 @@ pub(crate) struct BvhNodes<T> {
 }
 
 impl<T: Scalar> BvhNodes<T> {
-    /// Makes room for a BVH with leaves half full, so that drift between frames allocates nothing.
+    /// Makes room for a BVH with leaves half full, so that a small change between steps allocates nothing.
     pub fn reserve(&mut self, boxes: usize) -> usize {
         let room = self.nodes.len() + boxes / 7 + LANES;
         buffer::reserve(&mut self.nodes, room);

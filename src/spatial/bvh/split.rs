@@ -54,10 +54,10 @@ fn split<T: Scalar>(proxies: &mut [Proxy<T>], depth: u32, depth_before: u32, thr
             (core::hint::select_unpredictable(half > half_width, dimension, widest), max(half, half_width));
     }
     let middle = T::narrow(low[widest].widen() + half_width);
-    let core = (proxies.len() > 3 * LEAF)
-        .then(|| core_of(proxies, |proxy| coordinate(proxy, widest) < middle, half_width))
+    let huddle = (proxies.len() > 3 * LEAF)
+        .then(|| huddle_of(proxies, |proxy| coordinate(proxy, widest) < middle, half_width))
         .flatten();
-    let mut cut = match (depth < UNEVEN_DEPTH, core, widest) {
+    let mut cut = match (depth < UNEVEN_DEPTH, huddle, widest) {
         (false, ..) => 0,
         (true, Some([low, high]), _) => partition(proxies, &|proxy| is_between(&proxy.aabb, &low, &high)),
         (true, None, 0..3) => partition(proxies, &|proxy| proxy.aabb.min[widest] < middle),
@@ -80,7 +80,7 @@ fn split<T: Scalar>(proxies: &mut [Proxy<T>], depth: u32, depth_before: u32, thr
 /// Where most proxies huddle in a corner of their range, halving that would shed only a few at a
 /// time. This gives the least and greatest box of a region around the huddle, to be split off at
 /// once. It goes first, as a scan is cheaper from the leaves with the tighter bounds.
-fn core_of<T: Scalar>(
+fn huddle_of<T: Scalar>(
     proxies: &[Proxy<T>],
     is_low: impl Fn(&Proxy<T>) -> bool,
     half_width: f64,

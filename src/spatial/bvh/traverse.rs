@@ -11,7 +11,7 @@ use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
 use fearless_simd::Simd;
 
-/// A BVH with its storage. SoaBoxes come in twos: at the start and at the end of the step.
+/// A BVH with its storage. Bounds and boxes come in twos: at the start and at the end of the step.
 pub(crate) struct BvhView<'a, T> {
     pub bvh: &'a Bvh,
     pub nodes: &'a [Node],

@@ -56,11 +56,11 @@ impl DynamicGrid {
         }
     }
 
-    /// Fills an empty grid with ids, in order, and their sizes.
+    /// Fills an empty grid with ids, for which it has room, and their sizes.
     pub fn fill(&mut self, members: impl Iterator<Item = (u32, f64)>, box_of: BoxOf) {
         debug_assert!(self.is_empty());
         let mut members: Vec<_> = members.map(|(id, size)| (self.class_of(size), id)).collect();
-        self.make_room(members.last().map_or(0, |&(_, id)| id as usize + 1));
+
         members.sort_unstable();
         for members in members.chunk_by(|a, b| a.0 == b.0) {
             let ids: Vec<_> = members.iter().map(|&(_, id)| id).collect();

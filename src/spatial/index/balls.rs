@@ -9,7 +9,7 @@ use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
 
 impl<T: Scalar> Index<T> {
-    /// For each point in `offsets`, finds the later ones within `radius`. `visit` gets arrays
+    /// For each point in `range`, finds the later ones within `radius`. `visit` gets arrays
     /// of its offset, a block's offset, and the lanes of that block.
     #[inline(never)]
     pub fn scan_balls(

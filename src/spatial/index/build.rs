@@ -12,6 +12,7 @@ use crate::support::math::{Vec3, max};
 use crate::support::threads::{CHUNK, Threads};
 use crate::support::threshold::threshold;
 
+/// Each level spares the BVH some boxes, and costs a search of every other section.
 const MOST_LEVELS: usize = 4;
 /// Fewer boxes than this go in a BVH, which for so few is a short list.
 const SMALLEST_LEVEL: usize = threshold(96, 6);
@@ -27,7 +28,7 @@ impl<T: Scalar> Index<T> {
         self.table_len = 0;
         self.boxes.resize(boxes);
         self.end_boxes.resize(moving);
-        // Any frame may find a few misfits or need the larger table, and must not allocate then.
+        // Any step may find a few misfits or need the larger table, and must not allocate then.
         buffer::reserve(&mut self.sections, 2 * MOST_LEVELS);
         buffer::reserve(&mut self.table, Planner::most_buckets(boxes - boxes / 4) + 64);
         self.bvh_nodes.reserve(boxes / 16);

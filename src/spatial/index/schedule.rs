@@ -128,6 +128,8 @@ impl<T: Scalar> Index<T> {
         hits.expand::<LANES>(found, boxes.ids, sink)
     }
 
+    /// In rough nanoseconds. `BVH_QUERY_COST` is that of a few thousand still boxes; paths overlap so
+    /// much that theirs costs some 20 times as much. A box that misses a level costs next to nothing.
     fn seeking_cost(&self, seekers: &Section<T>, target: &Section<T>) -> f64 {
         const SAMPLES: usize = 24;
         let (count, members) = (seekers.range.len(), target.range.len() as f64);

@@ -22,7 +22,7 @@ const BOXES_PER_PLANE_TASK: usize = threshold(1 << 15, 16);
 /// A body of a scene.
 #[derive(Clone, Copy)]
 pub(crate) enum Member<'a> {
-    Box { proxy: usize, id: u32 },
+    Box { offset: usize, id: u32 },
     HalfSpace(&'a HalfSpace),
 }
 
@@ -79,7 +79,8 @@ impl<T: Scalar> Scene<T> {
     }
 
     /// Visits, each once, at least the bodies that may meet an outsider and overlap it at some
-    /// time in `[0, dt]`; exactly those boxes, if neither is swept. If anything in the scene moves, `dt` must be the scene's own step.
+    /// time in `[0, dt]`; exactly those boxes, if neither is swept.
+    /// If anything in the scene moves, `dt` must be the scene's own step.
     #[inline(never)]
     pub fn near(
         &self,
@@ -98,10 +99,10 @@ impl<T: Scalar> Scene<T> {
         let meets_all = !tag.fixed && self.filter.is_some_and(|filter| filter.allows(&tag.filter));
         let ids = self.index.boxes().ids;
         for section in self.index.sections.iter().filter(|section| self.groups.tags[section.group].allows(tag)) {
-            let followed = fast || (section.is_moving() && frame.can_follow(moving));
+            let followed = fast || (section.is_moving() && Path::can_hold(&moving.aabb));
             let path = if followed { frame.path(moving) } else { Path { start: swept, end: swept } };
             self.index.follow(section, &path, &mut Search::default(), &mut |block, mask| {
-                let members = set_lanes(mask).map(|lane| Member::Box { proxy: block + lane, id: ids[block + lane] });
+                let members = set_lanes(mask).map(|lane| Member::Box { offset: block + lane, id: ids[block + lane] });
                 members.filter(|member| meets_all || self.tag(member.id()).allows(tag)).try_for_each(&mut *visit)
             })?;
         }
@@ -142,7 +143,7 @@ impl<T: Scalar> Scene<T> {
                         .overlap(&MovingBox { aabb: padded(boxes.aabb(at)), velocity: frame.reference_velocity }, dt)
                         .is_some();
                 if reaches && self.tag(boxes.ids[at]).allows(tag) {
-                    visit(Member::Box { proxy: at, id: boxes.ids[at] })
+                    visit(Member::Box { offset: at, id: boxes.ids[at] })
                 } else {
                     Continue(())
                 }

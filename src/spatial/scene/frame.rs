@@ -9,6 +9,7 @@ use crate::spatial::probe::Path;
 use crate::support::math::{Vec3, max, max_norm, median, min, sample};
 use core::array::from_fn;
 
+/// More steadies the medians, at a cost that grows as the square.
 const SAMPLES: usize = 96;
 
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +48,8 @@ impl<T: Scalar> Frame<T> {
         if count == 0 {
             return Self::at_rest(dt);
         }
-        // Neighbours in the whole are nearer than in the sample, by the cube root of its share.
+        // Neighbours in the whole are nearer than in the sample, by the cube root of its share. Among
+        // random points the median gap is the spacing over 2.2.
         let (centres, mut gaps) = (&centres[..count], [0.0; SAMPLES]);
         for (gap, centre) in gaps.iter_mut().zip(centres) {
             let distances = centres.iter().map(|other| max_norm(&(other - centre)));
@@ -57,6 +59,7 @@ impl<T: Scalar> Frame<T> {
         let gap = Some(median(&mut gaps[..count])).filter(|&gap| gap < f64::MAX).unwrap_or(0.0);
         let spacing = 2.2 * gap * libm::cbrt(count as f64 / len as f64);
         let reference_velocity = narrow3(Vec3::from_fn(|a, _| median(&mut velocities[a][..count])));
+        // A swept box any longer has so many neighbours that a path is cheaper. Set by the `sweep` benchmark.
         Self { dt, reference_velocity, fast_travel: T::narrow(1.5 * spacing) }
     }
 
@@ -84,14 +87,7 @@ impl<T: Scalar> Frame<T> {
         let greatest = |[x, y, z, _]: [T; 4]| max(max(x, y), z);
         let fast = greatest(travels) > self.fast_travel
             && greatest(travels) > self.fast_travel + greatest(sizes) * T::narrow(2.0);
-        (Aabb { min: [low[0], low[1], low[2]], max: [high[0], high[1], high[2]] }, fast && self.can_follow(moving))
-    }
-
-    /// Whether the box is far enough from overflow to be a path.
-    #[inline]
-    pub fn can_follow(&self, moving: &MovingBox<T>) -> bool {
-        let limit = T::RANGE * T::narrow(4.0);
-        Aabb { min: [-limit; 3], max: [limit; 3] }.contains(&moving.aabb)
+        (Aabb { min: [low[0], low[1], low[2]], max: [high[0], high[1], high[2]] }, fast && Path::can_hold(&moving.aabb))
     }
 
     /// A path that holds the box at every time, with room for the rounding of `sweep`.

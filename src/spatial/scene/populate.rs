@@ -64,7 +64,7 @@ impl<T: Scalar> Scene<T> {
 
     /// Sorts the staged proxies into the index. It is compiled once, whatever the caller's type.
     #[inline(never)]
-    pub fn build(
+    fn build(
         &mut self,
         census: &Census,
         cells: CellSize,

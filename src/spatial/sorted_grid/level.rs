@@ -98,8 +98,9 @@ impl<T: Scalar> LevelView<'_, T> {
         Continue(())
     }
 
+    /// Past this many boxes, fetching rows ahead saves more than it costs. Set by the `queries` benchmark.
     #[inline(always)]
-    pub fn is_out_of_cache(&self) -> bool {
+    fn is_out_of_cache(&self) -> bool {
         self.range().len() > threshold(20_000, 24)
     }
 

@@ -1,6 +1,7 @@
 //! Chooses the cells of a level from a sample of its boxes, or finds that a BVH is cheaper.
 //!
-//! Costs are rough nanoseconds a box. They only have to rank the choices.
+//! Costs are rough nanoseconds a box. They only have to rank the choices. The constants are set by the
+//! `leads` benchmark.
 
 use super::hash::{CellHash, bulk_extent};
 use super::lattice::Lattice;
@@ -18,7 +19,7 @@ const WIDENING: f64 = 4.0;
 const LEVEL_COST: f64 = 16.0;
 const BVH_COST: f64 = 75.0;
 pub(crate) const BVH_QUERY_COST: f64 = 90.0;
-pub(crate) const BLOCK_COST: f64 = 4.0;
+const BLOCK_COST: f64 = 4.0;
 
 /// How the finest cells are chosen.
 #[derive(Clone, Copy, Debug, Default)]

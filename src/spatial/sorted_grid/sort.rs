@@ -21,6 +21,7 @@ const ONE_STEP_BYTES: usize = threshold(5 << 20, 1024);
 const BAND_PROXIES: usize = threshold(3072, 4);
 /// A chunk grows until it has this many proxies of each band, so that reading them pays for the miss.
 const SHORTEST_STRETCH: usize = threshold(16, 1);
+/// More bands make each smaller, but their cursors must stay in the nearest cache.
 const MOST_BANDS: usize = threshold(1024, 8);
 
 #[derive(Clone, Debug, Default)]
@@ -42,7 +43,7 @@ pub(crate) struct Sorted<T> {
 
 impl<T: Scalar> Sorter<T> {
     /// Writes the proxies that fit to the front of `out`, which starts at offset `base`, and the
-    /// offset of each bucket, then the end, to `starts`. `proxies` must not be empty.
+    /// offset of each bucket, then the end, to `bucket_starts`. `proxies` must not be empty.
     pub fn sort(
         &mut self,
         proxies: &mut [Proxy<T>],

@@ -1,6 +1,7 @@
 //! Bodies coming, going and changing course.
 
 use super::parts::{Engine, Neighbours};
+use crate::stepper::neighbours::obstacles::Obstacles;
 use crate::stepper::neighbours::spheres::Spheres;
 use crate::stepper::particles::state::{BodyDefinition, Role};
 use crate::stepper::prediction::pair::Meeting;
@@ -21,14 +22,15 @@ impl Engine {
         }
         // Starting over is amortised over a doubling of the spheres, or over the events that earned
         // the Verlet lists.
-        let doubled = particles.sphere_count > 2 * self.response.sized_for;
+        let doubled = particles.sphere_count > 2 * particles.sized_for;
         let added_sphere = (role == Role::Sphere).then_some(body);
         if doubled
             || (has_lists && !Spheres::suit_verlet_lists(particles, spheres.lists.skin, added_sphere.into_iter()))
         {
             let scale = Scale::of(particles);
             if doubled {
-                (self.response.default_size, self.response.sized_for) = (scale.diameter, particles.sphere_count);
+                self.particles.set_default_size(scale.diameter);
+                *obstacles = Obstacles::new(&self.particles, scale.diameter);
             }
             self.tuning.rescale(scale);
             let horizons = self.box_everything();

@@ -32,8 +32,8 @@ pub(crate) struct Hooks<'a> {
 }
 
 impl Engine {
-    /// Takes events up to `until`. If the visitor stops it, or on an error, the time is that of
-    /// the last event.
+    /// Takes events up to `until`. If the visitor stops it, the time is that of the last event. On an
+    /// error it is that of the event that was not taken, which no cache decides.
     pub fn run(&mut self, until: Instant, hooks: &mut Hooks) -> Result<()> {
         let budget = self.response.guards.event_budget.unwrap_or(50_000_000 + 10_000 * self.particles.len() as u64);
         // Housekeeping has a looser limit, so that a small budget still gets somewhere.
@@ -48,6 +48,7 @@ impl Engine {
                 time >= self.particles.now || !is_meeting,
                 "the meeting of {body} and {partner:?} was found late"
             );
+
             if time > self.particles.now {
                 self.particles.now = time;
             }

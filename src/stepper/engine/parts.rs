@@ -30,10 +30,11 @@ pub(crate) struct Engine {
 
 impl Engine {
     /// An engine at time 0. Sensor pairs that start inside have no event for that.
-    pub(in crate::stepper) fn new(particles: Particles, guards: Guards) -> Self {
+    pub(in crate::stepper) fn new(mut particles: Particles, guards: Guards) -> Self {
         let scale = Scale::of(&particles);
+        particles.set_default_size(scale.diameter);
         let mut engine = Self {
-            response: Response::new(guards, &particles, scale.diameter),
+            response: Response::new(guards, &particles.gravity),
             neighbours: Neighbours {
                 spheres: Spheres::default(),
                 obstacles: Obstacles::new(&particles, scale.diameter),

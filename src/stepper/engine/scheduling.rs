@@ -52,14 +52,6 @@ impl Engine {
         self.queue.set_all(earliest.iter().map(Earliest::events));
     }
 
-    /// Rebuilds all caches but the index of fixed obstacles, with boxes for a scene of this scale.
-    #[cold]
-    pub(super) fn start_over(&mut self, scale: Scale) {
-        self.tuning.rescale(scale);
-        let horizons = self.box_everything();
-        self.predict_everything(horizons);
-    }
-
     #[cold]
     pub(super) fn follow(&mut self, advice: Advice) {
         match advice {
@@ -87,7 +79,9 @@ impl Engine {
 
     fn give_up_verlet_lists(&mut self) {
         self.tuning.note_verlet_failure();
-        self.start_over(Scale::of(&self.particles));
+        self.tuning.rescale(Scale::of(&self.particles));
+        let horizons = self.box_everything();
+        self.predict_everything(horizons);
     }
 
     fn aabb(&self, body: u32) -> Aabb<f64> {
@@ -156,6 +150,7 @@ impl Engine {
         if self.neighbours.spheres.has_lists() {
             return self.predict_pair_from_lists(spheres);
         }
+        self.neighbours.spheres.void_box(spheres[1]);
         let (a, b) = (self.renew_box(spheres[0]), self.renew_box(spheres[1]));
         let both = a.aabb.union(&b.aabb);
         if a.aabb.overlaps(&b.aabb) && both.size().sum() < 2.0 * min(a.aabb.size().sum(), b.aabb.size().sum()) {

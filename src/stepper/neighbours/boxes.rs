@@ -41,6 +41,12 @@ impl BoxEnds {
         FlightBox { aabb: cover(particles, body, &present, delay, 1.0), size, horizon }
     }
 
+    /// For a body that has started a flight, whose old end would stretch the new one.
+    #[inline(always)]
+    pub fn void(&mut self, body: u32) {
+        self.0[body as usize] = 0.0;
+    }
+
     /// What is left of the body's box.
     pub fn aabb(&self, particles: &Particles, body: u32) -> Aabb<f64> {
         self.remainder(particles, body, 1.0)
@@ -68,7 +74,7 @@ pub(crate) fn horizon(particles: &Particles, body: u32, delay: f64) -> (Schedule
     }
 }
 
-/// At most how long a body takes to go `travel` along an axis.
+/// At least how long a body takes to go `travel` along an axis.
 #[inline(always)]
 fn time_to_travel(velocity: &Vec3, gravity: &Vec3, travel: f64) -> f64 {
     if *gravity == Vec3::zeros() {
@@ -85,10 +91,9 @@ fn cover(particles: &Particles, body: u32, present: &Flight, delay: f64, share: 
     // A parabola lies between its ends and its tangents' crossing.
     let delay = min(delay, 1e200);
     let (middle, end) = (velocity * (0.5 * delay), (velocity + particles.gravity_on(body) * (0.5 * delay)) * delay);
-    // Several times the tolerance of an encounter, wherever on the flight that is worked out.
-    let start = particles.flights[body as usize].position();
-    let slack =
-        share * (4096.0 * f64::EPSILON * ((start.abs() + particles.periods.sides).sum() + 32.0 * radius) + 1e-149);
+    // More than the tolerance of an encounter, wherever on the flight that is worked out.
+    let extent = max_norm(&particles.flights[body as usize].position()) + max_norm(&particles.periods.sides);
+    let slack = share * (1024.0 * f64::EPSILON * (extent + 32.0 * particles.flight_radius(body)) + 4e-150);
     let mut own =
         particles.obstacle(body).map_or(Aabb { min: [-radius; 3], max: [radius; 3] }, |obstacle| obstacle.bounds);
     for a in 0..3 {

@@ -105,6 +105,12 @@ impl Spheres {
         })
     }
 
+    /// For a sphere that has started a flight, and has to wait for its box while another takes one.
+    #[inline(always)]
+    pub fn void_box(&mut self, sphere: u32) {
+        self.ends.void(sphere);
+    }
+
     pub fn is_near_edge_of_list(&self, particles: &Particles, sphere: u32) -> bool {
         let moved = particles.present(sphere).position() - self.lists.of(sphere).centre();
         moved.norm_squared() > EARLY_RENEWAL * 0.25 * self.lists.skin * self.lists.skin

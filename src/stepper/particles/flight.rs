@@ -13,7 +13,7 @@ use crate::support::math::{Vec3, max, max_norm, min};
 /// A flight may cover this many radii, and half its distance from the origin. Its rounding then
 /// stays near that of the position itself, and any journey takes a logarithmic number of flights.
 const RADII: f64 = 64.0;
-/// It may also last this share of the time on the clock, which is well above the clock's resolution.
+/// It lasts at least this share of the time on the clock, which is well above the clock's resolution.
 const CLOCK_SHARE: f64 = 1e-24;
 /// It may leave the periodic box by this share of a period, so that a sphere that rattles on a face
 /// isn't wrapped each time.
@@ -56,7 +56,7 @@ impl Flight {
     #[inline(always)]
     pub fn duration(&self, radius: f64, gravity: &Vec3, walls: &Aabb<f64>, unless_over: f64) -> Option<f64> {
         let (position, velocity) = (self.position(), self.velocity());
-        let range = 0.5 * max_norm(&position) + RADII * radius + CLOCK_SHARE * self.0[6] * max_norm(&velocity) + 1e-150;
+        let range = 0.5 * max_norm(&position) + RADII * radius + 1e-150;
         let room = |a: usize| [min(position[a] - walls.min[a], range), min(walls.max[a] - position[a], range)];
         let is_far = |a: usize| {
             let covered = |side: f64| {
@@ -73,12 +73,15 @@ impl Flight {
                 // At rest on a wall this is NaN, which `min` skips.
                 return if velocity[a] < 0.0 { behind } else { ahead } / velocity[a].abs();
             }
+            // A time of zero with room to spare is an underflow: it never gets there.
             let reaches = |room: f64, side: f64| {
-                closing_time(room, side * velocity[a], side * gravity[a]).unwrap_or(f64::INFINITY)
+                closing_time(room, side * velocity[a], side * gravity[a])
+                    .filter(|&time| time > 0.0 || room == 0.0)
+                    .unwrap_or(f64::INFINITY)
             };
             min(reaches(behind, 1.0), reaches(ahead, -1.0))
         };
-        Some(min(leaves(0), min(leaves(1), min(leaves(2), f64::INFINITY))))
+        Some(max(min(leaves(0), min(leaves(1), min(leaves(2), f64::INFINITY))), CLOCK_SHARE * self.start().rounded))
     }
 }
 

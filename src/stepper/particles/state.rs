@@ -84,6 +84,11 @@ pub(crate) struct Particles {
     free_obstacles: Vec<u32>,
     pub half_spaces: Vec<u32>,
     pub overlaps: SensorOverlaps,
+    /// Stands in for the radius of a body that has none. It is taken from the scene at the start and
+    /// whenever the spheres have doubled, never by tuning.
+    default_size: f64,
+    /// How many spheres there were then.
+    pub sized_for: usize,
     pub sphere_count: usize,
     pub sensor_count: usize,
     /// Whether any sphere ever had a filter.
@@ -112,6 +117,8 @@ impl Particles {
             free_obstacles: Vec::new(),
             half_spaces: Vec::new(),
             overlaps: SensorOverlaps::default(),
+            default_size: 1.0,
+            sized_for: 0,
             sphere_count: 0,
             sensor_count: 0,
             filtered: false,
@@ -165,6 +172,30 @@ impl Particles {
         self.common_radius().unwrap_or_else(|| self.radii[sphere as usize])
     }
 
+    /// What the guards measure a sphere of this radius by.
+    #[inline(always)]
+    pub fn size(&self, radius: f64) -> f64 {
+        if radius > 0.0 { radius } else { self.default_size }
+    }
+
+    /// What a body's flights are measured by, and so their rounding. A point's is small but not zero,
+    /// or it would take ever shorter flights on its way to the origin.
+    #[inline(always)]
+    pub fn flight_radius(&self, body: u32) -> f64 {
+        let radius = self.radii[body as usize];
+        if radius > 0.0 { radius } else { 1e-6 * self.default_size }
+    }
+
+    /// The flights of points depend on it, so they start afresh. All caches must be rebuilt then.
+    pub fn set_default_size(&mut self, size: f64) {
+        (self.default_size, self.sized_for) = (size, self.sphere_count);
+        for body in 0..self.index_end() as u32 {
+            if self.role(body) <= Role::Obstacle && self.radii[body as usize] == 0.0 && !self.tag(body).fixed {
+                self.restart(body);
+            }
+        }
+    }
+
     /// `None` for a dynamic sphere.
     #[inline(always)]
     pub fn obstacle(&self, body: u32) -> Option<&Obstacle> {
@@ -202,7 +233,7 @@ impl Particles {
     /// `unless_over` from now.
     #[inline(always)]
     pub fn expiry(&self, body: u32, unless_over: f64) -> Option<Instant> {
-        let (flight, radius) = (&self.flights[body as usize], self.radii[body as usize]);
+        let (flight, radius) = (&self.flights[body as usize], self.flight_radius(body));
         let duration = flight.duration(radius, &self.gravity_on(body), &self.walls, self.age(body) + unless_over)?;
         Some(flight.start().after(duration))
     }

@@ -37,7 +37,10 @@ impl Meeting {
         let (mover, target) = (particles.obstacle(self.mover), particles.obstacle(self.target));
         let radii = [self.mover, self.target].map(|body| particles.radii[body as usize]);
         let offset = |obstacle: Option<&Obstacle>| obstacle.map_or_else(Vec3::zeros, |obstacle| obstacle.offset);
-        let extent = max_norm(&own.position()) + max_norm(&other.position()) + radii[0] + radii[1];
+        let extent = max_norm(&own.position())
+            + max_norm(&other.position())
+            + particles.flight_radius(self.mover)
+            + particles.flight_radius(self.target);
         let tolerance = 256.0 * f64::EPSILON * extent + 1e-150;
         // A sphere that is smaller than the rounding could not tell the sides of a wall apart.
         let least_radius = if target.is_some() { tolerance } else { 0.0 };

@@ -133,7 +133,6 @@ impl EventQueue {
 
     /// Plays the matches from a leaf to the root on the rounded times alone, without a branch, and
     /// again in full if any was a tie.
-
     #[inline(never)]
     fn rise(&mut self, body: u32, mut winner: Entry) {
         let (leaf, rival) = (self.pending.len() + body as usize, self.leaf(body ^ 1));
