@@ -99,7 +99,12 @@ pub(crate) fn closing_time(gap: f64, rate: f64, acceleration: f64) -> Option<f64
 }
 
 /// When two shapes in straight motion first come within `tolerance`, given their gap at any time.
-pub(super) fn shapes_entry(gap: impl Fn(f64) -> Separation, velocity: &Vec3, tolerance: f64) -> TimeOfImpact {
+pub(super) fn shapes_entry(
+    gap: impl Fn(f64) -> Separation,
+    velocity: &Vec3,
+    tolerance: f64,
+    horizon: f64,
+) -> TimeOfImpact {
     let mut time = 0.0;
     for _ in 0..MOST_STEPS {
         let Separation { distance, normal } = gap(time);
@@ -110,6 +115,9 @@ pub(super) fn shapes_entry(gap: impl Fn(f64) -> Separation, velocity: &Vec3, tol
             return TimeOfImpact::Clear;
         }
         time += distance / closing;
+        if time > horizon {
+            return TimeOfImpact::Clear;
+        }
     }
     TimeOfImpact::ClearUntil(time)
 }

@@ -35,12 +35,13 @@ impl Encounter<'_> {
         }
     }
 
-    /// When they next touch and are closing. It may or may not report a time past the horizon.
+    /// When they next touch and are closing. It may or may not report a time past the horizon, which
+    /// must be near enough that no position overflows on the way.
     #[inline(always)]
     pub fn entry(&self, horizon: f64) -> TimeOfImpact {
         let Parabola { from, velocity, acceleration, radius } = self.path;
         let time = if self.mover.is_some() {
-            return shapes_entry(|time| self.gap(time), &velocity, 0.25 * self.tolerance);
+            return shapes_entry(|time| self.gap(time), &velocity, 0.25 * self.tolerance, horizon);
         } else if let Some(normal) = self.target.plane_normal() {
             closing_time(normal.dot(&from) - radius, normal.dot(&velocity), normal.dot(&acceleration))
         } else if acceleration != Vec3::zeros() {

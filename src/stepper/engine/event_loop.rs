@@ -17,8 +17,8 @@ use crate::support::simd::prefetch;
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Break, Continue};
 
-/// From this many bodies on, their state is out of the cache and worth fetching early. The
-/// grid's buckets are at four times as many. Set by the `stepper` benchmark.
+/// From this many bodies on, their state is out of the cache and worth fetching early. Their
+/// neighbours are at twice as many, and the grid's buckets at four times. Set by the `stepper` benchmark.
 const PREFETCH_FROM: usize = threshold(3000, 3);
 
 pub(crate) type Responder<'a> = &'a mut dyn FnMut(&mut Collision) -> Result<()>;
@@ -129,7 +129,7 @@ impl Engine {
     #[inline(always)]
     fn collide(&mut self, meeting: &Meeting, hooks: &mut Hooks) -> Result<Option<ControlFlow<()>>> {
         let (bodies, has_lists) = (self.particles.index_end(), self.neighbours.spheres.has_lists());
-        if has_lists && bodies >= PREFETCH_FROM {
+        if has_lists && bodies >= 2 * PREFETCH_FROM {
             self.prefetch_listed(meeting.mover);
             self.prefetch_listed(meeting.target);
         }
@@ -186,7 +186,8 @@ impl Engine {
         Event::new(Pair::new(meeting.mover, meeting.target), kind, self.particles.now.rounded, point, normal)
     }
 
-    /// Fetches in two stages, as the partner is only known once the event has arrived.
+    /// Fetches in two stages, as the partner and the neighbours are only known once the event and
+    /// the list have arrived.
     #[inline(always)]
     fn prefetch_upcoming(&self, first: u32) {
         let [second, third] = self.queue.runners_up(first);
@@ -197,6 +198,9 @@ impl Engine {
             if !self.neighbours.spheres.has_lists() {
                 self.tuning.prefetch(body);
             }
+        }
+        if self.neighbours.spheres.has_lists() && self.particles.index_end() >= 2 * PREFETCH_FROM {
+            self.prefetch_listed(second);
         }
     }
 

@@ -214,13 +214,13 @@ impl Engine {
     #[inline(always)]
     fn predict_from_list_with<S: Simd, const FRESH: bool>(&mut self, simd: S, sphere: u32) {
         let (particles, near) = (&self.particles, &self.neighbours.spheres);
-        let present = if FRESH { particles.flights[sphere as usize] } else { particles.present(sphere) };
+        let present = if FRESH { &particles.flights[sphere as usize] } else { &particles.present(sphere) };
         let mut events = predict_listed::<_, FRESH>(
             simd,
             particles,
             sphere,
             near.lists.of(sphere),
-            near.list_lifetime(sphere, &present),
+            near.list_lifetime(sphere, present),
         );
         if self.looks_at_obstacles(sphere) {
             let mut earliest = [Earliest::from_events(events)];

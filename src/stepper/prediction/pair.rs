@@ -10,6 +10,9 @@ use crate::stepper::queue::event::{Action, Earliest, EventCode};
 use crate::support::math::{Vec3, max, max_norm, min};
 use alloc::borrow::Cow;
 
+/// Later than any time that a stepper may reach.
+const END_OF_TIME: f64 = 1e61;
+
 /// Two bodies and an image, in an order that doesn't depend on which of them asked.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Meeting {
@@ -87,7 +90,7 @@ pub(crate) fn predict_pair(particles: &Particles, body: u32, partner: u32, image
     let start = common_start(particles, body, partner);
     let encounter = Meeting::new(particles, body, partner, image).at(particles, start);
     // Eased, so that rounding it drops nothing that is due at the very limit.
-    let horizon = earliest.limit().since(start) * (1.0 + 1e-9);
+    let horizon = min(earliest.limit().since(start) * (1.0 + 1e-9), END_OF_TIME);
     let (found, kind) = if sensing {
         (encounter.sensor_entry(horizon), EventKind::Enter)
     } else {
@@ -105,7 +108,7 @@ pub(crate) fn predict_exits(particles: &Particles, body: u32, earliest: &mut Ear
                 (Meeting::new(particles, body, partner, image), common_start(particles, body, partner));
             // The horizon shows in the bits of the time, so it is one that only the flight decides.
             let horizon = particles.expiry(meeting.mover, f64::INFINITY).unwrap_or(Instant::NEVER).since(start);
-            let found = meeting.at(particles, start).sensor_exit(min(horizon, 1e100));
+            let found = meeting.at(particles, start).sensor_exit(min(horizon, END_OF_TIME));
             offer(found, start, EventKind::Leave, (body, partner, image), earliest);
         }
     }
