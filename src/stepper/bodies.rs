@@ -25,7 +25,7 @@ impl<T: Scalar> Stepper<T> {
         let particles = &self.engine.particles;
         particles.contains(index).then_some(())?;
         let body = self.templates.get(&index).cloned().unwrap_or_else(|| {
-            let Particle { mass, restitution, sensor, .. } = particles.particles[index];
+            let Particle { mass, restitution, sensor, .. } = particles.records[index];
             let sphere = RigidBody::sphere([T::NIL; 3], T::narrow(particles.radii[index])).with_mass(T::narrow(mass));
             let sphere =
                 sphere.with_restitution(T::narrow(restitution)).with_filter(particles.tag(index as u32).filter);
@@ -51,7 +51,7 @@ impl<T: Scalar> Stepper<T> {
         let particles = &self.engine.particles;
         particles
             .with_role(Role::Sphere)
-            .map(|sphere| (particles.particles[sphere as usize].mass, particles.present(sphere).velocity()))
+            .map(|sphere| (particles.records[sphere as usize].mass, particles.present(sphere).velocity()))
     }
 
     /// Of the dynamic spheres' motion, spin aside. It visits every body.

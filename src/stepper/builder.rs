@@ -25,6 +25,11 @@ impl<T: Scalar> Default for StepperBuilder<T> {
 }
 
 impl<T: Scalar> StepperBuilder<T> {
+    /// Open space, no gravity and the default guards, as [`default`](Self::default) gives.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// Makes space periodic: `[T; 3]` for a box from zero, or a [`Boundary`] for an origin or only
     /// some axes. Positions outside are wrapped.
     pub fn periodic(mut self, boundary: impl Into<Boundary<T>>) -> Self {

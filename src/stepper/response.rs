@@ -124,7 +124,7 @@ impl Response {
     #[inline(always)]
     pub fn prepare(&self, particles: &Particles, meeting: &Meeting) -> Option<Collision> {
         let (&Meeting { mover: body, target: partner, image }, guards) = (meeting, &self.guards);
-        let pair = [&particles.particles[body as usize], &particles.particles[partner as usize]];
+        let pair = [&particles.records[body as usize], &particles.records[partner as usize]];
         let flights = [particles.present(body), particles.present(partner)];
         let (before, radius) = ([flights[0].velocity(), flights[1].velocity()], particles.sphere_radius(body));
         let (velocity, between_spheres) = (before[1] - before[0], pair[1].role == Role::Sphere);
@@ -246,7 +246,7 @@ impl Response {
         for (k, &sphere) in collision.spheres().iter().enumerate() {
             flown[k] = collision.flight_times[k] * speed;
             let (size, particle) =
-                (particles.size(particles.sphere_radius(sphere)), &mut particles.particles[sphere as usize]);
+                (particles.size(particles.sphere_radius(sphere)), &mut particles.records[sphere as usize]);
             let rattled = flown[k] <= self.rattle_length(size);
             particle.stalls = if flown[k] <= STALL * size { particle.stalls.saturating_add(1) } else { 0 };
             particle.rattles = if rattled { particle.rattles.saturating_add(1) } else { 0 };
@@ -259,7 +259,7 @@ impl Response {
     /// have freed the sphere by editing another body.
     #[cold]
     pub fn report_crush(&self, particles: &mut Particles, sphere: u32) -> Error {
-        let particle = &mut particles.particles[sphere as usize];
+        let particle = &mut particles.records[sphere as usize];
         particle.stalls = particle.stalls.min(self.guards.stall_limit / 2);
         particle.rattles = particle.rattles.min(CRUSH_RATTLES / 2);
         Error::Crushed { time: particles.now.rounded, body: sphere as usize }

@@ -94,7 +94,7 @@ impl<T: Scalar> Stepper<T> {
 
     /// Options: a periodic box, gravity and the guards.
     pub fn builder() -> StepperBuilder<T> {
-        StepperBuilder::default()
+        StepperBuilder::new()
     }
 
     /// The time since its creation.

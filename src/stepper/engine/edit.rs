@@ -1,8 +1,9 @@
 //! Bodies coming, going and changing course.
 
-use super::parts::{Engine, Neighbours};
+use super::parts::Engine;
 use crate::stepper::neighbours::obstacles::Obstacles;
 use crate::stepper::neighbours::spheres::Spheres;
+use crate::stepper::neighbours::structures::Neighbours;
 use crate::stepper::particles::state::{BodyDefinition, Role};
 use crate::stepper::prediction::pair::Meeting;
 use crate::stepper::queue::event::ScheduledEvent;

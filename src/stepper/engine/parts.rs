@@ -4,18 +4,12 @@ use crate::spatial::dynamic_grid::candidates::Candidates;
 use crate::stepper::guards::Guards;
 use crate::stepper::neighbours::obstacles::Obstacles;
 use crate::stepper::neighbours::spheres::Spheres;
+use crate::stepper::neighbours::structures::Neighbours;
 use crate::stepper::particles::state::Particles;
 use crate::stepper::prediction::batch::Coefficients;
 use crate::stepper::queue::event_queue::EventQueue;
 use crate::stepper::response::Response;
 use crate::stepper::tuning::{Scale, Tuning};
-
-#[derive(Clone, Debug)]
-pub(crate) struct Neighbours {
-    pub spheres: Spheres,
-    pub obstacles: Obstacles,
-    pub scratch: Candidates,
-}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Engine {
@@ -48,7 +42,7 @@ impl Engine {
         engine.make_room();
         let horizons = engine.box_everything();
         for body in 0..engine.particles.index_end() as u32 {
-            if engine.particles.particles[body as usize].sensor {
+            if engine.particles.records[body as usize].sensor {
                 engine.start_inside(body);
             }
         }

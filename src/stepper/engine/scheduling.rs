@@ -1,10 +1,11 @@
 //! Keeps the caches true: finds a body's neighbours, predicts its events and queues them.
 
-use super::parts::{Engine, Neighbours};
+use super::parts::Engine;
 use crate::geometry::{Aabb, Image};
 use crate::spatial::periodic::for_each_overlap;
 use crate::stepper::neighbours::boxes::FlightBox;
 use crate::stepper::neighbours::spheres::Spheres;
+use crate::stepper::neighbours::structures::Neighbours;
 use crate::stepper::particles::state::Role;
 use crate::stepper::prediction::batch::{predict_candidates, predict_listed};
 use crate::stepper::prediction::pair::{predict_exits, predict_pair};
@@ -178,7 +179,8 @@ impl Engine {
                 grid.search_with(simd, &aabb, &particles.periods.shift(image), scratch);
                 let found = (scratch.ids(), image);
                 cost += found.0.len() as u32;
-                predict_candidates::<_, N, FRESH>(simd, particles, spheres, found, &mut self.coefficients, &mut earliest);
+                let coefficients = &mut self.coefficients;
+                predict_candidates::<_, N, FRESH>(simd, particles, spheres, found, coefficients, &mut earliest);
             }
         });
         if self.looks_at_obstacles(spheres[0]) {

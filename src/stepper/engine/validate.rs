@@ -1,7 +1,8 @@
 //! What tests may ask of the engine.
 
-use super::parts::{Engine, Neighbours};
+use super::parts::Engine;
 use crate::stepper::neighbours::obstacles::Obstacles;
+use crate::stepper::neighbours::structures::Neighbours;
 use crate::stepper::particles::clock::Instant;
 use crate::stepper::particles::state::Role;
 use crate::stepper::queue::event_queue::EventQueue;

@@ -8,3 +8,4 @@
 pub(super) mod boxes;
 pub(super) mod obstacles;
 pub(super) mod spheres;
+pub(super) mod structures;

@@ -95,7 +95,8 @@ impl Obstacles {
         let new = self.ends.renew(particles, body, travel);
         if !self.indexed[body as usize] {
             let size = max(max_norm(&new.aabb.size()), self.least_size);
-            dispatch!(narrow simd => self.moving.put(simd, body, &new.aabb, size, &|body| self.ends.aabb(particles, body)));
+            let box_of = |body| self.ends.aabb(particles, body);
+            dispatch!(narrow simd => self.moving.put(simd, body, &new.aabb, size, &box_of));
         }
         new
     }

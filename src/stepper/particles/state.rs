@@ -72,7 +72,7 @@ pub(crate) struct Particles {
     walls: Aabb<f64>,
     // By body.
     pub flights: Vec<Flight>,
-    pub particles: Vec<Particle>,
+    pub records: Vec<Particle>,
     /// Of a sphere, or of a ball around an obstacle's position that holds it.
     pub radii: Vec<f64>,
     /// Bodies past its end are open to all.
@@ -108,7 +108,7 @@ impl Particles {
             per_side: periods.sides.map(|side| if side > 0.0 { 1.0 / side } else { 0.0 }),
             walls: walls_around(&periods),
             flights: Vec::with_capacity(capacity),
-            particles: Vec::with_capacity(capacity),
+            records: Vec::with_capacity(capacity),
             radii: Vec::with_capacity(capacity),
             tags: Vec::new(),
             obstacle_slots: Vec::new(),
@@ -130,7 +130,7 @@ impl Particles {
     /// One more than the greatest index ever used.
     #[inline(always)]
     pub fn index_end(&self) -> usize {
-        self.particles.len()
+        self.records.len()
     }
 
     pub fn len(&self) -> usize {
@@ -138,7 +138,7 @@ impl Particles {
     }
 
     pub fn contains(&self, body: usize) -> bool {
-        self.particles.get(body).is_some_and(|particle| particle.role != Role::Removed)
+        self.records.get(body).is_some_and(|particle| particle.role != Role::Removed)
     }
 
     /// The index that the next body gets.
@@ -152,7 +152,7 @@ impl Particles {
 
     #[inline(always)]
     pub fn role(&self, body: u32) -> Role {
-        self.particles[body as usize].role
+        self.records[body as usize].role
     }
 
     #[inline(always)]
@@ -226,7 +226,7 @@ impl Particles {
 
     #[inline(always)]
     pub fn since_hit(&self, body: u32) -> f64 {
-        self.particles[body as usize].since_hit + self.age(body)
+        self.records[body as usize].since_hit + self.age(body)
     }
 
     /// When the flight of a bounded body expires. It may give `None` instead if that is more than
@@ -248,7 +248,7 @@ impl Particles {
     /// Whether the pair has sensor events, or `None` if it has no events at all.
     #[inline(always)]
     pub fn may_meet(&self, body: u32, partner: u32) -> Option<bool> {
-        let (own, other) = (&self.particles[body as usize], &self.particles[partner as usize]);
+        let (own, other) = (&self.records[body as usize], &self.records[partner as usize]);
         let (sensing, mover) = (own.sensor || other.sensor, own.role.min(other.role));
         let unfiltered = mover == Role::Sphere && !self.any_filter;
         let allowed = body != partner && (unfiltered || self.tag(body).allows(self.tag(partner)));
@@ -261,7 +261,7 @@ impl Particles {
         let at = self.vacancy();
         if self.free_bodies.pop().is_none() {
             buffer::resize(&mut self.flights, at + 1, Flight::default());
-            buffer::resize(&mut self.particles, at + 1, Particle::default());
+            buffer::resize(&mut self.records, at + 1, Particle::default());
             buffer::resize(&mut self.radii, at + 1, 0.0);
         }
         let (body, mut radius) = (at as u32, collider.shape.radius);
@@ -285,7 +285,7 @@ impl Particles {
         if tag != *self.tag(body) {
             buffer::set_padded(&mut self.tags, at, tag, Tag::OPEN);
         }
-        self.particles[at] = Particle { mass, restitution, role, sensor, ..Particle::default() };
+        self.records[at] = Particle { mass, restitution, role, sensor, ..Particle::default() };
         self.radii[at] = radius;
         self.sensor_count += usize::from(sensor);
         self.overlaps.note_added(body, role == Role::HalfSpace);
@@ -310,7 +310,7 @@ impl Particles {
     pub fn remove(&mut self, body: u32) {
         debug_assert!(self.contains(body as usize));
         self.overlaps.forget(body);
-        let particle = core::mem::take(&mut self.particles[body as usize]);
+        let particle = core::mem::take(&mut self.records[body as usize]);
         match particle.role {
             Role::Sphere => self.sphere_count -= 1,
             _ => self.free_obstacles.push(self.obstacle_slots[body as usize]),
@@ -324,7 +324,7 @@ impl Particles {
 
     /// Starts a flight that has no past, as after an edit.
     pub fn redirect(&mut self, body: u32, position: Vec3, velocity: Vec3) {
-        let particle = &mut self.particles[body as usize];
+        let particle = &mut self.records[body as usize];
         *particle = Particle { since_hit: f64::INFINITY, stalls: 0, rattles: 0, ..*particle };
         self.launch(body, position, velocity);
     }
@@ -332,7 +332,7 @@ impl Particles {
     /// Starts a new flight that carries on from the old one.
     pub fn restart(&mut self, body: u32) {
         let present = self.present(body);
-        self.particles[body as usize].since_hit = self.since_hit(body);
+        self.records[body as usize].since_hit = self.since_hit(body);
         self.launch(body, present.position(), present.velocity());
     }
 
@@ -341,7 +341,7 @@ impl Particles {
     pub fn deflect(&mut self, sphere: u32, position: Vec3, velocity: Vec3) {
         debug_assert!(self.role(sphere) == Role::Sphere && velocity.iter().all(|x| x.is_finite()));
         self.flights[sphere as usize] = Flight::new(position, velocity, self.now);
-        self.particles[sphere as usize].since_hit = 0.0;
+        self.records[sphere as usize].since_hit = 0.0;
     }
 
     fn launch(&mut self, body: u32, position: Vec3, velocity: Vec3) {
@@ -355,7 +355,7 @@ impl Particles {
     #[inline(always)]
     pub fn prefetch(&self, body: u32) {
         prefetch(self.flights.as_ptr().wrapping_add(body as usize));
-        prefetch(self.particles.as_ptr().wrapping_add(body as usize));
+        prefetch(self.records.as_ptr().wrapping_add(body as usize));
         prefetch(self.radii.as_ptr().wrapping_add(body as usize));
     }
 
@@ -364,7 +364,7 @@ impl Particles {
     pub fn validate(&self) {
         let sorted = |list: &[u32]| alloc::collections::BTreeSet::from_iter(list.iter().copied());
         assert_eq!(self.with_role(Role::Sphere).count(), self.sphere_count);
-        assert_eq!(self.particles.iter().filter(|particle| particle.sensor).count(), self.sensor_count);
+        assert_eq!(self.records.iter().filter(|particle| particle.sensor).count(), self.sensor_count);
         assert!(self.with_role(Role::Removed).eq(sorted(&self.free_bodies)));
         assert!(self.with_role(Role::HalfSpace).eq(sorted(&self.half_spaces)));
         assert_eq!(self.obstacles.len() - self.free_obstacles.len(), self.len() - self.sphere_count);
