@@ -3,7 +3,7 @@
 use super::clock::Instant;
 use super::flight::{Flight, walls_around};
 use super::sensors::SensorOverlaps;
-use crate::geometry::{Aabb, Collider, Filter, Periods, Tag, opposite};
+use crate::geometry::{Aabb, Collider, Filter, Periods, Tag};
 use crate::support::buffer;
 use crate::support::math::{Vec3, max, min};
 use crate::support::simd::prefetch;
@@ -375,7 +375,7 @@ impl Particles {
             for (partner, image) in self.overlaps.of(body) {
                 assert!(
                     self.may_meet(body, partner) == Some(true)
-                        && self.overlaps.contains(partner, body, opposite(image))
+                        && self.overlaps.contains(partner, body, crate::geometry::opposite(image))
                 );
             }
         }
