@@ -31,7 +31,7 @@
 //! | `std` (default) | Chooses the instruction set at run time. Without it the crate is `no_std` with `alloc`, and uses the one that it was compiled for. |
 //! | `parallel` (default) | Threads, through rayon. |
 //! | `glam032`, `glam033`, `mint` | Their vectors go in as they are, and come out with `.into()`. |
-//! | `serde` | Bodies, boxes, filters, pairs and events, in a versioned form. |
+//! | `serde` | Bodies, boxes, filters, pairs, events and a whole `BroadPhase`, in a versioned form. |
 //! | `structures` | Brute force, sweep and prune, an octree and a BVH, to compare with the grid. |
 
 #![no_std]
@@ -55,7 +55,9 @@ mod stored;
 mod support;
 
 pub use error::{BodyName, Error, Result};
+pub use fronts::broadphase::stats::BroadPhaseStats;
 pub use fronts::broadphase::{broad_phase::BroadPhase, keyed_event::KeyedEvent, pairs::PairId};
+pub use fronts::debug_box::{DebugBox, DebugBoxKind};
 pub use fronts::grid::spatial_hash_grid::SpatialHashGrid;
 pub use fronts::grid::stats::{GridStats, LevelStats};
 pub use fronts::points::crowd::{Crowd, CrowdCell};

@@ -6,9 +6,9 @@ use super::collider::Collider;
 use super::filter::Filter;
 use super::pose::Pose;
 use super::scalar::{Scalar, narrow3, widen3};
-use super::shape::{Shape, centroid};
+use super::shape::{Shape, centroid, is_as_given};
 use crate::error::{Fault, Result};
-use crate::support::math::max;
+use crate::support::math::{max, min};
 use crate::support::simd::prefetch;
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
@@ -110,6 +110,24 @@ impl<T: Scalar> RigidBody<T> {
     pub fn with_position(mut self, position: impl Into<Point3<T>>) -> Self {
         self.set_position(position);
         self
+    }
+
+    /// A copy that is moved by `offset`. A capsule or triangle that is still where it was made has
+    /// each of its points moved alike, so triangles that shared a vertex still do.
+    #[must_use]
+    pub fn translated(&self, offset: impl Into<Vector3<T>>) -> Self {
+        let (offset, mut moved) = (offset.into(), self.clone());
+        moved.position += offset;
+        let points: &mut [_] = match &mut moved.shape {
+            Shape::Capsule { ends, .. } => ends,
+            Shape::Triangle { vertices } => vertices,
+            _ => return moved,
+        };
+        if is_as_given(points, &self.pose()) {
+            points.iter_mut().for_each(|point| *point += offset);
+            moved.position = centroid(points);
+        }
+        moved
     }
 
     /// Sets the velocity. A fixed body ignores it.
@@ -344,15 +362,22 @@ impl<T: Scalar> RigidBody<T> {
         !matches!(self.shape, Shape::Sphere { .. }) && self.angular_velocity() != Vector3::zeros()
     }
 
-    /// `check().is_ok()`, without a branch for each field of a sphere.
+    /// `check().is_ok()`, without a branch for each field.
     #[inline(always)]
     pub(crate) fn is_valid(&self) -> bool {
-        let Shape::Sphere { radius } = self.shape else { return self.check().is_ok() };
+        let sum = |v: &Vector3<T>| v.x.abs() + v.y.abs() + v.z.abs();
+        // The sum of the shape's lengths, and the least that must not be negative.
+        let (shape, least) = match &self.shape {
+            Shape::Sphere { radius } => (*radius, *radius),
+            Shape::Cuboid { half_extents: h } => (h.x + h.y + h.z, min(min(h.x, h.y), h.z)),
+            Shape::Capsule { ends: [a, b], radius } => (sum(&a.coords) + sum(&b.coords) + *radius, *radius),
+            _ => return self.check().is_ok(),
+        };
         let along = |a: usize| self.position[a].abs() + self.velocity[a].abs() + self.angular_velocity[a].abs();
         let lengths = along(0) + along(1) + along(2);
         let turn = (self.rotation.coords.norm_squared() - T::one()).abs();
-        let plainly = (lengths + (radius + self.margin + self.mass) <= T::RANGE)
-            & (radius >= T::NIL)
+        let plainly = (lengths + (shape + self.margin + self.mass) <= T::RANGE)
+            & (least >= T::NIL)
             & (self.margin >= T::NIL)
             & (self.mass > T::NIL)
             & (self.restitution >= T::NIL)

@@ -134,6 +134,12 @@ pub(crate) fn check_step<T: Scalar>(dt: T) -> Result<()> {
     Fault::if_negative("the time step dt", dt.widen()).map_err(Fault::argument)
 }
 
+/// Whether `check_body` would pass, with no step.
+#[inline(always)]
+pub(crate) fn is_valid<T: Scalar>(body: &impl Bounded<T>) -> bool {
+    body.as_rigid_body().map_or_else(|| checked_aabb(body, None).1, RigidBody::is_valid)
+}
+
 /// The body's box for a step of `dt`, before its margin, and whether `check_body` would pass.
 #[inline(always)]
 pub(crate) fn checked_aabb<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>) -> (Aabb<T>, bool) {

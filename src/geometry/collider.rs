@@ -5,8 +5,9 @@ use super::convex::{Convex, Core};
 use super::pose::Pose;
 use super::scalar::{Scalar, widen3};
 use super::shape::{Shape, place};
-use crate::support::math::{Vec3, direction, max_norm};
+use crate::support::math::{Vec3, direction, length_and_direction, max_norm, min};
 use core::array::from_fn;
+use nalgebra::{Quaternion, UnitQuaternion};
 
 /// A shape in its own frame, and where that frame lies. A query is taken into the frame, and its
 /// answer back out.
@@ -93,6 +94,27 @@ impl Collider {
         Self {
             shape: self.shape.scaled(scale),
             pose: Pose { translation: (self.origin() - origin) * scale, ..self.pose },
+        }
+    }
+
+    /// Turned about `pivot` by a rotation vector.
+    pub fn turned(&self, pivot: &Vec3, turn: &Vec3) -> Self {
+        let (angle, Some(axis)) = length_and_direction(turn) else { return self.clone() };
+        // An angle that overflows says nothing of where it points.
+        let (sine, cosine) = libm::sincos(0.5 * min(angle, 1e300));
+        let rotation = UnitQuaternion::new_unchecked(Quaternion::from_parts(cosine, axis * sine))
+            .to_rotation_matrix()
+            .into_inner();
+        let translation = pivot + rotation * (self.origin() - pivot);
+        match self.plane_normal() {
+            Some(normal) => Self {
+                shape: Convex::sharp(Core::HalfSpace { normal: rotation * normal }),
+                pose: Pose::at(translation),
+            },
+            None => {
+                let rotation = Some(self.pose.rotation.map_or(rotation, |own| rotation * own));
+                Self { shape: self.shape.clone(), pose: Pose { translation, rotation } }
+            }
         }
     }
 

@@ -32,6 +32,8 @@ pub(crate) mod sealed {
 
         fn widen(self) -> f64;
         fn narrow(x: f64) -> Self;
+        /// The square root, correctly rounded with or without `std`.
+        fn root(self) -> Self;
         fn low_bits(self) -> u32;
         /// The integer in a sum with `ROUNDER`.
         fn rounded_off(self) -> i64;
@@ -67,6 +69,11 @@ pub(crate) mod sealed {
                 #[inline(always)]
                 fn narrow(x: f64) -> Self {
                     x as $float
+                }
+                #[inline(always)]
+                fn root(self) -> Self {
+                    // Rounding twice does no harm to a root, and the compiler knows it.
+                    crate::support::math::sqrt(self as f64) as $float
                 }
                 #[inline(always)]
                 fn low_bits(self) -> u32 {

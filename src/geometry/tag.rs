@@ -30,7 +30,16 @@ impl Tag {
         Self { filter: Filter::new(self.filter.layers(), self.filter.meets()), fixed: self.fixed }
     }
 
+    /// Like `either`, and keeps an owner that both have.
+    #[inline]
+    pub fn merged(&self, other: &Self) -> Self {
+        let Self { filter, fixed } = self.either(other);
+        let owner = self.filter.owner().filter(|_| self.filter.owner() == other.filter.owner());
+        Self { filter: owner.map_or(filter, |owner| filter.part_of(owner)), fixed }
+    }
+
     /// A class that allows whatever either does.
+    #[inline]
     pub fn either(&self, other: &Self) -> Self {
         let (a, b) = (self.filter, other.filter);
         Self { filter: Filter::new(a.layers() | b.layers(), a.meets() | b.meets()), fixed: self.fixed && other.fixed }

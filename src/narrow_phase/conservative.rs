@@ -57,7 +57,7 @@ pub(super) fn bounds_contact<T: Scalar>(
 }
 
 /// The middle of the boxes' overlap, and the axis along which they overlap least.
-fn rough_touch<T: Scalar>(bounds: &[SweptBounds<T>; 2], time: f64) -> Touch {
+pub(super) fn rough_touch<T: Scalar>(bounds: &[SweptBounds<T>; 2], time: f64) -> Touch {
     match bounds {
         [SweptBounds::Box(a), SweptBounds::Box(b)] => {
             let (a, b) = (a.moved(time), b.moved(time));

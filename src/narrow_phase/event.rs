@@ -47,6 +47,18 @@ pub(crate) struct Touch {
     pub normal: Vec3,
 }
 
+/// The first entry and the last leave in the step. It never has both `inside` and `enter`, and has
+/// `leave` only with one of them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Passage {
+    /// If they overlap at time 0.
+    pub inside: Option<Touch>,
+    pub enter: Option<Touch>,
+    pub leave: Option<Touch>,
+    /// Whether the points are rough.
+    pub conservative: bool,
+}
+
 impl Touch {
     #[inline]
     pub fn reversed(self) -> Self {

@@ -2,12 +2,12 @@
 
 use super::conservative::bounds_contact;
 use super::distance::distance;
-use super::event::{Event, EventKind, Touch};
+use super::event::{Event, EventKind, Passage, Touch};
 use super::quadratic::Graze;
 use super::sphere_cast::{Hit, SphereCast};
 use super::spheres::Sphere;
 use crate::error::Result;
-use crate::geometry::{Bounded, Pair, RigidBody, Scalar, check_body, check_step, collider_of, widen3};
+use crate::geometry::{Bounded, Collider, Pair, RigidBody, Scalar, check_body, check_step, collider_of, widen3};
 use crate::support::math::{Vec3, max, max_norm};
 
 /// The first impact of two bodies in `[0, dt]`, were both to keep their velocities.
@@ -82,7 +82,7 @@ fn general_events<T: Scalar>(
 ) {
     let (a, b) = (&a, &b);
     let exact = a.as_rigid_body().zip(b.as_rigid_body()).and_then(|(a, b)| exact_contact(a, b, dt.widen(), sensor));
-    let [first, last] = exact.unwrap_or_else(|| {
+    let [first, last] = exact.map(|passage| [passage.enter, passage.leave]).unwrap_or_else(|| {
         let Some((first, last)) = bounds_contact(a, b, dt) else { return [None; 2] };
         let inside =
             sensor && first.time == 0.0 && distance(&collider_of(a), &collider_of(b), &Vec3::zeros()).distance <= 0.0;
@@ -97,14 +97,14 @@ fn general_events<T: Scalar>(
 }
 
 /// The impact, or for a sensor the entry and exit. `None` if the pair has no exact solution.
-fn exact_contact<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>, dt: f64, sensor: bool) -> Option<[Option<Touch>; 2]> {
+pub(super) fn exact_contact<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>, dt: f64, sensor: bool) -> Option<Passage> {
     if a.spins() || b.spins() {
         return None;
     }
     let (first, second) = ((&a.collider(), widen3(a.velocity())), (&b.collider(), widen3(b.velocity())));
     // The mover is cast at the target, so it must be a ball unless the target is a half-space.
     let swapped = match (a.is_half_space(), b.is_half_space()) {
-        (true, true) => return Some([None; 2]),
+        (true, true) => return Some(Passage::default()),
         (plane, _) if plane || second.0.is_ball() => false,
         (_, plane) if plane || first.0.is_ball() => true,
         _ => return None,
@@ -130,5 +130,9 @@ fn exact_contact<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>, dt: f64, sensor:
         let touch = Touch { time, point, normal };
         if swapped { touch.reversed() } else { touch }
     };
-    Some([entry.map(touch), exit.map(touch)])
+    let inside = (sensor && cast.starts_inside()).then(|| {
+        let normal = distance(target, &Collider::ball(centre, radius), &Vec3::zeros()).normal;
+        touch(Hit { time: 0.0, normal })
+    });
+    Some(Passage { inside, enter: entry.map(touch), leave: exit.map(touch), conservative: false })
 }

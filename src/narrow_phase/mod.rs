@@ -13,6 +13,7 @@ mod gjk;
 pub(crate) mod impact;
 pub(crate) mod moving_box;
 pub(crate) mod moving_plane;
+pub(crate) mod passage;
 pub(crate) mod point_distance;
 pub(crate) mod quadratic;
 pub(crate) mod slab;

@@ -1,9 +1,10 @@
 //! Spatial structures: boxes in, overlaps out.
 //!
-//! The sorted grid and the BVH are built wholesale, as sections of one index. The dynamic grid and
-//! the Verlet lists are edited one body at a time. Only a scene knows of bodies.
+//! The sorted grid and the BVH are built wholesale, as sections of one index. The dynamic BVH,
+//! the dynamic grid and the Verlet lists are edited one body at a time. Only a scene knows of bodies.
 
 pub(crate) mod bvh;
+pub(crate) mod dynamic_bvh;
 pub(crate) mod dynamic_grid;
 pub(crate) mod hits;
 pub(crate) mod index;

@@ -1,9 +1,9 @@
 //! The shapes that search the index, each with a test of one block of boxes.
 
 use super::soa::Block;
-use crate::geometry::{Aabb, Scalar};
+use crate::geometry::{Aabb, Scalar, widen3};
 use crate::narrow_phase::slab::Interval;
-use crate::support::math::{max, min, unit_scale};
+use crate::support::math::{length, max, min, unit_scale};
 use crate::support::simd::{LANES, join_bits};
 use core::cell::Cell;
 use core::ops::ControlFlow;
@@ -132,6 +132,12 @@ impl<T: Scalar> Ball<T> {
         let measure = max(self.measure(offset), T::narrow(T::SMALLEST_NORMAL));
         self.limit.set(min(measure, self.limit.get()));
     }
+}
+
+/// The radius of a ball at `centre` that holds the box, or `limit` if that is less.
+pub(crate) fn radius_around<T: Scalar>(aabb: &Aabb<T>, centre: [T; 3], limit: T) -> f64 {
+    let (below, above) = (widen3(aabb.min) - widen3(centre), widen3(centre) - widen3(aabb.max));
+    min(1.001 * length(&below.abs().sup(&above.abs())) + T::SMALLEST_NORMAL, limit.widen())
 }
 
 impl<T: Scalar> Probe<T> for Ball<T> {

@@ -6,6 +6,7 @@
 
 mod bodies;
 mod events;
+mod world;
 
 /// Implements both traits through a form that converts from a reference and back.
 macro_rules! store_as {

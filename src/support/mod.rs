@@ -1,5 +1,7 @@
 //! Plumbing that knows nothing of geometry: buffers, threads, SIMD and visitors.
 
+pub(crate) mod arena;
+pub(crate) mod bit_set;
 pub(crate) mod buffer;
 pub(crate) mod collect;
 pub(crate) mod flow;

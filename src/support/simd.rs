@@ -61,7 +61,24 @@ macro_rules! dispatch {
     };
 }
 
-pub(crate) use dispatch;
+/// Like `dispatch!`, with the instruction set that every machine of the target has. It costs no
+/// call, so it suits a few instructions in the middle of scalar code.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+macro_rules! baseline {
+    ($simd:pat => $kernel:expr) => {{
+        let $simd = fearless_simd::Level::baseline().as_sse2().expect("the target has SSE2");
+        $kernel
+    }};
+}
+
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+macro_rules! baseline {
+    ($simd:pat => $kernel:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::baseline(), $simd => $kernel)
+    };
+}
+
+pub(crate) use {baseline, dispatch};
 
 /// In bits. Tests lower it, to run each instruction set in turn.
 #[cfg(feature = "internals")]
@@ -181,6 +198,18 @@ pub(crate) fn above<S: Simd>(simd: S, values: &[u32; LANES], bound: u32) -> u32 
     for part in 0..LANES / width {
         let lanes = S::u32s::from_slice(simd, &values[part * width..][..width]);
         mask = join_bits(mask, lanes.simd_gt(bound).to_bitmask(), part * width);
+    }
+    mask
+}
+
+/// The lanes that have this value.
+#[inline(always)]
+pub(crate) fn equal<S: Simd>(simd: S, values: &[u32; LANES], value: u32) -> u32 {
+    let width = S::u32s::LEN;
+    let mut mask = 0;
+    for part in 0..LANES / width {
+        let lanes = S::u32s::from_slice(simd, &values[part * width..][..width]);
+        mask = join_bits(mask, lanes.simd_eq(value).to_bitmask(), part * width);
     }
     mask
 }

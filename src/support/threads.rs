@@ -41,6 +41,15 @@ fn join_in_pool(left: &mut (dyn FnMut() + Send), right: &mut (dyn FnMut() + Send
     rayon::join(left, right);
 }
 
+#[cfg(feature = "parallel")]
+#[inline(never)]
+fn beside_in_pool(elsewhere: &mut (dyn FnMut() + Send), here: &mut dyn FnMut()) {
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| elsewhere());
+        here();
+    });
+}
+
 /// Whether a piece of work runs in the pool or on the calling thread.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Threads {
@@ -63,6 +72,25 @@ impl Threads {
         return self.shared;
         #[cfg(not(feature = "parallel"))]
         false
+    }
+
+    /// Into how many equal shares to cut work of an even cost.
+    pub fn shares(self) -> usize {
+        #[cfg(feature = "parallel")]
+        if self.shared {
+            return SHARES_PER_THREAD * rayon::current_num_threads();
+        }
+        1
+    }
+
+    /// Like `join`, where the second job has to stay on the calling thread.
+    pub fn beside(self, mut elsewhere: impl FnMut() + Send, mut here: impl FnMut()) {
+        #[cfg(feature = "parallel")]
+        if self.shared {
+            return beside_in_pool(&mut elsewhere, &mut here);
+        }
+        elsewhere();
+        here();
     }
 
     /// Runs every job and folds the results in order. `merge` must be associative.

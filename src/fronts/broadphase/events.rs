@@ -2,10 +2,13 @@
 
 use super::broad_phase::BroadPhase;
 use super::keyed_event::KeyedEvent;
+use super::links::Link;
 use super::pairs::PairId;
 use crate::geometry::{Bounded, Pair, Scalar};
 use crate::narrow_phase::event::Event;
 use crate::narrow_phase::impact::pair_events;
+use crate::narrow_phase::swept_bounds::swept_overlap;
+use crate::support::arena::NONE;
 use crate::support::buffer;
 use core::fmt::Debug;
 use core::hash::Hash;
@@ -14,38 +17,22 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// What [`Sweep`](crate::Sweep) would give for the last update's pairs and step, sorted by
     /// time and keys. Pairs in which nothing moves or spins are left out, and so are bodies that
     /// have changed since the update.
+    ///
+    /// These are predictions, with no memory. For triggers, see [`sensor_events`](Self::sensor_events).
     pub fn events(&mut self) -> &[KeyedEvent<K, T>] {
         self.events.clear();
-        buffer::reserve_generously(&mut self.events, self.scratch.found.len() / 2);
-        let current = |slot: u32| self.bodies[slot as usize].as_ref().filter(|_| !self.states[slot as usize].dirty);
-        let moves = |slot: u32| self.states[slot as usize].moves;
-        for &pair in &self.scratch.found {
-            let [first, second] = if self.keys[pair.i as usize] < self.keys[pair.j as usize] {
-                [pair.i, pair.j]
-            } else {
-                [pair.j, pair.i]
+        buffer::reserve_generously(&mut self.events, self.pairs.len() / 2);
+        let current = |slot: u32| self.bodies.values[slot].as_ref().filter(|_| !self.changed.contains(slot));
+        for link in self.links.of_any(&self.moving) {
+            let Link { slots, id, .. } = self.links.all[link as usize];
+            let ([first, second], keys) = self.bodies.in_order(slots);
+            let Some((a, b)) = current(first).zip(current(second)).filter(|_| id != NONE) else { continue };
+            let mut emit = |Event { time, point, normal, kind, conservative, .. }| {
+                if self.proxies.exact || swept_overlap(a, b, self.dt) {
+                    self.events.push(KeyedEvent { time, keys, id: PairId(id), point, normal, kind, conservative });
+                }
             };
-            let Some((a, b)) = current(first).zip(current(second)).filter(|_| moves(first) || moves(second)) else {
-                continue;
-            };
-            let keys = (self.keys[first as usize], self.keys[second as usize]);
-            pair_events(
-                a,
-                b,
-                Pair::FILLER,
-                self.dt,
-                &mut |Event { time, point, normal, kind, conservative, .. }| {
-                    self.events.extend(self.pairs.id(pair).map(|id| KeyedEvent {
-                        time,
-                        keys,
-                        id: PairId(id),
-                        point,
-                        normal,
-                        kind,
-                        conservative,
-                    }));
-                },
-            );
+            pair_events(a, b, Pair::FILLER, self.dt, &mut emit);
         }
         self.events.sort_unstable_by_key(|event| (event.time.to_bits(), event.keys, event.kind));
         &self.events

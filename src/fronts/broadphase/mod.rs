@@ -1,13 +1,35 @@
 //! A broadphase that keeps its bodies and pairs from step to step.
+//!
+//! | stage | files | holds |
+//! |---|---|---|
+//! | bodies | `key_table`, `bodies`, `edit` | the caller's keys and values, by slot |
+//! | proxies | `footprint`, `fat_box`, `proxies` | a fat box for each slot, in a tree |
+//! | candidates | `links`, `search`, `fast`, `retest` | a link for each two fat boxes that overlap |
+//! | pairs | `pairs`, `update` | the links that have an id |
+//! | events | `events`, `sensors` | what the pairs do during the step |
 
+mod bodies;
 pub(crate) mod broad_phase;
+mod edit;
 mod events;
+mod fast;
+mod fat_box;
+mod footprint;
+mod key_table;
 pub(crate) mod keyed_event;
-mod lookup;
+mod links;
+mod origin;
 pub(crate) mod pairs;
+mod proxies;
 mod queries;
+mod retest;
+#[cfg(feature = "serde")]
+pub(crate) mod saved;
 mod scratch;
-mod tiers;
+mod search;
+mod sensor_events;
+pub(crate) mod sensors;
+pub(crate) mod stats;
 mod update;
 #[cfg(feature = "internals")]
 mod validate;

@@ -1,28 +1,157 @@
-//! The buffers of an update.
+//! The buffers of an update. Nothing in them outlasts it, so a clone starts with its own.
 
-use crate::geometry::Pair;
+use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
+use crate::geometry::{Aabb, Bounded, Filter, Pair, Scalar, Tag};
+use crate::narrow_phase::moving_box::MovingBox;
+use crate::spatial::dynamic_bvh::search::Ids;
+use crate::spatial::proxy::Proxy;
+use crate::support::bit_set::BitSet;
+use crate::support::buffer;
+use crate::support::threads::Threads;
 use alloc::vec::Vec;
+use nalgebra::Vector3;
 
-#[derive(Clone, Debug)]
-pub(super) struct Scratch<K> {
-    pub awake: Vec<u32>,
-    pub resting: Vec<u32>,
-    /// Pairs of slots with an awake body, as of the last update.
-    pub found: Vec<Pair>,
-    pub fresh: Vec<Pair>,
-    /// An awake index in the high half, and a resting one in the low.
-    pub part: Vec<u64>,
-    /// A bit for each id, and the ids whose bit is set.
-    pub seen: Vec<u64>,
-    pub kept: Vec<u32>,
-    /// Keys with the slots of a new pair, or with the id of an ended one.
-    pub began: Vec<((K, K), [u32; 2])>,
-    pub ended: Vec<((K, K), u32)>,
+/// What is to become of the links.
+#[derive(Default)]
+pub(super) struct Edits {
+    /// New links whose bodies touch, and new ones whose bodies don't.
+    pub touching: Vec<[u32; 2]>,
+    pub apart: Vec<[u32; 2]>,
+    pub dropped: Vec<u32>,
+    /// Old links that may have to gain or lose their id, and whether their bodies touch.
+    pub doubtful: Vec<(u32, bool)>,
 }
 
-impl<K> Default for Scratch<K> {
+impl Edits {
+    fn clear(&mut self) {
+        self.touching.clear();
+        self.apart.clear();
+        self.dropped.clear();
+        self.doubtful.clear();
+    }
+
+    fn append(&mut self, other: &mut Self) {
+        self.touching.append(&mut other.touching);
+        self.apart.append(&mut other.apart);
+        self.dropped.append(&mut other.dropped);
+        self.doubtful.append(&mut other.doubtful);
+    }
+}
+
+/// The space and the output of one share of the work.
+#[derive(Default)]
+pub(super) struct Worker {
+    pub edits: Edits,
+    pub queue: Ids,
+    pub found: Ids,
+    pub sorted: Vec<(u32, u32)>,
+    pub nodes_opened: usize,
+}
+
+/// The first worker has the output of all.
+#[derive(Default)]
+pub(super) struct Workers {
+    pub first: Worker,
+    others: Vec<Worker>,
+}
+
+impl Workers {
+    /// `room` is how many links may change in a step much like the last.
+    pub fn reset(&mut self, room: usize) {
+        let Worker { edits, nodes_opened, .. } = &mut self.first;
+        edits.clear();
+        buffer::reserve_generously(&mut edits.touching, room);
+        buffer::reserve_generously(&mut edits.apart, room);
+        buffer::reserve_generously(&mut edits.dropped, room);
+        buffer::reserve_generously(&mut edits.doubtful, room);
+        *nodes_opened = 0;
+    }
+
+    /// Cuts `0..len` into shares. The output is in their order, so it doesn't depend on the cut.
+    pub fn share(
+        &mut self,
+        threads: Threads,
+        len: usize,
+        work: &(dyn Fn(&mut Worker, core::ops::Range<usize>) + Sync),
+    ) {
+        let shares = threads.shares();
+        if shares == 1 {
+            return work(&mut self.first, 0..len);
+        }
+        self.others.resize_with(self.others.len().max(shares - 1), Worker::default);
+        let (workers, each) = (core::iter::once(&mut self.first).chain(&mut self.others), len.div_ceil(shares));
+        threads.for_each(workers.take(shares).enumerate(), |(share, worker)| {
+            work(worker, len.min(share * each)..len.min((share + 1) * each));
+        });
+        for other in &mut self.others {
+            self.first.edits.append(&mut other.edits);
+            self.first.nodes_opened += core::mem::take(&mut other.nodes_opened);
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        let bytes = |Worker { edits, queue, found, sorted, .. }: &Worker| {
+            let new = buffer::bytes(&edits.touching) + buffer::bytes(&edits.apart);
+            let old = buffer::bytes(&edits.dropped) + buffer::bytes(&edits.doubtful);
+            new + old + queue.bytes() + found.bytes() + buffer::bytes(sorted)
+        };
+        bytes(&self.first) + self.others.iter().map(bytes).sum::<usize>()
+    }
+}
+
+/// A fast body, as the grid takes it.
+pub(super) struct FastBody<T> {
+    pub moving: MovingBox<T>,
+    pub tag: Tag,
+    pub slot: u32,
+}
+
+impl<T: Scalar> Bounded<T> for FastBody<T> {
+    fn aabb(&self) -> Aabb<T> {
+        self.moving.aabb
+    }
+
+    fn velocity(&self) -> Vector3<T> {
+        self.moving.velocity.into()
+    }
+
+    fn filter(&self) -> Filter {
+        self.tag.filter
+    }
+
+    fn is_fixed(&self) -> bool {
+        self.tag.fixed
+    }
+}
+
+pub(super) struct Scratch<T: Scalar> {
+    pub workers: Workers,
+    pub proxies: Vec<Proxy<T>>,
+    /// For each tree, the leaves in which a body has shifted.
+    pub leaves: [BitSet; 3],
+    /// By leaf, the lanes that escaped. All zero between uses.
+    pub lanes: [Vec<u16>; 2],
+    pub seekers: Vec<u32>,
+    pub marked_links: BitSet,
+    pub fast: Vec<FastBody<T>>,
+    pub grid: SpatialHashGrid<T>,
+    pub fast_pairs: Vec<Pair>,
+    /// An index in `fast`, and a slot.
+    pub near: Vec<[u32; 2]>,
+}
+
+impl<T: Scalar> Default for Scratch<T> {
     fn default() -> Self {
-        let (awake, resting, found, fresh, part, seen, kept, began, ended) = Default::default();
-        Self { awake, resting, found, fresh, part, seen, kept, began, ended }
+        let (workers, proxies, leaves, lanes, seekers, marked_links, fast, grid, fast_pairs, near) = Default::default();
+        Self { workers, proxies, leaves, lanes, seekers, marked_links, fast, grid, fast_pairs, near }
+    }
+}
+
+impl<T: Scalar> Scratch<T> {
+    pub fn bytes(&self) -> usize {
+        let sets: usize = self.leaves.iter().chain([&self.marked_links]).map(BitSet::bytes).sum();
+        let slow = buffer::bytes(&self.proxies) + buffer::bytes(&self.seekers) + self.workers.bytes();
+        let fast = buffer::bytes(&self.fast) + buffer::bytes(&self.fast_pairs) + buffer::bytes(&self.near);
+        sets + slow + fast + self.grid.heap_bytes() + self.lanes.iter().map(buffer::bytes).sum::<usize>()
     }
 }

@@ -1,210 +1,281 @@
-//! One step: rebuild what changed, find its pairs, and compare them with the last ones.
+//! One step: find which links change, decide which are pairs, and only then commit.
 
-use super::broad_phase::{BroadPhase, Changes, State};
-use super::lookup::NONE;
-use super::pairs::PairId;
-use super::scratch::Scratch;
-use super::tiers::{AWAKE, TIERS, tier_for};
+use super::broad_phase::BroadPhase;
+use super::fat_box::FatBox;
+use super::footprint::moves;
+use super::links::{Link, Links};
+use super::proxies::Home;
+use super::scratch::Edits;
+use super::search::{Budget, Step};
 use crate::error::{BodyName, Error, Result};
-use crate::fronts::grid::join::Join;
-use crate::geometry::{Bounded, Pair, Scalar, check_step};
+use crate::geometry::{Aabb, Bounded, Scalar, check_body, check_step, checked_aabb};
+use crate::narrow_phase::swept_bounds::SweptBounds;
+use crate::support::arena::{NONE, SHARED};
+use crate::support::bit_set::BitSet;
 use crate::support::buffer;
-use crate::support::collect::{batched, collect};
+use crate::support::math::min;
+use crate::support::simd::prefetch;
+use crate::support::threads::Threads;
 use core::fmt::Debug;
 use core::hash::Hash;
 
-/// How many pairs ahead memory is fetched.
-const AHEAD: usize = 16;
+/// Candidates that are no pairs take memory too. There may be so many for each pair of the cap,
+/// which for this counts as no less than the second number.
+const LINKS_PER_PAIR: usize = 4;
+const LEAST_CAP: usize = 1 << 23;
+/// How many links ahead memory is fetched.
+const AHEAD: usize = 4;
 
-impl<K> Changes<K> {
-    fn clear(&mut self, room: usize) {
-        self.keys.clear();
-        self.ids.clear();
-        buffer::reserve(&mut self.keys, room);
-        buffer::reserve(&mut self.ids, room);
-    }
-}
+type Predicate<'a, K> = Option<&'a mut dyn FnMut(K, K) -> bool>;
 
 impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K, T, B> {
     /// Looks `dt` ahead from where the bodies were last set, and moves nothing. The pairs are then
-    /// those of [`populate_swept`](crate::SpatialHashGrid::populate_swept).
+    /// those of [`populate_swept`](crate::SpatialHashGrid::populate_swept), or with
+    /// [fat boxes](Self::with_fat_boxes) a superset.
     ///
     /// # Errors
     /// If `dt` is bad, takes a body out of range, or there are more pairs than the cap. The pairs
     /// then stay as they were.
     pub fn update(&mut self, dt: T) -> Result<()> {
-        self.find_pairs(dt)?;
-        self.compare(dt)
+        self.step(dt, None)
     }
 
     /// Like [`update`](Self::update), keeping only the pairs that `allow` passes: for joints and
     /// the like. It gets the smaller key first, and isn't asked again about two sleeping bodies
-    /// until one is [woken](Self::wake).
+    /// until one is [woken](Self::wake). Only the pairs that it passes count towards the cap.
     ///
     /// # Errors
     /// As for `update`.
     pub fn update_with(&mut self, dt: T, mut allow: impl FnMut(K, K) -> bool) -> Result<()> {
-        self.find_pairs(dt)?;
-        let keys = &self.keys;
-        self.scratch.fresh.retain(|pair| {
-            let (a, b) = (keys[pair.i as usize], keys[pair.j as usize]);
-            allow(a.min(b), a.max(b))
-        });
-        self.compare(dt)
+        self.step(dt, Some(&mut allow))
     }
 
-    fn find_pairs(&mut self, dt: T) -> Result<()> {
+    fn step(&mut self, dt: T, allow: Predicate<K>) -> Result<()> {
         check_step(dt)?;
-        self.rebuild_tiers(dt)?;
-        let (awake, Scratch { fresh, part, .. }) = (&self.tiers[AWAKE], &mut self.scratch);
-        awake.grid.query_pairs_capped(fresh, self.cap)?;
-        fresh.iter_mut().for_each(|pair| *pair = Pair::new(awake.slots[pair.i as usize], awake.slots[pair.j as usize]));
-        for resting in self.tiers[AWAKE + 1..].iter().filter(|tier| tier.live > 0) {
-            let join = Join::with_still(&awake.grid, &resting.grid);
-            // The cap is looser here, as some of these are with bodies that have left the tier.
-            let paired = collect(
-                join.threads(),
-                join.tasks(),
-                self.cap.saturating_sub(fresh.len()).saturating_add(self.cap),
-                part,
-                &|task, sink| batched(0, sink, |emit| join.run(task, &mut |(i, j)| emit((i as u64) << 32 | j as u64))),
-            );
-            paired.map_err(|_| Error::CapExceeded { cap: self.cap })?;
-            buffer::reserve_generously(fresh, fresh.len() + part.len());
-            let slots = part
-                .iter()
-                .map(|&both| Pair::new(awake.slots[(both >> 32) as usize], resting.slots[both as u32 as usize]));
-            fresh.extend(slots.filter(|pair| pair.j != NONE));
+        let (last_dt, longest_dt) = (self.dt, self.longest_dt);
+        self.outgrown.clear();
+        if let Err(error) = self.prepare(dt, allow) {
+            let outgrown = core::mem::take(&mut self.outgrown);
+            self.set_dt(last_dt);
+            outgrown.into_iter().for_each(|(slot, fat)| self.give_back(slot, fat));
+            self.set_longest_dt(longest_dt);
+            return Err(error);
         }
+        self.commit();
         Ok(())
     }
 
-    fn rebuild_tiers(&mut self, dt: T) -> Result<()> {
-        let Self { tiers, states, bodies, keys, scratch: Scratch { awake, resting, .. }, .. } = self;
-        let body = |slot: u32| bodies[slot as usize].as_ref().expect("a tier holds no removed body");
-        let needs_sweep = |states: &[State], slots: &[u32]| {
-            slots
-                .iter()
-                .map(|&slot| states[slot as usize])
-                .any(|state| state.has_margin || (dt > T::NIL && state.moves))
-        };
-        let settle = |states: &mut [State], tier: usize, slots: &[u32]| {
-            (0..).zip(slots).for_each(|(index, &slot)| states[slot as usize].home = Some((tier as u8, index)));
-        };
-        awake.clear();
-        resting.clear();
-        for &slot in tiers[AWAKE].slots.iter().filter(|&&slot| slot != NONE) {
-            if states[slot as usize].dirty || states[slot as usize].moves { &mut *awake } else { &mut *resting }
-                .push(slot);
+    /// All that can fail.
+    fn prepare(&mut self, dt: T, allow: Predicate<K>) -> Result<()> {
+        if dt > self.longest_dt {
+            // Twice as far as it must, so that steps that creep up don't each read every body.
+            self.set_longest_dt(min(dt * T::narrow(2.0), T::LARGEST));
         }
-        awake.extend(self.loose.iter().filter(|&&slot| states[slot as usize].present));
-        let step = needs_sweep(states, awake).then_some(dt);
-        tiers[AWAKE].rebuild(awake, body, step).map_err(|error| match error {
-            Error::InvalidBody { body: BodyName::Index(at), field, value, expected } => {
-                Error::InvalidBody { body: BodyName::key(keys[awake[at] as usize]), field, value, expected }
-            }
-            other => other,
-        })?;
-        self.loose.drain(..).for_each(|slot| states[slot as usize].loose = false);
-        settle(states, AWAKE, &tiers[AWAKE].slots);
+        self.check_travel(if dt == self.dt { &self.proxies.fast } else { &self.moving }, dt)?;
+        self.set_dt(dt);
+        self.find_edits(allow.is_some())?;
+        self.decide(allow)
+    }
 
-        for tier in &mut tiers[AWAKE + 1..] {
-            if 2 * tier.live < tier.slots.len() {
-                tier.drain_into(resting);
+    /// Wakes the bodies whose box grows in one of the two times but not in the other.
+    #[cold]
+    fn set_longest_dt(&mut self, longest_dt: T) {
+        if core::mem::replace(&mut self.longest_dt, longest_dt) == longest_dt {
+            return;
+        }
+        for slot in self.bodies.values.indices() {
+            let grows = self.bodies.values[slot].as_ref().is_some_and(|body| moves(body, self.longest_dt));
+            if grows != self.moving.contains(slot) {
+                self.changed.insert(slot);
+                self.file(slot, None);
             }
         }
-        if resting.is_empty() {
+    }
+
+    fn check_travel(&self, slots: &BitSet, dt: T) -> Result<()> {
+        slots.iter().filter(|&slot| !checked_aabb(self.bodies.get(slot), Some(dt)).1).try_for_each(|slot| {
+            check_body(self.bodies.get(slot), Some(dt)).map_err(|fault| fault.of(BodyName::key(self.bodies.keys[slot])))
+        })
+    }
+
+    /// Bodies are filed for a step as long as the last. This files them for another, and notes the
+    /// fat boxes that they give up.
+    fn set_dt(&mut self, dt: T) {
+        if core::mem::replace(&mut self.dt, dt) == dt {
+            return;
+        }
+        let mut moving = core::mem::take(&mut self.active);
+        moving.clone_from(&self.moving);
+        buffer::reserve(&mut self.outgrown, moving.len());
+        for slot in moving.iter() {
+            let fat = self.fat_box_at(slot);
+            let slot = self.file(slot, None);
+            if self.fat_box_at(slot) != fat {
+                self.outgrown.push((slot, fat));
+            }
+        }
+        self.active = moving;
+    }
+
+    /// Fat boxes decide later pairs, so a refused update must leave them as they were.
+    #[cold]
+    fn give_back(&mut self, slot: u32, fat: Option<Aabb<T>>) {
+        match fat {
+            Some(fat) => self.proxies.give_fat_box(slot, FatBox::new(&fat)),
+            None => {
+                self.proxies.take(slot);
+                self.file(slot, None);
+            }
+        }
+    }
+
+    fn find_edits(&mut self, asks: bool) -> Result<()> {
+        let Self { bodies, proxies, links, scratch, active, .. } = self;
+        active.clone_from(&self.changed);
+        active.add_all(&self.moving);
+        proxies.trees.iter_mut().for_each(|tree| tree.rebuild_if_new(&proxies.tags, &mut scratch.proxies));
+        scratch.workers.reset((links.len + bodies.values.end(0) as usize) / 2);
+
+        let most_links = self.cap.max(LEAST_CAP).saturating_mul(LINKS_PER_PAIR).min(SHARED as usize - 1);
+        let budget = Budget::new(if asks { usize::MAX } else { self.cap }, most_links);
+        let step = Step { proxies, links, awake: active, budget: &budget, dt: self.dt };
+        let too_many = Error::CapExceeded { cap: self.cap };
+        step.search_escaped(scratch);
+        if budget.is_spent() {
+            return Err(too_many);
+        }
+        if !proxies.fast.is_empty() {
+            let bounds =
+                |slot| if proxies.exact { proxies.bounds(slot) } else { SweptBounds::of(bodies.get(slot), step.dt) };
+            step.search_fast(&bounds, scratch).map_err(|_| too_many.clone())?;
+        }
+        // With fat boxes, only a predicate makes a link that is no pair.
+        if proxies.exact || asks || links.len > self.pairs.len() {
+            step.retest(asks, self.dt == T::NIL || self.moving.is_empty(), scratch);
+        }
+        let edits = &mut scratch.workers.first.edits;
+        for &slot in &self.removed {
+            let own = links.of(slot).filter(|&(partner, _)| slot < partner || proxies.homes[partner] != Home::None);
+            edits.dropped.extend(own.map(|(_, link)| link));
+        }
+        let links = links.len + edits.touching.len() + edits.apart.len() - edits.dropped.len();
+        if links > most_links { Err(too_many) } else { Ok(()) }
+    }
+
+    /// Leaves in `doubtful` just the links that gain or lose their id, and in `touching` just new pairs.
+    fn decide(&mut self, allow: Predicate<K>) -> Result<()> {
+        let (Edits { touching, apart, dropped, doubtful }, all) =
+            (&mut self.scratch.workers.first.edits, &self.links.all);
+        if !doubtful.is_empty() {
+            let doomed = &mut self.scratch.marked_links;
+            doomed.clear();
+            dropped.iter().for_each(|&link| doomed.insert(link));
+            doubtful.retain(|&(link, _)| !doomed.contains(link));
+        }
+        if let Some(allow) = allow {
+            let mut allows = |slots| {
+                let (a, b) = self.bodies.in_order(slots).1;
+                allow(a, b)
+            };
+            apart.extend(touching.extract_if(.., |slots| !allows(*slots)));
+            doubtful.retain_mut(|(link, touch)| {
+                let Link { slots, id, .. } = all[*link as usize];
+                *touch = *touch && allows(slots);
+                *touch != (id != NONE)
+            });
+        }
+        if self.pairs.len() + touching.len() + doubtful.len() <= self.cap {
             return Ok(());
         }
-        let mut tier = tier_for(resting.len()).min(TIERS - 1);
-        while !tiers[tier].slots.is_empty() {
-            tiers[tier].drain_into(resting);
-            tier = tier_for(resting.len()).min(TIERS - 1);
-        }
-        let step = needs_sweep(states, resting).then_some(T::NIL);
-        tiers[tier].rebuild(resting, body, step)?;
-        settle(states, tier, &tiers[tier].slots);
-        Ok(())
+        let gained = touching.len() + doubtful.iter().filter(|(_, touch)| *touch).count();
+        let old = dropped.iter().chain(doubtful.iter().map(|(link, _)| link));
+        let lost = old.filter(|&&link| all[link as usize].id != NONE).count();
+        if self.pairs.len() + gained - lost > self.cap { Err(Error::CapExceeded { cap: self.cap }) } else { Ok(()) }
     }
 
-    /// Ids are given and taken back in order of key, so they don't depend on how pairs were found.
-    fn compare(&mut self, dt: T) -> Result<()> {
-        self.sort_out_changes();
-        let Scratch { began, ended, found, fresh, .. } = &mut self.scratch;
-        if self.pairs.len() + began.len() - ended.len() > self.cap {
-            return Err(Error::CapExceeded { cap: self.cap });
-        }
-        began.sort_unstable_by_key(|&(keys, _)| keys);
-        ended.sort_unstable_by_key(|&(keys, _)| keys);
-        self.began.clear(began.capacity());
-        self.ended.clear(ended.capacity());
-        for batch in began.chunks(AHEAD) {
-            self.pairs.prepare_inserts(batch.iter().map(|&(_, slots)| slots));
-            self.began.keys.extend(batch.iter().map(|&(keys, _)| keys));
-            self.began.ids.extend(batch.iter().map(|&(_, slots)| PairId(self.pairs.insert(slots))));
-        }
-        for batch in ended.chunks(AHEAD) {
-            self.pairs.prepare_removals(batch.iter().map(|&(_, id)| id));
-            self.ended.keys.extend(batch.iter().map(|&(keys, _)| keys));
-            self.ended.ids.extend(batch.iter().map(|&(_, id)| PairId(id)));
-            batch.iter().for_each(|&(_, id)| self.pairs.remove(id));
-        }
-        self.pairs.keep_headroom(self.states.len());
-        found.clear();
-        buffer::reserve(found, fresh.capacity());
-        found.extend_from_slice(fresh);
-        for &slot in &self.tiers[AWAKE].slots {
-            (self.states[slot as usize].dirty, self.states[slot as usize].paired) = (false, true);
-        }
-        self.removed.iter().for_each(|&slot| self.states[slot as usize] = State::default());
-        self.free.append(&mut self.removed);
-        self.dt = dt;
-        Ok(())
-    }
-
-    /// Fills the scratch lists of pairs that are new, and of those that were not found again.
-    fn sort_out_changes(&mut self) {
-        let Self { pairs, states, keys, scratch: Scratch { fresh, seen, kept, began, ended, .. }, .. } = self;
-        let keys_of = |[a, b]: [u32; 2]| (keys[a as usize], keys[b as usize]);
-        buffer::reserve_generously(seen, pairs.id_end().max(fresh.len()) / 64);
-        seen.resize(pairs.id_end().div_ceil(64), 0);
-        kept.clear();
-        began.clear();
-        ended.clear();
-        buffer::reserve_generously(kept, fresh.len());
-        buffer::reserve_generously(began, fresh.len() / 2);
-        buffer::reserve_generously(ended, fresh.len() / 2);
-        for (at, &pair) in fresh.iter().enumerate() {
-            fresh.get(at + AHEAD).inspect(|&&ahead| pairs.ids.prefetch(ahead));
-            if let Some(id) = pairs.id(pair) {
-                kept.push(id);
-            } else {
-                let slots =
-                    if keys[pair.i as usize] < keys[pair.j as usize] { [pair.i, pair.j] } else { [pair.j, pair.i] };
-                began.push((keys_of(slots), slots));
-            }
-        }
-        kept.iter().for_each(|&id| seen[id as usize / 64] |= 1 << (id % 64));
-        let is_unseen = |id: u32| seen[id as usize / 64] >> (id % 64) & 1 == 0;
-        // Awake or removed: the bodies whose pairs were looked for.
-        let was_searched = |slot: u32| states[slot as usize].home.is_none_or(|(tier, _)| tier as usize == AWAKE);
-        let searched = self.tiers[AWAKE].slots.iter().chain(&self.removed);
-        // Reading all ids in order is about eight times as fast as following the bodies' lists.
-        if pairs.id_end() < 8 * (self.tiers[AWAKE].slots.len() + kept.len()) {
-            let unseen =
-                (0..pairs.id_end() as u32).filter(|&id| is_unseen(id)).filter_map(|id| Some((pairs.slots(id)?, id)));
-            ended.extend(
-                unseen
-                    .filter(|(slots, _)| slots.iter().any(|&slot| was_searched(slot)))
-                    .map(|(slots, id)| (keys_of(slots), id)),
+    fn commit(&mut self) {
+        let Self { bodies, proxies, links, pairs, scratch, beginning, ending, began, ended, .. } = self;
+        let (edits, leaves) = (&scratch.workers.first.edits, &scratch.leaves);
+        let tidy =
+            || proxies.trees.iter_mut().zip(leaves).for_each(|(tree, leaves)| tree.tidy(leaves.iter(), &proxies.tags));
+        // Keys may be bound to this thread, and the trees have none.
+        Threads::for_work(40 * scratch.seekers.len()).beside(tidy, || {
+            beginning.clear();
+            ending.clear();
+            let room = edits.dropped.capacity() / 2;
+            buffer::reserve(beginning, room);
+            buffer::reserve(ending, room);
+            apply(
+                links,
+                edits,
+                &mut |slots, link| beginning.push((bodies.in_order(slots).1, link)),
+                &mut |slots, id| {
+                    ending.push((bodies.in_order(slots).1, id));
+                },
             );
-        } else {
-            for &slot in searched {
-                let unseen =
-                    pairs.of(slot).filter(|&(id, partner)| is_unseen(id) && (slot < partner || !was_searched(partner)));
-                ended.extend(unseen.filter_map(|(id, _)| Some((keys_of(pairs.slots(id)?), id))));
+            // Ids are given and taken back in order of key, so they don't depend on how pairs were found.
+            beginning.sort_unstable_by_key(|&(keys, _)| keys);
+            ending.sort_unstable_by_key(|&(keys, _)| keys);
+            began.clear(beginning.capacity());
+            ended.clear(ending.capacity());
+            for &(keys, link) in beginning.iter() {
+                let link = &mut links.all[link as usize];
+                link.id = pairs.insert(bodies.in_order(link.slots).0);
+                began.push(keys, link.id);
+            }
+            for &(keys, id) in ending.iter() {
+                pairs.remove(id);
+                ended.push(keys, id);
+            }
+        });
+        self.effort = (scratch.seekers.len(), scratch.workers.first.nodes_opened);
+        self.removed.sort_unstable();
+        self.removed.drain(..).for_each(|slot| bodies.table.release(slot));
+        let slots = bodies.values.end(0);
+        links.keep_headroom(slots as usize);
+        pairs.keep_headroom(links.len);
+        scratch.marked_links.reserve([links.all.capacity() as u32, 0]);
+        core::mem::swap(&mut self.awake, &mut self.active);
+        proxies.escaped.clear();
+        self.changed.clear();
+        for set in [&mut proxies.escaped, &mut self.changed, &mut self.active] {
+            set.reserve([slots, 0]);
+        }
+        self.follow_sensors();
+    }
+}
+
+/// Edits the links. `begin` gets each new pair's slots and link, and `end` each old one's slots and id.
+#[inline(always)]
+fn apply(links: &mut Links, edits: &Edits, begin: &mut impl FnMut([u32; 2], u32), end: &mut impl FnMut([u32; 2], u32)) {
+    for &(link, touch) in &edits.doubtful {
+        let Link { slots, id, .. } = &mut links.all[link as usize];
+        if touch { begin(*slots, link) } else { end(*slots, core::mem::replace(id, NONE)) }
+    }
+    for (at, &link) in edits.dropped.iter().enumerate() {
+        // A removal follows a chain of three loads, and each is started a few removals earlier than the next.
+        if let Some(&far) = edits.dropped.get(at + 3 * AHEAD) {
+            prefetch(&links.all[far as usize]);
+            let slots = |ahead: usize| links.all[edits.dropped[at + ahead] as usize].slots;
+            slots(2 * AHEAD).into_iter().for_each(|slot| links.prefetch_head(slot));
+            slots(AHEAD).into_iter().for_each(|slot| links.prefetch_list(slot));
+        }
+        let Link { slots, id, .. } = links.all[link as usize];
+        if id != NONE {
+            end(slots, id);
+        }
+        links.remove(link);
+    }
+    for (new, is_pair) in [(&edits.touching, true), (&edits.apart, false)] {
+        for (at, &slots) in new.iter().enumerate() {
+            if let Some(far) = new.get(at + 2 * AHEAD) {
+                far.iter().for_each(|&slot| links.prefetch_head(slot));
+                new[at + AHEAD].into_iter().for_each(|slot| links.prefetch_list(slot));
+            }
+            let link = links.add(slots);
+            if is_pair {
+                begin(slots, link);
             }
         }
-        kept.iter().for_each(|&id| seen[id as usize / 64] = 0);
     }
 }

@@ -1,35 +1,58 @@
 //! The broadphase's invariants.
 
 use super::broad_phase::BroadPhase;
-use super::lookup::NONE;
-use super::tiers::AWAKE;
-use crate::geometry::{Bounded, Scalar};
+use super::footprint::{Footprint, moves};
+use super::proxies::{FAST_TREE, Home};
+use crate::geometry::{Bounded, Scalar, Tag};
+use crate::support::arena::{NONE, SHARED};
 use crate::support::validate::Validate;
+use core::fmt::Debug;
 use core::hash::Hash;
 
-impl<K: Copy + Ord + Hash, T: Scalar, B: Bounded<T>> Validate for BroadPhase<K, T, B> {
+impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> Validate for BroadPhase<K, T, B> {
     fn validate(&self) {
-        self.pairs.validate();
-        for (number, tier) in self.tiers.iter().enumerate() {
-            tier.grid.validate();
-            let held = (0..).zip(&tier.slots).filter(|&(_, &slot)| slot != NONE);
-            assert_eq!(held.clone().count(), tier.live);
-            for (index, state) in held.map(|(index, &slot)| (index, self.states[slot as usize])) {
-                assert!(state.home == Some((number as u8, index)) && (number == AWAKE || !state.moves), "{state:?}");
+        let Self { bodies, proxies, links, pairs, sensors, .. } = self;
+        let mut filed = proxies.half_spaces.len();
+        for (number, tree) in proxies.trees.iter().enumerate() {
+            for (slot, aabb) in tree.validate(&proxies.tags) {
+                assert_eq!(proxies.homes[slot], if number == FAST_TREE { Home::Fast } else { Home::Slow });
+                assert!(number == FAST_TREE || self.fat_box_at(slot) == Some(aabb), "slot {slot} is misfiled");
+                assert!(aabb.contains(&bodies.get(slot).aabb()), "a query would miss slot {slot}");
+                filed += 1;
             }
         }
-        for (slot, state) in (0..).zip(&self.states) {
-            let has_key = self.slots.get(&self.keys[slot as usize]) == Some(&slot);
-            assert!(state.present == has_key && has_key == self.bodies[slot as usize].is_some(), "{state:?}");
-            // A body is where queries look for it, and in one such place only.
-            assert!(
-                if state.present { state.home.is_some() != state.loose } else { state.home.is_none() },
-                "{state:?}"
-            );
-            assert!(state.paired || self.pairs.of(slot).next().is_none(), "{state:?}");
+        assert!(filed == self.len() && bodies.iter().count() == filed, "a body is filed twice, or not at all");
+        for (slot, body) in bodies.iter() {
+            let (home, moving) = (proxies.homes[slot], moves(body, self.longest_dt));
+            assert!(bodies.find(bodies.keys[slot]) == Some(slot) && proxies.tags[slot] == Tag::of(body));
+            assert!(self.moving.contains(slot) == moving && (slot >= SHARED) == (body.is_fixed() && !moving));
+            assert_eq!(proxies.fast.contains(slot), !home.keeps_links());
+            if let (Footprint::Box { swept, .. }, Some(fat)) =
+                (Footprint::of(body, moving, self.dt, false), self.fat_box_at(slot))
+            {
+                assert!(fat.contains(&swept), "slot {slot} is outside its fat box");
+            }
         }
-        assert_eq!(self.states.iter().filter(|state| state.loose).count(), self.loose.len());
-        assert!(self.loose.iter().all(|&slot| self.states[slot as usize].loose));
-        assert_eq!(self.slots.len() + self.free.len() + self.removed.len(), self.states.len(), "a slot has leaked");
+        for set in [&self.changed, &self.moving, &self.awake, &proxies.escaped, &proxies.fast] {
+            assert!(set.iter().all(|slot| bodies.values[slot].is_some()), "a flag has outlasted its body");
+        }
+        let slots = self.len() + self.removed.len() + bodies.table.vacancies().count();
+        assert_eq!(slots, bodies.values.indices().count(), "a slot has leaked");
+        assert!(bodies.table.vacancies().all(|slot| links.of(slot).len() == 0), "a vacant slot has a link");
+
+        links.validate();
+        let is_current = |slot: u32| proxies.homes[slot] == Home::Slow && !proxies.escaped.contains(slot);
+        let mut with_id = 0;
+        for link in links.all.iter().filter(|link| link.slots[0] != link.slots[1]) {
+            let [a, b] = link.slots;
+            assert!(!(is_current(a) && is_current(b)) || proxies.fat[a].aabb().overlaps(&proxies.fat[b].aabb()));
+            assert!(link.id == NONE || pairs.slots[link.id as usize] == bodies.in_order(link.slots).0);
+            with_id += usize::from(link.id != NONE);
+        }
+        assert!(with_id == pairs.len() && pairs.iter().count() == with_id, "an id has leaked");
+        assert_eq!(sensors.bodies, bodies.iter().filter(|(_, body)| body.is_sensor()).count());
+        for (at, watch) in sensors.watches.iter().enumerate() {
+            assert!(sensors.place(watch.id) == Some(at) && pairs.slots[watch.id as usize][0] != NONE);
+        }
     }
 }

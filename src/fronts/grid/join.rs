@@ -30,11 +30,6 @@ impl<'a, T: Scalar> Join<'a, T> {
         Self { seekers, target, swapped, dt: target.scene.dt().or(seekers.scene.dt()).unwrap_or(T::NIL) }
     }
 
-    /// For a `target` in which nothing moves, whatever step it was populated with.
-    pub fn with_still(seekers: &'a SpatialHashGrid<T>, target: &'a SpatialHashGrid<T>) -> Self {
-        Self { seekers, target, swapped: false, dt: seekers.scene.dt().unwrap_or(T::NIL) }
-    }
-
     fn box_tasks(&self) -> usize {
         self.seekers.scene.index.len().div_ceil(BOXES_PER_TASK)
     }

@@ -1,6 +1,7 @@
 //! From boxes to candidate pairs.
 
-pub(crate) mod join;
+mod debug;
+mod join;
 mod pairs;
 pub(crate) mod spatial_hash_grid;
 pub(crate) mod stats;

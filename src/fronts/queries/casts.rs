@@ -5,6 +5,8 @@ use super::ray::{Ray, RayHit, WideRay};
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::Scalar;
 use crate::narrow_phase::slab::Interval;
+use crate::spatial::dynamic_bvh::search::{Visit, Wanted};
+use crate::spatial::dynamic_bvh::tree::DynamicBvh;
 use crate::spatial::probe::{Search, ShapeCast};
 use crate::support::flow::Flow;
 use crate::support::math::{max, max_norm, min};
@@ -14,6 +16,28 @@ use core::ops::ControlFlow::{self, Break, Continue};
 
 /// The first stretch of a first-hit walk, in spacings between bodies. Each next one is twice that.
 const FIRST_STRETCH: f64 = 3.0;
+
+/// The share of the way from `first` to `last` that is within the limit, rounded up.
+#[inline]
+fn share_until<T: Scalar>(limit: Option<&Cell<f64>>, first: f64, last: f64) -> T {
+    let share = |time: f64| T::narrow_up(min((time - first) / (last - first) * (1.0 + 1e-9) + 1e-9, 1.0));
+    limit.filter(|_| first < last).map_or(T::one(), |limit| share(limit.get()))
+}
+
+impl<T: Scalar> DynamicBvh<T> {
+    /// As the grid's `along`. No box comes twice.
+    fn along(&self, line: &WideRay, limit: Option<&Cell<f64>>, wanted: Wanted, visit: Visit) -> ControlFlow<()> {
+        let Some((first, last, path)) = self.root().and_then(|root| line.path_through(&root.bounds)) else {
+            return Continue(());
+        };
+        let cast = ShapeCast::new(path, share_until(limit, first, last));
+        self.search_nearest(&cast, wanted, &mut |handle| {
+            visit(handle)?;
+            cast.until.set(share_until(limit, first, last));
+            Continue(())
+        })
+    }
+}
 
 impl<T: Scalar> SpatialHashGrid<T> {
     /// Visits at least the boxes on the line. With `limit`, it goes roughly from near to far,
@@ -25,13 +49,13 @@ impl<T: Scalar> SpatialHashGrid<T> {
         line: &WideRay,
         limit: Option<&Cell<f64>>,
         fetch: &dyn Fn(u32),
-        visit: &mut dyn FnMut(u32) -> ControlFlow<()>,
+        wanted: Wanted,
+        visit: Visit,
     ) -> ControlFlow<()> {
         let (index, ids) = (&self.scene.index, self.scene.index.boxes().ids);
-        for section in &index.sections {
+        for section in self.scene.sections(wanted) {
             let Some((first, last, path)) = line.path_through(&section.bounds) else { continue };
-            let share = |time: f64| T::narrow_up(min((time - first) / (last - first) * (1.0 + 1e-9) + 1e-9, 1.0));
-            let until = || limit.filter(|_| first < last).map_or(T::one(), |limit| share(limit.get()));
+            let until = || share_until(limit, first, last);
             let cast = ShapeCast::new(path, until());
             // `tested_until` is how far the cast reached when it found these lanes.
             let mut open = |block: usize, mut lanes: u32, mut tested_until: T| loop {
@@ -100,7 +124,8 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
             Continue(())
         };
         let _ = self.candidates(
-            |grid, number, found| grid.along(line, Some(&limit), &|index| self.fetch(number, index), found),
+            |grid, wanted, found| grid.along(line, Some(&limit), &|handle| self.fetch(handle), wanted, found),
+            |tree, wanted, found| tree.along(line, Some(&limit), wanted, found),
             consider,
         );
         best
@@ -145,7 +170,10 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
                 .and_then(|(id, body)| Some((id, line.hit(&body).filter(|hit| hit.0 <= line.max_time)?)));
             hit.map_or(Continue(()), |(id, (time, normal))| visit(line.report(id, time, normal)).flow())
         };
-        let _ = self
-            .candidates(|grid, number, found| grid.along(&line, None, &|index| self.fetch(number, index), found), test);
+        let _ = self.candidates(
+            |grid, wanted, found| grid.along(&line, None, &|handle| self.fetch(handle), wanted, found),
+            |tree, wanted, found| tree.along(&line, None, wanted, found),
+            test,
+        );
     }
 }

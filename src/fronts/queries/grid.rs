@@ -1,6 +1,6 @@
 //! The grid's own queries.
 
-use super::query::sealed::Source;
+use super::query::sealed::{Source, Structures};
 use super::query::{Query, Searchable};
 use super::ray::{Ray, RayHit};
 use super::regions::Region;
@@ -19,17 +19,9 @@ impl<T: Scalar, B: Bounded<T>, G: Fn(usize) -> B> Searchable<T> for Populated<'_
 }
 
 impl<T: Scalar, B: Bounded<T>, G: Fn(usize) -> B> Source<T, usize> for Populated<'_, T, G> {
-    fn for_each_grid(&self, visit: &mut dyn FnMut(&SpatialHashGrid<T>, usize) -> ControlFlow<()>) -> ControlFlow<()> {
-        visit(self.0, 0)
-    }
-
     #[inline(always)]
-    fn handle(&self, _: usize, index: u32) -> Option<u32> {
-        Some(index)
-    }
-
-    fn loose(&self) -> &[u32] {
-        &[]
+    fn structures(&self) -> Structures<'_, T> {
+        Structures { grid: Some(self.0), trees: &[], half_spaces: &self.0.scene.half_spaces }
     }
 
     #[inline(always)]

@@ -1,10 +1,13 @@
 //! The query type, and what it searches.
 
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
-use crate::geometry::{Bounded, Scalar};
+use crate::geometry::{Bounded, Scalar, Tag};
+use crate::spatial::dynamic_bvh::search::{Visit, Wanted};
+use crate::spatial::dynamic_bvh::tree::DynamicBvh;
+use crate::spatial::scene::populate::HalfSpace;
 use core::fmt;
 use core::marker::PhantomData;
-use core::ops::ControlFlow::{self, Continue};
+use core::ops::ControlFlow;
 
 /// What a [`Query`] searches. It is sealed.
 pub trait Searchable<T: Scalar>: sealed::Source<T, Self::Id> {
@@ -13,20 +16,18 @@ pub trait Searchable<T: Scalar>: sealed::Source<T, Self::Id> {
 }
 
 pub(crate) mod sealed {
-    use super::{Bounded, ControlFlow, Scalar, SpatialHashGrid};
+    use super::{Bounded, DynamicBvh, HalfSpace, Scalar, SpatialHashGrid};
 
-    /// Bodies, each known by a handle and held by at most one of several grids.
+    /// Each body is in one of these, under its handle.
+    #[allow(missing_debug_implementations)]
+    pub struct Structures<'a, T: Scalar> {
+        pub(crate) grid: Option<&'a SpatialHashGrid<T>>,
+        pub(crate) trees: &'a [DynamicBvh<T>],
+        pub(crate) half_spaces: &'a [HalfSpace],
+    }
+
     pub trait Source<T: Scalar, Id> {
-        fn for_each_grid(
-            &self,
-            visit: &mut dyn FnMut(&SpatialHashGrid<T>, usize) -> ControlFlow<()>,
-        ) -> ControlFlow<()>;
-
-        /// The handle of the body with this index in the grid with this number, if it is current.
-        fn handle(&self, grid: usize, index: u32) -> Option<u32>;
-
-        /// The handles of the bodies that no grid is current for.
-        fn loose(&self) -> &[u32];
+        fn structures(&self) -> Structures<'_, T>;
 
         fn body(&self, handle: u32) -> Option<(Id, impl Bounded<T>)>;
     }
@@ -54,6 +55,7 @@ pub(crate) mod sealed {
 pub struct Query<T, S, F = fn(usize) -> bool> {
     pub(super) source: S,
     layers: Option<u64>,
+    sensors: bool,
     predicate: Option<F>,
     scalar: PhantomData<T>,
 }
@@ -66,54 +68,71 @@ impl<T, S, F> fmt::Debug for Query<T, S, F> {
 
 impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     pub(crate) fn new(source: S) -> Self {
-        Self { source, layers: None, predicate: None, scalar: PhantomData }
+        Self { source, layers: None, sensors: true, predicate: None, scalar: PhantomData }
     }
 
-    /// Skips the bodies that are in none of these layers.
+    /// Skips the bodies that are in none of these layers. Parts of the structure that hold no other
+    /// are not searched.
     pub fn in_layers(self, layers: u64) -> Self {
         Self { layers: Some(layers), ..self }
     }
 
+    /// Skips the bodies that are sensors.
+    pub fn without_sensors(self) -> Self {
+        Self { sensors: false, ..self }
+    }
+
     /// Skips the bodies that fail `predicate`, as well as any that were skipped already.
     pub fn matching(self, predicate: impl Fn(S::Id) -> bool) -> Query<T, S, impl Fn(S::Id) -> bool> {
-        let Self { source, layers, predicate: earlier, scalar } = self;
+        let Self { source, layers, sensors, predicate: earlier, scalar } = self;
         Query {
             source,
             layers,
+            sensors,
             predicate: Some(move |id| earlier.as_ref().is_none_or(|earlier| earlier(id)) && predicate(id)),
             scalar,
         }
+    }
+
+    #[inline(always)]
+    fn wants(&self, tag: &Tag) -> bool {
+        self.layers.is_none_or(|layers| tag.filter.layers() & layers != 0)
     }
 
     /// The body, unless it is skipped.
     #[inline(always)]
     pub(super) fn admit(&self, handle: u32) -> Option<(S::Id, impl Bounded<T>)> {
         let (id, body) = self.source.body(handle)?;
-        let in_layers = self.layers.is_none_or(|layers| body.filter().layers() & layers != 0);
-        (in_layers && self.predicate.as_ref().is_none_or(|predicate| predicate(id))).then_some((id, body))
+        let wanted = self.wants(&Tag::of(&body)) && (self.sensors || !body.is_sensor());
+        (wanted && self.predicate.as_ref().is_none_or(|predicate| predicate(id))).then_some((id, body))
     }
 
-    /// Starts loading the body with this index in the grid with this number.
+    /// Starts loading the body.
     #[inline(always)]
-    pub(super) fn fetch(&self, grid: usize, index: u32) {
-        if let Some((_, body)) = self.source.handle(grid, index).and_then(|handle| self.source.body(handle)) {
+    pub(super) fn fetch(&self, handle: u32) {
+        if let Some((_, body)) = self.source.body(handle) {
             body.as_rigid_body().inspect(|rigid| rigid.prefetch());
         }
     }
 
-    /// Visits the handles of the loose bodies, the half-spaces, and what `search` finds in each
-    /// grid.
+    /// Visits the handles of the half-spaces, and of what the searches find in the grid and in each
+    /// tree. They are told which tags are wanted.
     #[inline]
     pub(super) fn candidates(
         &self,
-        mut search: impl FnMut(&SpatialHashGrid<T>, usize, &mut dyn FnMut(u32) -> ControlFlow<()>) -> ControlFlow<()>,
+        in_grid: impl FnOnce(&SpatialHashGrid<T>, Wanted, Visit) -> ControlFlow<()>,
+        in_tree: impl Fn(&DynamicBvh<T>, Wanted, Visit) -> ControlFlow<()>,
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        self.source.loose().iter().try_for_each(|&handle| visit(handle))?;
-        self.source.for_each_grid(&mut |grid, number| {
-            let mut found = |index: u32| self.source.handle(number, index).map_or(Continue(()), &mut visit);
-            grid.scene.half_spaces.iter().try_for_each(|half_space| found(half_space.id))?;
-            search(grid, number, &mut found)
-        })
+        let (sealed::Structures { grid, trees, half_spaces }, wanted) =
+            (self.source.structures(), |tag: &_| self.wants(tag));
+        half_spaces.iter().try_for_each(|half_space| visit(half_space.id))?;
+        match grid {
+            Some(grid) => in_grid(grid, &wanted, &mut visit),
+            None => trees
+                .iter()
+                .filter(|tree| tree.root().is_some())
+                .try_for_each(|tree| in_tree(tree, &wanted, &mut visit)),
+        }
     }
 }

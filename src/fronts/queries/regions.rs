@@ -5,11 +5,13 @@ use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, narrow3, widen_limit, widen3};
 use crate::narrow_phase::distance::distance;
 use crate::narrow_phase::moving_plane::MovingPlane;
-use crate::spatial::probe::{Ball, Probe, Ranking};
+use crate::spatial::dynamic_bvh::search::{Visit, Wanted};
+use crate::spatial::dynamic_bvh::tree::DynamicBvh;
+use crate::spatial::probe::{Ball, Probe, Ranking, Search, radius_around};
 use crate::support::flow::Flow;
 use crate::support::math::{Vec3, length, max};
 use crate::support::simd::set_lanes;
-use core::ops::ControlFlow::{self, Continue};
+use core::ops::ControlFlow::Continue;
 use nalgebra::Point3;
 
 /// The body nearest a point.
@@ -59,7 +61,14 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         let test = |handle| {
             self.admit(handle).filter(|(_, body)| region.touches(body)).map_or(Continue(()), |(id, _)| visit(id).flow())
         };
-        let _ = self.candidates(|grid, _, found| grid.search(region, found), test);
+        let in_grid = |grid: &SpatialHashGrid<T>, wanted: Wanted, visit: Visit| {
+            let (index, ids) = (&grid.scene.index, grid.scene.index.boxes().ids);
+            let mut found = |block: usize, mask: u32| set_lanes(mask).try_for_each(|lane| visit(ids[block + lane]));
+            grid.scene
+                .sections(wanted)
+                .try_for_each(|section| index.search(section, region, &mut Search::default(), &mut found))
+        };
+        let _ = self.candidates(in_grid, |tree, wanted, visit| tree.search(region, wanted, visit), test);
     }
 
     /// Visits the bodies whose box overlaps `aabb`.
@@ -112,7 +121,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
             }
             Continue(())
         };
-        let search = |grid: &SpatialHashGrid<T>, _, consider: &mut dyn FnMut(u32) -> ControlFlow<()>| {
+        let in_grid = |grid: &SpatialHashGrid<T>, wanted: Wanted, consider: Visit| {
             let (index, ids) = (&grid.scene.index, grid.scene.index.boxes().ids);
             for ball in index.radii(point, 1, safely(least.get())).filter_map(|radius| Ball::new(point, radius)) {
                 let mut found = |block: usize, mask: u32| {
@@ -120,14 +129,25 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
                     ball.shrink_to([safely(least.get()), T::NIL, T::NIL]);
                     Continue(())
                 };
-                index.sections.iter().try_for_each(|section| index.search_nearest(section, &ball, &mut found))?;
+                grid.scene.sections(wanted).try_for_each(|section| index.search_nearest(section, &ball, &mut found))?;
                 if safely(least.get()) <= ball.radius {
                     break;
                 }
             }
             Continue(())
         };
-        let _ = self.candidates(search, consider);
+        let in_tree = |tree: &DynamicBvh<T>, wanted: Wanted, consider: Visit| {
+            let radius = tree.root().map(|root| radius_around(&root.bounds, point, safely(least.get())));
+            let Some(ball) = radius.and_then(|radius| Ball::new(point, T::narrow_up(radius))) else {
+                return Continue(());
+            };
+            tree.search_nearest(&ball, wanted, &mut |handle| {
+                consider(handle)?;
+                ball.shrink_to([safely(least.get()), T::NIL, T::NIL]);
+                Continue(())
+            })
+        };
+        let _ = self.candidates(in_grid, in_tree, consider);
         best
     }
 }

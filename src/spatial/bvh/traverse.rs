@@ -1,7 +1,7 @@
 //! Searches and scans of a BVH: the home of boxes that suit no level.
 
 use super::nodes::{Bvh, MOST_TIERS, Node};
-use crate::geometry::{Pair, Scalar};
+use crate::geometry::{Aabb, Pair, Scalar};
 use crate::spatial::hits::{Hits, QUEUE};
 use crate::spatial::probe::{Found, Probe, Ranking, Search};
 use crate::spatial::soa::SoaSlice;
@@ -131,6 +131,23 @@ impl<T: Scalar> BvhView<'_, T> {
             };
             depth += 1;
         }
+    }
+
+    /// Visits the bounds of these nodes, which are at `depth`, and of all below them.
+    pub fn for_each_node(
+        &self,
+        mut nodes: Range<usize>,
+        depth: usize,
+        visit: &mut dyn FnMut(Aabb<T>, usize) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        nodes.try_for_each(|node| {
+            visit(self.bounds[0].aabb(node).union(&self.bounds[1].aabb(node)), depth)?;
+            if self.bvh.leaves.contains(&node) {
+                Continue(())
+            } else {
+                self.for_each_node(self.nodes[node].children(), depth + 1, visit)
+            }
+        })
     }
 
     /// Finds each pair within a still BVH whose first box is in a leaf that starts in `range`.

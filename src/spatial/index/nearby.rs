@@ -2,15 +2,17 @@
 
 use super::sections::Index;
 use crate::geometry::{Scalar, widen3};
-use crate::support::math::{Vec3, length, max, min};
+use crate::spatial::probe::radius_around;
+use crate::support::math::{Vec3, length, max};
 
 impl<T: Scalar> Index<T> {
     /// Growing radii around `centre`. The first should hold about `wanted` boxes, and the last is
     /// `limit` or holds every box.
     pub fn radii(&self, centre: [T; 3], wanted: usize, limit: T) -> impl Iterator<Item = T> + use<T> {
+        let last = radius_around(&self.bounds(), centre, limit);
         let (bounds, centre) = (self.bounds().widened(), widen3(centre));
         let (below, above) = (Vec3::from(bounds.min) - centre, centre - Vec3::from(bounds.max));
-        let last = min(1.001 * length(&below.abs().sup(&above.abs())) + T::SMALLEST_NORMAL, limit.widen());
+
         // A BVH needs no widening, as it opens the nearer nodes first.
         let step = self.sections.iter().find_map(|section| section.level()).map_or(f64::INFINITY, |level| {
             level.spacing * if wanted == 1 { 0.95 } else { rough_cube_root(0.5 * wanted as f64 + 0.5) }

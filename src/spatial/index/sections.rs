@@ -179,6 +179,15 @@ impl<T: Scalar> Index<T> {
         }
     }
 
+    /// Visits the bounds over the step and the depth of each node of its BVHs, parents first.
+    pub fn for_each_node(&self, visit: &mut dyn FnMut(Aabb<T>, usize) -> ControlFlow<()>) -> ControlFlow<()> {
+        self.sections.iter().try_for_each(|section| {
+            let Kind::Bvh(bvh) = &section.kind else { return ControlFlow::Continue(()) };
+            visit(section.bounds, 0)?;
+            self.bvh_view(bvh).for_each_node(bvh.top.clone(), 1, visit)
+        })
+    }
+
     pub fn bytes(&self) -> usize {
         let lists = buffer::bytes(&self.table) + buffer::bytes(&self.sections);
         lists

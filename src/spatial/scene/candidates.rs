@@ -1,6 +1,6 @@
 //! Reads a scene: its own candidate pairs, and the candidates of a body from outside.
 
-use super::frame::Frame;
+use super::frame::{Frame, padded};
 use super::populate::{HalfSpace, Scene};
 use crate::geometry::{Aabb, Pair, Scalar, Tag, widen3};
 use crate::narrow_phase::moving_box::MovingBox;
@@ -9,7 +9,7 @@ use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::spatial::index::sections::Section;
 use crate::spatial::probe::{Path, Search};
 use crate::support::collect::{Sink, batched, retain};
-use crate::support::math::max;
+
 use crate::support::simd::set_lanes;
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
@@ -124,14 +124,9 @@ impl<T: Scalar> Scene<T> {
         visit: &mut dyn FnMut(Member) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (boxes, dt) = (self.index.boxes(), frame.dt.widen());
-        // Swept boxes were rounded to nearest, so they may be a little too small.
-        let padded = |aabb: Aabb<T>| match self.frame {
+        let safe = |aabb: Aabb<T>| match self.frame {
             None => aabb,
-            Some(_) => {
-                let slack =
-                    core::array::from_fn(|a| max(aabb.min[a].abs(), aabb.max[a].abs()) * T::narrow(32.0 * T::ROUNDOFF));
-                aabb.grown(slack).intersection(&Aabb::everything())
-            }
+            Some(_) => padded(&aabb),
         };
         for section in self.index.sections.iter().filter(|section| self.groups.tags[section.group].allows(tag)) {
             let mut test = |at: usize| {
@@ -140,7 +135,7 @@ impl<T: Scalar> Scene<T> {
                 let unsure = section.is_moving() || (plane.tilt > 0.0 && self.frame.is_some());
                 let reaches = unsure
                     || plane
-                        .overlap(&MovingBox { aabb: padded(boxes.aabb(at)), velocity: frame.reference_velocity }, dt)
+                        .overlap(&MovingBox { aabb: safe(boxes.aabb(at)), velocity: frame.reference_velocity }, dt)
                         .is_some();
                 if reaches && self.tag(boxes.ids[at]).allows(tag) {
                     visit(Member::Box { offset: at, id: boxes.ids[at] })
@@ -148,7 +143,7 @@ impl<T: Scalar> Scene<T> {
                     Continue(())
                 }
             };
-            let whole = padded(section.bounds).widened();
+            let whole = safe(section.bounds).widened();
             let clipped = plane.clip(&whole, &widen3(frame.reference_velocity), dt);
             if section.is_moving() || (0..3).all(|a| clipped.size()[a] >= 0.25 * whole.size()[a]) {
                 (range.start.max(section.range.start)..range.end.min(section.range.end)).try_for_each(test)?;

@@ -70,12 +70,12 @@ impl<T: Scalar> Frame<T> {
     pub fn sweep(&self, moving: &MovingBox<T>) -> (Aabb<T>, bool) {
         let (stretch, tiny) = (T::narrow(1.0 + 64.0 * T::ROUNDOFF), T::narrow(T::SMALLEST_NORMAL));
         // Four lanes each, which the compiler keeps in vectors.
-        let padded = |[x, y, z]: [T; 3]| [x, y, z, z];
+        let widened = |[x, y, z]: [T; 3]| [x, y, z, z];
         let (mut low, mut high, velocity, reference_velocity) = (
-            padded(moving.aabb.min),
-            padded(moving.aabb.max),
-            padded(moving.velocity),
-            padded(self.reference_velocity),
+            widened(moving.aabb.min),
+            widened(moving.aabb.max),
+            widened(moving.velocity),
+            widened(self.reference_velocity),
         );
         let (mut travels, mut sizes) = ([T::NIL; 4], [T::NIL; 4]);
         for a in 0..4 {
@@ -95,7 +95,7 @@ impl<T: Scalar> Frame<T> {
     pub fn path(&self, moving: &MovingBox<T>) -> Path<T> {
         let travel = (widen3(moving.velocity) - widen3(self.reference_velocity)) * self.dt.widen();
         let start = moving.aabb.widened();
-        let padded = |shift: Vec3| {
+        let at = |shift: Vec3| {
             let slack = |a: usize, x: f64| {
                 2.0 * T::ROUNDOFF * (x + shift[a]).abs() + 64.0 * f64::EPSILON * shift[a].abs() + T::SMALLEST_NORMAL
             };
@@ -103,6 +103,14 @@ impl<T: Scalar> Frame<T> {
             let max = from_fn(|a| start.max[a] + shift[a] + slack(a, start.max[a]));
             Aabb::around(&Aabb { min, max }).intersection(&Aabb::everything())
         };
-        Path { start: padded(Vec3::zeros()), end: padded(travel) }
+        Path { start: at(Vec3::zeros()), end: at(travel) }
     }
+}
+
+/// Undoes the rounding of [`Frame::sweep`], which may leave a box a little too small for any test
+/// but that of two swept boxes.
+#[inline]
+pub(crate) fn padded<T: Scalar>(swept: &Aabb<T>) -> Aabb<T> {
+    let slack = from_fn(|a| max(swept.min[a].abs(), swept.max[a].abs()) * T::narrow(32.0 * T::ROUNDOFF));
+    swept.grown(slack).intersection(&Aabb::everything())
 }

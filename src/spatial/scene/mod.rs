@@ -4,7 +4,7 @@
 //! a superset, each once, and each front narrows them in its own way.
 
 pub(crate) mod candidates;
-mod frame;
+pub(crate) mod frame;
 mod groups;
 pub(crate) mod populate;
 mod stage;

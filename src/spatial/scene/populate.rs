@@ -8,7 +8,7 @@ use crate::geometry::{Bounded, Filter, Scalar, Tag, check_step};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::spatial::index::schedule::Schedule;
-use crate::spatial::index::sections::Index;
+use crate::spatial::index::sections::{Index, Section};
 use crate::spatial::proxy::Proxy;
 use crate::spatial::sorted_grid::plan::CellSize;
 use crate::support::buffer;
@@ -96,6 +96,12 @@ impl<T: Scalar> Scene<T> {
         for_each_group(slow, 0..groups.len(), &mut |group, proxies| index.add_boxes(proxies, group, cells));
         debug_assert_eq!(index.len(), boxes, "each box is in one section");
         self.schedule.plan(index, &|a, b| groups[a].allows(&groups[b]));
+    }
+
+    /// The sections that may hold a body whose tag is wanted.
+    #[inline]
+    pub fn sections<'a>(&'a self, wanted: &'a dyn Fn(&Tag) -> bool) -> impl Iterator<Item = &'a Section<T>> {
+        self.index.sections.iter().filter(move |section| wanted(&self.groups.tags[section.group]))
     }
 
     pub fn dt(&self) -> Option<T> {

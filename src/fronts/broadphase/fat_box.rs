@@ -1,0 +1,119 @@
+//! A box with room to move in. While a body stays in it, none of its candidates changes.
+//!
+//! Every length here is a share of the body's own size or of its last move, so there is no unit.
+//! The constants trade escapes against candidates, and were set by the `recorded` benchmark.
+
+use super::footprint::THINNEST;
+use crate::geometry::{Aabb, Scalar};
+use crate::support::math::{max, min};
+use crate::support::simd::baseline;
+use core::array::from_fn;
+use fearless_simd::prelude::*;
+
+/// The room on every side, as a share of the body's shortest side.
+const SKIN: f64 = 1.0 / 16.0;
+/// The room ahead is so many of its last moves, up to a share of its size.
+const MOVES_AHEAD: f64 = 6.0;
+const MOST_AHEAD: f64 = 0.5;
+
+/// A box in two registers. The fourth lane repeats the third.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, align(16))]
+pub(super) struct Corners<T> {
+    min: [T; 4],
+    max: [T; 4],
+}
+
+impl<T: Scalar> Corners<T> {
+    #[inline(always)]
+    pub fn of(&Aabb { min: a, max: b }: &Aabb<T>) -> Self {
+        Self { min: [a[0], a[1], a[2], a[2]], max: [b[0], b[1], b[2], b[2]] }
+    }
+
+    /// No comparison with it is true.
+    pub fn unknown() -> Self {
+        Self::of(&Aabb::at([T::narrow(f64::NAN); 3]))
+    }
+
+    #[inline(always)]
+    pub fn aabb(&self) -> Aabb<T> {
+        Aabb { min: from_fn(|a| self.min[a]), max: from_fn(|a| self.max[a]) }
+    }
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> (T::Four<S>, T::Four<S>) {
+        (T::Four::<S>::from_slice(simd, &self.min), T::Four::<S>::from_slice(simd, &self.max))
+    }
+
+    /// Whether they overlap, and whether they are apart. With an unknown box, neither.
+    #[inline(always)]
+    pub fn compare<S: Simd>(&self, simd: S, other: &Self) -> (bool, bool) {
+        let ((low, high), (other_low, other_high)) = (self.load(simd), other.load(simd));
+        let overlap = low.simd_le(other_high) & other_low.simd_le(high);
+        let apart = low.simd_gt(other_high) | other_low.simd_gt(high);
+        (overlap.to_bitmask() == 15, apart.to_bitmask() != 0)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct FatBox<T> {
+    corners: Corners<T>,
+    /// The shortest sides that its body may have. They are short of its own by at most half its
+    /// longest, so it is never farther from the body's box than that box is long.
+    least: [T; 4],
+}
+
+impl<T: Scalar> FatBox<T> {
+    /// Holds nothing.
+    pub fn none() -> Self {
+        Self { corners: Corners::unknown(), least: [T::NIL; 4] }
+    }
+
+    #[inline]
+    pub fn new(aabb: &Aabb<T>) -> Self {
+        let corners = Corners::of(aabb);
+        let halves: [T; 4] = from_fn(|a| corners.max[a] * T::narrow(0.5) - corners.min[a] * T::narrow(0.5));
+        let room = max(max(halves[0], halves[1]), halves[2]);
+        Self { corners, least: from_fn(|a| max(halves[a] - room + halves[a], T::NIL)) }
+    }
+
+    /// Around a body that has just moved by `last_move`.
+    #[inline]
+    pub fn around(aabb: &Aabb<T>, last_move: [T; 3]) -> Self {
+        let sides: [T; 3] = from_fn(|a| min(aabb.max[a] - aabb.min[a], T::LARGEST));
+        let longest = max(max(sides[0], sides[1]), sides[2]);
+        // A flat body takes its skin from its other sides.
+        let shortest = sides.iter().fold(longest, |least, &side| if side > T::NIL { min(side, least) } else { least });
+        let size = max(shortest, longest * T::narrow(THINNEST));
+        let (most_skin, most_ahead, mut fat) = (size * T::narrow(SKIN), size * T::narrow(MOST_AHEAD), *aabb);
+        for a in 0..3 {
+            // A thin body gets more skin than its thickness gives only once it is seen to need it.
+            let speed = last_move[a].abs();
+            let skin = max(min(sides[a], shortest) * T::narrow(SKIN), min(speed * T::narrow(MOVES_AHEAD), most_skin));
+            // Room that the next move would use up at once only makes candidates.
+            let ahead = if speed <= most_ahead { min(speed * T::narrow(MOVES_AHEAD), most_ahead) } else { T::NIL };
+            let below = if last_move[a] < T::NIL { ahead } else { T::NIL };
+            fat.min[a] = max(aabb.min[a] - (skin + below), -T::LARGEST);
+            fat.max[a] = min(aabb.max[a] + (skin + (ahead - below)), T::LARGEST);
+        }
+        Self::new(&fat)
+    }
+
+    #[inline(always)]
+    pub fn aabb(&self) -> Aabb<T> {
+        self.corners.aabb()
+    }
+
+    /// Whether it contains the box and isn't far larger. It holds no box that is inverted or not finite.
+    #[inline(always)]
+    pub fn holds(&self, aabb: &Aabb<T>) -> bool {
+        baseline!(simd => self.holds_with(simd, &Corners::of(aabb)))
+    }
+
+    #[inline(always)]
+    fn holds_with<S: Simd>(&self, simd: S, inner: &Corners<T>) -> bool {
+        let ((floor, ceiling), (low, high)) = (self.corners.load(simd), inner.load(simd));
+        let least = T::Four::<S>::from_slice(simd, &self.least);
+        (floor.simd_le(low) & high.simd_le(ceiling) & least.simd_le(high - low)).to_bitmask() == 15
+    }
+}

@@ -1,0 +1,88 @@
+//! What the rest of the broadphase needs to know of a body, whatever its type.
+
+use crate::geometry::{Aabb, Bounded, RigidBody, Scalar, Shape, rough_aabb};
+use crate::narrow_phase::moving_box::MovingBox;
+use crate::narrow_phase::moving_plane::MovingPlane;
+use crate::spatial::scene::frame::Frame;
+use crate::support::math::max;
+use nalgebra::Vector3;
+
+/// A body is fast if the box that it sweeps has over this many times its own volume. Its fat box
+/// would then meet so many others that following its path is cheaper.
+const MOST_SWEPT_VOLUME: f64 = 4.0;
+/// In judging motion, no side of a box counts for less than this share of the longest.
+pub(super) const THINNEST: f64 = 0.125;
+
+/// The room that a body takes up during a step.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Footprint<T> {
+    Box {
+        moving: MovingBox<T>,
+        swept: Aabb<T>,
+    },
+    Plane(MovingPlane),
+    /// The step takes it out of range, so an update will refuse it. Queries still need its box.
+    Wild(Aabb<T>),
+}
+
+/// Whether the body's pairs can depend on the length of a step of up to `longest_dt`.
+#[inline(always)]
+pub(super) fn moves<T: Scalar>(body: &impl Bounded<T>, longest_dt: T) -> bool {
+    let grows = || {
+        // Bits are compared first, which for a type that overrides nothing is known when it is compiled.
+        let (now, later) = (body.aabb(), body.aabb_during(longest_dt));
+        let same = |a: [T; 3], b: [T; 3]| (0..3).all(|k| a[k].widen().to_bits() == b[k].widen().to_bits());
+        !(same(now.min, later.min) && same(now.max, later.max)) && now != later
+    };
+    body.velocity() != Vector3::zeros() || body.as_rigid_body().map_or_else(grows, RigidBody::spins)
+}
+
+/// Whether two bodies that don't move fill different space, or have different margins.
+#[inline(always)]
+pub(super) fn differ<T: Scalar>(old: &impl Bounded<T>, new: &impl Bounded<T>) -> bool {
+    let placed_apart = match (old.as_rigid_body(), new.as_rigid_body()) {
+        (None, None) => old.aabb() != new.aabb(),
+        (Some(old), Some(new)) => {
+            let turned =
+                || old.rotation().coords != new.rotation().coords && !matches!(new.shape(), Shape::Sphere { .. });
+            old.position() != new.position() || old.shape() != new.shape() || turned()
+        }
+        _ => true,
+    };
+    placed_apart || old.margin() != new.margin()
+}
+
+impl<T: Scalar> Footprint<T> {
+    /// Of a checked body. A `rough` box holds the one that defines exact pairs, and is cheaper.
+    #[inline(always)]
+    pub fn of(body: &impl Bounded<T>, moves: bool, dt: T, rough: bool) -> Self {
+        if let Some(plane) = MovingPlane::of(body, Some(dt)) {
+            return Self::Plane(plane);
+        }
+        let aabb = match body.as_rigid_body() {
+            Some(rigid) if rough => rough_aabb(rigid, dt),
+            _ if moves => body.aabb_during(dt),
+            _ => body.aabb(),
+        };
+        let moving = MovingBox::with_margin(aabb, body);
+        if !moves {
+            return Self::Box { moving, swept: moving.aabb };
+        }
+        let [x, y, z] = moving.velocity;
+        if max(max(x.abs(), y.abs()), z.abs()) * dt <= T::RANGE && (body.as_rigid_body().is_some() || aabb.is_valid()) {
+            Self::Box { moving, swept: Frame::at_rest(dt).sweep(&moving).0 }
+        } else {
+            Self::Wild(body.aabb())
+        }
+    }
+}
+
+pub(super) fn is_fast<T: Scalar>(moving: &MovingBox<T>, dt: T) -> bool {
+    let sides = moving.aabb.size();
+    let thinnest = THINNEST * sides.max();
+    let growth = |a: usize| match (moving.velocity[a] * dt).abs().widen() {
+        0.0 => 1.0,
+        travel => 1.0 + travel / max(sides[a], thinnest),
+    };
+    growth(0) * growth(1) * growth(2) > MOST_SWEPT_VOLUME
+}

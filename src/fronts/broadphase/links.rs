@@ -1,0 +1,251 @@
+//! The candidate pairs, and each body's list of them.
+//!
+//! A list is one block of a shared pool: its partners side by side, and then its links. A search
+//! compares what it finds with the partners, so there is no table of pairs to look anything up in.
+
+use crate::support::arena::{NONE, SHARED, clone_by_field};
+use crate::support::bit_set::BitSet;
+use crate::support::buffer;
+use crate::support::simd::prefetch;
+use alloc::vec::Vec;
+use hashbrown::HashMap;
+
+/// The entries in the smallest block, which fill a cache line. Each class has twice the last's.
+const SMALLEST: usize = 8;
+
+/// Two bodies whose fat boxes overlap. A free link joins slot 0 to itself.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Link {
+    pub slots: [u32; 2],
+    /// `NONE` unless they are a pair.
+    pub id: u32,
+    /// Where it is in each one's list. In a free link, the first is the next free one.
+    places: [u32; 2],
+}
+
+/// An empty list has no block.
+#[derive(Clone, Copy, Debug, Default)]
+struct List {
+    /// In smallest blocks.
+    block: u32,
+    len: u32,
+    capacity: u32,
+}
+
+impl List {
+    #[inline(always)]
+    fn partners(self) -> usize {
+        self.block as usize * 2 * SMALLEST
+    }
+
+    #[inline(always)]
+    fn links(self) -> usize {
+        self.partners() + self.capacity as usize
+    }
+}
+
+pub(super) struct Links {
+    pub all: Vec<Link>,
+    pub len: usize,
+    free: u32,
+    /// By slot. Few fixed bodies have a partner, and a clone must not pay for the rest.
+    lists: Vec<List>,
+    fixed_lists: HashMap<u32, List>,
+    pool: Vec<u32>,
+    /// By the logarithm of their capacity. A free block starts with the next one.
+    free_blocks: [u32; 32],
+}
+
+clone_by_field!([] Links: all, len, free, lists, fixed_lists, pool, free_blocks);
+
+impl Default for Links {
+    fn default() -> Self {
+        let (all, lists, fixed_lists, pool) = Default::default();
+        Self { all, len: 0, free: NONE, lists, fixed_lists, pool, free_blocks: [NONE; 32] }
+    }
+}
+
+impl Links {
+    #[inline(always)]
+    fn list(&self, slot: u32) -> List {
+        let fixed = || if slot >= SHARED { self.fixed_lists.get(&slot) } else { None };
+        self.lists.get(slot as usize).or_else(fixed).copied().unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn set_list(&mut self, slot: u32, list: List) {
+        if slot < SHARED {
+            buffer::set_padded(&mut self.lists, slot as usize, list, List::default());
+        } else if list.len > 0 {
+            self.fixed_lists.insert(slot, list);
+        } else {
+            self.fixed_lists.remove(&slot);
+        }
+    }
+
+    /// The body's partners, and its link with each.
+    #[inline(always)]
+    pub fn lists(&self, slot: u32) -> (&[u32], &[u32]) {
+        let list = self.list(slot);
+        (&self.pool[list.partners()..][..list.len as usize], &self.pool[list.links()..][..list.len as usize])
+    }
+
+    #[inline(always)]
+    pub fn of(&self, slot: u32) -> impl ExactSizeIterator<Item = (u32, u32)> + '_ {
+        let (partners, links) = self.lists(slot);
+        partners.iter().copied().zip(links.iter().copied())
+    }
+
+    /// Each link with an end in the set, once.
+    pub fn of_any<'a>(&'a self, set: &'a BitSet) -> impl Iterator<Item = u32> + 'a {
+        let own = move |slot| self.of(slot).filter(move |&(partner, _)| slot < partner || !set.contains(partner));
+        set.iter().flat_map(own).map(|(_, link)| link)
+    }
+
+    #[inline]
+    pub fn between(&self, a: u32, b: u32) -> Option<u32> {
+        let (of_a, of_b) = (self.lists(a), self.lists(b));
+        let ((partners, links), other) = if of_a.0.len() <= of_b.0.len() { (of_a, b) } else { (of_b, a) };
+        partners.iter().position(|&partner| partner == other).map(|at| links[at])
+    }
+
+    #[inline(always)]
+    pub fn prefetch_head(&self, slot: u32) {
+        prefetch(self.lists.as_ptr().wrapping_add(slot as usize));
+    }
+
+    #[inline(always)]
+    pub fn prefetch_list(&self, slot: u32) {
+        if let Some(list) = self.lists.get(slot as usize) {
+            prefetch(self.pool.as_ptr().wrapping_add(list.partners()));
+            prefetch(self.pool.as_ptr().wrapping_add(list.links() + list.len as usize));
+        }
+    }
+
+    /// The two must not be linked. The link has no id.
+    #[inline]
+    pub fn add(&mut self, slots: [u32; 2]) -> u32 {
+        debug_assert!(slots[0] != slots[1], "a body is no partner of its own");
+        let link = if self.free == NONE { self.all.len() as u32 } else { self.free };
+        let places = [self.push(slots[0], slots[1], link), self.push(slots[1], slots[0], link)];
+        match self.all.get_mut(link as usize) {
+            Some(free) => self.free = core::mem::replace(free, Link { slots, id: NONE, places }).places[0],
+            None => self.all.push(Link { slots, id: NONE, places }),
+        }
+        self.len += 1;
+        link
+    }
+
+    #[inline]
+    pub fn remove(&mut self, link: u32) {
+        let free = Link { slots: [0; 2], id: 0, places: [core::mem::replace(&mut self.free, link), 0] };
+        let Link { slots, places, .. } = core::mem::replace(&mut self.all[link as usize], free);
+        debug_assert_ne!(slots[0], slots[1], "a link is removed once");
+        self.swap_remove(slots[0], places[0]);
+        self.swap_remove(slots[1], places[1]);
+        self.len -= 1;
+    }
+
+    /// Gives the entry's place.
+    #[inline(always)]
+    fn push(&mut self, slot: u32, partner: u32, link: u32) -> u32 {
+        let mut list = self.list(slot);
+        if list.len == list.capacity {
+            list = self.resized(list, (2 * list.capacity).max(SMALLEST as u32));
+        }
+        let place = list.len as usize;
+        (self.pool[list.partners() + place], self.pool[list.links() + place]) = (partner, link);
+        self.set_list(slot, List { len: list.len + 1, ..list });
+        list.len
+    }
+
+    #[inline(always)]
+    fn swap_remove(&mut self, slot: u32, place: u32) {
+        let mut list = self.list(slot);
+        list.len -= 1;
+        let (last, at) = (list.len as usize, place as usize);
+        if at != last {
+            let (partner, link) = (self.pool[list.partners() + last], self.pool[list.links() + last]);
+            (self.pool[list.partners() + at], self.pool[list.links() + at]) = (partner, link);
+            let moved = &mut self.all[link as usize];
+            moved.places[usize::from(moved.slots[1] == slot)] = place;
+        }
+        if list.len <= list.capacity / 8 && (list.len == 0 || list.capacity > 2 * SMALLEST as u32) {
+            list = self.resized(list, if list.len == 0 { 0 } else { list.capacity / 2 });
+        }
+        self.set_list(slot, list);
+    }
+
+    /// Moves the list to a block of this capacity, or for 0 to none.
+    #[inline(never)]
+    fn resized(&mut self, old: List, capacity: u32) -> List {
+        let mut new = List { block: 0, capacity, ..old };
+        if let Some(class) = capacity.checked_ilog2() {
+            new.block = self.free_blocks[class as usize];
+            if new.block == NONE {
+                new.block = (self.pool.len() / (2 * SMALLEST)) as u32;
+                self.pool.resize(self.pool.len() + 2 * capacity as usize, 0);
+            } else {
+                self.free_blocks[class as usize] = self.pool[new.partners()];
+            }
+        }
+        if let Some(class) = old.capacity.checked_ilog2() {
+            for (from, to) in [(old.partners(), new.partners()), (old.links(), new.links())] {
+                self.pool.copy_within(from..from + old.len as usize, to);
+            }
+            self.pool[old.partners()] = core::mem::replace(&mut self.free_blocks[class as usize], old.block);
+        }
+        new
+    }
+
+    /// Hands a body's links to its new slot, which has none.
+    pub fn relabel(&mut self, old: u32, new: u32) {
+        let list = self.list(old);
+        self.set_list(old, List::default());
+        self.set_list(new, list);
+        for at in 0..list.len as usize {
+            let link = &mut self.all[self.pool[list.links() + at] as usize];
+            let side = usize::from(link.slots[1] == old);
+            link.slots[side] = new;
+            let (partner, place) = (link.slots[1 - side], link.places[1 - side]);
+            let entry = self.list(partner).partners() + place as usize;
+            self.pool[entry] = new;
+        }
+    }
+
+    /// Grows ahead of need, so that a step much like the last allocates nothing. Candidates can
+    /// double within a few steps of a start, as the fat boxes learn which way their bodies go.
+    pub fn keep_headroom(&mut self, slots: usize) {
+        let (links, words) = (self.all.len() + slots / 2, self.pool.len() + slots * SMALLEST);
+        buffer::reserve_generously(&mut self.all, links);
+        buffer::reserve_generously(&mut self.pool, words);
+        buffer::reserve(&mut self.lists, slots);
+        if self.fixed_lists.capacity() < 2 * self.fixed_lists.len() {
+            self.fixed_lists.reserve(3 * self.fixed_lists.len());
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        let fixed = self.fixed_lists.allocation_size();
+        buffer::bytes(&self.all) + buffer::bytes(&self.lists) + buffer::bytes(&self.pool) + fixed
+    }
+}
+
+#[cfg(feature = "internals")]
+impl Links {
+    /// Panics unless the links and the bodies' lists say the same, with no two bodies linked twice.
+    pub fn validate(&self) {
+        let mut seen = alloc::collections::BTreeSet::new();
+        for (at, &Link { slots: [a, b], places, .. }) in
+            (0..).zip(&self.all).filter(|(_, link)| link.slots[0] != link.slots[1])
+        {
+            assert!(seen.insert((a.min(b), a.max(b))), "{a} and {b} are linked twice");
+            for (own, partner, place) in [(a, b, places[0] as usize), (b, a, places[1] as usize)] {
+                let (partners, links) = self.lists(own);
+                assert_eq!((partners[place], links[place]), (partner, at), "a list has lost a link");
+            }
+        }
+        let listed: u32 = self.lists.iter().chain(self.fixed_lists.values()).map(|list| list.len).sum();
+        assert!(seen.len() == self.len && listed as usize == 2 * self.len, "a list has a link that has ended");
+    }
+}

@@ -1,0 +1,263 @@
+//! Brings the links of the bodies that escaped up to date.
+//!
+//! Each looks for the fat boxes that overlap its own, and compares them with its list: what it found
+//! and doesn't list is new, and what it lists and didn't find has ended. Where both ends of a link
+//! search, the one with the lower slot speaks for both.
+
+use super::links::Links;
+use super::proxies::{FAST_TREE, Home, Proxies};
+use super::scratch::{Edits, Scratch, Worker};
+use crate::geometry::{Aabb, Scalar, Tag};
+use crate::narrow_phase::moving_box::MovingBox;
+use crate::narrow_phase::moving_plane::MovingPlane;
+use crate::spatial::dynamic_bvh::node::Node;
+use crate::spatial::scene::frame::padded;
+use crate::spatial::scene::populate::HalfSpace;
+use crate::support::arena::{NONE, SHARED, part_of};
+use crate::support::bit_set::BitSet;
+use crate::support::buffer;
+use crate::support::collect::retain;
+use crate::support::simd::{LANES, SetBits, dispatch, equal, inlined, lanes_at, prefetch, set_lanes};
+use crate::support::threads::Threads;
+use crate::support::threshold::threshold;
+use core::ops::ControlFlow::Continue;
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use fearless_simd::Simd;
+
+/// Up to this many found bodies are compared with the list by brute force, and more by sorting.
+const MOST_COMPARED: usize = threshold(64, 4);
+/// What a search costs, in the units of [`Threads::for_work`].
+const SEARCH_COST: usize = 40;
+/// How many seekers ahead memory is fetched.
+const AHEAD: usize = 4;
+
+/// Stops a search that has found too much, before it fills the memory.
+pub(super) struct Budget {
+    pub most_pairs: usize,
+    pub most_links: usize,
+    pairs: AtomicUsize,
+    links: AtomicUsize,
+}
+
+impl Budget {
+    pub fn new(most_pairs: usize, most_links: usize) -> Self {
+        Self { most_pairs, most_links, pairs: AtomicUsize::new(0), links: AtomicUsize::new(0) }
+    }
+
+    fn spend(&self, pairs: usize, others: usize) {
+        self.pairs.fetch_add(pairs, Relaxed);
+        self.links.fetch_add(pairs + others, Relaxed);
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.pairs.load(Relaxed) > self.most_pairs || self.links.load(Relaxed) > self.most_links
+    }
+}
+
+/// What the stages of an update read. It has neither keys nor bodies, so threads can share it.
+pub(super) struct Step<'a, T> {
+    pub proxies: &'a Proxies<T>,
+    pub links: &'a Links,
+    pub awake: &'a BitSet,
+    pub budget: &'a Budget,
+    pub dt: T,
+}
+
+impl<T: Scalar> Step<'_, T> {
+    #[inline(always)]
+    pub fn is_awake(&self, [a, b]: [u32; 2]) -> bool {
+        self.awake.contains(a) || self.awake.contains(b)
+    }
+
+    #[inline(never)]
+    pub fn search_escaped(&self, scratch: &mut Scratch<T>) {
+        self.list_seekers(scratch);
+        let seekers = &scratch.seekers;
+        scratch.workers.share(Threads::for_work(SEARCH_COST * seekers.len()), seekers.len(), &|worker, range| {
+            for batch in seekers[range].chunks(64).take_while(|_| !self.budget.is_spent()) {
+                let before = (worker.edits.touching.len(), worker.edits.apart.len());
+                dispatch!(simd => self.search_batch(simd, batch, worker));
+                self.budget.spend(worker.edits.touching.len() - before.0, worker.edits.apart.len() - before.1);
+            }
+        });
+    }
+
+    /// Leaf by leaf, so that each search finds most of its nodes in the cache.
+    fn list_seekers(&self, Scratch { seekers, leaves, lanes, .. }: &mut Scratch<T>) {
+        let Proxies { trees, homes, escaped, .. } = self.proxies;
+        seekers.clear();
+        buffer::reserve(seekers, homes.end(0) as usize);
+        for (number, (leaves, tree)) in leaves.iter_mut().zip(trees).enumerate() {
+            leaves.clear();
+            let room = 2 * tree.node_count() as u32;
+            leaves.reserve(if number == part_of(SHARED) { [0, room] } else { [room, 0] });
+            if let Some(lanes) = lanes.get_mut(number).filter(|lanes| lanes.len() < tree.node_count()) {
+                lanes.resize(room as usize, 0);
+            }
+        }
+        escaped.iter().for_each(|slot| {
+            if homes[slot] == Home::Slow {
+                let place = trees[part_of(slot)].place(slot);
+                leaves[part_of(slot)].insert(place.node);
+                lanes[part_of(slot)][(place.node & !SHARED) as usize] |= 1 << place.lane;
+            } else {
+                seekers.push(slot);
+            }
+        });
+        for ((tree, leaves), lanes) in trees.iter().zip(leaves).zip(lanes) {
+            leaves.iter().for_each(|leaf| {
+                let escaped = core::mem::take(&mut lanes[(leaf & !SHARED) as usize]);
+                set_lanes(escaped.into()).for_each(|lane| seekers.push(tree.node(leaf).ids[lane]));
+            });
+        }
+    }
+
+    #[inline(always)]
+    fn search_batch<S: Simd>(&self, simd: S, seekers: &[u32], worker: &mut Worker) {
+        let Proxies { trees, homes, tags, fat, half_spaces, .. } = self.proxies;
+        let slow_trees = &trees[..FAST_TREE];
+        for (at, &slot) in seekers.iter().enumerate() {
+            if let Some(&later) = seekers.get(at + AHEAD) {
+                self.links.prefetch_head(later);
+                prefetch(fat.own().as_ptr().wrapping_add(later as usize));
+                self.links.prefetch_list(seekers[at + 1]);
+            }
+            worker.found.len = 0;
+            if !half_spaces.is_empty() && homes[slot] == Home::StillPlane {
+                let half_space = self.proxies.half_space(slot).expect("it is filed");
+                self.under_plane(half_space, &mut |other| worker.found.push(other));
+            } else {
+                let (aabb, root) = (fat[slot].aabb(), trees[part_of(slot)].root().expect("it is filed"));
+                let tag = if root.mixed { &tags[slot] } else { &root.tag };
+                for tree in slow_trees {
+                    let first = worker.found.len;
+                    worker.nodes_opened += tree.gather(simd, &aabb, tag, &mut worker.queue, &mut worker.found);
+                    if worker.found.len > first && tree.root().is_some_and(|root| root.mixed) {
+                        let (len, found) = (worker.found.len, worker.found.padded());
+                        worker.found.len =
+                            first + retain(&mut found[first..len], |other| tags[other].allows(tag)).len();
+                    }
+                }
+                if !half_spaces.is_empty() {
+                    self.planes_at(&aabb, tag, worker);
+                }
+            }
+            if worker.found.len <= MOST_COMPARED {
+                self.compare_few(simd, slot, worker);
+            } else {
+                self.compare_many(slot, worker);
+            }
+        }
+    }
+
+    /// Whether a body in this fat box could touch the half-space.
+    fn reaches(&self, plane: &MovingPlane, aabb: &Aabb<T>) -> bool {
+        plane.tilt > 0.0 || plane.overlap(&MovingBox::still(padded(aabb)), self.dt.widen()).is_some()
+    }
+
+    #[inline(never)]
+    fn planes_at(&self, aabb: &Aabb<T>, tag: &Tag, worker: &mut Worker) {
+        for HalfSpace { id, plane, tag: own } in &self.proxies.half_spaces {
+            if own.allows(tag) && self.proxies.homes[*id] == Home::StillPlane && self.reaches(plane, aabb) {
+                worker.found.push(*id);
+            }
+        }
+    }
+
+    /// Visits the slow bodies that may meet the half-space, and whose fat box it reaches.
+    #[inline(never)]
+    pub fn under_plane(&self, HalfSpace { plane, tag, .. }: &HalfSpace, visit: &mut dyn FnMut(u32)) {
+        let test = |node: &Node<T>| {
+            set_lanes(node.lanes())
+                .fold(0, |mask, lane| mask | u32::from(self.reaches(plane, &node.aabb(lane))) << lane)
+        };
+        for tree in &self.proxies.trees[..FAST_TREE] {
+            let _ = tree.descend(test, &|other| other.allows(tag), &mut |slot| {
+                if self.proxies.tags[slot].allows(tag) {
+                    visit(slot);
+                }
+                Continue(())
+            });
+        }
+    }
+
+    /// Each partner is compared with a block of found bodies at a time.
+    #[inline(always)]
+    fn compare_few<S: Simd>(&self, simd: S, slot: u32, worker: &mut Worker) {
+        let (len, (partners, links)) = (worker.found.len, self.links.lists(slot));
+        worker.found.make_room(LANES);
+        let Worker { found, edits, .. } = worker;
+        let found = found.padded();
+        found[len..len + LANES].fill(NONE);
+        let position = inlined(
+            #[inline(always)]
+            |wanted: u32| {
+                let mut bits = u64::from(equal(simd, lanes_at(found, 0), wanted));
+                for at in (LANES..len).step_by(LANES) {
+                    bits |= u64::from(equal(simd, lanes_at(found, at), wanted)) << at;
+                }
+                bits
+            },
+        );
+        let mut known = position(slot);
+        for (partners, links) in partners.chunks(64).zip(links.chunks(64)) {
+            let mut lost = 0;
+            for (at, &partner) in partners.iter().enumerate() {
+                let bits = position(partner);
+                (known, lost) = (known | bits, lost | u64::from(bits == 0) << at);
+            }
+            for at in SetBits(lost).filter(|&at| self.speaks_for(slot, partners[at])) {
+                edits.dropped.push(links[at]);
+            }
+        }
+        let all = u64::MAX.checked_shr(64 - len as u32).unwrap_or(0);
+        for at in SetBits(all & !known) {
+            self.link(slot, found[at], edits);
+        }
+    }
+
+    #[inline(never)]
+    fn compare_many(&self, slot: u32, Worker { found, sorted, edits, .. }: &mut Worker) {
+        let len = found.len;
+        let found = &mut found.padded()[..len];
+        found.sort_unstable();
+        sorted.clear();
+        sorted.extend(self.links.of(slot));
+        sorted.sort_unstable();
+        let mut found = found.iter().copied().filter(|&other| other != slot).peekable();
+        for &(partner, link) in sorted.iter() {
+            while let Some(other) = found.next_if(|&other| other < partner) {
+                self.link(slot, other, edits);
+            }
+            if found.next_if_eq(&partner).is_none() && self.speaks_for(slot, partner) {
+                edits.dropped.push(link);
+            }
+        }
+        found.for_each(|other| self.link(slot, other, edits));
+    }
+
+    /// A partner that is fast or removed sees to its own links.
+    #[inline(always)]
+    fn speaks_for(&self, slot: u32, partner: u32) -> bool {
+        self.is_first(slot, partner) & self.proxies.homes[partner].keeps_links()
+    }
+
+    #[inline(always)]
+    fn is_first(&self, slot: u32, partner: u32) -> bool {
+        (slot < partner) | !self.proxies.escaped.contains(partner)
+    }
+
+    #[inline(always)]
+    fn link(&self, slot: u32, other: u32, edits: &mut Edits) {
+        if self.is_first(slot, other) {
+            // Sleepers search only after a restore, and what was no pair between them stays none.
+            let slots = [slot, other];
+            if self.is_awake(slots) && self.proxies.touch(slots, self.dt) {
+                &mut edits.touching
+            } else {
+                &mut edits.apart
+            }
+            .push(slots);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Builds the whole tree afresh, which gives a better one than insertions do.
+
+use super::node::Entry;
+use super::tree::{DynamicBvh, Tags};
+use crate::geometry::Scalar;
+use crate::spatial::bvh::nodes::FAN_OUT;
+use crate::spatial::bvh::split::{self, INSIDE_LEAF};
+use crate::spatial::proxy::Proxy;
+use crate::support::arena::NONE;
+use crate::support::buffer;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+impl<T: Scalar> DynamicBvh<T> {
+    /// Rebuilds it if most members have come since the last `tidy`, so that the cost is in
+    /// proportion to those edits.
+    #[inline]
+    pub fn rebuild_if_new(&mut self, tags: &Tags, scratch: &mut Vec<Proxy<T>>) {
+        if self.len > 2 * self.settled + FAN_OUT {
+            self.rebuild(tags, scratch);
+        }
+    }
+
+    #[inline(never)]
+    fn rebuild(&mut self, tags: &Tags, tier: &mut Vec<Proxy<T>>) {
+        tier.clear();
+        buffer::reserve(tier, self.len);
+        self.for_each_node(&mut |node| {
+            let members = node.children().iter().enumerate().filter(|_| node.height == 0);
+            tier.extend(members.map(|(lane, &id)| Proxy::new(node.aabb(lane), id)));
+        });
+        split::order(tier);
+        self.nodes.clear();
+        (self.free, self.settled) = (NONE, self.len);
+        // Each tier's nodes are written over the front of the tier below, with the depth of the
+        // split before their first child.
+        let (mut read, mut written) = (0, 0);
+        while read < tier.len() {
+            let len = 1 + tier[read + 1..].iter().take_while(|proxy| proxy.split_depth() == INSIDE_LEAF).count();
+            self.group(tier, read..read + len, 0, &mut written, tags);
+            read += len;
+        }
+        let mut height = 0;
+        while written > 1 {
+            height += 1;
+            self.group(tier, 0..core::mem::take(&mut written), height, &mut written, tags);
+        }
+        self.root = tier[0].id;
+    }
+
+    /// Adds a parent for each largest subtree of `range` that fits a node.
+    fn group(&mut self, tier: &mut [Proxy<T>], range: Range<usize>, height: u8, written: &mut usize, tags: &Tags) {
+        if range.len() > FAN_OUT {
+            let cut = (range.start + 1..range.end).min_by_key(|&at| tier[at].split_depth()).unwrap_or(range.end);
+            self.group(tier, range.start..cut, height, written, tags);
+            return self.group(tier, cut..range.end, height, written, tags);
+        }
+        let (node, depth) = (self.allocate(height), tier[range.start].split_depth());
+        let parent = self.fill(node, tier[range].iter().map(|&Proxy { aabb, id, .. }| Entry { aabb, id }), None, tags);
+        tier[*written] = Proxy::new(parent.aabb, parent.id);
+        tier[*written].set_split_depth(depth);
+        *written += 1;
+    }
+}

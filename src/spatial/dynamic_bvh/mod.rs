@@ -1,0 +1,13 @@
+//! A 16-wide bounding volume hierarchy that is edited one box at a time.
+//!
+//! It is an R-tree (Guttman, 1984): all leaves are at one depth, a full node splits, and a nearly
+//! empty one hands its children back. An edit touches one path from a leaf to the root, so no edit
+//! ever waits for a rebuild.
+
+mod build;
+pub(crate) mod node;
+pub(crate) mod search;
+mod split;
+pub(crate) mod tree;
+#[cfg(feature = "internals")]
+mod validate;

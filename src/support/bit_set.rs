@@ -1,0 +1,89 @@
+//! A set of an arena's indices, with a bit for each.
+
+use super::arena::{SHARED, clone_by_field, part_of};
+use super::buffer;
+use super::simd::SetBits;
+use alloc::vec::Vec;
+
+/// Each part ends at the last word that was used, so an empty set costs nothing to read or copy.
+#[derive(Debug, Default)]
+pub(crate) struct BitSet {
+    parts: [Vec<u64>; 2],
+}
+
+clone_by_field!([] BitSet: parts);
+
+#[inline(always)]
+fn word_of(index: u32) -> usize {
+    (index & !SHARED) as usize / 64
+}
+
+impl BitSet {
+    #[inline(always)]
+    pub fn contains(&self, index: u32) -> bool {
+        self.parts[part_of(index)].get(word_of(index)).is_some_and(|word| word >> (index % 64) & 1 != 0)
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, index: u32) {
+        match self.parts[part_of(index)].get_mut(word_of(index)) {
+            Some(word) => *word |= 1 << (index % 64),
+            None => self.insert_past_the_end(index),
+        }
+    }
+
+    #[inline(never)]
+    fn insert_past_the_end(&mut self, index: u32) {
+        let words = &mut self.parts[part_of(index)];
+        words.resize(word_of(index), 0);
+        words.push(1 << (index % 64));
+    }
+
+    #[inline]
+    pub fn remove(&mut self, index: u32) {
+        if let Some(word) = self.parts[part_of(index)].get_mut(word_of(index)) {
+            *word &= !(1 << (index % 64));
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, index: u32, member: bool) {
+        if member { self.insert(index) } else { self.remove(index) }
+    }
+
+    pub fn clear(&mut self) {
+        self.parts.iter_mut().for_each(Vec::clear);
+    }
+
+    /// Makes room for the indices below these ends of the two parts.
+    pub fn reserve(&mut self, ends: [u32; 2]) {
+        self.parts.iter_mut().zip(ends).for_each(|(words, end)| buffer::reserve(words, word_of(end) + 1));
+    }
+
+    pub fn add_all(&mut self, other: &Self) {
+        for (words, others) in self.parts.iter_mut().zip(&other.parts) {
+            words.resize(words.len().max(others.len()), 0);
+            words.iter_mut().zip(others).for_each(|(word, other)| *word |= other);
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.parts.iter().map(|words| words.iter().map(|word| word.count_ones() as usize).sum::<usize>()).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parts.iter().all(|words| words.iter().fold(0, |any, word| any | word) == 0)
+    }
+
+    /// In rising order.
+    pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
+        self.parts.iter().zip([0, SHARED]).flat_map(|(words, base)| {
+            let used = words.iter().enumerate().filter(|(_, word)| **word != 0);
+            used.flat_map(move |(at, &word)| SetBits(word).map(move |bit| base + (64 * at + bit) as u32))
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.parts.iter().map(buffer::bytes).sum()
+    }
+}
