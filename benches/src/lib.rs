@@ -2,4 +2,5 @@
 
 pub mod contenders;
 pub mod narrow;
+pub mod recordings;
 pub mod timing;

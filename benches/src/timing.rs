@@ -29,3 +29,11 @@ pub fn wanted(name: &str) -> bool {
     let filters: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
     filters.is_empty() || filters.iter().any(|filter| name.contains(filter))
 }
+
+/// What follows `--name=` on the command line, which is empty for a bare `--name`.
+pub fn flag(name: &str) -> Option<String> {
+    std::env::args().find_map(|argument| {
+        let (given, value) = argument.split_once('=').unwrap_or((&argument, ""));
+        (given.strip_prefix("--") == Some(name)).then(|| value.to_owned())
+    })
+}
