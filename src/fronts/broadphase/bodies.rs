@@ -7,26 +7,47 @@ use super::key_table::KeyTable;
 use crate::support::arena::{Arena, NONE, SHARED, clone_by_field};
 use crate::support::buffer;
 use alloc::vec::Vec;
-use core::hash::{BuildHasher, Hash};
+use core::hash::{BuildHasher, Hash, Hasher};
 use hashbrown::DefaultHashBuilder;
+
+/// A hash that keeps the first integer of a key as it is. Most keys are indices, with or without a
+/// generation, so they don't collide, and neighbours share a cache line. Others just guess wrong.
+struct Digest {
+    sum: u32,
+    weight: u32,
+}
+
+impl Hasher for Digest {
+    #[inline(always)]
+    fn write(&mut self, bytes: &[u8]) {
+        for part in bytes.chunks(4) {
+            let word = part.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+            self.sum = self.sum.wrapping_add(word.wrapping_mul(self.weight));
+            self.weight = self.weight.wrapping_mul(0x9e37_79b9);
+        }
+    }
+
+    fn finish(&self) -> u64 {
+        self.sum.into()
+    }
+}
 
 pub(super) struct Bodies<K, B> {
     pub keys: Arena<K>,
     pub values: Arena<Option<B>>,
     pub table: KeyTable,
     hasher: DefaultHashBuilder,
-    /// Callers mostly set their bodies in one order. These are the slot that was set last, and for
-    /// each slot the one that was once set after it, other than the next.
-    last: u32,
-    successors: Vec<u32>,
+    /// A guess at the slot of each key whose body isn't shared, by its [`Digest`]. Its length is zero
+    /// or a power of two.
+    hints: Vec<u32>,
 }
 
-clone_by_field!([K: Clone, B: Clone] Bodies<K, B>: keys, values, table, hasher, last, successors);
+clone_by_field!([K: Clone, B: Clone] Bodies<K, B>: keys, values, table, hasher, hints);
 
 impl<K, B> Default for Bodies<K, B> {
     fn default() -> Self {
-        let (keys, values, table, hasher, successors) = Default::default();
-        Self { keys, values, table, hasher, last: NONE, successors }
+        let (keys, values, table, hasher, hints) = Default::default();
+        Self { keys, values, table, hasher, hints }
     }
 }
 
@@ -41,35 +62,31 @@ impl<K: Copy + Eq + Hash, B> Bodies<K, B> {
         self.table.find(self.hash(key), |slot| self.keys[slot] == key)
     }
 
-    /// Like `find`, with no hashing if the keys come in the order that they did before.
     #[inline(always)]
-    pub fn find_next(&mut self, key: K) -> Option<u32> {
-        let next = self.last.wrapping_add(1);
-        if self.is_at(next, key) {
-            self.last = next;
-            Some(next)
-        } else {
-            self.find_out_of_turn(key)
-        }
+    fn hint_for(&self, key: K) -> usize {
+        let (mut digest, mask) = (Digest { sum: 0, weight: 1 }, self.hints.len().wrapping_sub(1));
+        key.hash(&mut digest);
+        // Each lap of the table starts one further on, which spreads keys that have a stride.
+        digest.sum.wrapping_add(digest.sum.wrapping_shr(self.hints.len().trailing_zeros())) as usize & mask
     }
 
+    /// A slot that has or had this key, if a guess finds one.
     #[inline(always)]
-    fn is_at(&self, slot: u32, key: K) -> bool {
-        self.keys.own().get(slot as usize) == Some(&key)
-            && matches!(self.values.own().get(slot as usize), Some(Some(_)))
+    pub fn guess(&self, key: K) -> Option<u32> {
+        let slot = *self.hints.get(self.hint_for(key))?;
+        (self.keys.own().get(slot as usize) == Some(&key)).then_some(slot)
     }
 
-    #[inline(never)]
-    fn find_out_of_turn(&mut self, key: K) -> Option<u32> {
-        let guess = self.successors.get(self.last as usize).copied().filter(|&slot| self.is_at(slot, key));
-        let slot = guess.or_else(|| self.find(key))?;
+    /// Like `find`, and makes the next guess right.
+    pub fn find_and_learn(&mut self, key: K) -> Option<u32> {
+        self.find(key).inspect(|&slot| self.learn(key, slot))
+    }
+
+    fn learn(&mut self, key: K, slot: u32) {
         if slot < SHARED {
-            if let Some(successor) = self.successors.get_mut(self.last as usize) {
-                *successor = slot;
-            }
-            self.last = slot;
+            let at = self.hint_for(key);
+            self.hints[at] = slot;
         }
-        Some(slot)
     }
 
     /// The slot must have a body.
@@ -97,11 +114,12 @@ impl<K: Copy + Eq + Hash, B> Bodies<K, B> {
     pub fn occupy(&mut self, slot: u32, key: K, body: Option<B>) {
         self.keys.extend_to(slot, || key);
         self.values.extend_to(slot, || None);
-        if slot < SHARED {
-            self.successors.resize(self.keys.own().len(), NONE);
+        if self.hints.len() < 2 * self.keys.own().len() {
+            self.hints.resize((2 * self.keys.own().len()).next_power_of_two(), NONE);
         }
         if body.is_some() {
             self.table.list(slot, self.hash(key));
+            self.learn(key, slot);
         }
         (self.keys[slot], self.values[slot]) = (key, body);
     }
@@ -113,6 +131,6 @@ impl<K: Copy + Eq + Hash, B> Bodies<K, B> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.keys.bytes() + self.values.bytes() + self.table.bytes() + buffer::bytes(&self.successors)
+        self.keys.bytes() + self.values.bytes() + self.table.bytes() + buffer::bytes(&self.hints)
     }
 }

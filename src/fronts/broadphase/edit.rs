@@ -48,15 +48,13 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
 
     /// Inserts or replaces a body. Queries see it at once, and pairs from the next update. Setting
     /// a sleeping body to the same place doesn't wake it.
-    ///
-    /// It is fastest if each step sets its bodies in the same order.
+
     ///
     /// # Errors
     /// If the body is bad. Any body that had the key stays.
     #[inline(always)]
     pub fn set(&mut self, key: K, body: B) -> Result<()> {
-        let slot = self.bodies.find_next(key);
-        if let Some(slot) = slot
+        if let Some(slot) = self.bodies.guess(key)
             && self.nudge(slot, &body)
         {
             let values = self.bodies.values.own_mut();
@@ -66,7 +64,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             values[slot as usize] = Some(body);
             return Ok(());
         }
-        self.set_slowly(key, slot, body)
+        self.set_slowly(key, body)
     }
 
     /// The usual case: a good body, of the same kind as the last, that is still in its fat box.
@@ -88,9 +86,10 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     }
 
     #[inline(never)]
-    fn set_slowly(&mut self, key: K, slot: Option<u32>, body: B) -> Result<()> {
+    fn set_slowly(&mut self, key: K, body: B) -> Result<()> {
         Self::check(key, &body)?;
-        if let Some(slot) = slot {
+        let guess = self.bodies.guess(key).filter(|&slot| self.bodies.values[slot].is_some());
+        if let Some(slot) = guess.or_else(|| self.bodies.find_and_learn(key)) {
             self.replace(slot, body);
         } else {
             check_count(self.len() + self.removed.len() + 1)?;
