@@ -359,7 +359,9 @@ impl<T: Scalar> RigidBody<T> {
     /// Whether turning changes the space that the body fills.
     #[inline(always)]
     pub(crate) fn spins(&self) -> bool {
-        !matches!(self.shape, Shape::Sphere { .. }) && self.angular_velocity() != Vector3::zeros()
+        let spin = &self.angular_velocity;
+        let turns = (spin.x != T::NIL) | (spin.y != T::NIL) | (spin.z != T::NIL);
+        turns & !self.is_fixed() & !matches!(self.shape, Shape::Sphere { .. })
     }
 
     /// `check().is_ok()`, without a branch for each field.

@@ -34,6 +34,7 @@ pub(crate) mod sealed {
         fn narrow(x: f64) -> Self;
         /// The square root, correctly rounded with or without `std`.
         fn root(self) -> Self;
+        fn bits(self) -> u64;
         fn low_bits(self) -> u32;
         /// The integer in a sum with `ROUNDER`.
         fn rounded_off(self) -> i64;
@@ -74,6 +75,10 @@ pub(crate) mod sealed {
                 fn root(self) -> Self {
                     // Rounding twice does no harm to a root, and the compiler knows it.
                     crate::support::math::sqrt(self as f64) as $float
+                }
+                #[inline(always)]
+                fn bits(self) -> u64 {
+                    self.to_bits().into()
                 }
                 #[inline(always)]
                 fn low_bits(self) -> u32 {

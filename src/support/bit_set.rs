@@ -76,7 +76,7 @@ impl BitSet {
     }
 
     /// In rising order.
-    pub fn iter(&self) -> impl Iterator<Item = u32> + '_ {
+    pub fn iter(&self) -> impl Iterator<Item = u32> + Clone + '_ {
         self.parts.iter().zip([0, SHARED]).flat_map(|(words, base)| {
             let used = words.iter().enumerate().filter(|(_, word)| **word != 0);
             used.flat_map(move |(at, &word)| SetBits(word).map(move |bit| base + (64 * at + bit) as u32))

@@ -35,6 +35,7 @@ pub(crate) fn bytes<E>(buffer: &Vec<E>) -> usize {
 }
 
 /// Sets an element, padding the buffer up to it if it is too short.
+#[inline(always)]
 pub(crate) fn set_padded<E: Clone>(values: &mut Vec<E>, at: usize, value: E, padding: E) {
     if at >= values.len() {
         resize(values, at + 1, padding);

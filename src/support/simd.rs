@@ -96,6 +96,7 @@ pub(crate) fn lanes_at<E>(array: &[E], at: usize) -> &[E; LANES] {
 }
 
 /// The bits set in a mask, lowest first.
+#[derive(Clone)]
 pub(crate) struct SetBits(pub u64);
 
 /// The lanes set in a mask, lowest first.

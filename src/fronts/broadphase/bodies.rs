@@ -17,6 +17,15 @@ struct Digest {
     weight: u32,
 }
 
+impl Digest {
+    #[inline(always)]
+    fn of(key: impl Hash) -> u32 {
+        let mut digest = Self { sum: 0, weight: 1 };
+        key.hash(&mut digest);
+        digest.sum
+    }
+}
+
 impl Hasher for Digest {
     #[inline(always)]
     fn write(&mut self, bytes: &[u8]) {
@@ -37,17 +46,19 @@ pub(super) struct Bodies<K, B> {
     pub values: Arena<Option<B>>,
     pub table: KeyTable,
     hasher: DefaultHashBuilder,
-    /// A guess at the slot of each key whose body isn't shared, by its [`Digest`]. Its length is zero
-    /// or a power of two.
+    /// Guesses at the slot of a key whose body isn't shared. The first is its [`Digest`] plus `lead`,
+    /// as keys that count up mostly get slots that do. The second is in `hints`, whose length is
+    /// zero or a power of two.
+    lead: u32,
     hints: Vec<u32>,
 }
 
-clone_by_field!([K: Clone, B: Clone] Bodies<K, B>: keys, values, table, hasher, hints);
+clone_by_field!([K: Clone, B: Clone] Bodies<K, B>: keys, values, table, hasher, lead, hints);
 
 impl<K, B> Default for Bodies<K, B> {
     fn default() -> Self {
         let (keys, values, table, hasher, hints) = Default::default();
-        Self { keys, values, table, hasher, hints }
+        Self { keys, values, table, hasher, lead: 0, hints }
     }
 }
 
@@ -63,18 +74,22 @@ impl<K: Copy + Eq + Hash, B> Bodies<K, B> {
     }
 
     #[inline(always)]
-    fn hint_for(&self, key: K) -> usize {
-        let (mut digest, mask) = (Digest { sum: 0, weight: 1 }, self.hints.len().wrapping_sub(1));
-        key.hash(&mut digest);
+    fn hint_for(&self, digest: u32) -> usize {
         // Each lap of the table starts one further on, which spreads keys that have a stride.
-        digest.sum.wrapping_add(digest.sum.wrapping_shr(self.hints.len().trailing_zeros())) as usize & mask
+        let laps = digest.wrapping_shr(self.hints.len().trailing_zeros());
+        digest.wrapping_add(laps) as usize & self.hints.len().wrapping_sub(1)
     }
 
     /// A slot that has or had this key, if a guess finds one.
     #[inline(always)]
-    pub fn guess(&self, key: K) -> Option<u32> {
-        let slot = *self.hints.get(self.hint_for(key))?;
-        (self.keys.own().get(slot as usize) == Some(&key)).then_some(slot)
+    pub fn guess(&mut self, key: K) -> Option<u32> {
+        let (digest, has_key) = (Digest::of(key), |slot: u32| self.keys.own().get(slot as usize) == Some(&key));
+        if has_key(digest.wrapping_add(self.lead)) {
+            return Some(digest.wrapping_add(self.lead));
+        }
+        let slot = self.hints.get(self.hint_for(digest)).copied().filter(|&slot| has_key(slot))?;
+        self.lead = slot.wrapping_sub(digest);
+        Some(slot)
     }
 
     /// Like `find`, and makes the next guess right.
@@ -84,7 +99,7 @@ impl<K: Copy + Eq + Hash, B> Bodies<K, B> {
 
     fn learn(&mut self, key: K, slot: u32) {
         if slot < SHARED {
-            let at = self.hint_for(key);
+            let at = self.hint_for(Digest::of(key));
             self.hints[at] = slot;
         }
     }

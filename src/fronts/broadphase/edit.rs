@@ -231,8 +231,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         if self.links.of(slot).any(|(_, link)| self.links.all[link as usize].id != NONE) {
             self.removed.push(slot);
         } else {
-            while let Some(&link) = self.links.lists(slot).1.last() {
-                self.links.remove(link);
+            while let Some(&end) = self.links.lists(slot).1.last() {
+                self.links.remove(end / 2);
             }
             self.bodies.table.release(slot);
         }

@@ -25,7 +25,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let current = |slot: u32| self.bodies.values[slot].as_ref().filter(|_| !self.changed.contains(slot));
         for link in self.links.of_any(&self.moving) {
             let Link { slots, id, .. } = self.links.all[link as usize];
-            let ([first, second], keys) = self.bodies.in_order(slots);
+            let ([first, second], keys) = (slots, (self.bodies.keys[slots[0]], self.bodies.keys[slots[1]]));
             let Some((a, b)) = current(first).zip(current(second)).filter(|_| id != NONE) else { continue };
             let mut emit = |Event { time, point, normal, kind, conservative, .. }| {
                 if self.proxies.exact || swept_overlap(a, b, self.dt) {

@@ -18,7 +18,7 @@ const MOST_AHEAD: f64 = 0.5;
 
 /// A box in two registers. The fourth lane repeats the third.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C, align(16))]
+#[repr(C, align(32))]
 pub(super) struct Corners<T> {
     min: [T; 4],
     max: [T; 4],
@@ -55,26 +55,23 @@ impl<T: Scalar> Corners<T> {
     }
 }
 
+/// Its corners, with half its longest side in the spare lane of the low one. Its body's sides may be
+/// short of its own by that much, so it is never farther from the body's box than that box is long.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct FatBox<T> {
-    corners: Corners<T>,
-    /// The shortest sides that its body may have. They are short of its own by at most half its
-    /// longest, so it is never farther from the body's box than that box is long.
-    least: [T; 4],
-}
+pub(super) struct FatBox<T>(Corners<T>);
 
 impl<T: Scalar> FatBox<T> {
     /// Holds nothing.
     pub fn none() -> Self {
-        Self { corners: Corners::unknown(), least: [T::NIL; 4] }
+        Self(Corners::unknown())
     }
 
     #[inline]
     pub fn new(aabb: &Aabb<T>) -> Self {
-        let corners = Corners::of(aabb);
-        let halves: [T; 4] = from_fn(|a| corners.max[a] * T::narrow(0.5) - corners.min[a] * T::narrow(0.5));
-        let room = max(max(halves[0], halves[1]), halves[2]);
-        Self { corners, least: from_fn(|a| max(halves[a] - room + halves[a], T::NIL)) }
+        let (mut corners, half) =
+            (Corners::of(aabb), |a: usize| aabb.max[a] * T::narrow(0.5) - aabb.min[a] * T::narrow(0.5));
+        corners.min[3] = max(max(half(0), half(1)), half(2));
+        Self(corners)
     }
 
     /// Around a body that has just moved by `last_move`.
@@ -101,7 +98,7 @@ impl<T: Scalar> FatBox<T> {
 
     #[inline(always)]
     pub fn aabb(&self) -> Aabb<T> {
-        self.corners.aabb()
+        self.0.aabb()
     }
 
     /// Whether it contains the box and isn't far larger. It holds no box that is inverted or not finite.
@@ -112,8 +109,9 @@ impl<T: Scalar> FatBox<T> {
 
     #[inline(always)]
     fn holds_with<S: Simd>(&self, simd: S, inner: &Corners<T>) -> bool {
-        let ((floor, ceiling), (low, high)) = (self.corners.load(simd), inner.load(simd));
-        let least = T::Four::<S>::from_slice(simd, &self.least);
-        (floor.simd_le(low) & high.simd_le(ceiling) & least.simd_le(high - low)).to_bitmask() == 15
+        let ((floor, ceiling), (low, high)) = (self.0.load(simd), inner.load(simd));
+        let least = ceiling - floor - T::Four::<S>::simd_from(simd, self.0.min[3]);
+        let fits = floor.simd_le(low) & low.simd_le(high) & high.simd_le(ceiling) & least.simd_le(high - low);
+        fits.to_bitmask() & 7 == 7
     }
 }

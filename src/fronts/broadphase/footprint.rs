@@ -1,11 +1,13 @@
 //! What the rest of the broadphase needs to know of a body, whatever its type.
 
-use crate::geometry::{Aabb, Bounded, RigidBody, Scalar, Shape, rough_aabb};
+use crate::geometry::{Aabb, Bounded, Scalar, Shape, rough_aabb};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::spatial::scene::frame::Frame;
+use crate::spatial::soa::fours;
 use crate::support::math::max;
-use nalgebra::Vector3;
+use crate::support::simd::baseline;
+use fearless_simd::prelude::*;
 
 /// A body is fast if the box that it sweeps has over this many times its own volume. Its fat box
 /// would then meet so many others that following its path is cheaper.
@@ -25,23 +27,40 @@ pub(super) enum Footprint<T> {
     Wild(Aabb<T>),
 }
 
+#[inline(always)]
+fn differing_bits<T: Scalar>(a: [T; 3], b: [T; 3]) -> u64 {
+    (a[0].bits() ^ b[0].bits()) | (a[1].bits() ^ b[1].bits()) | (a[2].bits() ^ b[2].bits())
+}
+
 /// Whether the body's pairs can depend on the length of a step of up to `longest_dt`.
 #[inline(always)]
 pub(super) fn moves<T: Scalar>(body: &impl Bounded<T>, longest_dt: T) -> bool {
-    let grows = || {
-        // Bits are compared first, which for a type that overrides nothing is known when it is compiled.
-        let (now, later) = (body.aabb(), body.aabb_during(longest_dt));
-        let same = |a: [T; 3], b: [T; 3]| (0..3).all(|k| a[k].widen().to_bits() == b[k].widen().to_bits());
-        !(same(now.min, later.min) && same(now.max, later.max)) && now != later
+    let own_motion = match body.as_rigid_body() {
+        Some(rigid) => rigid.spins(),
+        None => {
+            // Bits are compared first, which for a type that overrides nothing is settled when it is compiled.
+            let (now, later) = (body.aabb(), body.aabb_during(longest_dt));
+            (differing_bits(now.min, later.min) | differing_bits(now.max, later.max)) != 0 && now != later
+        }
     };
-    body.velocity() != Vector3::zeros() || body.as_rigid_body().map_or_else(grows, RigidBody::spins)
+    let velocity = body.velocity();
+    (velocity.x != T::NIL) | (velocity.y != T::NIL) | (velocity.z != T::NIL) | own_motion
+}
+
+/// Which coordinate is the first to differ is a coin toss, so all are compared at once.
+#[inline(always)]
+fn differ_in_a_corner<S: Simd, T: Scalar>(simd: S, a: &Aabb<T>, b: &Aabb<T>) -> bool {
+    let ([a_front, a_back], [b_front, b_back]) = (fours(a), fours(b));
+    let front = T::Four::<S>::from_slice(simd, &a_front).simd_eq(T::Four::<S>::from_slice(simd, &b_front));
+    let back = T::Four::<S>::from_slice(simd, &a_back).simd_eq(T::Four::<S>::from_slice(simd, &b_back));
+    (front & back).to_bitmask() != 15
 }
 
 /// Whether two bodies that don't move fill different space, or have different margins.
 #[inline(always)]
 pub(super) fn differ<T: Scalar>(old: &impl Bounded<T>, new: &impl Bounded<T>) -> bool {
     let placed_apart = match (old.as_rigid_body(), new.as_rigid_body()) {
-        (None, None) => old.aabb() != new.aabb(),
+        (None, None) => baseline!(simd => differ_in_a_corner(simd, &old.aabb(), &new.aabb())),
         (Some(old), Some(new)) => {
             let turned =
                 || old.rotation().coords != new.rotation().coords && !matches!(new.shape(), Shape::Sphere { .. });

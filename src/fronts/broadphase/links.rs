@@ -1,6 +1,7 @@
 //! The candidate pairs, and each body's list of them.
 //!
-//! A list is one block of a shared pool: its partners side by side, and then its links. A search
+//! A list is one block of a shared pool: its partners side by side, and then its *ends*, each twice
+//! the link plus the side that the body is on. A search
 //! compares what it finds with the partners, so there is no table of pairs to look anything up in.
 
 use crate::support::arena::{NONE, SHARED, clone_by_field};
@@ -13,13 +14,13 @@ use hashbrown::HashMap;
 /// The entries in the smallest block, which fill a cache line. Each class has twice the last's.
 const SMALLEST: usize = 8;
 
-/// Two bodies whose fat boxes overlap. A free link joins slot 0 to itself.
+/// Two bodies whose fat boxes overlap, that of the smaller key first. A free link joins slot 0 to itself.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Link {
     pub slots: [u32; 2],
     /// `NONE` unless they are a pair.
     pub id: u32,
-    /// Where it is in each one's list. In a free link, the first is the next free one.
+    /// Where it is in each one's list.
     places: [u32; 2],
 }
 
@@ -39,7 +40,7 @@ impl List {
     }
 
     #[inline(always)]
-    fn links(self) -> usize {
+    fn ends(self) -> usize {
         self.partners() + self.capacity as usize
     }
 }
@@ -47,7 +48,7 @@ impl List {
 pub(super) struct Links {
     pub all: Vec<Link>,
     pub len: usize,
-    free: u32,
+    free: Vec<u32>,
     /// By slot. Few fixed bodies have a partner, and a clone must not pay for the rest.
     lists: Vec<List>,
     fixed_lists: HashMap<u32, List>,
@@ -60,8 +61,8 @@ clone_by_field!([] Links: all, len, free, lists, fixed_lists, pool, free_blocks)
 
 impl Default for Links {
     fn default() -> Self {
-        let (all, lists, fixed_lists, pool) = Default::default();
-        Self { all, len: 0, free: NONE, lists, fixed_lists, pool, free_blocks: [NONE; 32] }
+        let (all, free, lists, fixed_lists, pool) = Default::default();
+        Self { all, len: 0, free, lists, fixed_lists, pool, free_blocks: [NONE; 32] }
     }
 }
 
@@ -83,17 +84,18 @@ impl Links {
         }
     }
 
-    /// The body's partners, and its link with each.
+    /// The body's partners, and its end of the link with each.
     #[inline(always)]
     pub fn lists(&self, slot: u32) -> (&[u32], &[u32]) {
         let list = self.list(slot);
-        (&self.pool[list.partners()..][..list.len as usize], &self.pool[list.links()..][..list.len as usize])
+        (&self.pool[list.partners()..][..list.len as usize], &self.pool[list.ends()..][..list.len as usize])
     }
 
+    /// The body's partners, and its link with each.
     #[inline(always)]
     pub fn of(&self, slot: u32) -> impl ExactSizeIterator<Item = (u32, u32)> + '_ {
-        let (partners, links) = self.lists(slot);
-        partners.iter().copied().zip(links.iter().copied())
+        let (partners, ends) = self.lists(slot);
+        partners.iter().copied().zip(ends.iter().map(|end| end / 2))
     }
 
     /// Each link with an end in the set, once.
@@ -105,8 +107,8 @@ impl Links {
     #[inline]
     pub fn between(&self, a: u32, b: u32) -> Option<u32> {
         let (of_a, of_b) = (self.lists(a), self.lists(b));
-        let ((partners, links), other) = if of_a.0.len() <= of_b.0.len() { (of_a, b) } else { (of_b, a) };
-        partners.iter().position(|&partner| partner == other).map(|at| links[at])
+        let ((partners, ends), other) = if of_a.0.len() <= of_b.0.len() { (of_a, b) } else { (of_b, a) };
+        partners.iter().position(|&partner| partner == other).map(|at| ends[at] / 2)
     }
 
     #[inline(always)]
@@ -118,7 +120,7 @@ impl Links {
     pub fn prefetch_list(&self, slot: u32) {
         if let Some(list) = self.lists.get(slot as usize) {
             prefetch(self.pool.as_ptr().wrapping_add(list.partners()));
-            prefetch(self.pool.as_ptr().wrapping_add(list.links() + list.len as usize));
+            prefetch(self.pool.as_ptr().wrapping_add(list.ends() + list.len as usize));
         }
     }
 
@@ -126,10 +128,10 @@ impl Links {
     #[inline]
     pub fn add(&mut self, slots: [u32; 2]) -> u32 {
         debug_assert!(slots[0] != slots[1], "a body is no partner of its own");
-        let link = if self.free == NONE { self.all.len() as u32 } else { self.free };
-        let places = [self.push(slots[0], slots[1], link), self.push(slots[1], slots[0], link)];
+        let link = self.free.pop().unwrap_or(self.all.len() as u32);
+        let places = [self.push(slots[0], slots[1], 2 * link), self.push(slots[1], slots[0], 2 * link + 1)];
         match self.all.get_mut(link as usize) {
-            Some(free) => self.free = core::mem::replace(free, Link { slots, id: NONE, places }).places[0],
+            Some(free) => *free = Link { slots, id: NONE, places },
             None => self.all.push(Link { slots, id: NONE, places }),
         }
         self.len += 1;
@@ -138,23 +140,24 @@ impl Links {
 
     #[inline]
     pub fn remove(&mut self, link: u32) {
-        let free = Link { slots: [0; 2], id: 0, places: [core::mem::replace(&mut self.free, link), 0] };
-        let Link { slots, places, .. } = core::mem::replace(&mut self.all[link as usize], free);
+        let Link { slots, places, .. } = self.all[link as usize];
         debug_assert_ne!(slots[0], slots[1], "a link is removed once");
         self.swap_remove(slots[0], places[0]);
         self.swap_remove(slots[1], places[1]);
+        self.all[link as usize] = Link { slots: [0; 2], id: 0, places };
+        self.free.push(link);
         self.len -= 1;
     }
 
     /// Gives the entry's place.
     #[inline(always)]
-    fn push(&mut self, slot: u32, partner: u32, link: u32) -> u32 {
+    fn push(&mut self, slot: u32, partner: u32, end: u32) -> u32 {
         let mut list = self.list(slot);
         if list.len == list.capacity {
             list = self.resized(list, (2 * list.capacity).max(SMALLEST as u32));
         }
         let place = list.len as usize;
-        (self.pool[list.partners() + place], self.pool[list.links() + place]) = (partner, link);
+        (self.pool[list.partners() + place], self.pool[list.ends() + place]) = (partner, end);
         self.set_list(slot, List { len: list.len + 1, ..list });
         list.len
     }
@@ -164,12 +167,9 @@ impl Links {
         let mut list = self.list(slot);
         list.len -= 1;
         let (last, at) = (list.len as usize, place as usize);
-        if at != last {
-            let (partner, link) = (self.pool[list.partners() + last], self.pool[list.links() + last]);
-            (self.pool[list.partners() + at], self.pool[list.links() + at]) = (partner, link);
-            let moved = &mut self.all[link as usize];
-            moved.places[usize::from(moved.slots[1] == slot)] = place;
-        }
+        let (partner, end) = (self.pool[list.partners() + last], self.pool[list.ends() + last]);
+        (self.pool[list.partners() + at], self.pool[list.ends() + at]) = (partner, end);
+        self.all[end as usize / 2].places[end as usize % 2] = place;
         if list.len <= list.capacity / 8 && (list.len == 0 || list.capacity > 2 * SMALLEST as u32) {
             list = self.resized(list, if list.len == 0 { 0 } else { list.capacity / 2 });
         }
@@ -190,7 +190,7 @@ impl Links {
             }
         }
         if let Some(class) = old.capacity.checked_ilog2() {
-            for (from, to) in [(old.partners(), new.partners()), (old.links(), new.links())] {
+            for (from, to) in [(old.partners(), new.partners()), (old.ends(), new.ends())] {
                 self.pool.copy_within(from..from + old.len as usize, to);
             }
             self.pool[old.partners()] = core::mem::replace(&mut self.free_blocks[class as usize], old.block);
@@ -204,8 +204,8 @@ impl Links {
         self.set_list(old, List::default());
         self.set_list(new, list);
         for at in 0..list.len as usize {
-            let link = &mut self.all[self.pool[list.links() + at] as usize];
-            let side = usize::from(link.slots[1] == old);
+            let end = self.pool[list.ends() + at] as usize;
+            let (link, side) = (&mut self.all[end / 2], end % 2);
             link.slots[side] = new;
             let (partner, place) = (link.slots[1 - side], link.places[1 - side]);
             let entry = self.list(partner).partners() + place as usize;
@@ -218,6 +218,7 @@ impl Links {
     pub fn keep_headroom(&mut self, slots: usize) {
         let (links, words) = (self.all.len() + slots / 2, self.pool.len() + slots * SMALLEST);
         buffer::reserve_generously(&mut self.all, links);
+        buffer::reserve(&mut self.free, self.all.capacity());
         buffer::reserve_generously(&mut self.pool, words);
         buffer::reserve(&mut self.lists, slots);
         if self.fixed_lists.capacity() < 2 * self.fixed_lists.len() {
@@ -227,7 +228,11 @@ impl Links {
 
     pub fn bytes(&self) -> usize {
         let fixed = self.fixed_lists.allocation_size();
-        buffer::bytes(&self.all) + buffer::bytes(&self.lists) + buffer::bytes(&self.pool) + fixed
+        buffer::bytes(&self.all)
+            + buffer::bytes(&self.free)
+            + buffer::bytes(&self.lists)
+            + buffer::bytes(&self.pool)
+            + fixed
     }
 }
 
@@ -241,8 +246,12 @@ impl Links {
         {
             assert!(seen.insert((a.min(b), a.max(b))), "{a} and {b} are linked twice");
             for (own, partner, place) in [(a, b, places[0] as usize), (b, a, places[1] as usize)] {
-                let (partners, links) = self.lists(own);
-                assert_eq!((partners[place], links[place]), (partner, at), "a list has lost a link");
+                let (partners, ends) = self.lists(own);
+                assert_eq!(
+                    (partners[place], ends[place]),
+                    (partner, 2 * at + u32::from(own == b)),
+                    "a list has lost a link"
+                );
             }
         }
         let listed: u32 = self.lists.iter().chain(self.fixed_lists.values()).map(|list| list.len).sum();

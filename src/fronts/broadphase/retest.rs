@@ -6,12 +6,15 @@ use super::scratch::{Scratch, Worker};
 use super::search::Step;
 use crate::geometry::Scalar;
 use crate::support::arena::NONE;
-use crate::support::simd::baseline;
+use crate::support::simd::{SetBits, baseline, prefetch};
 use crate::support::threads::Threads;
+use crate::support::threshold::threshold;
+use core::ops::Range;
 use fearless_simd::Simd;
 
-/// Links that are sifted at a time.
-const BATCH: usize = 256;
+/// How many links ahead memory is fetched, once the boxes are too many for the cache.
+const AHEAD: usize = 64;
+const CACHED_BOXES: usize = threshold(12_000, 8);
 /// Following a body's list costs as much for each link, and for the body, as sifting so many links.
 const LIST_COST: usize = 5;
 
@@ -25,26 +28,33 @@ impl<T: Scalar> Step<'_, T> {
             return self.links.of_any(self.awake).for_each(|link| self.judge(link, asks, &mut scratch.workers.first));
         }
         scratch.workers.share(Threads::for_work(all.len() / 2), all.len(), &|worker, range| {
-            let mut unsure = [0; BATCH];
-            for (first, links) in range.clone().step_by(BATCH).zip(all[range].chunks(BATCH)) {
-                let count = baseline!(simd => self.sift(simd, links, asks, still, &mut unsure));
-                unsure[..count].iter().for_each(|&at| self.judge(first as u32 + u32::from(at), asks, worker));
+            for first in range.clone().step_by(64) {
+                let unsure = baseline!(simd => self.sift(simd, first..range.end.min(first + 64), asks, still));
+                SetBits(unsure).for_each(|at| self.judge((first + at) as u32, asks, worker));
             }
         });
     }
 
-    /// Lists the links whose boxes at time 0 don't settle that they stay as they are. Few are such,
+    /// A bit for each link whose boxes at time 0 don't settle that it stays as it is. Few are such,
     /// but which is a coin toss, so the loop has no branch on it.
     #[inline(always)]
-    fn sift<S: Simd>(&self, simd: S, links: &[Link], asks: bool, still: bool, unsure: &mut [u8; BATCH]) -> usize {
-        let (tight, mut count) = (&self.proxies.tight, 0);
-        for (at, &Link { slots: [a, b], id, .. }) in links.iter().enumerate() {
-            let (overlap, apart) = if self.proxies.exact { tight[a].compare(simd, &tight[b]) } else { (true, false) };
-            let settled = ((id != NONE) & overlap & !asks) | ((id == NONE) & apart & still);
-            unsure[count % BATCH] = at as u8;
-            count += usize::from(!settled);
+    fn sift<S: Simd>(&self, simd: S, range: Range<usize>, asks: bool, still: bool) -> u64 {
+        let (all, tight, mut unsure) = (&self.links.all, &self.proxies.tight, 0);
+        if !self.proxies.exact {
+            return all[range].iter().rev().fold(0, |bits, link| bits << 1 | u64::from(asks | (link.id == NONE)));
         }
-        count
+        let own = tight.own();
+        if own.len() > CACHED_BOXES {
+            for link in all.iter().skip(range.start + AHEAD).take(range.len()) {
+                link.slots.iter().for_each(|&slot| prefetch(own.as_ptr().wrapping_add(slot as usize)));
+            }
+        }
+        for &Link { slots: [a, b], id, .. } in all[range].iter().rev() {
+            let (overlap, apart) = tight[a].compare(simd, &tight[b]);
+            let settled = core::hint::select_unpredictable(id == NONE, apart & still, overlap & !asks);
+            unsure = unsure << 1 | u64::from(!settled);
+        }
+        unsure
     }
 
     #[inline(always)]

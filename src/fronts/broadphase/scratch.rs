@@ -3,12 +3,15 @@
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Aabb, Bounded, Filter, Pair, Scalar, Tag};
 use crate::narrow_phase::moving_box::MovingBox;
-use crate::spatial::dynamic_bvh::search::Ids;
+use crate::spatial::dynamic_bvh::gather::Finds;
 use crate::spatial::proxy::Proxy;
+use crate::support::arena::NONE;
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
+use crate::support::simd::{LANES, lanes_at};
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
+use core::ops::Range;
 use nalgebra::Vector3;
 
 /// What is to become of the links.
@@ -38,11 +41,58 @@ impl Edits {
     }
 }
 
+/// Ids that are written a block at a time. There is always a block of room after them.
+#[derive(Debug, Default)]
+pub(super) struct Ids {
+    values: Vec<u32>,
+    pub len: usize,
+}
+
+impl Ids {
+    /// Makes room for so many more.
+    #[inline(always)]
+    pub fn make_room(&mut self, more: usize) {
+        if self.values.len() < self.len + more + LANES {
+            buffer::resize(&mut self.values, 2 * (self.len + more) + 64 * LANES, NONE);
+        }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, id: u32) {
+        self.make_room(1);
+        self.values[self.len] = id;
+        self.len += 1;
+    }
+
+    /// Adds a range of `ids`, which has a block of room after it.
+    #[inline(always)]
+    pub fn add(&mut self, (ids, range): (&[u32], Range<usize>)) {
+        self.make_room(range.len());
+        let out = &mut self.values[self.len..];
+        out[..LANES].copy_from_slice(lanes_at(ids, range.start));
+        if range.len() > LANES {
+            out[..range.len()].copy_from_slice(&ids[range.clone()]);
+        }
+        self.len += range.len();
+    }
+
+    /// The ids, and whatever lies after them.
+    #[inline(always)]
+    pub fn padded(&mut self) -> &mut [u32] {
+        &mut self.values
+    }
+
+    pub fn bytes(&self) -> usize {
+        buffer::bytes(&self.values)
+    }
+}
+
 /// The space and the output of one share of the work.
 #[derive(Default)]
 pub(super) struct Worker {
     pub edits: Edits,
-    pub queue: Ids,
+    /// By tree.
+    pub finds: [Finds; 2],
     pub found: Ids,
     pub sorted: Vec<(u32, u32)>,
     pub nodes_opened: usize,
@@ -68,12 +118,7 @@ impl Workers {
     }
 
     /// Cuts `0..len` into shares. The output is in their order, so it doesn't depend on the cut.
-    pub fn share(
-        &mut self,
-        threads: Threads,
-        len: usize,
-        work: &(dyn Fn(&mut Worker, core::ops::Range<usize>) + Sync),
-    ) {
+    pub fn share(&mut self, threads: Threads, len: usize, work: &(dyn Fn(&mut Worker, Range<usize>) + Sync)) {
         let shares = threads.shares();
         if shares == 1 {
             return work(&mut self.first, 0..len);
@@ -90,10 +135,10 @@ impl Workers {
     }
 
     fn bytes(&self) -> usize {
-        let bytes = |Worker { edits, queue, found, sorted, .. }: &Worker| {
+        let bytes = |Worker { edits, finds, found, sorted, .. }: &Worker| {
             let new = buffer::bytes(&edits.touching) + buffer::bytes(&edits.apart);
             let old = buffer::bytes(&edits.dropped) + buffer::bytes(&edits.doubtful);
-            new + old + queue.bytes() + found.bytes() + buffer::bytes(sorted)
+            new + old + finds[0].bytes() + finds[1].bytes() + found.bytes() + buffer::bytes(sorted)
         };
         bytes(&self.first) + self.others.iter().map(bytes).sum::<usize>()
     }

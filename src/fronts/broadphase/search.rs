@@ -10,14 +10,15 @@ use super::scratch::{Edits, Scratch, Worker};
 use crate::geometry::{Aabb, Scalar, Tag};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
+use crate::spatial::dynamic_bvh::gather::BATCH;
 use crate::spatial::dynamic_bvh::node::Node;
 use crate::spatial::scene::frame::padded;
 use crate::spatial::scene::populate::HalfSpace;
-use crate::support::arena::{NONE, SHARED, part_of};
+use crate::support::arena::{SHARED, part_of};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
 use crate::support::collect::retain;
-use crate::support::simd::{LANES, SetBits, dispatch, equal, inlined, lanes_at, prefetch, set_lanes};
+use crate::support::simd::{LANES, SetBits, dispatch, equal, inlined, lanes_at, set_lanes};
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::Continue;
@@ -28,8 +29,6 @@ use fearless_simd::Simd;
 const MOST_COMPARED: usize = threshold(64, 4);
 /// What a search costs, in the units of [`Threads::for_work`].
 const SEARCH_COST: usize = 40;
-/// How many seekers ahead memory is fetched.
-const AHEAD: usize = 4;
 
 /// Stops a search that has found too much, before it fills the memory.
 pub(super) struct Budget {
@@ -72,9 +71,20 @@ impl<T: Scalar> Step<'_, T> {
     #[inline(never)]
     pub fn search_escaped(&self, scratch: &mut Scratch<T>) {
         self.list_seekers(scratch);
+        for half_space in
+            self.proxies.half_spaces.iter().filter(|half_space| self.proxies.escaped.contains(half_space.id))
+        {
+            let worker = &mut scratch.workers.first;
+            worker.found.len = 0;
+            self.under_plane(half_space, &mut |other| worker.found.push(other));
+            self.compare_many(half_space.id, worker);
+            if worker.edits.touching.len() + worker.edits.apart.len() > self.budget.most_links {
+                return self.budget.spend(0, self.budget.most_links + 1);
+            }
+        }
         let seekers = &scratch.seekers;
         scratch.workers.share(Threads::for_work(SEARCH_COST * seekers.len()), seekers.len(), &|worker, range| {
-            for batch in seekers[range].chunks(64).take_while(|_| !self.budget.is_spent()) {
+            for batch in seekers[range].chunks(BATCH).take_while(|_| !self.budget.is_spent()) {
                 let before = (worker.edits.touching.len(), worker.edits.apart.len());
                 dispatch!(simd => self.search_batch(simd, batch, worker));
                 self.budget.spend(worker.edits.touching.len() - before.0, worker.edits.apart.len() - before.1);
@@ -100,8 +110,6 @@ impl<T: Scalar> Step<'_, T> {
                 let place = trees[part_of(slot)].place(slot);
                 leaves[part_of(slot)].insert(place.node);
                 lanes[part_of(slot)][(place.node & !SHARED) as usize] |= 1 << place.lane;
-            } else {
-                seekers.push(slot);
             }
         });
         for ((tree, leaves), lanes) in trees.iter().zip(leaves).zip(lanes) {
@@ -114,33 +122,27 @@ impl<T: Scalar> Step<'_, T> {
 
     #[inline(always)]
     fn search_batch<S: Simd>(&self, simd: S, seekers: &[u32], worker: &mut Worker) {
-        let Proxies { trees, homes, tags, fat, half_spaces, .. } = self.proxies;
-        let slow_trees = &trees[..FAST_TREE];
+        let Proxies { trees, tags, fat, half_spaces, .. } = self.proxies;
+        let (mut boxes, mut own_tags) = ([Aabb::empty(); BATCH], [Tag::OPEN; BATCH]);
+        for ((&slot, aabb), tag) in seekers.iter().zip(&mut boxes).zip(&mut own_tags) {
+            self.links.prefetch_head(slot);
+            let root = trees[part_of(slot)].root().filter(|root| !root.mixed);
+            (*aabb, *tag) = (fat[slot].aabb(), root.map_or_else(|| tags[slot], |root| root.tag));
+        }
+        for (tree, finds) in trees.iter().zip(&mut worker.finds) {
+            worker.nodes_opened += tree.gather(simd, &boxes[..seekers.len()], &own_tags, finds);
+        }
+        seekers.iter().for_each(|&slot| self.links.prefetch_list(slot));
+        let mixed = trees[..FAST_TREE].iter().any(|tree| tree.root().is_some_and(|root| root.mixed));
         for (at, &slot) in seekers.iter().enumerate() {
-            if let Some(&later) = seekers.get(at + AHEAD) {
-                self.links.prefetch_head(later);
-                prefetch(fat.own().as_ptr().wrapping_add(later as usize));
-                self.links.prefetch_list(seekers[at + 1]);
-            }
             worker.found.len = 0;
-            if !half_spaces.is_empty() && homes[slot] == Home::StillPlane {
-                let half_space = self.proxies.half_space(slot).expect("it is filed");
-                self.under_plane(half_space, &mut |other| worker.found.push(other));
-            } else {
-                let (aabb, root) = (fat[slot].aabb(), trees[part_of(slot)].root().expect("it is filed"));
-                let tag = if root.mixed { &tags[slot] } else { &root.tag };
-                for tree in slow_trees {
-                    let first = worker.found.len;
-                    worker.nodes_opened += tree.gather(simd, &aabb, tag, &mut worker.queue, &mut worker.found);
-                    if worker.found.len > first && tree.root().is_some_and(|root| root.mixed) {
-                        let (len, found) = (worker.found.len, worker.found.padded());
-                        worker.found.len =
-                            first + retain(&mut found[first..len], |other| tags[other].allows(tag)).len();
-                    }
-                }
-                if !half_spaces.is_empty() {
-                    self.planes_at(&aabb, tag, worker);
-                }
+            worker.finds.iter().for_each(|finds| worker.found.add(finds.of(at)));
+            if mixed {
+                let (len, found) = (worker.found.len, worker.found.padded());
+                worker.found.len = retain(&mut found[..len], |other| tags[other].allows(&own_tags[at])).len();
+            }
+            if !half_spaces.is_empty() {
+                self.planes_at(&boxes[at], &own_tags[at], worker);
             }
             if worker.found.len <= MOST_COMPARED {
                 self.compare_few(simd, slot, worker);
@@ -184,11 +186,11 @@ impl<T: Scalar> Step<'_, T> {
     /// Each partner is compared with a block of found bodies at a time.
     #[inline(always)]
     fn compare_few<S: Simd>(&self, simd: S, slot: u32, worker: &mut Worker) {
-        let (len, (partners, links)) = (worker.found.len, self.links.lists(slot));
-        worker.found.make_room(LANES);
+        let (len, (partners, ends)) = (worker.found.len, self.links.lists(slot));
+
         let Worker { found, edits, .. } = worker;
         let found = found.padded();
-        found[len..len + LANES].fill(NONE);
+        let all = u64::MAX.checked_shr(64 - len as u32).unwrap_or(0);
         let position = inlined(
             #[inline(always)]
             |wanted: u32| {
@@ -196,21 +198,20 @@ impl<T: Scalar> Step<'_, T> {
                 for at in (LANES..len).step_by(LANES) {
                     bits |= u64::from(equal(simd, lanes_at(found, at), wanted)) << at;
                 }
-                bits
+                bits & all
             },
         );
         let mut known = position(slot);
-        for (partners, links) in partners.chunks(64).zip(links.chunks(64)) {
+        for (partners, ends) in partners.chunks(64).zip(ends.chunks(64)) {
             let mut lost = 0;
             for (at, &partner) in partners.iter().enumerate() {
                 let bits = position(partner);
                 (known, lost) = (known | bits, lost | u64::from(bits == 0) << at);
             }
             for at in SetBits(lost).filter(|&at| self.speaks_for(slot, partners[at])) {
-                edits.dropped.push(links[at]);
+                edits.dropped.push(ends[at] / 2);
             }
         }
-        let all = u64::MAX.checked_shr(64 - len as u32).unwrap_or(0);
         for at in SetBits(all & !known) {
             self.link(slot, found[at], edits);
         }

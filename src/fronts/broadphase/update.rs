@@ -1,5 +1,6 @@
 //! One step: find which links change, decide which are pairs, and only then commit.
 
+use super::bodies::Bodies;
 use super::broad_phase::BroadPhase;
 use super::fat_box::FatBox;
 use super::footprint::moves;
@@ -16,6 +17,7 @@ use crate::support::buffer;
 use crate::support::math::min;
 use crate::support::simd::prefetch;
 use crate::support::threads::Threads;
+use alloc::vec::Vec;
 use core::fmt::Debug;
 use core::hash::Hash;
 
@@ -205,22 +207,16 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             let room = edits.dropped.capacity() / 2;
             buffer::reserve(beginning, room);
             buffer::reserve(ending, room);
-            apply(
-                links,
-                edits,
-                &mut |slots, link| beginning.push((bodies.in_order(slots).1, link)),
-                &mut |slots, id| {
-                    ending.push((bodies.in_order(slots).1, id));
-                },
-            );
+            apply(links, edits, bodies, beginning, ending);
             // Ids are given and taken back in order of key, so they don't depend on how pairs were found.
             beginning.sort_unstable_by_key(|&(keys, _)| keys);
             ending.sort_unstable_by_key(|&(keys, _)| keys);
             began.clear(beginning.capacity());
             ended.clear(ending.capacity());
-            for &(keys, link) in beginning.iter() {
+            for (at, &(keys, link)) in beginning.iter().enumerate() {
+                beginning.get(at + 2 * AHEAD).inspect(|ahead| prefetch(&links.all[ahead.1 as usize]));
                 let link = &mut links.all[link as usize];
-                link.id = pairs.insert(bodies.in_order(link.slots).0);
+                link.id = pairs.insert(link.slots);
                 began.push(keys, link.id);
             }
             for &(keys, id) in ending.iter() {
@@ -245,12 +241,22 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     }
 }
 
-/// Edits the links. `begin` gets each new pair's slots and link, and `end` each old one's slots and id.
-#[inline(always)]
-fn apply(links: &mut Links, edits: &Edits, begin: &mut impl FnMut([u32; 2], u32), end: &mut impl FnMut([u32; 2], u32)) {
-    for &(link, touch) in &edits.doubtful {
+/// Edits the links, and lists the keys and link of each new pair, and the keys and id of each old one.
+#[inline(never)]
+fn apply<K: Copy + Ord + Hash, B>(
+    links: &mut Links,
+    edits: &Edits,
+    bodies: &Bodies<K, B>,
+    beginning: &mut Vec<((K, K), u32)>,
+    ending: &mut Vec<((K, K), u32)>,
+) {
+    let keys_of = |[a, b]: [u32; 2]| (bodies.keys[a], bodies.keys[b]);
+    for (at, &(link, touch)) in edits.doubtful.iter().enumerate() {
+        edits.doubtful.get(at + 2 * AHEAD).inspect(|ahead| prefetch(&links.all[ahead.0 as usize]));
         let Link { slots, id, .. } = &mut links.all[link as usize];
-        if touch { begin(*slots, link) } else { end(*slots, core::mem::replace(id, NONE)) }
+        let (list, number) = if touch { (&mut *beginning, link) } else { (&mut *ending, *id) };
+        list.push((keys_of(*slots), number));
+        *id = NONE;
     }
     for (at, &link) in edits.dropped.iter().enumerate() {
         // A removal follows a chain of three loads, and each is started a few removals earlier than the next.
@@ -262,7 +268,7 @@ fn apply(links: &mut Links, edits: &Edits, begin: &mut impl FnMut([u32; 2], u32)
         }
         let Link { slots, id, .. } = links.all[link as usize];
         if id != NONE {
-            end(slots, id);
+            ending.push((keys_of(slots), id));
         }
         links.remove(link);
     }
@@ -272,9 +278,10 @@ fn apply(links: &mut Links, edits: &Edits, begin: &mut impl FnMut([u32; 2], u32)
                 far.iter().for_each(|&slot| links.prefetch_head(slot));
                 new[at + AHEAD].into_iter().for_each(|slot| links.prefetch_list(slot));
             }
+            let (slots, keys) = bodies.in_order(slots);
             let link = links.add(slots);
             if is_pair {
-                begin(slots, link);
+                beginning.push((keys, link));
             }
         }
     }

@@ -46,7 +46,9 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> Validate for
         for link in links.all.iter().filter(|link| link.slots[0] != link.slots[1]) {
             let [a, b] = link.slots;
             assert!(!(is_current(a) && is_current(b)) || proxies.fat[a].aabb().overlaps(&proxies.fat[b].aabb()));
-            assert!(link.id == NONE || pairs.slots[link.id as usize] == bodies.in_order(link.slots).0);
+            assert!(
+                bodies.keys[a] < bodies.keys[b] && (link.id == NONE || pairs.slots[link.id as usize] == link.slots)
+            );
             with_id += usize::from(link.id != NONE);
         }
         assert!(with_id == pairs.len() && pairs.iter().count() == with_id, "an id has leaked");

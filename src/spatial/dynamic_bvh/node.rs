@@ -4,7 +4,7 @@ use crate::geometry::{Aabb, Scalar, Tag};
 use crate::spatial::bvh::nodes::FAN_OUT;
 use crate::spatial::soa::Block;
 use crate::support::arena::NONE;
-use crate::support::simd::{LANES, first_lanes};
+use crate::support::simd::{LANES, first_lanes, prefetch};
 use core::array::from_fn;
 use fearless_simd::prelude::*;
 
@@ -70,6 +70,13 @@ impl<T: Scalar> Node<T> {
     pub fn block(&self) -> Block<'_, T> {
         let [a, b, c, d, e, f] = &self.coords;
         [a, b, c, d, e, f]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        (0..size_of::<Self>())
+            .step_by(64)
+            .for_each(|at| prefetch(core::ptr::from_ref(self).cast::<u8>().wrapping_add(at)));
     }
 
     /// The mask of the lanes in use.

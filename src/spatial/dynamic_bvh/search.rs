@@ -2,93 +2,19 @@
 
 use super::node::Node;
 use super::tree::DynamicBvh;
-use crate::geometry::{Aabb, Scalar, Tag};
+use crate::geometry::{Scalar, Tag};
 use crate::spatial::probe::{Probe, Ranking};
-use crate::support::arena::NONE;
-use crate::support::buffer;
-use crate::support::simd::{LANES, compress, dispatch, set_lanes};
-use alloc::vec::Vec;
+
+use crate::support::simd::{LANES, dispatch, set_lanes};
+
 use core::ops::ControlFlow::{self, Continue};
-use fearless_simd::Simd;
+
 use smallvec::SmallVec;
 
 pub(crate) type Wanted<'a> = &'a dyn Fn(&Tag) -> bool;
 pub(crate) type Visit<'a> = &'a mut dyn FnMut(u32) -> ControlFlow<()>;
 
-/// Ids that are written a block at a time. There is always a block of room after them.
-#[derive(Debug, Default)]
-pub(crate) struct Ids {
-    values: Vec<u32>,
-    pub len: usize,
-}
-
-impl Ids {
-    /// Makes room for so many more.
-    #[inline(always)]
-    pub fn make_room(&mut self, more: usize) {
-        if self.values.len() < self.len + more + LANES {
-            buffer::resize(&mut self.values, 2 * (self.len + more) + 64 * LANES, NONE);
-        }
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, id: u32) {
-        self.make_room(1);
-        self.values[self.len] = id;
-        self.len += 1;
-    }
-
-    /// The ids, and whatever lies after them.
-    #[inline(always)]
-    pub fn padded(&mut self) -> &mut [u32] {
-        &mut self.values
-    }
-
-    pub fn bytes(&self) -> usize {
-        buffer::bytes(&self.values)
-    }
-}
-
 impl<T: Scalar> DynamicBvh<T> {
-    /// Adds the members that overlap a finite box to `found`, and gives the nodes that it opened.
-    /// Members of leaves that can't meet `tag` are left out, but the rest aren't judged by theirs.
-    ///
-    /// It goes a level at a time. The nodes of a level don't depend on each other, so their cache
-    /// misses overlap, and the only branch that is hard to predict is the level's end.
-    #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, aabb: &Aabb<T>, tag: &Tag, queue: &mut Ids, found: &mut Ids) -> usize {
-        let Some(root) = self.root().filter(|root| root.tag.allows(tag) && root.bounds.overlaps(aabb)) else {
-            return 0;
-        };
-        queue.len = 0;
-        queue.push(self.root);
-        let mut first = 0;
-        for _ in 0..root.height {
-            let last = queue.len;
-            queue.make_room((last - first) * LANES);
-            let (level, next) = queue.values.split_at_mut(last);
-            queue.len += self.open(simd, &level[first..], aabb, root.mixed.then_some(tag), next);
-            first = last;
-        }
-        let leaves = &queue.values[first..queue.len];
-        found.make_room(leaves.len() * LANES);
-        found.len += self.open(simd, leaves, aabb, root.mixed.then_some(tag), &mut found.values[found.len..]);
-        queue.len
-    }
-
-    /// Writes the children of these nodes that overlap the box, and counts them.
-    #[inline(always)]
-    fn open<S: Simd>(&self, simd: S, nodes: &[u32], aabb: &Aabb<T>, tag: Option<&Tag>, out: &mut [u32]) -> usize {
-        let mut count = 0;
-        for &node in nodes {
-            let node = &self.nodes[node];
-            if tag.is_none_or(|tag| node.tag.allows(tag)) {
-                count += compress(simd, &node.ids, aabb.test(simd, node.block(), node.block()), &mut out[count..]);
-            }
-        }
-        count
-    }
-
     /// Visits the members whose box passes the probe's test, each once.
     #[inline(never)]
     pub fn search(&self, probe: &impl Probe<T>, wanted: Wanted, visit: Visit) -> ControlFlow<()> {

@@ -113,8 +113,12 @@ impl<T: Scalar> DynamicBvh<T> {
 
     /// Shrinks these leaves, in which members have shifted, and finds some of those better leaves.
     #[inline(never)]
-    pub fn tidy(&mut self, leaves: impl Iterator<Item = u32>, tags: &Tags) {
-        leaves.for_each(|leaf| self.refit(leaf));
+    pub fn tidy(&mut self, leaves: impl Iterator<Item = u32> + Clone, tags: &Tags) {
+        let mut ahead = leaves.clone().skip(4);
+        for leaf in leaves {
+            ahead.next().inspect(|&later| self.nodes[later].prefetch());
+            self.refit(leaf);
+        }
         while let Some(id) = self.strays.pop() {
             let place = self.places[id];
             if place != NOWHERE && self.len > 1 {
