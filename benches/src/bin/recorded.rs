@@ -87,7 +87,7 @@ fn table<F: Form>(with_bodies: bool) -> io::Result<()> {
     if let Some(path) = flag("file") {
         return Recording::<F>::read(path.as_ref()).map(|recording| row(&path, &recording, !with_bodies));
     }
-    for scene in SCENES.iter().filter(|scene| wanted(scene.name) && (scene.has_bodies() || !with_bodies)) {
+    for scene in SCENES.iter().filter(|scene| wanted(scene.name)) {
         row(scene.name, &Recording::<F>::of(scene)?, !with_bodies);
     }
     Ok(())

@@ -12,6 +12,7 @@ pub trait Form: Pod + PartialEq {
     const DT: f32;
 
     fn of(collider: &rapier::Collider, parent: Option<&rapier::RigidBody>) -> Self;
+    fn shifted(self, by: rapier::Vector) -> Self;
     fn ours(self, fixed: bool) -> Self::Body;
     fn shape(self) -> rapier::SharedShape;
     fn theirs(self) -> Input;
@@ -57,6 +58,11 @@ impl Form for Bounds {
     fn of(collider: &rapier::Collider, _: Option<&rapier::RigidBody>) -> Self {
         let aabb = collider.compute_aabb();
         Self { min: aabb.mins.into(), max: aabb.maxs.into() }
+    }
+
+    fn shifted(self, by: rapier::Vector) -> Self {
+        let [min, max] = [self.min, self.max].map(|corner| (rapier::Vector::from(corner) + by).into());
+        Self { min, max }
     }
 
     fn ours(self, fixed: bool) -> Collider {
@@ -110,6 +116,10 @@ impl Form for Motion {
             velocity: parent.map_or([0.0; 3], |body| body.velocity_at_point(centre).into()),
             spin: parent.map_or([0.0; 3], |body| body.angvel().into()),
         }
+    }
+
+    fn shifted(self, by: rapier::Vector) -> Self {
+        Self { centre: (rapier::Vector::from(self.centre) + by).into(), ..self }
     }
 
     fn ours(self, fixed: bool) -> RigidBody<f32> {

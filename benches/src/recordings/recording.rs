@@ -4,7 +4,7 @@
 //! folder are used for as long as they exist, so delete them after changing a scene.
 
 use super::forms::{Bounds, Form, Motion};
-use super::scenes::{MESH_KEY, Scene, Simulation, terrain};
+use super::scenes::{FLOOR_KEY, MESH_KEY, Scene, Simulation, terrain};
 use bytemuck::{Pod, Zeroable};
 use rapier3d::prelude as rapier;
 use rustc_hash::FxHashMap;
@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 const STEPS: usize = 300;
+/// How many steps each tile is ahead of the one before.
+const TILE_LEAD: usize = 7;
 
 pub const SET: u32 = 0;
 pub const SET_FIXED: u32 = 1;
@@ -49,11 +51,32 @@ impl<F: Form> Recording<F> {
         if scene.splits_mesh() {
             recording.split_mesh();
         }
-        Ok(recording)
+        Ok(if scene.tiles() > 1 { recording.tiled(scene.tiles()) } else { recording })
+    }
+
+    fn keys(&self) -> u32 {
+        self.steps.iter().flatten().map(|change| change.key + 1).max().unwrap_or(0)
+    }
+
+    fn tiled(&self, tiles: usize) -> Self {
+        let (keys, mut steps) = (self.keys(), vec![Vec::new(); STEPS]);
+        self.for_each_state(|first, state| {
+            let tile = first / TILE_LEAD;
+            if first % TILE_LEAD == 0 && tile < tiles {
+                let by = rapier::Vector::new((tile % 4) as f32, 0.0, (tile / 4) as f32) * 70.0;
+                let start: Vec<_> = (0..keys).filter_map(|key| state.get(&key).copied()).collect();
+                for (step, changes) in steps.iter_mut().zip([&start].into_iter().chain(&self.steps[first + 1..])) {
+                    for &Change { kind, key, form } in changes.iter().filter(|it| tile == 0 || it.key != FLOOR_KEY) {
+                        step.push(Change { kind, key: key + keys * tile as u32, form: form.shifted(by) });
+                    }
+                }
+            }
+        });
+        Self { steps }
     }
 
     fn split_mesh(&mut self) {
-        let keys = self.steps.iter().flatten().map(|change| change.key + 1).max().unwrap_or(0)..;
+        let keys = self.keys()..;
         self.steps[0].retain(|change| change.key != MESH_KEY);
         self.steps[0].extend(keys.zip(terrain().triangles()).map(|(key, triangle)| {
             let collider = rapier::ColliderBuilder::triangle(triangle.a, triangle.b, triangle.c).build();
@@ -117,13 +140,13 @@ impl<F: Form> Track<F> {
 fn record(scene: &Scene) -> io::Result<()> {
     eprintln!("simulating {}", scene.simulation());
     let (mut simulation, mut boxes, mut bodies) =
-        (Simulation::default(), Track::<Bounds>::new(), scene.has_bodies().then(Track::<Motion>::new));
-    for step in 0..STEPS {
+        (Simulation::default(), Track::<Bounds>::new(), Track::<Motion>::new());
+    for step in 0..STEPS + TILE_LEAD * (scene.tiles() - 1) {
         (scene.script)(&mut simulation, step);
         simulation.world.step();
         boxes.note(&simulation.world, &simulation.handles);
-        bodies.iter_mut().for_each(|bodies| bodies.note(&simulation.world, &simulation.handles));
+        bodies.note(&simulation.world, &simulation.handles);
     }
     boxes.write(scene)?;
-    bodies.map_or(Ok(()), |bodies| bodies.write(scene))
+    bodies.write(scene)
 }

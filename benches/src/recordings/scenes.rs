@@ -40,9 +40,9 @@ impl Scene {
         self.simulation() != self.name
     }
 
-    /// The poses and velocities of hail would take a gigabyte.
-    pub fn has_bodies(&self) -> bool {
-        self.name != HAIL.name
+    /// How many copies are replayed side by side, each further on in time.
+    pub fn tiles(&self) -> usize {
+        if self.name == HAIL.name { 10 } else { 1 }
     }
 }
 
@@ -141,7 +141,7 @@ fn rain(simulation: &mut Simulation, step: usize) {
     }
 }
 
-/// The mesh follows the floor.
+pub const FLOOR_KEY: u32 = 0;
 pub const MESH_KEY: u32 = 1;
 
 fn hills(at: Vector) -> Vector {
@@ -176,7 +176,7 @@ fn level(simulation: &mut Simulation, step: usize) {
 /// Long thin bodies, whose boxes are mostly empty and change fast as they turn.
 fn planks(simulation: &mut Simulation, step: usize) {
     if step == 0 {
-        for at in lattice([10; 2], 4.2, 3.0).take(2000) {
+        for at in lattice([16; 2], 4.2, 3.0).take(2000) {
             let body = dynamic(at).rotation(simulation.within(3.0)).angvel(simulation.within(2.0));
             simulation.add(body, ColliderBuilder::cuboid(2.0, 0.05, 0.25));
         }
@@ -252,25 +252,26 @@ fn large_world(simulation: &mut Simulation, step: usize) {
     const CHUNK: usize = 1000;
     let load = |simulation: &mut Simulation, chunk: usize| {
         let middle = Vector::new((chunk % 11) as f32 - 5.0, 0.0, (chunk / 11) as f32 - 5.5) * 64.0;
-        for at in lattice([32; 2], 2.0, 0.5).take(CHUNK).enumerate() {
-            match at {
-                (k, at) if k % 5 < 2 => _ = simulation.add(dynamic(middle + at).sleeping(true), cube(0.5)),
-                (_, at) => {
-                    let height = simulation.random.log_range(0.2, 3.0) as f32;
-                    simulation.fix((middle + at).with_y(height), ColliderBuilder::cuboid(0.6, height, 0.6));
-                }
+        for (k, at) in lattice([32; 2], 2.0, 0.5).take(CHUNK).enumerate() {
+            if k % 5 < 2 {
+                simulation.add(dynamic(middle + at), cube(0.5));
+            } else {
+                let height = simulation.random.log_range(0.2, 3.0) as f32;
+                simulation.fix((middle + at).with_y(height), ColliderBuilder::cuboid(0.6, height, 0.6));
             }
         }
     };
     if step == 0 {
+        (0..99).for_each(|chunk| load(simulation, chunk));
+        // They fall asleep before the recording starts.
+        (0..70).for_each(|_| simulation.world.step());
         for at in lattice([40, 25], 3.0, 8.0).take(1000) {
             let body = dynamic(at).linvel(simulation.within(5.0));
             simulation.add(body, ColliderBuilder::ball(0.3).restitution(0.8));
         }
-        (0..99).for_each(|chunk| load(simulation, chunk));
     } else if step.is_multiple_of(10) {
         let (oldest, world) = (step / 10 - 1, &mut simulation.world);
-        for &handle in &simulation.handles[1001 + oldest * CHUNK..][..CHUNK] {
+        for &handle in &simulation.handles[1 + oldest * CHUNK..][..CHUNK] {
             match world.colliders[handle].parent() {
                 Some(body) => _ = world.remove_body(body),
                 None => _ = world.remove_collider(handle),
@@ -280,11 +281,10 @@ fn large_world(simulation: &mut Simulation, step: usize) {
     }
 }
 
-/// Bouncing bodies that never sleep. One solver iteration and a shallow heap keep it cheap to simulate.
+/// Bouncing bodies that never sleep. 50,000 would take minutes to simulate, so these 5,000 are tiled.
 fn hail(simulation: &mut Simulation, step: usize) {
     if step == 0 {
-        simulation.world.integration_parameters.num_solver_iterations = 1;
-        for at in lattice([100; 2], 2.0, 4.0).take(50_000) {
+        for at in lattice([25; 2], 2.0, 4.0).take(5000) {
             let body = simulation.near(at).linvel(simulation.within(3.0)).can_sleep(false);
             let collider = simulation.mixed().restitution(0.7);
             simulation.add(body, collider);
