@@ -83,6 +83,13 @@ impl BitSet {
         })
     }
 
+    /// The indices below `end`, which isn't shared, that are not in the set.
+    pub fn others_below(&self, end: u32) -> impl Iterator<Item = u32> + '_ {
+        let others =
+            |at: u32| SetBits(!self.parts[0].get(at as usize).unwrap_or(&0)).map(move |bit| 64 * at + bit as u32);
+        (0..end.div_ceil(64)).flat_map(others).take_while(move |&index| index < end)
+    }
+
     pub fn bytes(&self) -> usize {
         self.parts.iter().map(buffer::bytes).sum()
     }

@@ -48,7 +48,6 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
 
     /// Inserts or replaces a body. Queries see it at once, and pairs from the next update. Setting
     /// a sleeping body to the same place doesn't wake it.
-
     ///
     /// # Errors
     /// If the body is bad. Any body that had the key stays.

@@ -1,88 +1,193 @@
-//! Finds the pairs of the bodies that are too fast for a fat box, afresh at each update.
+//! Finds the pairs of the bodies that keep no links, afresh at each update. Those are the ones that
+//! are too fast for a fat box or, while it [rebuilds](super::pace), all that aren't fixed.
 //!
 //! Among themselves they use the sorted grid, which takes out the velocity that they share. Through
-//! the slow bodies each follows its path. Only those that pass the swept test are linked.
+//! the other bodies each follows its path. Only those that pass the swept test are linked.
 
+use super::footprint::is_fast;
 use super::proxies::{FAST_TREE, Home};
-use super::scratch::{FastBody, Scratch};
+use super::scratch::{Edits, Scratch};
 use super::search::Step;
 use crate::error::Result;
-use crate::geometry::Scalar;
+use crate::geometry::{Aabb, Bounded, Filter, Pair, Scalar, Tag};
+use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::spatial::probe::{Path, ShapeCast};
 use crate::spatial::scene::frame::Frame;
+use crate::support::arena::SHARED;
+use crate::support::buffer;
 use crate::support::collect::{batched, collect};
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Continue};
+use nalgebra::Vector3;
 
 const BODIES_PER_TASK: usize = threshold(256, 2);
 /// What following a path costs, in the units of [`Threads::for_work`].
-const PATH_COST: usize = 40;
+const PATH_COST: usize = 10;
+/// How many pairs ahead memory is fetched.
+const AHEAD: usize = 12;
+
+/// A body as the grid takes it.
+struct Mover<'a, T> {
+    moving: &'a MovingBox<T>,
+    tag: &'a Tag,
+}
+
+impl<T: Scalar> Bounded<T> for Mover<'_, T> {
+    #[inline(always)]
+    fn aabb(&self) -> Aabb<T> {
+        self.moving.aabb
+    }
+
+    #[inline(always)]
+    fn velocity(&self) -> Vector3<T> {
+        self.moving.velocity.into()
+    }
+
+    #[inline(always)]
+    fn filter(&self) -> Filter {
+        self.tag.filter
+    }
+
+    #[inline(always)]
+    fn is_fixed(&self) -> bool {
+        self.tag.fixed
+    }
+}
 
 impl<T: Scalar> Step<'_, T> {
     /// `bounds` gives what stands for a body in the swept test.
     #[inline(never)]
     pub fn search_fast(&self, bounds: &dyn Fn(u32) -> SweptBounds<T>, scratch: &mut Scratch<T>) -> Result<()> {
-        let Scratch { workers, leaves, marked_links: kept, fast, grid, fast_pairs, near, .. } = scratch;
-        let (proxies, edits, dt) = (self.proxies, &mut workers.first.edits, self.dt.widen());
-        fast.clear();
-        for slot in proxies.fast.iter() {
-            if let SweptBounds::Box(moving) = bounds(slot) {
-                fast.push(FastBody { moving, tag: proxies.tags[slot], slot });
-                leaves[FAST_TREE].insert(proxies.trees[FAST_TREE].place(slot).node);
-            }
-        }
-        grid.populate_swept(fast, self.dt)?;
-        grid.query_pairs_capped(fast_pairs, self.budget.most_pairs.min(self.budget.most_links))?;
-        let (threads, tasks) = (Threads::for_work(PATH_COST * fast.len()), fast.len().div_ceil(BODIES_PER_TASK));
-        collect(threads, tasks, self.budget.most_links, near, &|task, sink| {
-            let mut bodies = (0..).zip(&*fast).skip(task * BODIES_PER_TASK).take(BODIES_PER_TASK);
+        self.list_movers(bounds, scratch);
+        let Scratch { workers, fast, fast_boxes, grid, fast_pairs, near, .. } = scratch;
+        let (proxies, dt) = (self.proxies, self.dt.widen());
+        let mover = |at: usize| Mover { moving: &fast_boxes[at], tag: &proxies.tags[fast[at]] };
+        if self.still {
+            grid.populate_with(fast.len(), mover)
+        } else {
+            grid.populate_swept_with(fast.len(), mover, self.dt)
+        }?;
+        // Sleepers may be among them, whose pairs a predicate has refused.
+        let refused = self.links.len;
+        grid.query_pairs_capped(
+            fast_pairs,
+            self.budget.most_pairs.saturating_add(refused).min(self.budget.most_links),
+        )?;
+        buffer::reserve_generously(&mut workers.first.edits.kept, fast_pairs.len() + near.len());
+        let threads = Threads::for_work(fast_pairs.len() / 2);
+        threads.for_each(fast_pairs.chunks_mut(1 << 14), |pairs| {
+            pairs.iter_mut().for_each(|pair| *pair = Pair { i: fast[pair.i as usize], j: fast[pair.j as usize] });
+        });
+        workers.share(threads, fast_pairs.len(), &|worker, range| self.look_up(&fast_pairs[range], &mut worker.edits));
+
+        let tasks = if proxies.slow_trees().iter().any(|tree| tree.root().is_some()) {
+            fast.len().div_ceil(BODIES_PER_TASK)
+        } else {
+            0
+        };
+        collect(Threads::for_work(PATH_COST * fast.len()), tasks, self.budget.most_links, near, &|task, sink| {
+            let mut range = task * BODIES_PER_TASK..fast.len().min((task + 1) * BODIES_PER_TASK);
             batched([0; 2], sink, |emit| {
-                bodies.try_for_each(|(at, body)| self.follow(body, &mut |slot| emit([at, slot])))
+                range.try_for_each(|at| self.follow(&mover(at), &mut |slot| emit([at as u32, slot])))
             })
         })?;
-
-        kept.clear();
-        let mut keep = |a: u32, b: u32| match self.links.between(a, b) {
-            Some(link) => kept.insert(link),
-            None => edits.touching.push([a, b]),
-        };
-        fast_pairs.iter().for_each(|pair| keep(fast[pair.i as usize].slot, fast[pair.j as usize].slot));
-        for (body, slot) in near.iter().map(|&[at, slot]| (&fast[at as usize], slot)) {
-            if SweptBounds::Box(body.moving).overlap(&bounds(slot), dt).is_some() {
-                keep(body.slot, slot);
+        let edits = &mut workers.first.edits;
+        for &[at, slot] in near.iter() {
+            if SweptBounds::Box(fast_boxes[at as usize]).overlap(&bounds(slot), dt).is_some() {
+                self.keep([fast[at as usize], slot], edits);
             }
         }
         for half_space in &proxies.half_spaces {
-            let reaches = |body: &&FastBody<T>| {
-                body.tag.allows(&half_space.tag) && half_space.plane.overlap(&body.moving, dt).is_some()
+            let reaches = |&at: &usize| {
+                mover(at).tag.allows(&half_space.tag) && half_space.plane.overlap(&fast_boxes[at], dt).is_some()
             };
-            fast.iter().filter(reaches).for_each(|body| keep(body.slot, half_space.id));
-            if proxies.homes[half_space.id] == Home::MovingPlane {
+            (0..fast.len()).filter(reaches).for_each(|at| self.keep([fast[at], half_space.id], edits));
+            if proxies.homes[half_space.id] == Home::MovingPlane || (proxies.pace.rebuilds && half_space.id < SHARED) {
                 self.under_plane(half_space, &mut |slot| {
                     if SweptBounds::Plane(half_space.plane).overlap(&bounds(slot), dt).is_some() {
-                        keep(half_space.id, slot);
+                        self.keep([half_space.id, slot], edits);
                     }
                 });
             }
         }
-        let is_present =
-            |&link: &u32| self.links.all[link as usize].slots.iter().all(|&slot| proxies.homes[slot] != Home::None);
-        edits.dropped.extend(self.links.of_any(&proxies.fast).filter(|&link| !kept.contains(link)).filter(is_present));
+        self.drop_the_rest(scratch);
         Ok(())
     }
 
+    fn list_movers(
+        &self,
+        bounds: &dyn Fn(u32) -> SweptBounds<T>,
+        Scratch { leaves, fast, fast_boxes, .. }: &mut Scratch<T>,
+    ) {
+        let proxies = self.proxies;
+        fast.clear();
+        fast_boxes.clear();
+        if proxies.pace.rebuilds {
+            buffer::reserve(fast, proxies.homes.own().len());
+            fast.extend((0..).zip(proxies.homes.own()).filter(|(_, home)| **home == Home::Slow).map(|(slot, _)| slot));
+            buffer::resize(fast_boxes, fast.len(), MovingBox::still(Aabb::empty()));
+            Threads::for_work(fast.len()).fill(fast_boxes, |at| proxies.moving_box(fast[at]));
+        }
+        for slot in proxies.fast.iter() {
+            if let SweptBounds::Box(moving) = bounds(slot) {
+                fast.push(slot);
+                fast_boxes.push(moving);
+                leaves[FAST_TREE].insert(proxies.trees[FAST_TREE].place(slot).node);
+            }
+        }
+    }
+
+    fn look_up(&self, slots: &[Pair], edits: &mut Edits) {
+        for (at, pair) in slots.iter().enumerate() {
+            if let Some(far) = slots.get(at + 2 * AHEAD) {
+                self.links.prefetch_head(far.i);
+                self.links.prefetch_list(slots[at + AHEAD].i);
+            }
+            self.keep([pair.i, pair.j], edits);
+        }
+    }
+
+    #[inline(always)]
+    fn keep(&self, slots: [u32; 2], edits: &mut Edits) {
+        match self.links.between(slots[0], slots[1]) {
+            Some(link) => edits.kept.push(link),
+            None if self.is_awake(slots) => edits.touching.push(slots),
+            None => edits.apart.push(slots),
+        }
+    }
+
+    /// Those with a removed body are left to the update.
+    fn drop_the_rest(&self, Scratch { workers, marked_links: kept, .. }: &mut Scratch<T>) {
+        let (edits, links, homes) = (&mut workers.first.edits, self.links, &self.proxies.homes);
+        kept.clear();
+        edits.kept.iter().for_each(|&link| kept.insert(link));
+        let is_live = |&link: &u32| {
+            let [a, b] = links.all[link as usize].slots;
+            a != b && homes[a] != Home::None && homes[b] != Home::None
+        };
+        if self.proxies.pace.rebuilds {
+            edits.dropped.extend(kept.others_below(links.all.len() as u32).filter(is_live));
+        } else {
+            edits.dropped.extend(links.of_any(&self.proxies.fast).filter(|&link| !kept.contains(link)).filter(is_live));
+        }
+    }
+
     /// Visits at least the slow bodies that may meet it, and whose fat box it passes through.
-    fn follow(&self, body: &FastBody<T>, visit: &mut dyn FnMut(u32) -> ControlFlow<()>) -> ControlFlow<()> {
-        let (frame, trees) = (Frame::at_rest(self.dt), &self.proxies.trees[..FAST_TREE]);
-        let swept = frame.sweep(&body.moving).0;
+    fn follow(
+        &self,
+        Mover { moving, tag }: &Mover<T>,
+        visit: &mut dyn FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (frame, trees) = (Frame::at_rest(self.dt), self.proxies.slow_trees());
+        let swept = if self.still { moving.aabb } else { frame.sweep(moving).0 };
         let mut near = trees.iter().filter(|tree| tree.root().is_some_and(|root| root.bounds.overlaps(&swept)));
         near.try_for_each(|tree| {
-            let wanted = |tag: &_| body.tag.allows(tag);
+            let wanted = |other: &_| tag.allows(other);
             let mut allowed = |slot| if wanted(&self.proxies.tags[slot]) { visit(slot) } else { Continue(()) };
-            if Path::can_hold(&body.moving.aabb) {
-                tree.search(&ShapeCast::new(frame.path(&body.moving), T::one()), &wanted, &mut allowed)
+            if !self.still && is_fast(moving, self.dt) && Path::can_hold(&moving.aabb) {
+                tree.search(&ShapeCast::new(frame.path(moving), T::one()), &wanted, &mut allowed)
             } else {
                 tree.search(&swept, &wanted, &mut allowed)
             }

@@ -11,10 +11,12 @@ use core::array::from_fn;
 use fearless_simd::prelude::*;
 
 /// The room on every side, as a share of the body's shortest side.
-const SKIN: f64 = 1.0 / 16.0;
-/// The room ahead is so many of its last moves, up to a share of its size.
-const MOVES_AHEAD: f64 = 6.0;
-const MOST_AHEAD: f64 = 0.5;
+const SKIN: f64 = 0.04;
+/// The room ahead is so many of its last moves, up to a share of its size for all three axes together.
+const MOVES_AHEAD: f64 = 8.0;
+const MOST_AHEAD: f64 = 0.38;
+/// A box that serves only queries makes no candidates, and can look so many times as far ahead.
+const LOOSENESS: f64 = 4.0;
 
 /// A box in two registers. The fourth lane repeats the third.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -74,26 +76,35 @@ impl<T: Scalar> FatBox<T> {
         Self(corners)
     }
 
-    /// Around a body that has just moved by `last_move`.
+    /// Around a body that has just moved by `last_move`. A `loose` one may be any distance from it.
     #[inline]
-    pub fn around(aabb: &Aabb<T>, last_move: [T; 3]) -> Self {
+    pub fn around(aabb: &Aabb<T>, last_move: [T; 3], loose: bool) -> Self {
+        let looseness = T::narrow(if loose { LOOSENESS } else { 1.0 });
         let sides: [T; 3] = from_fn(|a| min(aabb.max[a] - aabb.min[a], T::LARGEST));
         let longest = max(max(sides[0], sides[1]), sides[2]);
         // A flat body takes its skin from its other sides.
         let shortest = sides.iter().fold(longest, |least, &side| if side > T::NIL { min(side, least) } else { least });
         let size = max(shortest, longest * T::narrow(THINNEST));
-        let (most_skin, most_ahead, mut fat) = (size * T::narrow(SKIN), size * T::narrow(MOST_AHEAD), *aabb);
+        let (most_skin, most_ahead, mut fat) =
+            (size * T::narrow(SKIN), size * (T::narrow(MOST_AHEAD) * looseness), *aabb);
+        // Room that the next move would use up at once only makes candidates.
+        let distance = last_move[0].abs() + last_move[1].abs() + last_move[2].abs();
+        let moves = min(most_ahead / distance, T::narrow(MOVES_AHEAD) * looseness);
+        let (last_move, moves) = if distance <= most_ahead { (last_move, moves) } else { ([T::NIL; 3], T::NIL) };
         for a in 0..3 {
             // A thin body gets more skin than its thickness gives only once it is seen to need it.
-            let speed = last_move[a].abs();
-            let skin = max(min(sides[a], shortest) * T::narrow(SKIN), min(speed * T::narrow(MOVES_AHEAD), most_skin));
-            // Room that the next move would use up at once only makes candidates.
-            let ahead = if speed <= most_ahead { min(speed * T::narrow(MOVES_AHEAD), most_ahead) } else { T::NIL };
-            let below = if last_move[a] < T::NIL { ahead } else { T::NIL };
-            fat.min[a] = max(aabb.min[a] - (skin + below), -T::LARGEST);
-            fat.max[a] = min(aabb.max[a] + (skin + (ahead - below)), T::LARGEST);
+            let ahead = last_move[a] * moves;
+            let skin = max(min(sides[a], shortest) * T::narrow(SKIN), min(ahead.abs(), most_skin));
+            // What it leaves behind needs less.
+            let drift = min(max(ahead, -skin), skin) * T::narrow(0.5);
+            fat.min[a] = max(aabb.min[a] - (skin - drift - min(ahead, T::NIL)), -T::LARGEST);
+            fat.max[a] = min(aabb.max[a] + (skin + drift + max(ahead, T::NIL)), T::LARGEST);
         }
-        Self::new(&fat)
+        let mut fat = Self::new(&fat);
+        if loose {
+            fat.0.min[3] = T::LARGEST;
+        }
+        fat
     }
 
     #[inline(always)]

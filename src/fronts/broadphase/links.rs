@@ -7,8 +7,9 @@
 use crate::support::arena::{NONE, SHARED, clone_by_field};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
-use crate::support::simd::prefetch;
+use crate::support::simd::{baseline, prefetch};
 use alloc::vec::Vec;
+use fearless_simd::{prelude::*, u32x8};
 use hashbrown::HashMap;
 
 /// The entries in the smallest block, which fill a cache line. Each class has twice the last's.
@@ -104,11 +105,25 @@ impl Links {
         set.iter().flat_map(own).map(|(_, link)| link)
     }
 
-    #[inline]
+    /// It reads the first body's list, unless that is long and the other's shorter.
+    #[inline(always)]
     pub fn between(&self, a: u32, b: u32) -> Option<u32> {
-        let (of_a, of_b) = (self.lists(a), self.lists(b));
-        let ((partners, ends), other) = if of_a.0.len() <= of_b.0.len() { (of_a, b) } else { (of_b, a) };
-        partners.iter().position(|&partner| partner == other).map(|at| ends[at] / 2)
+        let (mut list, mut other) = (self.list(a), b);
+        if list.len as usize > 2 * SMALLEST && self.list(b).len < list.len {
+            (list, other) = (self.list(b), a);
+        }
+        // Whole runs are compared at once, as where the partner is in one is a coin toss. What lies
+        // past the end comes after any true match.
+        let runs =
+            self.pool[list.partners()..][..(list.len as usize).next_multiple_of(SMALLEST)].as_chunks::<SMALLEST>().0;
+        for (run, partners) in runs.iter().enumerate() {
+            let lanes = baseline!(simd => u32x8::from_slice(simd, partners).simd_eq(other).to_bitmask());
+            if lanes != 0 {
+                let at = run * SMALLEST + lanes.trailing_zeros() as usize;
+                return (at < list.len as usize).then(|| self.pool[list.ends() + at] / 2);
+            }
+        }
+        None
     }
 
     #[inline(always)]

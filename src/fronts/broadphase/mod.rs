@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | bodies | `key_table`, `bodies`, `edit` | the caller's keys and values, by slot |
 //! | proxies | `footprint`, `fat_box`, `proxies` | a fat box for each slot, in a tree |
-//! | candidates | `links`, `search`, `fast`, `retest` | a link for each two fat boxes that overlap |
+//! | candidates | `links`, `search`, `fast`, `retest`, `pace` | a link for each two fat boxes that overlap |
 //! | pairs | `pairs`, `update` | the links that have an id |
 //! | events | `events`, `sensors` | what the pairs do during the step |
 
@@ -19,6 +19,7 @@ mod key_table;
 pub(crate) mod keyed_event;
 mod links;
 mod origin;
+mod pace;
 pub(crate) mod pairs;
 mod proxies;
 mod queries;

@@ -2,11 +2,13 @@
 
 use super::fat_box::{Corners, FatBox};
 use super::footprint::{Footprint, is_fast};
+use super::pace::Pace;
 use crate::geometry::{Aabb, Scalar, Tag};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::spatial::dynamic_bvh::tree::{DynamicBvh, Tags};
+use crate::spatial::scene::frame::Frame;
 use crate::spatial::scene::populate::HalfSpace;
 use crate::support::arena::{Arena, SHARED, clone_by_field, part_of};
 use crate::support::bit_set::BitSet;
@@ -48,6 +50,7 @@ impl Home {
 pub(super) struct Proxies<T> {
     /// Whether pairs are exact. Only then are `tight` and `velocities` kept.
     pub exact: bool,
+    pub pace: Pace,
     // By slot.
     pub homes: Arena<Home>,
     pub tags: Tags,
@@ -63,13 +66,13 @@ pub(super) struct Proxies<T> {
     pub fast: BitSet,
 }
 
-clone_by_field!([T: Clone] Proxies<T>: exact, homes, tags, fat, tight, velocities, trees, half_spaces, escaped, fast);
+clone_by_field!([T: Clone] Proxies<T>: exact, pace, homes, tags, fat, tight, velocities, trees, half_spaces, escaped, fast);
 
 impl<T: Scalar> Proxies<T> {
     pub fn new(exact: bool) -> Self {
         let (homes, tags, fat, tight, velocities, half_spaces, escaped, fast) = Default::default();
         let trees = [0, SHARED, 0].map(DynamicBvh::new);
-        Self { exact, homes, tags, fat, tight, velocities, trees, half_spaces, escaped, fast }
+        Self { exact, pace: Pace::default(), homes, tags, fat, tight, velocities, trees, half_spaces, escaped, fast }
     }
 
     pub fn make_room(&mut self, slot: u32) {
@@ -93,6 +96,9 @@ impl<T: Scalar> Proxies<T> {
             return false;
         }
         if let Some(tight) = self.tight.own_mut().get_mut(slot as usize) {
+            if self.pace.counts_all {
+                self.pace.count(&tight.aabb(), &moving.aabb);
+            }
             *tight = Corners::of(&moving.aabb);
             if moves {
                 self.velocities.own_mut()[slot as usize] = moving.velocity;
@@ -119,6 +125,9 @@ impl<T: Scalar> Proxies<T> {
         match footprint {
             Footprint::Box { moving, swept } => {
                 if self.exact {
+                    if slot < SHARED && last_move.is_some() {
+                        self.pace.count(&self.tight[slot].aabb(), &moving.aabb);
+                    }
                     (self.tight[slot], self.velocities[slot]) = (Corners::of(&moving.aabb), moving.velocity);
                 }
                 if self.fat[slot].holds(swept) {
@@ -128,7 +137,7 @@ impl<T: Scalar> Proxies<T> {
                     self.give_fat_box(slot, FatBox::new(swept));
                 } else {
                     let last_move = last_move.unwrap_or_else(|| from_fn(|a| moving.velocity[a] * dt));
-                    self.give_fat_box(slot, FatBox::around(swept, last_move));
+                    self.give_fat_box(slot, FatBox::around(swept, last_move, self.pace.rebuilds && slot < SHARED));
                 }
             }
             Footprint::Wild(aabb) => self.file(slot, Home::Fast, aabb),
@@ -172,6 +181,26 @@ impl<T: Scalar> Proxies<T> {
         self.escaped.set(slot, !moves);
     }
 
+    /// Chooses how this update finds its pairs. If it goes back to keeping links, all are out of date.
+    pub fn choose_method(&mut self, bodies: usize, fixed: usize, dt: T) {
+        let rebuilt = self.pace.rebuilds;
+        self.pace.choose(bodies, fixed);
+        if rebuilt && !self.pace.rebuilds {
+            for slot in 0..self.homes.end(0) {
+                if self.homes[slot] == Home::Slow {
+                    let moving = self.moving_box(slot);
+                    let swept =
+                        if moving.velocity == [T::NIL; 3] { moving.aabb } else { Frame::at_rest(dt).sweep(&moving).0 };
+                    self.give_fat_box(slot, FatBox::around(&swept, [T::NIL; 3], false));
+                }
+            }
+            self.half_spaces
+                .iter()
+                .filter(|plane| !self.fast.contains(plane.id))
+                .for_each(|plane| self.escaped.insert(plane.id));
+        }
+    }
+
     /// Does nothing if the slot has no home.
     pub fn take(&mut self, slot: u32) {
         match self.homes[slot] {
@@ -186,16 +215,27 @@ impl<T: Scalar> Proxies<T> {
         self.fast.remove(slot);
     }
 
+    /// The trees of the bodies that keep their links.
+    pub fn slow_trees(&self) -> &[DynamicBvh<T>] {
+        &self.trees[usize::from(self.pace.rebuilds)..FAST_TREE]
+    }
+
     pub fn half_space(&self, slot: u32) -> Option<&HalfSpace> {
         self.half_spaces.binary_search_by_key(&slot, |half_space| half_space.id).ok().map(|at| &self.half_spaces[at])
+    }
+
+    /// Pairs must be exact, and the body no half-space.
+    #[inline(always)]
+    pub fn moving_box(&self, slot: u32) -> MovingBox<T> {
+        MovingBox { aabb: self.tight[slot].aabb(), velocity: self.velocities[slot] }
     }
 
     /// What stands for the body in the swept test. Pairs must be exact.
     #[inline(always)]
     pub fn bounds(&self, slot: u32) -> SweptBounds<T> {
-        let aabb = self.tight[slot].aabb();
-        if aabb.min[0] <= aabb.max[0] {
-            return SweptBounds::Box(MovingBox { aabb, velocity: self.velocities[slot] });
+        let moving = self.moving_box(slot);
+        if moving.aabb.min[0] <= moving.aabb.max[0] {
+            return SweptBounds::Box(moving);
         }
         SweptBounds::Plane(self.half_space(slot).expect("a body with no box is a half-space").plane)
     }

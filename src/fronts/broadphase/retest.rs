@@ -20,16 +20,16 @@ const LIST_COST: usize = 5;
 
 impl<T: Scalar> Step<'_, T> {
     /// With `asks`, every pair with an awake body is in doubt, as a predicate must hear of it.
-    /// `still` says that no body travels.
+
     #[inline(never)]
-    pub fn retest(&self, asks: bool, still: bool, scratch: &mut Scratch<T>) {
+    pub fn retest(&self, asks: bool, scratch: &mut Scratch<T>) {
         let (all, slots) = (&self.links.all, self.proxies.homes.end(0).max(1) as usize);
         if self.awake.len().saturating_mul(LIST_COST * (1 + 2 * self.links.len / slots)) < all.len() {
             return self.links.of_any(self.awake).for_each(|link| self.judge(link, asks, &mut scratch.workers.first));
         }
         scratch.workers.share(Threads::for_work(all.len() / 2), all.len(), &|worker, range| {
             for first in range.clone().step_by(64) {
-                let unsure = baseline!(simd => self.sift(simd, first..range.end.min(first + 64), asks, still));
+                let unsure = baseline!(simd => self.sift(simd, first..range.end.min(first + 64), asks));
                 SetBits(unsure).for_each(|at| self.judge((first + at) as u32, asks, worker));
             }
         });
@@ -38,7 +38,7 @@ impl<T: Scalar> Step<'_, T> {
     /// A bit for each link whose boxes at time 0 don't settle that it stays as it is. Few are such,
     /// but which is a coin toss, so the loop has no branch on it.
     #[inline(always)]
-    fn sift<S: Simd>(&self, simd: S, range: Range<usize>, asks: bool, still: bool) -> u64 {
+    fn sift<S: Simd>(&self, simd: S, range: Range<usize>, asks: bool) -> u64 {
         let (all, tight, mut unsure) = (&self.links.all, &self.proxies.tight, 0);
         if !self.proxies.exact {
             return all[range].iter().rev().fold(0, |bits, link| bits << 1 | u64::from(asks | (link.id == NONE)));
@@ -51,7 +51,7 @@ impl<T: Scalar> Step<'_, T> {
         }
         for &Link { slots: [a, b], id, .. } in all[range].iter().rev() {
             let (overlap, apart) = tight[a].compare(simd, &tight[b]);
-            let settled = core::hint::select_unpredictable(id == NONE, apart & still, overlap & !asks);
+            let settled = core::hint::select_unpredictable(id == NONE, apart & self.still, overlap & !asks);
             unsure = unsure << 1 | u64::from(!settled);
         }
         unsure

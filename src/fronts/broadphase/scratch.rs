@@ -1,7 +1,7 @@
 //! The buffers of an update. Nothing in them outlasts it, so a clone starts with its own.
 
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
-use crate::geometry::{Aabb, Bounded, Filter, Pair, Scalar, Tag};
+use crate::geometry::{Pair, Scalar};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::spatial::dynamic_bvh::gather::Finds;
 use crate::spatial::proxy::Proxy;
@@ -12,7 +12,6 @@ use crate::support::simd::{LANES, lanes_at};
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use core::ops::Range;
-use nalgebra::Vector3;
 
 /// What is to become of the links.
 #[derive(Default)]
@@ -23,6 +22,8 @@ pub(super) struct Edits {
     pub dropped: Vec<u32>,
     /// Old links that may have to gain or lose their id, and whether their bodies touch.
     pub doubtful: Vec<(u32, bool)>,
+    /// Old links that the grid has found again.
+    pub kept: Vec<u32>,
 }
 
 impl Edits {
@@ -31,6 +32,7 @@ impl Edits {
         self.apart.clear();
         self.dropped.clear();
         self.doubtful.clear();
+        self.kept.clear();
     }
 
     fn append(&mut self, other: &mut Self) {
@@ -38,6 +40,7 @@ impl Edits {
         self.apart.append(&mut other.apart);
         self.dropped.append(&mut other.dropped);
         self.doubtful.append(&mut other.doubtful);
+        self.kept.append(&mut other.kept);
     }
 }
 
@@ -137,35 +140,10 @@ impl Workers {
     fn bytes(&self) -> usize {
         let bytes = |Worker { edits, finds, found, sorted, .. }: &Worker| {
             let new = buffer::bytes(&edits.touching) + buffer::bytes(&edits.apart);
-            let old = buffer::bytes(&edits.dropped) + buffer::bytes(&edits.doubtful);
+            let old = buffer::bytes(&edits.dropped) + buffer::bytes(&edits.doubtful) + buffer::bytes(&edits.kept);
             new + old + finds[0].bytes() + finds[1].bytes() + found.bytes() + buffer::bytes(sorted)
         };
         bytes(&self.first) + self.others.iter().map(bytes).sum::<usize>()
-    }
-}
-
-/// A fast body, as the grid takes it.
-pub(super) struct FastBody<T> {
-    pub moving: MovingBox<T>,
-    pub tag: Tag,
-    pub slot: u32,
-}
-
-impl<T: Scalar> Bounded<T> for FastBody<T> {
-    fn aabb(&self) -> Aabb<T> {
-        self.moving.aabb
-    }
-
-    fn velocity(&self) -> Vector3<T> {
-        self.moving.velocity.into()
-    }
-
-    fn filter(&self) -> Filter {
-        self.tag.filter
-    }
-
-    fn is_fixed(&self) -> bool {
-        self.tag.fixed
     }
 }
 
@@ -178,7 +156,9 @@ pub(super) struct Scratch<T: Scalar> {
     pub lanes: [Vec<u16>; 2],
     pub seekers: Vec<u32>,
     pub marked_links: BitSet,
-    pub fast: Vec<FastBody<T>>,
+    /// The slots that go through the grid, and their boxes.
+    pub fast: Vec<u32>,
+    pub fast_boxes: Vec<MovingBox<T>>,
     pub grid: SpatialHashGrid<T>,
     pub fast_pairs: Vec<Pair>,
     /// An index in `fast`, and a slot.
@@ -187,8 +167,9 @@ pub(super) struct Scratch<T: Scalar> {
 
 impl<T: Scalar> Default for Scratch<T> {
     fn default() -> Self {
-        let (workers, proxies, leaves, lanes, seekers, marked_links, fast, grid, fast_pairs, near) = Default::default();
-        Self { workers, proxies, leaves, lanes, seekers, marked_links, fast, grid, fast_pairs, near }
+        let (workers, proxies, leaves, lanes, seekers, marked_links, fast, fast_boxes, grid, fast_pairs, near) =
+            Default::default();
+        Self { workers, proxies, leaves, lanes, seekers, marked_links, fast, fast_boxes, grid, fast_pairs, near }
     }
 }
 
@@ -196,7 +177,10 @@ impl<T: Scalar> Scratch<T> {
     pub fn bytes(&self) -> usize {
         let sets: usize = self.leaves.iter().chain([&self.marked_links]).map(BitSet::bytes).sum();
         let slow = buffer::bytes(&self.proxies) + buffer::bytes(&self.seekers) + self.workers.bytes();
-        let fast = buffer::bytes(&self.fast) + buffer::bytes(&self.fast_pairs) + buffer::bytes(&self.near);
+        let fast = buffer::bytes(&self.fast)
+            + buffer::bytes(&self.fast_boxes)
+            + buffer::bytes(&self.fast_pairs)
+            + buffer::bytes(&self.near);
         sets + slow + fast + self.grid.heap_bytes() + self.lanes.iter().map(buffer::bytes).sum::<usize>()
     }
 }

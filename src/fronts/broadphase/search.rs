@@ -60,6 +60,8 @@ pub(super) struct Step<'a, T> {
     pub awake: &'a BitSet,
     pub budget: &'a Budget,
     pub dt: T,
+    /// Whether no body travels.
+    pub still: bool,
 }
 
 impl<T: Scalar> Step<'_, T> {
@@ -71,6 +73,9 @@ impl<T: Scalar> Step<'_, T> {
     #[inline(never)]
     pub fn search_escaped(&self, scratch: &mut Scratch<T>) {
         self.list_seekers(scratch);
+        if self.proxies.pace.rebuilds {
+            return;
+        }
         for half_space in
             self.proxies.half_spaces.iter().filter(|half_space| self.proxies.escaped.contains(half_space.id))
         {
@@ -173,7 +178,7 @@ impl<T: Scalar> Step<'_, T> {
             set_lanes(node.lanes())
                 .fold(0, |mask, lane| mask | u32::from(self.reaches(plane, &node.aabb(lane))) << lane)
         };
-        for tree in &self.proxies.trees[..FAST_TREE] {
+        for tree in self.proxies.slow_trees() {
             let _ = tree.descend(test, &|other| other.allows(tag), &mut |slot| {
                 if self.proxies.tags[slot].allows(tag) {
                     visit(slot);

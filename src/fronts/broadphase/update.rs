@@ -135,25 +135,28 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let Self { bodies, proxies, links, scratch, active, .. } = self;
         active.clone_from(&self.changed);
         active.add_all(&self.moving);
+        let fixed = bodies.table.shared_len();
+        proxies.choose_method(bodies.table.len() - fixed, fixed, self.dt);
         proxies.trees.iter_mut().for_each(|tree| tree.rebuild_if_new(&proxies.tags, &mut scratch.proxies));
         scratch.workers.reset((links.len + bodies.values.end(0) as usize) / 2);
 
         let most_links = self.cap.max(LEAST_CAP).saturating_mul(LINKS_PER_PAIR).min(SHARED as usize - 1);
         let budget = Budget::new(if asks { usize::MAX } else { self.cap }, most_links);
-        let step = Step { proxies, links, awake: active, budget: &budget, dt: self.dt };
+        let still = self.dt == T::NIL || self.moving.is_empty();
+        let step = Step { proxies, links, awake: active, budget: &budget, dt: self.dt, still };
         let too_many = Error::CapExceeded { cap: self.cap };
         step.search_escaped(scratch);
         if budget.is_spent() {
             return Err(too_many);
         }
-        if !proxies.fast.is_empty() {
+        if proxies.pace.rebuilds || !proxies.fast.is_empty() {
             let bounds =
                 |slot| if proxies.exact { proxies.bounds(slot) } else { SweptBounds::of(bodies.get(slot), step.dt) };
             step.search_fast(&bounds, scratch).map_err(|_| too_many.clone())?;
         }
-        // With fat boxes, only a predicate makes a link that is no pair.
-        if proxies.exact || asks || links.len > self.pairs.len() {
-            step.retest(asks, self.dt == T::NIL || self.moving.is_empty(), scratch);
+        // With fat boxes, or links that were all just found, only a predicate makes one that is no pair.
+        if (proxies.exact && !proxies.pace.rebuilds) || asks || links.len > self.pairs.len() {
+            step.retest(asks, scratch);
         }
         let edits = &mut scratch.workers.first.edits;
         for &slot in &self.removed {
@@ -166,7 +169,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
 
     /// Leaves in `doubtful` just the links that gain or lose their id, and in `touching` just new pairs.
     fn decide(&mut self, allow: Predicate<K>) -> Result<()> {
-        let (Edits { touching, apart, dropped, doubtful }, all) =
+        let (Edits { touching, apart, dropped, doubtful, .. }, all) =
             (&mut self.scratch.workers.first.edits, &self.links.all);
         if !doubtful.is_empty() {
             let doomed = &mut self.scratch.marked_links;

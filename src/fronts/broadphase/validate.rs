@@ -41,7 +41,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> Validate for
         assert!(bodies.table.vacancies().all(|slot| links.of(slot).len() == 0), "a vacant slot has a link");
 
         links.validate();
-        let is_current = |slot: u32| proxies.homes[slot] == Home::Slow && !proxies.escaped.contains(slot);
+        let is_current =
+            |slot: u32| !proxies.pace.rebuilds && proxies.homes[slot] == Home::Slow && !proxies.escaped.contains(slot);
         let mut with_id = 0;
         for link in links.all.iter().filter(|link| link.slots[0] != link.slots[1]) {
             let [a, b] = link.slots;

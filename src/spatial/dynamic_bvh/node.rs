@@ -8,9 +8,9 @@ use crate::support::simd::{LANES, first_lanes, prefetch};
 use core::array::from_fn;
 use fearless_simd::prelude::*;
 
-/// What a child's own girth counts for when a box chooses one, beside how much the child would grow.
+/// What a child's own volume counts for when a box chooses one, beside how much the child would grow.
 /// Without it, a child that holds a giant would attract everything. Set by the `recorded` benchmark.
-const GIRTH_WEIGHT: f64 = 0.125;
+const VOLUME_WEIGHT: f64 = 1.0 / 256.0;
 
 /// A lane of a node.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,7 +47,7 @@ pub(crate) struct Node<T> {
     pub mixed: bool,
 }
 
-/// The sum of the sides, which is what the tree keeps small. Unlike an area it is never zero for a
+/// The sum of the sides. Unlike an area it is never zero for a
 /// row of points, and has no square to overflow.
 #[inline(always)]
 pub(super) fn girth<T: Scalar>(aabb: &Aabb<T>) -> T {
@@ -150,22 +150,26 @@ impl<T: Scalar> Node<T> {
         all
     }
 
-    /// The child that takes the box in at the least cost.
+    /// The child whose volume the box would add least to. Sides are measured against this node's girth,
+    /// so no product overflows, and lengthened by the box's own, so none is zero.
     #[inline(always)]
     pub(super) fn best_child<S: Simd>(&self, simd: S, aabb: &Aabb<T>) -> u32 {
         let most = T::Eight::<S>::simd_from(simd, T::LARGEST);
         let mut costs = [most; 2];
+        let scale = T::one() / girth(&self.bounds);
+        let pad = girth(aabb) * scale * T::narrow(0.25) + T::narrow(1e-4);
         for (half, cost) in costs.iter_mut().enumerate() {
-            let (mut own, mut joined) =
-                (T::Eight::<S>::simd_from(simd, T::NIL), T::Eight::<S>::simd_from(simd, T::NIL));
+            let (mut own, mut joined) = ([most; 3], [most; 3]);
             for a in 0..3 {
                 let (low, high) = (self.half(simd, a, half), self.half(simd, a + 3, half));
-                own += high - low;
-                joined += high.max(T::Eight::<S>::simd_from(simd, aabb.max[a]))
+                let around = high.max(T::Eight::<S>::simd_from(simd, aabb.max[a]))
                     - low.min(T::Eight::<S>::simd_from(simd, aabb.min[a]));
+                own[a] = (high - low).abs() * scale + pad;
+                joined[a] = around * scale + pad;
             }
-            // An unused lane costs infinity, and a girth that overflows NaN. Both become `most`.
-            let raw = joined - own * T::narrow(1.0 - GIRTH_WEIGHT);
+            let (own, joined) = (own[0] * own[1] * own[2], joined[0] * joined[1] * joined[2]);
+            // An unused lane costs infinity, and a girth that is zero or overflows NaN. Both become `most`.
+            let raw = (joined - own * T::narrow(1.0 - VOLUME_WEIGHT)).abs();
             *cost = raw.simd_lt(most).select(raw, most);
         }
         let least = T::Eight::<S>::simd_from(simd, costs[0].min(costs[1]).reduce_min());
