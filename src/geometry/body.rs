@@ -349,6 +349,16 @@ impl<T: Scalar> RigidBody<T> {
         matches!(self.shape, Shape::HalfSpace { .. })
     }
 
+    /// Whether both have one filter, and are alike in being fixed and in being sensors.
+    #[inline(always)]
+    pub(crate) fn has_role_of(&self, other: &Self) -> bool {
+        let flags = (self.is_fixed() != other.is_fixed()) | (self.sensor != other.sensor) | (self.owned != other.owned);
+        (self.layers ^ other.layers)
+            | (self.meets ^ other.meets)
+            | u64::from((self.owner ^ other.owner) | u32::from(flags))
+            == 0
+    }
+
     /// Starts loading what a sphere's test reads.
     #[inline(always)]
     pub(crate) fn prefetch(&self) {

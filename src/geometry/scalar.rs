@@ -32,8 +32,7 @@ pub(crate) mod sealed {
 
         fn widen(self) -> f64;
         fn narrow(x: f64) -> Self;
-        /// The square root, correctly rounded with or without `std`.
-        fn root(self) -> Self;
+
         fn bits(self) -> u64;
         fn low_bits(self) -> u32;
         /// The integer in a sum with `ROUNDER`.
@@ -72,11 +71,7 @@ pub(crate) mod sealed {
                     x as $float
                 }
                 #[inline(always)]
-                fn root(self) -> Self {
-                    // Rounding twice does no harm to a root, and the compiler knows it.
-                    crate::support::math::sqrt(self as f64) as $float
-                }
-                #[inline(always)]
+
                 fn bits(self) -> u64 {
                     self.to_bits().into()
                 }

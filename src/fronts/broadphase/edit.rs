@@ -7,7 +7,7 @@ use super::proxies::Proxies;
 use crate::error::{BodyName, Result, check_count};
 use crate::geometry::{Aabb, Bounded, Scalar, Tag, check_body, is_valid};
 use crate::support::arena::{NONE, SHARED};
-use crate::support::simd;
+use crate::support::simd::{self, baseline};
 use core::fmt::Debug;
 use core::hash::Hash;
 
@@ -71,13 +71,24 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     #[inline(always)]
     fn nudge(&mut self, slot: u32, body: &B) -> bool {
         let Some(Some(old)) = self.bodies.values.own().get(slot as usize) else { return false };
+        if let (Some(old), Some(new), false) = (old.as_rigid_body(), body.as_rigid_body(), self.proxies.exact) {
+            let Some(moving) = baseline!(simd => self.proxies.holds_roughly(simd, slot, new, self.dt)) else {
+                return false;
+            };
+            let nudged = old.has_role_of(new) && moving == self.moving.contains(slot);
+            if nudged && (moving || differ(old, new)) {
+                self.changed.insert(slot);
+            }
+            return nudged;
+        }
         let moving = moves(body, self.longest_dt);
         // A fat box holds no bad box, so a body that is only a box needs no other check.
         let is_plain = body.as_rigid_body().is_none() && !moving && body.margin() == T::NIL;
         let nudged = (is_plain || is_valid(body))
+            && (self.proxies.exact || body.as_rigid_body().is_none())
             && moving == moves(old, self.longest_dt)
             && (Tag::of(old), old.is_sensor()) == (Tag::of(body), body.is_sensor())
-            && self.proxies.nudge(slot, &Footprint::of(body, moving, self.dt, !self.proxies.exact), moving);
+            && self.proxies.nudge(slot, &Footprint::of(body, moving, self.dt, false), moving);
         if nudged && (moving || differ(old, body)) {
             self.changed.insert(slot);
         }

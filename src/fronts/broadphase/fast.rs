@@ -82,13 +82,12 @@ impl<T: Scalar> Step<'_, T> {
         });
         workers.share(threads, fast_pairs.len(), &|worker, range| self.look_up(&fast_pairs[range], &mut worker.edits));
 
-        let tasks = if proxies.slow_trees().iter().any(|tree| tree.root().is_some()) {
-            fast.len().div_ceil(BODIES_PER_TASK)
-        } else {
-            0
-        };
+        let roots = proxies.slow_trees().iter().filter_map(|tree| tree.root());
+        let around = roots.map(|root| root.bounds).reduce(|a, b| a.union(&b));
+        let tasks = around.map_or(0, |_| fast.len().div_ceil(BODIES_PER_TASK));
+        let is_near = |&at: &usize| !self.still || around.is_some_and(|around| around.overlaps(&fast_boxes[at].aabb));
         collect(Threads::for_work(PATH_COST * fast.len()), tasks, self.budget.most_links, near, &|task, sink| {
-            let mut range = task * BODIES_PER_TASK..fast.len().min((task + 1) * BODIES_PER_TASK);
+            let mut range = (task * BODIES_PER_TASK..fast.len().min((task + 1) * BODIES_PER_TASK)).filter(is_near);
             batched([0; 2], sink, |emit| {
                 range.try_for_each(|at| self.follow(&mover(at), &mut |slot| emit([at as u32, slot])))
             })
@@ -123,13 +122,13 @@ impl<T: Scalar> Step<'_, T> {
     ) {
         let proxies = self.proxies;
         fast.clear();
-        fast_boxes.clear();
         if proxies.pace.rebuilds {
             buffer::reserve(fast, proxies.homes.own().len());
             fast.extend((0..).zip(proxies.homes.own()).filter(|(_, home)| **home == Home::Slow).map(|(slot, _)| slot));
             buffer::resize(fast_boxes, fast.len(), MovingBox::still(Aabb::empty()));
             Threads::for_work(fast.len()).fill(fast_boxes, |at| proxies.moving_box(fast[at]));
         }
+        fast_boxes.truncate(fast.len());
         for slot in proxies.fast.iter() {
             if let SweptBounds::Box(moving) = bounds(slot) {
                 fast.push(slot);

@@ -4,7 +4,7 @@
 //! The constants trade escapes against candidates, and were set by the `recorded` benchmark.
 
 use super::footprint::THINNEST;
-use crate::geometry::{Aabb, Scalar};
+use crate::geometry::{Aabb, Lanes, Scalar, aabb_of};
 use crate::support::math::{max, min};
 use crate::support::simd::baseline;
 use core::array::from_fn;
@@ -79,28 +79,31 @@ impl<T: Scalar> FatBox<T> {
     /// Around a body that has just moved by `last_move`. A `loose` one may be any distance from it.
     #[inline]
     pub fn around(aabb: &Aabb<T>, last_move: [T; 3], loose: bool) -> Self {
-        let looseness = T::narrow(if loose { LOOSENESS } else { 1.0 });
-        let sides: [T; 3] = from_fn(|a| min(aabb.max[a] - aabb.min[a], T::LARGEST));
-        let longest = max(max(sides[0], sides[1]), sides[2]);
+        baseline!(simd => Self::around_with(simd, aabb, last_move, loose))
+    }
+
+    #[inline(always)]
+    fn around_with<S: Simd>(simd: S, aabb: &Aabb<T>, [x, y, z]: [T; 3], loose: bool) -> Self {
+        let splat = |x: T| T::Four::<S>::simd_from(simd, x);
+        let (looseness, zero, largest) =
+            (T::narrow(if loose { LOOSENESS } else { 1.0 }), splat(T::NIL), splat(T::LARGEST));
+        let (low, high) = Corners::of(aabb).load(simd);
+        let sides = (high - low).min(largest);
         // A flat body takes its skin from its other sides.
-        let shortest = sides.iter().fold(longest, |least, &side| if side > T::NIL { min(side, least) } else { least });
+        let longest = sides.reduce_max();
+        let shortest = sides.simd_gt(zero).select(sides, splat(longest)).reduce_min();
         let size = max(shortest, longest * T::narrow(THINNEST));
-        let (most_skin, most_ahead, mut fat) =
-            (size * T::narrow(SKIN), size * (T::narrow(MOST_AHEAD) * looseness), *aabb);
         // Room that the next move would use up at once only makes candidates.
-        let distance = last_move[0].abs() + last_move[1].abs() + last_move[2].abs();
+        let (distance, most_ahead) = (x.abs() + y.abs() + z.abs(), size * (T::narrow(MOST_AHEAD) * looseness));
         let moves = min(most_ahead / distance, T::narrow(MOVES_AHEAD) * looseness);
-        let (last_move, moves) = if distance <= most_ahead { (last_move, moves) } else { ([T::NIL; 3], T::NIL) };
-        for a in 0..3 {
-            // A thin body gets more skin than its thickness gives only once it is seen to need it.
-            let ahead = last_move[a] * moves;
-            let skin = max(min(sides[a], shortest) * T::narrow(SKIN), min(ahead.abs(), most_skin));
-            // What it leaves behind needs less.
-            let drift = min(max(ahead, -skin), skin) * T::narrow(0.5);
-            fat.min[a] = max(aabb.min[a] - (skin - drift - min(ahead, T::NIL)), -T::LARGEST);
-            fat.max[a] = min(aabb.max[a] + (skin + drift + max(ahead, T::NIL)), T::LARGEST);
-        }
-        let mut fat = Self::new(&fat);
+        let ahead = if distance <= most_ahead { T::Four::<S>::from_slice(simd, &[x, y, z, z]) * moves } else { zero };
+        // A thin body gets more skin than its thickness gives only once it is seen to need it.
+        let skin = (sides.min(splat(shortest)) * T::narrow(SKIN)).max(ahead.abs().min(splat(size * T::narrow(SKIN))));
+        // What it leaves behind needs less.
+        let drift = ahead.max(-skin).min(skin) * T::narrow(0.5);
+        let low = (low - (skin - drift - ahead.min(zero))).max(-largest);
+        let high = (high + (skin + drift + ahead.max(zero))).min(largest);
+        let mut fat = Self::new(&aabb_of::<S, T>([low, high]));
         if loose {
             fat.0.min[3] = T::LARGEST;
         }
@@ -115,12 +118,12 @@ impl<T: Scalar> FatBox<T> {
     /// Whether it contains the box and isn't far larger. It holds no box that is inverted or not finite.
     #[inline(always)]
     pub fn holds(&self, aabb: &Aabb<T>) -> bool {
-        baseline!(simd => self.holds_with(simd, &Corners::of(aabb)))
+        baseline!(simd => self.holds_lanes(simd, Corners::of(aabb).load(simd).into()))
     }
 
     #[inline(always)]
-    fn holds_with<S: Simd>(&self, simd: S, inner: &Corners<T>) -> bool {
-        let ((floor, ceiling), (low, high)) = (self.0.load(simd), inner.load(simd));
+    pub fn holds_lanes<S: Simd>(&self, simd: S, [low, high]: Lanes<S, T>) -> bool {
+        let (floor, ceiling) = self.0.load(simd);
         let least = ceiling - floor - T::Four::<S>::simd_from(simd, self.0.min[3]);
         let fits = floor.simd_le(low) & low.simd_le(high) & high.simd_le(ceiling) & least.simd_le(high - low);
         fits.to_bitmask() & 7 == 7

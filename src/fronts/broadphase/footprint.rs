@@ -1,6 +1,6 @@
 //! What the rest of the broadphase needs to know of a body, whatever its type.
 
-use crate::geometry::{Aabb, Bounded, Scalar, Shape, rough_aabb};
+use crate::geometry::{Aabb, Bounded, RigidBody, RoughBounds, Scalar, Shape, aabb_of};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::spatial::scene::frame::Frame;
@@ -78,11 +78,12 @@ impl<T: Scalar> Footprint<T> {
         if let Some(plane) = MovingPlane::of(body, Some(dt)) {
             return Self::Plane(plane);
         }
-        let aabb = match body.as_rigid_body() {
-            Some(rigid) if rough => rough_aabb(rigid, dt),
-            _ if moves => body.aabb_during(dt),
-            _ => body.aabb(),
-        };
+        if let Some(rigid) = body.as_rigid_body().filter(|_| rough)
+            && let Some([aabb, swept]) = baseline!(simd => rough_boxes(simd, rigid, dt))
+        {
+            return Self::Box { moving: MovingBox { aabb, velocity: rigid.velocity().into() }, swept };
+        }
+        let aabb = if moves { body.aabb_during(dt) } else { body.aabb() };
         let moving = MovingBox::with_margin(aabb, body);
         if !moves {
             return Self::Box { moving, swept: moving.aabb };
@@ -94,6 +95,12 @@ impl<T: Scalar> Footprint<T> {
             Self::Wild(body.aabb())
         }
     }
+}
+
+#[inline(always)]
+fn rough_boxes<S: Simd, T: Scalar>(simd: S, body: &RigidBody<T>, dt: T) -> Option<[Aabb<T>; 2]> {
+    let RoughBounds { during, swept, .. } = RoughBounds::of(simd, body, dt)?;
+    Some([aabb_of::<S, T>(during), aabb_of::<S, T>(swept)])
 }
 
 pub(super) fn is_fast<T: Scalar>(moving: &MovingBox<T>, dt: T) -> bool {

@@ -3,7 +3,7 @@
 use super::fat_box::{Corners, FatBox};
 use super::footprint::{Footprint, is_fast};
 use super::pace::Pace;
-use crate::geometry::{Aabb, Scalar, Tag};
+use crate::geometry::{Aabb, RigidBody, RoughBounds, Scalar, Tag};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::narrow_phase::swept_bounds::SweptBounds;
@@ -15,6 +15,7 @@ use crate::support::bit_set::BitSet;
 use crate::support::buffer;
 use alloc::vec::Vec;
 use core::array::from_fn;
+use fearless_simd::Simd;
 
 /// The trees of fat boxes, by the part that their slots are in, come before this one.
 pub(super) const FAST_TREE: usize = 2;
@@ -105,6 +106,13 @@ impl<T: Scalar> Proxies<T> {
             }
         }
         true
+    }
+
+    /// If the body is good and within the fat box of a slot that isn't shared, whether it moves.
+    #[inline(always)]
+    pub fn holds_roughly<S: Simd>(&self, simd: S, slot: u32, body: &RigidBody<T>, dt: T) -> Option<bool> {
+        let (fat, rough) = (self.fat.own().get(slot as usize)?, RoughBounds::of(simd, body, dt)?);
+        fat.holds_lanes(simd, rough.swept).then_some(rough.moves)
     }
 
     /// Files a body. `last_move` is how far it has just moved, if it was here before.
