@@ -103,7 +103,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             self.replace(slot, body);
         } else {
             check_count(self.len() + self.removed.len() + 1)?;
-            let slot = self.bodies.table.allocate(self.base_for(&body));
+            let slot = self.bodies.table.allocate(Self::base_for(&body));
             self.sensors.count(slot, false, body.is_sensor());
             self.bodies.occupy(slot, key, Some(body));
             self.proxies.make_room(slot);
@@ -136,15 +136,16 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         self.file(slot, Some(last_move));
     }
 
-    /// Where the part of the slots that is for such a body starts.
+    /// Where the part of the slots that is for such a body starts. It doesn't depend on the steps
+    /// so far, as a refused one must not move a body to another slot.
     #[inline]
-    fn base_for(&self, body: &B) -> u32 {
-        if body.is_fixed() && !moves(body, self.longest_dt) { SHARED } else { 0 }
+    pub(super) fn base_for(body: &B) -> u32 {
+        if body.is_fixed() && !moves(body, T::one()) { SHARED } else { 0 }
     }
 
     /// Brings the body's proxy up to date, and gives its slot, which may be a new one.
     pub(super) fn file(&mut self, mut slot: u32, mut last_move: Option<[T; 3]>) -> u32 {
-        let base = self.base_for(self.bodies.get(slot));
+        let base = Self::base_for(self.bodies.get(slot));
         if slot & SHARED != base {
             (slot, last_move) = (self.relocate(slot, base), None);
         }

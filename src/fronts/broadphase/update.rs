@@ -79,18 +79,21 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         self.decide(allow)
     }
 
-    /// Wakes the bodies whose box grows in one of the two times but not in the other.
+    /// Finds the bodies whose box grows in one of the two times but not in the other. `set_dt` files
+    /// those that start to move, so going back to the shorter time undoes it all.
     #[cold]
     fn set_longest_dt(&mut self, longest_dt: T) {
-        if core::mem::replace(&mut self.longest_dt, longest_dt) == longest_dt {
+        let before = core::mem::replace(&mut self.longest_dt, longest_dt);
+        if before == longest_dt {
             return;
         }
         for slot in self.bodies.values.indices() {
             let grows = self.bodies.values[slot].as_ref().is_some_and(|body| moves(body, self.longest_dt));
-            if grows != self.moving.contains(slot) {
+            if !grows && self.moving.contains(slot) && longest_dt > before {
                 self.changed.insert(slot);
                 self.file(slot, None);
             }
+            self.moving.set(slot, grows);
         }
     }
 

@@ -25,7 +25,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> Validate for
         for (slot, body) in bodies.iter() {
             let (home, moving) = (proxies.homes[slot], moves(body, self.longest_dt));
             assert!(bodies.find(bodies.keys[slot]) == Some(slot) && proxies.tags[slot] == Tag::of(body));
-            assert!(self.moving.contains(slot) == moving && (slot >= SHARED) == (body.is_fixed() && !moving));
+            assert!(self.moving.contains(slot) == moving && slot & SHARED == Self::base_for(body));
             assert_eq!(proxies.fast.contains(slot), !home.keeps_links());
             if let (Footprint::Box { swept, .. }, Some(fat)) =
                 (Footprint::of(body, moving, self.dt, false), self.fat_box_at(slot))
