@@ -164,12 +164,24 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     }
 
     /// Files a body that has no proxy, in this fat box if that holds it.
-    pub(super) fn refile(&mut self, slot: u32, fat: Option<Aabb<T>>) {
+    pub(super) fn refile(&mut self, slot: u32, fat: Option<Aabb<T>>) -> u32 {
         if let Some(fat) = fat.filter(Aabb::is_valid) {
             self.proxies.tags[slot] = Tag::of(self.bodies.get(slot));
             self.proxies.give_fat_box(slot, FatBox::new(&fat));
         }
-        self.file(slot, None);
+        self.file(slot, None)
+    }
+
+    /// Like `refile`, keeping any fat box that contains the body. `holds` would be too strict: one
+    /// that was just made for a flat body, or for one far out, may fail it.
+    #[cfg(feature = "serde")]
+    pub(super) fn refile_as_saved(&mut self, slot: u32, fat: Option<Aabb<T>>) {
+        let slot = self.refile(slot, fat);
+        let Some(fat) = fat.filter(|fat| fat.is_valid() && self.fat_box_at(slot) != Some(*fat)) else { return };
+        let footprint = Footprint::of(self.bodies.get(slot), self.moving.contains(slot), self.dt, !self.proxies.exact);
+        if matches!(footprint, Footprint::Box { swept, .. } if fat.contains(&swept)) {
+            self.proxies.give_fat_box(slot, FatBox::new(&fat));
+        }
     }
 
     /// Moves a body that has become fixed, or stopped being so, to the other part, with its pairs.

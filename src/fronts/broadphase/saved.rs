@@ -146,7 +146,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             *world.sensors.watch(watch.id) = watch;
         }
         world.sensors.unread = saved.unread;
-        unfiled.into_iter().for_each(|(slot, fat_box)| world.refile(slot, fat_box));
+        unfiled.into_iter().for_each(|(slot, fat_box)| world.refile_as_saved(slot, fat_box));
         Ok(world)
     }
 }

@@ -57,9 +57,11 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let (last_dt, longest_dt) = (self.dt, self.longest_dt);
         self.outgrown.clear();
         if let Err(error) = self.prepare(dt, allow) {
-            let outgrown = core::mem::take(&mut self.outgrown);
             self.set_dt(last_dt);
-            outgrown.into_iter().for_each(|(slot, fat)| self.give_back(slot, fat));
+            // Going back can give up a fat box too. Each body's oldest is given back last.
+            while let Some((slot, fat)) = self.outgrown.pop() {
+                self.give_back(slot, fat);
+            }
             self.set_longest_dt(longest_dt);
             return Err(error);
         }
