@@ -97,6 +97,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let checked = check_step(dt).and(check_step(longest_dt)).and(check_count(saved.bodies.len() / 2));
         checked.map_err(|error| error.to_string())?;
         require(dt <= longest_dt && first_fixed as usize <= saved.bodies.len(), "the world's settings don't agree")?;
+        // Fixed bodies never pair, and a free link names the first slot of the others.
+        require(first_fixed > 0 || saved.pairs.is_empty(), "the world's settings don't agree")?;
         require(lists_the_gaps(&saved.gaps, &saved.bodies), "the gaps are not those between the bodies")?;
         require(lists_the_gaps(&saved.free_ids, &saved.pairs), "the free ids are not those that no pair has")?;
         let has_key: Vec<_> = saved.bodies.iter().map(Option::is_some).collect();
