@@ -81,7 +81,8 @@ impl<T: Scalar> DynamicBvh<T> {
         now.len = 0;
         for (seeker, (aabb, tag)) in (0..).zip(boxes.iter().zip(tags)) {
             (now.ids[now.len], now.seekers[now.len]) = (self.root, seeker);
-            now.len += usize::from(root.tag.allows(tag) & root.bounds.overlaps(aabb));
+            let meets = root.tag.allows(tag) && (!root.mixed || self.census.any(|class| class.allows(tag)));
+            now.len += usize::from(meets & root.bounds.overlaps(aabb));
         }
         let mut opened = 0;
         for height in (0..=root.height).rev() {

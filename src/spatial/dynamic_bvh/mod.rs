@@ -5,6 +5,7 @@
 //! ever waits for a rebuild.
 
 mod build;
+mod census;
 pub(crate) mod gather;
 pub(crate) mod node;
 pub(crate) mod search;

@@ -26,7 +26,8 @@ impl<T: Scalar> DynamicBvh<T> {
     /// Visits the members that `test` leads to, which gives the lanes of a node to follow.
     #[inline(always)]
     pub fn descend(&self, test: impl Fn(&Node<T>) -> u32, wanted: Wanted, visit: Visit) -> ControlFlow<()> {
-        let Some(root) = self.root().filter(|root| wanted(&root.tag)) else { return Continue(()) };
+        let is_wanted = |root: &&Node<T>| wanted(&root.tag) && (!root.mixed || self.census.any(wanted));
+        let Some(root) = self.root().filter(is_wanted) else { return Continue(()) };
         let mut stack = SmallVec::<[u32; 256]>::new();
         stack.push(self.root);
         while let Some(node) = stack.pop() {

@@ -1,5 +1,6 @@
 //! The tree, and its edits.
 
+use super::census::Census;
 use super::node::{Entry, Node, Place, girth};
 use super::split::{ENTRIES, split};
 use crate::geometry::{Aabb, Scalar, Tag};
@@ -35,16 +36,17 @@ pub(crate) struct DynamicBvh<T> {
     /// The ids that `tidy` is to insert afresh, and the moves since the last was chosen.
     strays: Vec<u32>,
     moves: u32,
+    pub(super) census: Census,
 }
 
-clone_by_field!([T: Clone] DynamicBvh<T>: nodes, places, root, free, base, len, settled, strays, moves);
+clone_by_field!([T: Clone] DynamicBvh<T>: nodes, places, root, free, base, len, settled, strays, moves, census);
 
 const NOWHERE: Place = Place { node: NONE, lane: 0 };
 
 impl<T: Scalar> DynamicBvh<T> {
     pub fn new(base: u32) -> Self {
-        let (nodes, places, strays) = Default::default();
-        Self { nodes, places, root: NONE, free: NONE, base, len: 0, settled: 0, strays, moves: 0 }
+        let (nodes, places, strays, census) = Default::default();
+        Self { nodes, places, root: NONE, free: NONE, base, len: 0, settled: 0, strays, moves: 0, census }
     }
 
     #[inline(always)]
@@ -74,6 +76,7 @@ impl<T: Scalar> DynamicBvh<T> {
         debug_assert!(aabb.is_valid(), "{aabb:?}");
         self.places.extend_to(id, || NOWHERE);
         self.len += 1;
+        self.census.add(&tags[id]);
         if self.root == NONE {
             self.root = self.allocate(0);
             self.nodes[self.root].tag = tags[id];
@@ -85,6 +88,7 @@ impl<T: Scalar> DynamicBvh<T> {
     pub fn remove(&mut self, id: u32, tags: &Tags) {
         let place = core::mem::replace(&mut self.places[id], NOWHERE);
         self.len -= 1;
+        self.census.remove(&tags[id]);
         self.settled = self.settled.min(self.len);
         self.detach(place, tags);
     }
@@ -101,6 +105,7 @@ impl<T: Scalar> DynamicBvh<T> {
         if girth(&leaf.bounds.union(aabb)) > girth(&leaf.bounds) * T::narrow(MOST_STRETCH) {
             self.detach(place, tags);
             self.len -= 1;
+            self.census.remove(&tags[id]);
             return self.insert(id, aabb, tags);
         }
         leaf.set_aabb(place.lane, aabb);
