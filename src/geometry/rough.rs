@@ -92,7 +92,9 @@ impl<S: Simd, T: Scalar> RoughBounds<S, T> {
         let chord = (turn_squared * sum::<S, T>(simd, arm * arm)).sqrt();
         let (size, margin) = (sum::<S, T>(simd, arm.abs()) + radius, T::Four::<S>::simd_from(simd, body.margin()));
         let slack = size * (skew * splat(8.0) + splat(96.0 * eps + 1e-10)) + (centre.abs() + margin) * splat(4.0 * eps);
-        let half = core + chord + (radius + margin + slack);
+        // The exact box measures the shape where it stands, so one axis's rounding reaches the others.
+        let far = sum::<S, T>(simd, centre.abs()) * splat(8.0 * f64::EPSILON);
+        let half = core + (radius + margin + (slack + far)) + chord;
         let (during, travel) = ([centre - half, centre + half], velocity * step * splat(1.0 + 64.0 * eps));
 
         let rest = T::Four::<S>::from_slice(simd, &[body.mass(), body.restitution(), body.margin(), body.margin()]);
