@@ -68,7 +68,7 @@ pub struct BroadPhase<K, T: Scalar, B = RigidBody<T>> {
     pub(super) scratch: Scratch<T>,
     /// What `awake` will be if the update succeeds.
     pub(super) active: BitSet,
-    /// Keys with the link of a new pair, or with the id of an ended one.
+    /// The keys of the pairs that begin and that end, to be sorted.
     pub(super) beginning: Vec<((K, K), u32)>,
     pub(super) ending: Vec<((K, K), u32)>,
     /// The fat boxes that bodies had before this update's `dt`.

@@ -5,11 +5,12 @@
 //! | bodies | `key_table`, `bodies`, `edit` | the caller's keys and values, by slot |
 //! | proxies | `footprint`, `fat_box`, `proxies` | a fat box for each slot, in a tree |
 //! | candidates | `links`, `search`, `fast`, `retest`, `pace` | a link for each two fat boxes that overlap |
-//! | pairs | `pairs`, `update` | the links that have an id |
+//! | pairs | `pairs`, `update`, `commit` | the links that have an id |
 //! | events | `events`, `sensors` | what the pairs do during the step |
 
 mod bodies;
 pub(crate) mod broad_phase;
+mod commit;
 mod edit;
 mod events;
 mod fast;

@@ -168,6 +168,8 @@ impl<T: Scalar> Proxies<T> {
         }
         self.take(slot);
         self.trees[tree].insert(slot, aabb, &self.tags);
+        // Queries may come before the update does.
+        self.trees[tree].rebuild_if_new(2, &self.tags);
         self.homes[slot] = home;
         self.fast.set(slot, home == Home::Fast);
     }

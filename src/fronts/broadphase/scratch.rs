@@ -4,7 +4,7 @@ use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Pair, Scalar};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::spatial::dynamic_bvh::gather::Finds;
-use crate::spatial::proxy::Proxy;
+
 use crate::support::arena::NONE;
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
@@ -149,7 +149,8 @@ impl Workers {
 
 pub(super) struct Scratch<T: Scalar> {
     pub workers: Workers,
-    pub proxies: Vec<Proxy<T>>,
+    /// The links that were made for new pairs.
+    pub new_links: Vec<u32>,
     /// For each tree, the leaves in which a body has shifted.
     pub leaves: [BitSet; 3],
     /// By leaf, the lanes that escaped. All zero between uses.
@@ -167,16 +168,16 @@ pub(super) struct Scratch<T: Scalar> {
 
 impl<T: Scalar> Default for Scratch<T> {
     fn default() -> Self {
-        let (workers, proxies, leaves, lanes, seekers, marked_links, fast, fast_boxes, grid, fast_pairs, near) =
+        let (workers, new_links, leaves, lanes, seekers, marked_links, fast, fast_boxes, grid, fast_pairs, near) =
             Default::default();
-        Self { workers, proxies, leaves, lanes, seekers, marked_links, fast, fast_boxes, grid, fast_pairs, near }
+        Self { workers, new_links, leaves, lanes, seekers, marked_links, fast, fast_boxes, grid, fast_pairs, near }
     }
 }
 
 impl<T: Scalar> Scratch<T> {
     pub fn bytes(&self) -> usize {
         let sets: usize = self.leaves.iter().chain([&self.marked_links]).map(BitSet::bytes).sum();
-        let slow = buffer::bytes(&self.proxies) + buffer::bytes(&self.seekers) + self.workers.bytes();
+        let slow = buffer::bytes(&self.new_links) + buffer::bytes(&self.seekers) + self.workers.bytes();
         let fast = buffer::bytes(&self.fast)
             + buffer::bytes(&self.fast_boxes)
             + buffer::bytes(&self.fast_pairs)

@@ -1,10 +1,9 @@
-//! One step: find which links change, decide which are pairs, and only then commit.
+//! One step: find which links change, decide which are pairs, and only then commit them.
 
-use super::bodies::Bodies;
 use super::broad_phase::BroadPhase;
 use super::fat_box::FatBox;
 use super::footprint::moves;
-use super::links::{Link, Links};
+use super::links::Link;
 use super::proxies::Home;
 use super::scratch::Edits;
 use super::search::{Budget, Step};
@@ -15,9 +14,7 @@ use crate::support::arena::{NONE, SHARED};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
 use crate::support::math::min;
-use crate::support::simd::prefetch;
-use crate::support::threads::Threads;
-use alloc::vec::Vec;
+
 use core::fmt::Debug;
 use core::hash::Hash;
 
@@ -25,8 +22,6 @@ use core::hash::Hash;
 /// which for this counts as no less than the second number.
 const LINKS_PER_PAIR: usize = 4;
 const LEAST_CAP: usize = 1 << 23;
-/// How many links ahead memory is fetched.
-const AHEAD: usize = 4;
 
 type Predicate<'a, K> = Option<&'a mut dyn FnMut(K, K) -> bool>;
 
@@ -142,7 +137,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         active.add_all(&self.moving);
         let fixed = bodies.table.shared_len();
         proxies.choose_method(bodies.table.len() - fixed, fixed, self.dt);
-        proxies.trees.iter_mut().for_each(|tree| tree.rebuild_if_new(&proxies.tags, &mut scratch.proxies));
+        proxies.trees.iter_mut().for_each(|tree| tree.rebuild_if_new(4, &proxies.tags));
         scratch.workers.reset((links.len + bodies.values.end(0) as usize) / 2);
 
         let most_links = self.cap.max(LEAST_CAP).saturating_mul(LINKS_PER_PAIR).min(SHARED as usize - 1);
@@ -201,96 +196,5 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let old = dropped.iter().chain(doubtful.iter().map(|(link, _)| link));
         let lost = old.filter(|&&link| all[link as usize].id != NONE).count();
         if self.pairs.len() + gained - lost > self.cap { Err(Error::CapExceeded { cap: self.cap }) } else { Ok(()) }
-    }
-
-    fn commit(&mut self) {
-        let Self { bodies, proxies, links, pairs, scratch, beginning, ending, began, ended, .. } = self;
-        let (edits, leaves) = (&scratch.workers.first.edits, &scratch.leaves);
-        let tidy =
-            || proxies.trees.iter_mut().zip(leaves).for_each(|(tree, leaves)| tree.tidy(leaves.iter(), &proxies.tags));
-        // Keys may be bound to this thread, and the trees have none.
-        Threads::for_work(40 * scratch.seekers.len()).beside(tidy, || {
-            beginning.clear();
-            ending.clear();
-            let room = edits.dropped.capacity() / 2;
-            buffer::reserve(beginning, room);
-            buffer::reserve(ending, room);
-            apply(links, edits, bodies, beginning, ending);
-            // Ids are given and taken back in order of key, so they don't depend on how pairs were found.
-            beginning.sort_unstable_by_key(|&(keys, _)| keys);
-            ending.sort_unstable_by_key(|&(keys, _)| keys);
-            began.clear(beginning.capacity());
-            ended.clear(ending.capacity());
-            for (at, &(keys, link)) in beginning.iter().enumerate() {
-                beginning.get(at + 2 * AHEAD).inspect(|ahead| prefetch(&links.all[ahead.1 as usize]));
-                let link = &mut links.all[link as usize];
-                link.id = pairs.insert(link.slots);
-                began.push(keys, link.id);
-            }
-            for &(keys, id) in ending.iter() {
-                pairs.remove(id);
-                ended.push(keys, id);
-            }
-        });
-        self.effort = (scratch.seekers.len(), scratch.workers.first.nodes_opened);
-        self.removed.sort_unstable();
-        self.removed.drain(..).for_each(|slot| bodies.table.release(slot));
-        let slots = bodies.values.end(0);
-        links.keep_headroom(slots as usize);
-        pairs.keep_headroom(links.len);
-        scratch.marked_links.reserve([links.all.capacity() as u32, 0]);
-        core::mem::swap(&mut self.awake, &mut self.active);
-        proxies.escaped.clear();
-        self.changed.clear();
-        for set in [&mut proxies.escaped, &mut self.changed, &mut self.active] {
-            set.reserve([slots, 0]);
-        }
-        self.follow_sensors();
-    }
-}
-
-/// Edits the links, and lists the keys and link of each new pair, and the keys and id of each old one.
-#[inline(never)]
-fn apply<K: Copy + Ord + Hash, B>(
-    links: &mut Links,
-    edits: &Edits,
-    bodies: &Bodies<K, B>,
-    beginning: &mut Vec<((K, K), u32)>,
-    ending: &mut Vec<((K, K), u32)>,
-) {
-    let keys_of = |[a, b]: [u32; 2]| (bodies.keys[a], bodies.keys[b]);
-    for (at, &(link, touch)) in edits.doubtful.iter().enumerate() {
-        edits.doubtful.get(at + 2 * AHEAD).inspect(|ahead| prefetch(&links.all[ahead.0 as usize]));
-        let Link { slots, id, .. } = &mut links.all[link as usize];
-        let (list, number) = if touch { (&mut *beginning, link) } else { (&mut *ending, *id) };
-        list.push((keys_of(*slots), number));
-        *id = NONE;
-    }
-    for (at, &link) in edits.dropped.iter().enumerate() {
-        // A removal follows a chain of three loads, and each is started a few removals earlier than the next.
-        if let Some(&far) = edits.dropped.get(at + 3 * AHEAD) {
-            prefetch(&links.all[far as usize]);
-            let slots = |ahead: usize| links.all[edits.dropped[at + ahead] as usize].slots;
-            slots(2 * AHEAD).into_iter().for_each(|slot| links.prefetch_head(slot));
-            slots(AHEAD).into_iter().for_each(|slot| links.prefetch_list(slot));
-        }
-        let Link { slots, id, .. } = links.all[link as usize];
-        if id != NONE {
-            ending.push((keys_of(slots), id));
-        }
-        links.remove(link);
-    }
-    for (new, is_pair) in [(&edits.touching, true), (&edits.apart, false)] {
-        for (at, &slots) in new.iter().enumerate() {
-            if let Some(far) = new.get(at + 2 * AHEAD) {
-                far.iter().for_each(|&slot| links.prefetch_head(slot));
-                new[at + AHEAD].into_iter().for_each(|slot| links.prefetch_list(slot));
-            }
-            let (slots, keys) = bodies.in_order(slots);
-            let link = links.add(slots);
-            if is_pair {
-                beginning.push((keys, link));
-            }
-        }
     }
 }

@@ -8,16 +8,19 @@ use crate::spatial::bvh::split::{self, INSIDE_LEAF};
 use crate::spatial::proxy::Proxy;
 use crate::support::arena::NONE;
 use crate::support::buffer;
+use crate::support::threshold::threshold;
 use alloc::vec::Vec;
 use core::ops::Range;
 
 impl<T: Scalar> DynamicBvh<T> {
-    /// Rebuilds it if most members have come since the last `tidy`, so that the cost is in
-    /// proportion to those edits.
+    /// Rebuilds it if one member in `share` has come since the last `tidy` or rebuild, so that the cost
+    /// is in proportion to those edits.
     #[inline]
-    pub fn rebuild_if_new(&mut self, tags: &Tags, scratch: &mut Vec<Proxy<T>>) {
-        if self.len > 2 * self.settled + FAN_OUT {
-            self.rebuild(tags, scratch);
+    pub fn rebuild_if_new(&mut self, share: usize, tags: &Tags) {
+        if share * (self.len - self.settled) > self.len + threshold(256, 4) {
+            let mut scratch = core::mem::take(&mut self.scratch);
+            self.rebuild(tags, &mut scratch);
+            self.scratch = scratch;
         }
     }
 

@@ -4,6 +4,7 @@ use super::census::Census;
 use super::node::{Entry, Node, Place, girth};
 use super::split::{ENTRIES, split};
 use crate::geometry::{Aabb, Scalar, Tag};
+use crate::spatial::proxy::Proxy;
 use crate::support::arena::{Arena, NONE, clone_by_field};
 use crate::support::buffer;
 use crate::support::simd::dispatch;
@@ -31,22 +32,23 @@ pub(crate) struct DynamicBvh<T> {
     pub(super) free: u32,
     pub(super) base: u32,
     pub(super) len: usize,
-    /// The least `len` since the last `tidy`.
+    /// The least `len` since the last `tidy` or rebuild.
     pub(super) settled: usize,
     /// The ids that `tidy` is to insert afresh, and the moves since the last was chosen.
     strays: Vec<u32>,
     moves: u32,
     pub(super) census: Census,
+    pub(super) scratch: Vec<Proxy<T>>,
 }
 
-clone_by_field!([T: Clone] DynamicBvh<T>: nodes, places, root, free, base, len, settled, strays, moves, census);
+clone_by_field!([T: Clone] DynamicBvh<T>: nodes, places, root, free, base, len, settled, strays, moves, census; scratch);
 
 const NOWHERE: Place = Place { node: NONE, lane: 0 };
 
 impl<T: Scalar> DynamicBvh<T> {
     pub fn new(base: u32) -> Self {
-        let (nodes, places, strays, census) = Default::default();
-        Self { nodes, places, root: NONE, free: NONE, base, len: 0, settled: 0, strays, moves: 0, census }
+        let (nodes, places, strays, census, scratch) = Default::default();
+        Self { nodes, places, root: NONE, free: NONE, base, len: 0, settled: 0, strays, moves: 0, census, scratch }
     }
 
     #[inline(always)]
@@ -323,6 +325,6 @@ impl<T: Scalar> DynamicBvh<T> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.nodes.bytes() + self.places.bytes() + buffer::bytes(&self.strays)
+        self.nodes.bytes() + self.places.bytes() + buffer::bytes(&self.strays) + buffer::bytes(&self.scratch)
     }
 }
