@@ -137,7 +137,10 @@ pub(crate) fn check_step<T: Scalar>(dt: T) -> Result<()> {
 /// Whether `check_body` would pass, with no step.
 #[inline(always)]
 pub(crate) fn is_valid<T: Scalar>(body: &impl Bounded<T>) -> bool {
-    body.as_rigid_body().map_or_else(|| checked_aabb(body, None).1, RigidBody::is_valid)
+    match body.as_rigid_body() {
+        Some(rigid) => rigid.is_valid(),
+        None => checked_aabb(body, None).1,
+    }
 }
 
 /// The body's box for a step of `dt`, before its margin, and whether `check_body` would pass.

@@ -5,7 +5,7 @@ use super::buffer;
 use super::simd::SetBits;
 use alloc::vec::Vec;
 
-/// Each part ends at the last word that was used, so an empty set costs nothing to read or copy.
+/// Each part ends near the last word that was used, so an empty set costs nothing to read or copy.
 #[derive(Debug, Default)]
 pub(crate) struct BitSet {
     parts: [Vec<u64>; 2],
@@ -32,11 +32,22 @@ impl BitSet {
         }
     }
 
-    #[inline(never)]
+    /// For an index that isn't shared.
+    #[inline(always)]
+    pub fn insert_own(&mut self, index: u32) {
+        match self.parts[0].get_mut(index as usize / 64) {
+            Some(word) => *word |= 1 << (index % 64),
+            None => self.insert_past_the_end(index),
+        }
+    }
+
+    #[cold]
     fn insert_past_the_end(&mut self, index: u32) {
         let words = &mut self.parts[part_of(index)];
-        words.resize(word_of(index), 0);
-        words.push(1 << (index % 64));
+        // A few words at once, as indices mostly come in order.
+        words.resize(word_of(index) + 1, 0);
+        words.resize(words.capacity().min(words.len() + 32), 0);
+        words[word_of(index)] = 1 << (index % 64);
     }
 
     #[inline]

@@ -1,11 +1,11 @@
 //! Setting, waking and removing bodies.
 
 use super::broad_phase::BroadPhase;
-use super::fat_box::FatBox;
+use super::fat_box::{FatBox, Move};
 use super::footprint::{Footprint, differ, moves};
-use super::proxies::Proxies;
+use super::proxies::{AHEAD, Proxies};
 use crate::error::{BodyName, Result, check_count};
-use crate::geometry::{Aabb, Bounded, Scalar, Tag, check_body, is_valid};
+use crate::geometry::{Aabb, Bounded, Scalar, Shape, Tag, check_body, is_valid};
 use crate::support::arena::{NONE, SHARED};
 use crate::support::simd::{self, baseline};
 use core::fmt::Debug;
@@ -53,46 +53,60 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// If the body is bad. Any body that had the key stays.
     #[inline(always)]
     pub fn set(&mut self, key: K, body: B) -> Result<()> {
-        if let Some(slot) = self.bodies.guess(key)
-            && self.nudge(slot, &body)
-        {
-            let values = self.bodies.values.own_mut();
-            if size_of::<B>() > 64 {
-                simd::prefetch_all(values.as_ptr().wrapping_add(slot as usize + 8));
-            }
-            values[slot as usize] = Some(body);
-            return Ok(());
+        let refused = match self.bodies.guess(key) {
+            Some(slot) => self.nudge(slot, body),
+            None => Some(body),
+        };
+        match refused {
+            Some(body) => self.set_slowly(key, body),
+            None => Ok(()),
         }
-        self.set_slowly(key, body)
     }
 
     /// The usual case: a good body, of the same kind as the last, that is still in its fat box.
-    /// If it is that, it does all but store the body.
+    /// Any other is given back.
     #[inline(always)]
-    fn nudge(&mut self, slot: u32, body: &B) -> bool {
-        let Some(Some(old)) = self.bodies.values.own().get(slot as usize) else { return false };
-        if let (Some(old), Some(new), false) = (old.as_rigid_body(), body.as_rigid_body(), self.proxies.exact) {
-            let Some(moving) = baseline!(simd => self.proxies.holds_roughly(simd, slot, new, self.dt)) else {
-                return false;
-            };
-            let nudged = old.has_role_of(new) && moving == self.moving.contains(slot);
-            if nudged && (moving || differ(old, new)) {
-                self.changed.insert(slot);
+    fn nudge(&mut self, slot: u32, body: B) -> Option<B> {
+        let Self { bodies, proxies, changed, moving: were_moving, dt, longest_dt, .. } = self;
+        let values = bodies.values.own_mut();
+        simd::prefetch_all(values.as_ptr().wrapping_add(slot as usize + AHEAD));
+        let Some(Some(old)) = values.get_mut(slot as usize) else { return Some(body) };
+        let moving = match (old.as_rigid_body(), body.as_rigid_body()) {
+            (Some(old), Some(new)) if old.has_role_of(new) => {
+                let was_moving = were_moving.contains(slot);
+                if !proxies.exact {
+                    baseline!(simd => proxies.holds_roughly(simd, slot, new, *dt))
+                        .filter(|&moving| moving == was_moving)
+                } else if !new.is_valid() || moves(new, *longest_dt) != was_moving {
+                    None
+                } else if let Shape::Sphere { .. } = new.shape() {
+                    // A copy of its own, in which the box never leaves the registers.
+                    proxies.nudge(slot, &Footprint::of(new, was_moving, *dt, false), was_moving)
+                } else {
+                    proxies.nudge_rigid(slot, new, was_moving, *dt)
+                }
             }
-            return nudged;
+            (None, None) => {
+                let moving = moves(&body, *longest_dt);
+                // A fat box holds no bad box, so a body that is only a box needs no other check.
+                let is_good = (!moving && body.margin() == T::NIL) || is_valid(&body);
+                let is_alike = (moves(old, *longest_dt), Tag::of(old), old.is_sensor())
+                    == (moving, Tag::of(&body), body.is_sensor());
+                if is_good && is_alike {
+                    proxies.nudge(slot, &Footprint::of(&body, moving, *dt, false), moving)
+                } else {
+                    None
+                }
+            }
+            _ => None,
+        };
+        let Some(moving) = moving else { return Some(body) };
+        let is_changed = moving || differ(old, &body);
+        *old = body;
+        if is_changed {
+            changed.insert_own(slot);
         }
-        let moving = moves(body, self.longest_dt);
-        // A fat box holds no bad box, so a body that is only a box needs no other check.
-        let is_plain = body.as_rigid_body().is_none() && !moving && body.margin() == T::NIL;
-        let nudged = (is_plain || is_valid(body))
-            && (self.proxies.exact || body.as_rigid_body().is_none())
-            && moving == moves(old, self.longest_dt)
-            && (Tag::of(old), old.is_sensor()) == (Tag::of(body), body.is_sensor())
-            && self.proxies.nudge(slot, &Footprint::of(body, moving, self.dt, false), moving);
-        if nudged && (moving || differ(old, body)) {
-            self.changed.insert(slot);
-        }
-        nudged
+        None
     }
 
     #[inline(never)]
@@ -124,10 +138,10 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             return;
         }
         let last_move = match old.as_rigid_body().zip(body.as_rigid_body()) {
-            Some((old, new)) => (new.position() - old.position()).into(),
+            Some((old, new)) => [(new.position() - old.position()).into(); 2],
             None => {
                 let (old, new) = (old.aabb(), body.aabb());
-                core::array::from_fn(|a| ((new.min[a] - old.min[a]) + (new.max[a] - old.max[a])) * T::narrow(0.5))
+                [(new.min() - old.min()).into(), (new.max() - old.max()).into()]
             }
         };
         self.sensors.count(slot, was_sensor, body.is_sensor());
@@ -144,7 +158,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     }
 
     /// Brings the body's proxy up to date, and gives its slot, which may be a new one.
-    pub(super) fn file(&mut self, mut slot: u32, mut last_move: Option<[T; 3]>) -> u32 {
+    pub(super) fn file(&mut self, mut slot: u32, mut last_move: Option<Move<T>>) -> u32 {
         let base = Self::base_for(self.bodies.get(slot));
         if slot & SHARED != base {
             (slot, last_move) = (self.relocate(slot, base), None);
@@ -215,9 +229,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             Self::check(key, &new).map(|()| replacements.push((slot, new)))
         });
         for (slot, body) in replacements.drain(..).filter(|_| checked.is_ok()) {
-            if self.nudge(slot, &body) {
-                self.bodies.values[slot] = Some(body);
-            } else {
+            if let Some(body) = self.nudge(slot, body) {
                 self.replace(slot, body);
             }
         }

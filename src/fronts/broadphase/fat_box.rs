@@ -5,7 +5,7 @@
 
 use super::footprint::THINNEST;
 use crate::geometry::{Aabb, Lanes, Scalar, aabb_of};
-use crate::support::math::{max, min};
+use crate::support::math::{self, max};
 use crate::support::simd::baseline;
 use core::array::from_fn;
 use fearless_simd::prelude::*;
@@ -17,6 +17,9 @@ const MOVES_AHEAD: f64 = 8.0;
 const MOST_AHEAD: f64 = 0.38;
 /// A box that serves only queries makes no candidates, and can look so many times as far ahead.
 const LOOSENESS: f64 = 4.0;
+
+/// How far the lowest and the highest corner of a box have moved.
+pub(super) type Move<T> = [[T; 3]; 2];
 
 /// A box in two registers. The fourth lane repeats the third.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,12 +81,12 @@ impl<T: Scalar> FatBox<T> {
 
     /// Around a body that has just moved by `last_move`. A `loose` one may be any distance from it.
     #[inline]
-    pub fn around(aabb: &Aabb<T>, last_move: [T; 3], loose: bool) -> Self {
+    pub fn around(aabb: &Aabb<T>, last_move: Move<T>, loose: bool) -> Self {
         baseline!(simd => Self::around_with(simd, aabb, last_move, loose))
     }
 
     #[inline(always)]
-    fn around_with<S: Simd>(simd: S, aabb: &Aabb<T>, [x, y, z]: [T; 3], loose: bool) -> Self {
+    fn around_with<S: Simd>(simd: S, aabb: &Aabb<T>, [min, max]: Move<T>, loose: bool) -> Self {
         let splat = |x: T| T::Four::<S>::simd_from(simd, x);
         let (looseness, zero, largest) =
             (T::narrow(if loose { LOOSENESS } else { 1.0 }), splat(T::NIL), splat(T::LARGEST));
@@ -92,17 +95,21 @@ impl<T: Scalar> FatBox<T> {
         // A flat body takes its skin from its other sides.
         let longest = sides.reduce_max();
         let shortest = sides.simd_gt(zero).select(sides, splat(longest)).reduce_min();
-        let size = max(shortest, longest * T::narrow(THINNEST));
-        // Room that the next move would use up at once only makes candidates.
-        let (distance, most_ahead) = (x.abs() + y.abs() + z.abs(), size * (T::narrow(MOST_AHEAD) * looseness));
-        let moves = min(most_ahead / distance, T::narrow(MOVES_AHEAD) * looseness);
-        let ahead = if distance <= most_ahead { T::Four::<S>::from_slice(simd, &[x, y, z, z]) * moves } else { zero };
+        let size = math::max(shortest, longest * T::narrow(THINNEST));
+        // How far each face has moved outward. Room that the next move would use up at once only makes candidates.
+        let (below, above) = Corners::of(&Aabb { min, max }).load(simd);
+        let (below, above) = (zero.simd_gt(below).select(-below, zero), above.simd_gt(zero).select(above, zero));
+        let (gained, most_ahead) = (below + above, size * (T::narrow(MOST_AHEAD) * looseness));
+        let distance = gained.as_slice()[0] + gained.as_slice()[1] + gained.as_slice()[2];
+        let moves = math::min(most_ahead / distance, T::narrow(MOVES_AHEAD) * looseness);
+        let (below, above) = if distance <= most_ahead { (below * moves, above * moves) } else { (zero, zero) };
         // A thin body gets more skin than its thickness gives only once it is seen to need it.
-        let skin = (sides.min(splat(shortest)) * T::narrow(SKIN)).max(ahead.abs().min(splat(size * T::narrow(SKIN))));
+        let skin =
+            (sides.min(splat(shortest)) * T::narrow(SKIN)).max((below + above).min(splat(size * T::narrow(SKIN))));
         // What it leaves behind needs less.
-        let drift = ahead.max(-skin).min(skin) * T::narrow(0.5);
-        let low = (low - (skin - drift - ahead.min(zero))).max(-largest);
-        let high = (high + (skin + drift + ahead.max(zero))).min(largest);
+        let drift = (above - below).max(-skin).min(skin) * T::narrow(0.5);
+        let low = (low - (skin - drift + below)).max(-largest);
+        let high = (high + (skin + drift + above)).min(largest);
         let mut fat = Self::new(&aabb_of::<S, T>([low, high]));
         if loose {
             fat.0.min[3] = T::LARGEST;

@@ -1,13 +1,10 @@
 //! Hands out slots, and finds them by the hash of their key.
 //!
-//! It grows by linear hashing (Litwin, 1980): each insertion splits a bucket or two, so there is
+//! It grows by linear hashing (Litwin, 1980): each insertion splits at most one bucket, so there is
 //! never a rehash of the whole. Each part of the slots has buckets of its own, so the fixed bodies'
 //! are shared between clones.
 
 use crate::support::arena::{Arena, NONE, SHARED, clone_by_field, part_of};
-
-/// More make the chains shorter.
-const BUCKETS_PER_KEY: u32 = 2;
 
 #[derive(Clone, Copy)]
 struct Chained {
@@ -98,7 +95,7 @@ impl KeyTable {
     pub fn list(&mut self, slot: u32, hash: u32) {
         let base = slot & SHARED;
         self.lens[part_of(slot)] += 1;
-        while self.buckets.end(base) - base < (BUCKETS_PER_KEY * self.lens[part_of(slot)]).min(SHARED - 1) {
+        if self.buckets.end(base) - base < self.lens[part_of(slot)] {
             self.split(base);
         }
         self.push(slot, hash);

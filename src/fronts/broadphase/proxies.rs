@@ -1,6 +1,6 @@
 //! Where each body is filed. Every edit is filed at once, so a query never sees a stale place.
 
-use super::fat_box::{Corners, FatBox};
+use super::fat_box::{Corners, FatBox, Move};
 use super::footprint::{Footprint, is_fast};
 use super::pace::Pace;
 use crate::geometry::{Aabb, RigidBody, RoughBounds, Scalar, Tag};
@@ -13,10 +13,13 @@ use crate::spatial::scene::populate::HalfSpace;
 use crate::support::arena::{Arena, SHARED, clone_by_field, part_of};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
+use crate::support::simd::prefetch;
 use alloc::vec::Vec;
 use core::array::from_fn;
 use fearless_simd::Simd;
 
+/// Bodies are mostly set in order of slot, and memory is fetched so many ahead.
+pub(super) const AHEAD: usize = 16;
 /// The trees of fat boxes, by the part that their slots are in, come before this one.
 pub(super) const FAST_TREE: usize = 2;
 
@@ -86,15 +89,13 @@ impl<T: Scalar> Proxies<T> {
         }
     }
 
-    /// Takes note of a footprint that is within the fat box of a slot that isn't shared, or says
-    /// that it isn't. `moves` must be as it was.
+    /// Takes note of a footprint if it is within the fat box of a slot that isn't shared, and then
+    /// gives `moves`, which must be as it was.
     #[inline(always)]
-    pub fn nudge(&mut self, slot: u32, footprint: &Footprint<T>, moves: bool) -> bool {
-        let (Footprint::Box { moving, swept }, Some(fat)) = (footprint, self.fat.own().get(slot as usize)) else {
-            return false;
-        };
-        if !fat.holds(swept) {
-            return false;
+    pub fn nudge(&mut self, slot: u32, footprint: &Footprint<T>, moves: bool) -> Option<bool> {
+        let Footprint::Box { moving, swept } = footprint else { return None };
+        if !self.own_fat_box(slot)?.holds(swept) {
+            return None;
         }
         if let Some(tight) = self.tight.own_mut().get_mut(slot as usize) {
             if self.pace.counts_all {
@@ -105,13 +106,24 @@ impl<T: Scalar> Proxies<T> {
                 self.velocities.own_mut()[slot as usize] = moving.velocity;
             }
         }
-        true
+        Some(moves)
+    }
+
+    #[inline(never)]
+    pub fn nudge_rigid(&mut self, slot: u32, body: &RigidBody<T>, moves: bool, dt: T) -> Option<bool> {
+        self.nudge(slot, &Footprint::of(body, moves, dt, false), moves)
+    }
+
+    #[inline(always)]
+    fn own_fat_box(&self, slot: u32) -> Option<&FatBox<T>> {
+        prefetch(self.fat.own().as_ptr().wrapping_add(slot as usize + AHEAD));
+        self.fat.own().get(slot as usize)
     }
 
     /// If the body is good and within the fat box of a slot that isn't shared, whether it moves.
     #[inline(always)]
     pub fn holds_roughly<S: Simd>(&self, simd: S, slot: u32, body: &RigidBody<T>, dt: T) -> Option<bool> {
-        let (fat, rough) = (self.fat.own().get(slot as usize)?, RoughBounds::of(simd, body, dt)?);
+        let (fat, rough) = (self.own_fat_box(slot)?, RoughBounds::of(simd, body, dt)?);
         fat.holds_lanes(simd, rough.swept).then_some(rough.moves)
     }
 
@@ -123,7 +135,7 @@ impl<T: Scalar> Proxies<T> {
         footprint: &Footprint<T>,
         tag: Tag,
         moves: bool,
-        last_move: Option<[T; 3]>,
+        last_move: Option<Move<T>>,
         dt: T,
     ) {
         if self.tags[slot] != tag {
@@ -144,7 +156,7 @@ impl<T: Scalar> Proxies<T> {
                 } else if slot >= SHARED && last_move.is_none() {
                     self.give_fat_box(slot, FatBox::new(swept));
                 } else {
-                    let last_move = last_move.unwrap_or_else(|| from_fn(|a| moving.velocity[a] * dt));
+                    let last_move = last_move.unwrap_or_else(|| [from_fn(|a| moving.velocity[a] * dt); 2]);
                     self.give_fat_box(slot, FatBox::around(swept, last_move, self.pace.rebuilds && slot < SHARED));
                 }
             }
@@ -201,7 +213,7 @@ impl<T: Scalar> Proxies<T> {
                     let moving = self.moving_box(slot);
                     let swept =
                         if moving.velocity == [T::NIL; 3] { moving.aabb } else { Frame::at_rest(dt).sweep(&moving).0 };
-                    self.give_fat_box(slot, FatBox::around(&swept, [T::NIL; 3], false));
+                    self.give_fat_box(slot, FatBox::around(&swept, [[T::NIL; 3]; 2], false));
                 }
             }
             self.half_spaces
