@@ -85,16 +85,17 @@ impl<S: Simd, T: Scalar> RoughBounds<S, T> {
             _ => return None,
         };
 
-        // A point moves along a chord across the axis of the spin.
+        // A point moves along a chord across the axis of the spin, and stays in the ball around the pivot.
         let is_sphere = matches!(body.shape, Shape::Sphere { .. });
         let (spin0, turn1, turn2) = (axes(simd, spin, 0), axes(simd, spin, 1) * step, axes(simd, spin, 2) * step);
         let turn_squared = if is_sphere { zero } else { turn1 * turn1 + turn2 * turn2 };
-        let chord = (turn_squared * sum::<S, T>(simd, arm * arm)).sqrt();
+        let arm_length = sum::<S, T>(simd, arm * arm).sqrt();
+        let core = (core + turn_squared.sqrt() * arm_length).min(arm_length);
         let (size, margin) = (sum::<S, T>(simd, arm.abs()) + radius, T::Four::<S>::simd_from(simd, body.margin()));
         let slack = size * (skew * splat(8.0) + splat(96.0 * eps + 1e-10)) + (centre.abs() + margin) * splat(4.0 * eps);
         // The exact box measures the shape where it stands, so one axis's rounding reaches the others.
         let far = sum::<S, T>(simd, centre.abs()) * splat(8.0 * f64::EPSILON);
-        let half = core + (radius + margin + (slack + far)) + chord;
+        let half = core + (radius + margin + (slack + far));
         let (during, travel) = ([centre - half, centre + half], velocity * step * splat(1.0 + 64.0 * eps));
 
         let rest = T::Four::<S>::from_slice(simd, &[body.mass(), body.restitution(), body.margin(), body.margin()]);

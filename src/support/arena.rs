@@ -26,21 +26,11 @@ pub(crate) struct Arena<E> {
     /// The last page is filled up past `shared_len`.
     pages: Option<Arc<Vec<Arc<[E]>>>>,
     shared_len: u32,
-    /// Writing must not need `E: Clone`, so `clone` leaves the means here, in both copies. There is
-    /// no such cell without `std`, and then nothing is shared.
-    #[cfg(feature = "std")]
-    copy: std::sync::OnceLock<fn(&E) -> E>,
 }
 
 impl<E> Default for Arena<E> {
     fn default() -> Self {
-        Self {
-            own: Vec::new(),
-            pages: None,
-            shared_len: 0,
-            #[cfg(feature = "std")]
-            copy: std::sync::OnceLock::new(),
-        }
+        Self { own: Vec::new(), pages: None, shared_len: 0 }
     }
 }
 
@@ -94,15 +84,29 @@ impl<E> Arena<E> {
         self.shared_len = 0;
     }
 
+    /// Indexing for elements that aren't `Copy`. It calls `copy` only if a clone shares the page.
+    #[inline(always)]
+    pub fn get_mut_with(&mut self, index: u32, copy: impl Fn(&E) -> E) -> &mut E {
+        if (index as usize) < self.own.len() { &mut self.own[index as usize] } else { self.shared_mut(index, copy) }
+    }
+
     #[inline]
-    fn shared_mut(&mut self, index: u32) -> &mut E {
+    fn shared_mut(&mut self, index: u32, copy: impl Fn(&E) -> E) -> &mut E {
         let at = (index ^ SHARED) as usize;
         let page = &mut Arc::make_mut(self.pages.as_mut().expect("the index is in the arena"))[at / Self::PAGE];
-        #[cfg(feature = "std")]
         if Arc::strong_count(page) > 1 {
-            *page = page.iter().map(self.copy.get().expect("only a clone shares pages")).collect();
+            *page = page.iter().map(copy).collect();
         }
         &mut Arc::get_mut(page).expect("the page is not shared")[at % Self::PAGE]
+    }
+
+    /// Gives it pages of its own.
+    #[cfg(not(feature = "std"))]
+    pub fn unshare(&mut self)
+    where
+        E: Clone,
+    {
+        self.pages = self.pages.as_ref().map(|pages| Arc::new(pages.iter().map(|page| page[..].into()).collect()));
     }
 
     /// Shared pages count in full.
@@ -125,35 +129,10 @@ impl<E> Index<u32> for Arena<E> {
     }
 }
 
-impl<E> IndexMut<u32> for Arena<E> {
+impl<E: Copy> IndexMut<u32> for Arena<E> {
     #[inline(always)]
     fn index_mut(&mut self, index: u32) -> &mut E {
-        if (index as usize) < self.own.len() { &mut self.own[index as usize] } else { self.shared_mut(index) }
-    }
-}
-
-impl<E: Clone> Clone for Arena<E> {
-    fn clone(&self) -> Self {
-        let mut clone = Self::default();
-        clone.clone_from(self);
-        clone
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.own.clone_from(&source.own);
-        self.shared_len = source.shared_len;
-        #[cfg(feature = "std")]
-        {
-            for arena in [source, self] {
-                arena.copy.get_or_init(|| E::clone);
-            }
-            self.pages.clone_from(&source.pages);
-        }
-        #[cfg(not(feature = "std"))]
-        {
-            self.pages =
-                source.pages.as_ref().map(|pages| Arc::new(pages.iter().map(|page| page[..].into()).collect()));
-        }
+        self.get_mut_with(index, |element| *element)
     }
 }
 
@@ -173,3 +152,5 @@ macro_rules! clone_by_field {
     };
 }
 pub(crate) use clone_by_field;
+
+clone_by_field!([E: Clone] Arena<E>: own, pages, shared_len);

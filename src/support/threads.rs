@@ -1,5 +1,5 @@
-//! The only door to rayon. Work is cut up the same way whether or not it is then shared out, so
-//! results never depend on the thread count.
+//! The only door to rayon. Results are gathered in the order of the work, so they
+//! never depend on the thread count.
 
 use super::threshold::threshold;
 

@@ -4,7 +4,7 @@
 //! slot and key until its pairs have ended.
 
 use super::key_table::KeyTable;
-use crate::support::arena::{Arena, NONE, SHARED, clone_by_field};
+use crate::support::arena::{Arena, NONE, SHARED};
 use crate::support::buffer;
 use alloc::vec::Vec;
 use core::hash::{BuildHasher, Hash, Hasher};
@@ -51,14 +51,48 @@ pub(super) struct Bodies<K, B> {
     /// zero or a power of two.
     lead: u32,
     hints: Vec<u32>,
+    /// An edit must not need `B: Clone`, so `clone` leaves the means to copy a shared page here, in both
+    /// copies. There is no such cell without `std`, and then the values are not shared.
+    #[cfg(feature = "std")]
+    copy: std::sync::OnceLock<fn(&B) -> B>,
 }
 
-clone_by_field!([K: Clone, B: Clone] Bodies<K, B>: keys, values, table, hasher, lead, hints);
+impl<K: Clone, B: Clone> Clone for Bodies<K, B> {
+    fn clone(&self) -> Self {
+        let mut clone = Self::default();
+        clone.clone_from(self);
+        clone
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.keys.clone_from(&source.keys);
+        self.values.clone_from(&source.values);
+        self.table.clone_from(&source.table);
+        self.hints.clone_from(&source.hints);
+        self.hasher.clone_from(&source.hasher);
+        self.lead = source.lead;
+        #[cfg(feature = "std")]
+        for bodies in [source, self] {
+            bodies.copy.get_or_init(|| B::clone);
+        }
+        #[cfg(not(feature = "std"))]
+        self.values.unshare();
+    }
+}
 
 impl<K, B> Default for Bodies<K, B> {
     fn default() -> Self {
         let (keys, values, table, hasher, hints) = Default::default();
-        Self { keys, values, table, hasher, lead: 0, hints }
+        Self {
+            keys,
+            values,
+            table,
+            hasher,
+            lead: 0,
+            hints,
+            #[cfg(feature = "std")]
+            copy: std::sync::OnceLock::new(),
+        }
     }
 }
 
@@ -110,6 +144,15 @@ impl<K: Copy + Eq + Hash, B> Bodies<K, B> {
         self.values[slot].as_ref().expect("the slot has a body")
     }
 
+    #[inline]
+    pub fn value_mut(&mut self, slot: u32) -> &mut Option<B> {
+        #[cfg(feature = "std")]
+        let copy = self.copy.get().copied();
+        #[cfg(not(feature = "std"))]
+        let copy = None::<fn(&B) -> B>;
+        self.values.get_mut_with(slot, |value| value.as_ref().map(copy.expect("only a clone shares the values")))
+    }
+
     /// The slots that have a body, in order.
     pub fn iter(&self) -> impl Iterator<Item = (u32, &B)> {
         self.values.indices().filter_map(|slot| Some((slot, self.values[slot].as_ref()?)))
@@ -136,13 +179,14 @@ impl<K: Copy + Eq + Hash, B> Bodies<K, B> {
             self.table.list(slot, self.hash(key));
             self.learn(key, slot);
         }
-        (self.keys[slot], self.values[slot]) = (key, body);
+        self.keys[slot] = key;
+        *self.value_mut(slot) = body;
     }
 
     /// The slot keeps its key until it is released.
     pub fn take(&mut self, slot: u32) -> B {
         self.table.unlist(slot);
-        self.values[slot].take().expect("the slot has a body")
+        self.value_mut(slot).take().expect("the slot has a body")
     }
 
     pub fn bytes(&self) -> usize {

@@ -6,9 +6,9 @@
 
 use super::footprint::is_fast;
 use super::proxies::{FAST_TREE, Home};
-use super::scratch::{Edits, Scratch};
+use super::scratch::{Edits, Scratch, Worker};
 use super::search::Step;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Aabb, Bounded, Filter, Pair, Scalar, Tag};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::swept_bounds::SweptBounds;
@@ -17,6 +17,7 @@ use crate::spatial::scene::frame::Frame;
 use crate::support::arena::SHARED;
 use crate::support::buffer;
 use crate::support::collect::{batched, collect};
+use crate::support::simd::inlined;
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Continue};
@@ -27,10 +28,12 @@ const BODIES_PER_TASK: usize = threshold(256, 2);
 const PATH_COST: usize = 10;
 /// How many pairs ahead memory is fetched.
 const AHEAD: usize = 12;
+/// Scanning a list for each of its pairs is quadratic, so longer ones are sorted.
+const LONGEST_SCANNED: usize = threshold(256, 4);
 
 /// A body as the grid takes it.
 struct Mover<'a, T> {
-    moving: &'a MovingBox<T>,
+    moving: MovingBox<T>,
     tag: &'a Tag,
 }
 
@@ -63,29 +66,38 @@ impl<T: Scalar> Step<'_, T> {
         self.list_movers(bounds, scratch);
         let Scratch { workers, fast, fast_boxes, grid, fast_pairs, near, .. } = scratch;
         let (proxies, dt) = (self.proxies, self.dt.widen());
-        let mover = |at: usize| Mover { moving: &fast_boxes[at], tag: &proxies.tags[fast[at]] };
+        // Those that aren't fast come first, and mostly have one tag.
+        let slow = fast.len() - fast_boxes.len();
+        let usual = proxies.trees[0].root().filter(|root| !root.mixed).map(|root| &root.tag);
+        let mover = inlined(
+            #[inline(always)]
+            |at: usize| match at.checked_sub(slow) {
+                Some(fast_at) => Mover { moving: fast_boxes[fast_at], tag: &proxies.tags[fast[at]] },
+                None => Mover {
+                    moving: proxies.moving_box(fast[at]),
+                    tag: usual.unwrap_or_else(|| &proxies.tags[fast[at]]),
+                },
+            },
+        );
         if self.still {
             grid.populate_with(fast.len(), mover)
         } else {
             grid.populate_swept_with(fast.len(), mover, self.dt)
         }?;
         // Sleepers may be among them, whose pairs a predicate has refused.
-        let refused = self.links.len;
-        grid.query_pairs_capped(
-            fast_pairs,
-            self.budget.most_pairs.saturating_add(refused).min(self.budget.most_links),
-        )?;
+        let most_pairs = if proxies.pace.rebuilds { usize::MAX } else { self.budget.most_pairs };
+        grid.query_pairs_capped(fast_pairs, most_pairs.min(self.budget.most_links))?;
         buffer::reserve_generously(&mut workers.first.edits.kept, fast_pairs.len() + near.len());
-        let threads = Threads::for_work(fast_pairs.len() / 2);
-        threads.for_each(fast_pairs.chunks_mut(1 << 14), |pairs| {
-            pairs.iter_mut().for_each(|pair| *pair = Pair { i: fast[pair.i as usize], j: fast[pair.j as usize] });
-        });
+        let threads = Threads::for_work(2 * fast_pairs.len());
+        if fast.iter().zip(0..).any(|(&slot, at)| slot != at) {
+            fast_pairs.iter_mut().for_each(|pair| *pair = Pair { i: fast[pair.i as usize], j: fast[pair.j as usize] });
+        }
         workers.share(threads, fast_pairs.len(), &|worker, range| self.look_up(&fast_pairs[range], &mut worker.edits));
 
         let roots = proxies.slow_trees().iter().filter_map(|tree| tree.root());
         let around = roots.map(|root| root.bounds).reduce(|a, b| a.union(&b));
         let tasks = around.map_or(0, |_| fast.len().div_ceil(BODIES_PER_TASK));
-        let is_near = |&at: &usize| !self.still || around.is_some_and(|around| around.overlaps(&fast_boxes[at].aabb));
+        let is_near = |&at: &usize| !self.still || around.is_some_and(|around| around.overlaps(&mover(at).moving.aabb));
         collect(Threads::for_work(PATH_COST * fast.len()), tasks, self.budget.most_links, near, &|task, sink| {
             let mut range = (task * BODIES_PER_TASK..fast.len().min((task + 1) * BODIES_PER_TASK)).filter(is_near);
             batched([0; 2], sink, |emit| {
@@ -94,13 +106,13 @@ impl<T: Scalar> Step<'_, T> {
         })?;
         let edits = &mut workers.first.edits;
         for &[at, slot] in near.iter() {
-            if SweptBounds::Box(fast_boxes[at as usize]).overlap(&bounds(slot), dt).is_some() {
+            if SweptBounds::Box(mover(at as usize).moving).overlap(&bounds(slot), dt).is_some() {
                 self.keep([fast[at as usize], slot], edits);
             }
         }
         for half_space in &proxies.half_spaces {
             let reaches = |&at: &usize| {
-                mover(at).tag.allows(&half_space.tag) && half_space.plane.overlap(&fast_boxes[at], dt).is_some()
+                mover(at).tag.allows(&half_space.tag) && half_space.plane.overlap(&mover(at).moving, dt).is_some()
             };
             (0..fast.len()).filter(reaches).for_each(|at| self.keep([fast[at], half_space.id], edits));
             if proxies.homes[half_space.id] == Home::MovingPlane || (proxies.pace.rebuilds && half_space.id < SHARED) {
@@ -110,7 +122,11 @@ impl<T: Scalar> Step<'_, T> {
                     }
                 });
             }
+            if edits.touching.len() + edits.apart.len() + edits.crowded.len() > self.budget.most_links {
+                return Err(Error::CapExceeded { cap: self.budget.most_links });
+            }
         }
+        self.look_up_crowded(&mut workers.first);
         self.drop_the_rest(scratch);
         Ok(())
     }
@@ -122,13 +138,11 @@ impl<T: Scalar> Step<'_, T> {
     ) {
         let proxies = self.proxies;
         fast.clear();
+        fast_boxes.clear();
         if proxies.pace.rebuilds {
             buffer::reserve(fast, proxies.homes.own().len());
             fast.extend((0..).zip(proxies.homes.own()).filter(|(_, home)| **home == Home::Slow).map(|(slot, _)| slot));
-            buffer::resize(fast_boxes, fast.len(), MovingBox::still(Aabb::empty()));
-            Threads::for_work(fast.len()).fill(fast_boxes, |at| proxies.moving_box(fast[at]));
         }
-        fast_boxes.truncate(fast.len());
         for slot in proxies.fast.iter() {
             if let SweptBounds::Box(moving) = bounds(slot) {
                 fast.push(slot);
@@ -150,7 +164,32 @@ impl<T: Scalar> Step<'_, T> {
 
     #[inline(always)]
     fn keep(&self, slots: [u32; 2], edits: &mut Edits) {
-        match self.links.between(slots[0], slots[1]) {
+        if slots.iter().all(|&slot| self.links.count(slot) > LONGEST_SCANNED) {
+            edits.crowded.push(slots);
+        } else {
+            self.note(slots, self.links.between(slots[0], slots[1]), edits);
+        }
+    }
+
+    /// Sorts each long list once, for all the pairs that start with its body.
+    fn look_up_crowded(&self, Worker { edits, sorted, .. }: &mut Worker) {
+        let mut crowded = core::mem::take(&mut edits.crowded);
+        crowded.sort_unstable();
+        for pairs in crowded.chunk_by(|a, b| a[0] == b[0]) {
+            sorted.clear();
+            sorted.extend(self.links.of(pairs[0][0]));
+            sorted.sort_unstable();
+            for &slots in pairs {
+                let place = sorted.binary_search_by_key(&slots[1], |&(partner, _)| partner);
+                self.note(slots, place.ok().map(|at| sorted[at].1), edits);
+            }
+        }
+        edits.crowded = crowded;
+    }
+
+    #[inline(always)]
+    fn note(&self, slots: [u32; 2], link: Option<u32>, edits: &mut Edits) {
+        match link {
             Some(link) => edits.kept.push(link),
             None if self.is_awake(slots) => edits.touching.push(slots),
             None => edits.apart.push(slots),

@@ -3,7 +3,6 @@
 //! Every length here is a share of the body's own size or of its last move, so there is no unit.
 //! The constants trade escapes against candidates, and were set by the `recorded` benchmark.
 
-use super::footprint::THINNEST;
 use crate::geometry::{Aabb, Lanes, Scalar, aabb_of};
 use crate::support::math::{self, max};
 use crate::support::simd::baseline;
@@ -12,6 +11,8 @@ use fearless_simd::prelude::*;
 
 /// The room on every side, as a share of the body's shortest side.
 const SKIN: f64 = 0.04;
+/// A body's size is its shortest side, and at least this share of its longest.
+const THINNEST: f64 = 0.25;
 /// The room ahead is so many of its last moves, up to a share of its size for all three axes together.
 const MOVES_AHEAD: f64 = 8.0;
 const MOST_AHEAD: f64 = 0.38;
@@ -79,7 +80,7 @@ impl<T: Scalar> FatBox<T> {
         Self(corners)
     }
 
-    /// Around a body that has just moved by `last_move`. A `loose` one may be any distance from it.
+    /// Around a body that has just moved by `last_move`. A `loose` one may be farther from it.
     #[inline]
     pub fn around(aabb: &Aabb<T>, last_move: Move<T>, loose: bool) -> Self {
         baseline!(simd => Self::around_with(simd, aabb, last_move, loose))
@@ -112,7 +113,8 @@ impl<T: Scalar> FatBox<T> {
         let high = (high + (skin + drift + above)).min(largest);
         let mut fat = Self::new(&aabb_of::<S, T>([low, high]));
         if loose {
-            fat.0.min[3] = T::LARGEST;
+            // Its body may be as short as an eighth of it.
+            fat.0.min[3] *= T::narrow(1.75);
         }
         fat
     }

@@ -13,7 +13,7 @@ use fearless_simd::prelude::*;
 /// would then meet so many others that following its path is cheaper.
 const MOST_SWEPT_VOLUME: f64 = 4.0;
 /// In judging motion, no side of a box counts for less than this share of the longest.
-pub(super) const THINNEST: f64 = 0.125;
+const THINNEST: f64 = 0.125;
 
 /// The room that a body takes up during a step.
 #[derive(Clone, Copy, Debug)]

@@ -92,9 +92,14 @@ impl Links {
         (&self.pool[list.partners()..][..list.len as usize], &self.pool[list.ends()..][..list.len as usize])
     }
 
+    #[inline(always)]
+    pub fn count(&self, slot: u32) -> usize {
+        self.list(slot).len as usize
+    }
+
     /// The body's partners, and its link with each.
     #[inline(always)]
-    pub fn of(&self, slot: u32) -> impl ExactSizeIterator<Item = (u32, u32)> + '_ {
+    pub fn of(&self, slot: u32) -> impl Iterator<Item = (u32, u32)> + '_ {
         let (partners, ends) = self.lists(slot);
         partners.iter().copied().zip(ends.iter().map(|end| end / 2))
     }

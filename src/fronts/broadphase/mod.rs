@@ -3,7 +3,7 @@
 //! | stage | files | holds |
 //! |---|---|---|
 //! | bodies | `key_table`, `bodies`, `edit` | the caller's keys and values, by slot |
-//! | proxies | `footprint`, `fat_box`, `proxies` | a fat box for each slot, in a tree |
+//! | proxies | `footprint`, `fat_box`, `proxies`, `filing` | a fat box for each slot, in a tree |
 //! | candidates | `links`, `search`, `fast`, `retest`, `pace` | a link for each two fat boxes that overlap |
 //! | pairs | `pairs`, `update`, `commit` | the links that have an id |
 //! | events | `events`, `sensors` | what the pairs do during the step |
@@ -15,6 +15,7 @@ mod edit;
 mod events;
 mod fast;
 mod fat_box;
+mod filing;
 mod footprint;
 mod key_table;
 pub(crate) mod keyed_event;

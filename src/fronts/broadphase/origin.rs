@@ -54,7 +54,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         self.reset_proxies(self.proxies.exact);
         for (slot, body, fat) in bodies {
             self.sensors.count(slot, self.bodies.get(slot).is_sensor(), body.is_sensor());
-            self.bodies.values[slot] = Some(body);
+            *self.bodies.value_mut(slot) = Some(body);
             self.changed.insert(slot);
             self.refile(slot, fat);
         }

@@ -1,7 +1,8 @@
 //! Chooses between keeping links and rebuilding, for exact pairs.
 //!
 //! Where most bodies leave their fat boxes every few steps, it is cheaper to put them all through the
-//! sorted grid at each update. The trees then serve only queries. No caller can see the choice.
+//! sorted grid at each update. The trees then serve only queries. Pairs, ids and events are the
+//! same either way.
 
 use crate::geometry::{Aabb, Scalar};
 use crate::support::threshold::threshold;
@@ -25,20 +26,38 @@ pub(super) struct Pace {
     /// Whether moves within a fat box are counted too. In a calm world they aren't worth it.
     pub counts_all: bool,
     brisk: usize,
+    /// What the count was a share of at the last update.
+    weight: usize,
     calm_updates: u8,
 }
 
 impl Pace {
+    /// Says whether the move was brisk.
     #[inline(always)]
-    pub fn count<T: Scalar>(&mut self, old: &Aabb<T>, new: &Aabb<T>) {
+    pub fn count<T: Scalar>(&mut self, old: &Aabb<T>, new: &Aabb<T>) -> bool {
         let excess =
             |a: usize| (new.min[a] - old.min[a]).abs() - (new.max[a] - new.min[a]) * T::narrow(BRISK_MOVE / 3.0);
-        self.brisk += usize::from(excess(0) + excess(1) + excess(2) > T::NIL);
+        let is_brisk = excess(0) + excess(1) + excess(2) > T::NIL;
+        self.brisk += usize::from(is_brisk);
+        is_brisk
+    }
+
+    /// Whether so many bodies have been brisk since the last update that the next is likely to
+    /// rebuild. Those that follow then take loose boxes at once, which spares each an escape.
+    #[inline]
+    pub fn may_start(&self) -> bool {
+        !self.counts_all && self.brisk > self.weight / 8
+    }
+
+    /// Rebuilds for a while, however calm the world is.
+    pub fn start(&mut self) {
+        (self.rebuilds, self.counts_all, self.calm_updates) = (true, true, 0);
     }
 
     /// Ends a step of a world with so many bodies that aren't fixed, and so many that are.
     pub fn choose(&mut self, bodies: usize, fixed: usize) {
-        let share = core::mem::take(&mut self.brisk) as f64 / (bodies + FIXED_WEIGHT * fixed + OVERHEAD).max(1) as f64;
+        self.weight = (bodies + FIXED_WEIGHT * fixed + OVERHEAD).max(1);
+        let share = core::mem::take(&mut self.brisk) as f64 / self.weight as f64;
         self.calm_updates = if share < STOP { self.calm_updates.saturating_add(1) } else { 0 };
         self.rebuilds = share > START || (self.rebuilds && self.calm_updates < PATIENCE);
         self.counts_all = self.rebuilds || share > START / 8.0;

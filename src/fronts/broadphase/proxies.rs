@@ -144,20 +144,22 @@ impl<T: Scalar> Proxies<T> {
         }
         match footprint {
             Footprint::Box { moving, swept } => {
+                let is_brisk = self.exact
+                    && slot < SHARED
+                    && last_move.is_some()
+                    && self.pace.count(&self.tight[slot].aabb(), &moving.aabb);
+                let loose = slot < SHARED && (self.pace.rebuilds || (is_brisk && self.pace.may_start()));
                 if self.exact {
-                    if slot < SHARED && last_move.is_some() {
-                        self.pace.count(&self.tight[slot].aabb(), &moving.aabb);
-                    }
                     (self.tight[slot], self.velocities[slot]) = (Corners::of(&moving.aabb), moving.velocity);
                 }
                 if self.fat[slot].holds(swept) {
                 } else if moves && is_fast(moving, dt) {
                     self.file(slot, Home::Fast, &moving.aabb);
-                } else if slot >= SHARED && last_move.is_none() {
+                } else if slot >= SHARED && last_move.is_none_or(|last_move| last_move == [[T::NIL; 3]; 2]) {
                     self.give_fat_box(slot, FatBox::new(swept));
                 } else {
                     let last_move = last_move.unwrap_or_else(|| [from_fn(|a| moving.velocity[a] * dt); 2]);
-                    self.give_fat_box(slot, FatBox::around(swept, last_move, self.pace.rebuilds && slot < SHARED));
+                    self.give_fat_box(slot, FatBox::around(swept, last_move, loose));
                 }
             }
             Footprint::Wild(aabb) => self.file(slot, Home::Fast, aabb),

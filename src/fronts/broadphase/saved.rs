@@ -62,7 +62,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let index = |slot: u32| if slot < SHARED { slot } else { first_fixed + (slot - SHARED) };
         let body = |slot: u32| {
             let body = self.bodies.values[slot].as_ref();
-            (body.is_some() || self.links.of(slot).len() > 0).then(|| SavedBody {
+            (body.is_some() || self.links.count(slot) > 0).then(|| SavedBody {
                 key: self.bodies.keys[slot],
                 body,
                 awake: self.awake.contains(slot),
@@ -126,19 +126,21 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         }
         saved.gaps.iter().rev().for_each(|&index| world.bodies.table.release(slot(index)));
 
+        let mut sorted: Vec<_> = saved.pairs.iter().flatten().collect();
+        sorted.sort_unstable();
+        require(sorted.windows(2).all(|two| two[0] != two[1]), "a pair is there twice")?;
         for (id, indices) in (0..).zip(saved.pairs) {
             let known = indices.iter().flatten().all(|&index| has_key.get(index as usize) == Some(&true));
             require(known, "a pair names a body that isn't there")?;
             let slots = indices.map(|indices| indices.map(slot));
             if let Some([a, b]) = slots {
-                let is_new = world.bodies.keys[a] < world.bodies.keys[b] && world.links.between(a, b).is_none();
-                require(is_new, "a pair is there twice, or hasn't the smaller key first")?;
+                require(world.bodies.keys[a] < world.bodies.keys[b], "a pair hasn't the smaller key first")?;
                 let link = world.links.add([a, b]);
                 world.links.all[link as usize].id = id;
             }
             world.pairs.slots.push(slots.unwrap_or([NONE; 2]));
         }
-        require(world.removed.iter().all(|&slot| world.links.of(slot).len() > 0), "a removed body has no pair")?;
+        require(world.removed.iter().all(|&slot| world.links.count(slot) > 0), "a removed body has no pair")?;
         world.pairs.free.extend(saved.free_ids.iter().rev());
         saved.began.into_iter().for_each(|(keys, id)| world.began.push(keys, id));
         saved.ended.into_iter().for_each(|(keys, id)| world.ended.push(keys, id));

@@ -24,6 +24,8 @@ pub(super) struct Edits {
     pub doubtful: Vec<(u32, bool)>,
     /// Old links that the grid has found again.
     pub kept: Vec<u32>,
+    /// What the grid has found between bodies with long lists, to be looked up together.
+    pub crowded: Vec<[u32; 2]>,
 }
 
 impl Edits {
@@ -33,6 +35,7 @@ impl Edits {
         self.dropped.clear();
         self.doubtful.clear();
         self.kept.clear();
+        self.crowded.clear();
     }
 
     fn append(&mut self, other: &mut Self) {
@@ -41,6 +44,7 @@ impl Edits {
         self.dropped.append(&mut other.dropped);
         self.doubtful.append(&mut other.doubtful);
         self.kept.append(&mut other.kept);
+        self.crowded.append(&mut other.crowded);
     }
 }
 
@@ -139,7 +143,7 @@ impl Workers {
 
     fn bytes(&self) -> usize {
         let bytes = |Worker { edits, finds, found, sorted, .. }: &Worker| {
-            let new = buffer::bytes(&edits.touching) + buffer::bytes(&edits.apart);
+            let new = buffer::bytes(&edits.touching) + buffer::bytes(&edits.apart) + buffer::bytes(&edits.crowded);
             let old = buffer::bytes(&edits.dropped) + buffer::bytes(&edits.doubtful) + buffer::bytes(&edits.kept);
             new + old + finds[0].bytes() + finds[1].bytes() + found.bytes() + buffer::bytes(sorted)
         };
@@ -157,7 +161,7 @@ pub(super) struct Scratch<T: Scalar> {
     pub lanes: [Vec<u16>; 2],
     pub seekers: Vec<u32>,
     pub marked_links: BitSet,
-    /// The slots that go through the grid, and their boxes.
+    /// The slots that go through the grid, and the boxes of the last of them, which are fast.
     pub fast: Vec<u32>,
     pub fast_boxes: Vec<MovingBox<T>>,
     pub grid: SpatialHashGrid<T>,

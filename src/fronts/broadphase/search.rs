@@ -34,22 +34,30 @@ const SEARCH_COST: usize = 40;
 pub(super) struct Budget {
     pub most_pairs: usize,
     pub most_links: usize,
+    /// How many new links may be no pairs, beyond a few for each that is one.
+    most_misses: usize,
     pairs: AtomicUsize,
-    links: AtomicUsize,
+    misses: AtomicUsize,
 }
 
 impl Budget {
-    pub fn new(most_pairs: usize, most_links: usize) -> Self {
-        Self { most_pairs, most_links, pairs: AtomicUsize::new(0), links: AtomicUsize::new(0) }
+    pub fn new(most_pairs: usize, most_links: usize, most_misses: usize) -> Self {
+        Self { most_pairs, most_links, most_misses, pairs: AtomicUsize::new(0), misses: AtomicUsize::new(0) }
     }
 
-    fn spend(&self, pairs: usize, others: usize) {
+    fn spend(&self, pairs: usize, misses: usize) {
         self.pairs.fetch_add(pairs, Relaxed);
-        self.links.fetch_add(pairs + others, Relaxed);
+        self.misses.fetch_add(misses, Relaxed);
+    }
+
+    /// Whether the fat boxes are no use here, as with thin plates in a stack that moves as one.
+    pub fn is_wasted(&self) -> bool {
+        self.misses.load(Relaxed).saturating_sub(self.pairs.load(Relaxed).saturating_mul(8)) > self.most_misses
     }
 
     pub fn is_spent(&self) -> bool {
-        self.pairs.load(Relaxed) > self.most_pairs || self.links.load(Relaxed) > self.most_links
+        let pairs = self.pairs.load(Relaxed);
+        pairs > self.most_pairs || pairs.saturating_add(self.misses.load(Relaxed)) > self.most_links || self.is_wasted()
     }
 }
 

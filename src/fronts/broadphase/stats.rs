@@ -20,10 +20,12 @@ pub struct BroadPhaseStats {
     pub fixed_bodies: usize,
     /// Those that took part in the last update.
     pub awake_bodies: usize,
-    /// Those that the last update searched for, as they were new or had left their fat box.
+    /// Those that were new at the last update, or had left their fat box.
     pub escaped_bodies: usize,
     /// Those that are too fast for a fat box, and are followed along their paths at each update.
     pub fast_bodies: usize,
+    /// Whether so many bodies moved briskly that the last update put all that aren't fixed through a grid.
+    pub rebuilt: bool,
     /// Half-spaces, which are kept in a list.
     pub half_spaces: usize,
     /// The nodes of its trees.
@@ -43,7 +45,7 @@ impl fmt::Display for BroadPhaseStats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { bodies, fixed_bodies, awake_bodies, escaped_bodies, fast_bodies, half_spaces, .. } = self;
         write!(f, "{bodies} bodies: {fixed_bodies} fixed, {awake_bodies} awake, {escaped_bodies} escaped, ")?;
-        writeln!(f, "{fast_bodies} fast, {half_spaces} half-spaces")?;
+        writeln!(f, "{fast_bodies} fast, {half_spaces} half-spaces{}", if self.rebuilt { ", rebuilt" } else { "" })?;
         let Self { nodes, boxes_tested, pairs, candidates, bytes, .. } = self;
         write!(f, "{pairs} pairs of {candidates} candidates, {boxes_tested} boxes tested, {nodes} nodes, {bytes} bytes")
     }
@@ -65,6 +67,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             awake_bodies: self.awake.len(),
             escaped_bodies: self.effort.0,
             fast_bodies: self.proxies.fast.len(),
+            rebuilt: self.proxies.pace.rebuilds,
             half_spaces: self.proxies.half_spaces.len(),
             nodes,
             boxes_tested: (self.effort.1 * LANES) as u64,

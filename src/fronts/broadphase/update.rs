@@ -15,6 +15,7 @@ use crate::support::bit_set::BitSet;
 use crate::support::buffer;
 use crate::support::math::min;
 
+use crate::support::threshold::threshold;
 use core::fmt::Debug;
 use core::hash::Hash;
 
@@ -22,6 +23,8 @@ use core::hash::Hash;
 /// which for this counts as no less than the second number.
 const LINKS_PER_PAIR: usize = 4;
 const LEAST_CAP: usize = 1 << 23;
+/// With more new candidates than this that are no pairs, rebuilding is cheaper.
+const MISSES_PER_BODY: usize = threshold(32, 2);
 
 type Predicate<'a, K> = Option<&'a mut dyn FnMut(K, K) -> bool>;
 
@@ -72,6 +75,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         }
         self.check_travel(if dt == self.dt { &self.proxies.fast } else { &self.moving }, dt)?;
         self.set_dt(dt);
+        let fixed = self.bodies.table.shared_len();
+        self.proxies.choose_method(self.len() - fixed, fixed, dt);
         self.find_edits(allow.is_some())?;
         self.decide(allow)
     }
@@ -135,18 +140,20 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let Self { bodies, proxies, links, scratch, active, .. } = self;
         active.clone_from(&self.changed);
         active.add_all(&self.moving);
-        let fixed = bodies.table.shared_len();
-        proxies.choose_method(bodies.table.len() - fixed, fixed, self.dt);
         proxies.trees.iter_mut().for_each(|tree| tree.rebuild_if_new(4, &proxies.tags));
         scratch.workers.reset((links.len + bodies.values.end(0) as usize) / 2);
 
         let most_links = self.cap.max(LEAST_CAP).saturating_mul(LINKS_PER_PAIR).min(SHARED as usize - 1);
-        let budget = Budget::new(if asks { usize::MAX } else { self.cap }, most_links);
+        let most_misses = if proxies.exact { bodies.table.len().saturating_mul(MISSES_PER_BODY) } else { usize::MAX };
+        let budget = Budget::new(if asks { usize::MAX } else { self.cap }, most_links, most_misses);
         let still = self.dt == T::NIL || self.moving.is_empty();
         let step = Step { proxies, links, awake: active, budget: &budget, dt: self.dt, still };
         let too_many = Error::CapExceeded { cap: self.cap };
         step.search_escaped(scratch);
-        if budget.is_spent() {
+        if budget.is_wasted() {
+            proxies.pace.start();
+            return self.find_edits(asks);
+        } else if budget.is_spent() {
             return Err(too_many);
         }
         if proxies.pace.rebuilds || !proxies.fast.is_empty() {

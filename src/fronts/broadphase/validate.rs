@@ -38,7 +38,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> Validate for
         }
         let slots = self.len() + self.removed.len() + bodies.table.vacancies().count();
         assert_eq!(slots, bodies.values.indices().count(), "a slot has leaked");
-        assert!(bodies.table.vacancies().all(|slot| links.of(slot).len() == 0), "a vacant slot has a link");
+        assert!(bodies.table.vacancies().all(|slot| links.count(slot) == 0), "a vacant slot has a link");
 
         links.validate();
         let is_current =
