@@ -24,24 +24,23 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// If the body is bad. Any body that had the key stays.
     #[inline(always)]
     pub fn set(&mut self, key: K, body: B) -> Result<()> {
-        let refused = match self.bodies.guess(key) {
-            Some(slot) => self.nudge(slot, body),
-            None => Some(body),
-        };
-        match refused {
-            Some(body) => self.set_slowly(key, body),
-            None => Ok(()),
+        if let Some(slot) = self.bodies.guess(key)
+            && let Some(place) = self.nudge(slot, &body)
+        {
+            *place = body;
+            return Ok(());
         }
+        self.set_slowly(key, body)
     }
 
     /// The usual case: a good body, of the same kind as the last, that is still in its fat box.
-    /// Any other is given back.
+    /// If it is that, this does all but store the body, and gives its place.
     #[inline(always)]
-    fn nudge(&mut self, slot: u32, body: B) -> Option<B> {
+    fn nudge(&mut self, slot: u32, body: &B) -> Option<&mut B> {
         let Self { bodies, proxies, changed, moving: were_moving, dt, longest_dt, .. } = self;
         let values = bodies.values.own_mut();
         simd::prefetch_all(values.as_ptr().wrapping_add(slot as usize + AHEAD));
-        let Some(Some(old)) = values.get_mut(slot as usize) else { return Some(body) };
+        let old = values.get_mut(slot as usize)?.as_mut()?;
         let moving = match (old.as_rigid_body(), body.as_rigid_body()) {
             (Some(old), Some(new)) if old.has_role_of(new) => {
                 let was_moving = were_moving.contains(slot);
@@ -58,26 +57,23 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
                 }
             }
             (None, None) => {
-                let moving = moves(&body, *longest_dt);
+                let moving = moves(body, *longest_dt);
                 // A fat box holds no bad box, so a body that is only a box needs no other check.
-                let is_good = (!moving && body.margin() == T::NIL) || is_valid(&body);
+                let is_good = (!moving && body.margin() == T::NIL) || is_valid(body);
                 let is_alike = (moves(old, *longest_dt), Tag::of(old), old.is_sensor())
-                    == (moving, Tag::of(&body), body.is_sensor());
-                if is_good && is_alike && (!body.is_fixed() || Self::base_for(&body) == 0) {
-                    proxies.nudge(slot, &Footprint::of(&body, moving, *dt, false), moving)
+                    == (moving, Tag::of(body), body.is_sensor());
+                if is_good && is_alike && (!body.is_fixed() || Self::base_for(body) == 0) {
+                    proxies.nudge(slot, &Footprint::of(body, moving, *dt, false), moving)
                 } else {
                     None
                 }
             }
             _ => None,
-        };
-        let Some(moving) = moving else { return Some(body) };
-        let is_changed = moving || differ(old, &body);
-        *old = body;
-        if is_changed {
+        }?;
+        if moving || differ(old, body) {
             changed.insert_own(slot);
         }
-        None
+        Some(old)
     }
 
     #[inline(never)]
@@ -133,8 +129,9 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             Self::check(key, &new).map(|()| replacements.push((slot, new)))
         });
         for (slot, body) in replacements.drain(..).filter(|_| checked.is_ok()) {
-            if let Some(body) = self.nudge(slot, body) {
-                self.replace(slot, body);
+            match self.nudge(slot, &body) {
+                Some(place) => *place = body,
+                None => self.replace(slot, body),
             }
         }
         self.replacements = replacements;
