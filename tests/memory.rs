@@ -4,7 +4,7 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use std::alloc::System;
 use sweptgrid::{BroadPhase, PointGrid, RigidBody, SpatialHashGrid, Sweep};
 use sweptgrid_testkit::fluid::Fluid;
-use sweptgrid_testkit::random::Vec3;
+use sweptgrid_testkit::random::{Random, Vec3, cast};
 use sweptgrid_testkit::scenes::Scene;
 
 #[global_allocator]
@@ -35,7 +35,13 @@ fn memory() {
             a_warm_frame_allocates_nothing(name);
         }
         warm_steps_and_queries_allocate_nothing();
-        churn_and_endless_falls_stay_flat();
+        for fat in [false, true] {
+            for pace in [0.002, 0.03, 0.3] {
+                a_warm_broadphase_allocates_nothing(fat, pace);
+            }
+            snapshots_and_streaming_cost_what_changed(fat);
+            churn_and_endless_falls_stay_flat(fat);
+        }
         for (count, fraction) in [(4000, 0.3), (32_000, 0.3), (4000, 0.49), (5324, 0.49), (32_000, 0.49)] {
             let mut stepper = None;
             let (_, bytes) =
@@ -86,10 +92,86 @@ fn warm_steps_and_queries_allocate_nothing() {
     }
 }
 
-fn churn_and_endless_falls_stay_flat() {
-    let mut world = BroadPhase::<u64, f64>::default();
+fn empty_world(fat: bool) -> BroadPhase<usize, f32> {
+    if fat { BroadPhase::new().with_fat_boxes() } else { BroadPhase::new() }
+}
+
+/// Balls that go round in circles, by `pace` a step. Some are fixed, some sensors and some fast.
+fn a_warm_broadphase_allocates_nothing(fat: bool, pace: f64) {
+    // A little over one turn.
+    const WARM: usize = 36;
+    let (mut random, mut world) = (Random::new(1), empty_world(fat));
+    let orbits: Vec<_> = (0..3000).map(|_| (random.point(0.0, 20.0), random.direction(), random.direction())).collect();
+    let (mut snapshot, mut regrowths, mut escapes, mut events) = (world.clone(), 0, 0, 0);
+    for step in 0..70 {
+        let (sine, cosine) = (0.2 * step as f64).sin_cos();
+        let body = |key: usize| {
+            let (centre, across, up) = orbits[key];
+            let ball = RigidBody::sphere(cast::<f32>(centre + (across * cosine + up * sine) * 5.0 * pace), 0.5);
+            match key % 20 {
+                0 | 1 => RigidBody::sphere(cast::<f32>(centre), 0.5).fixed(),
+                2 => RigidBody::cuboid(cast::<f32>(centre), [1.0; 3]).fixed().sensor(),
+                3 => ball.with_velocity(cast::<f32>(across * 4.0)),
+                4..10 => ball.with_velocity(cast::<f32>((up * cosine - across * sine) * pace)),
+                _ => ball,
+            }
+        };
+        let (in_step, _) = watch(|| {
+            // Setting a fixed body again would copy the page that it shares with the snapshot.
+            let keys = (0..orbits.len()).filter(|key| step == 0 || key % 20 > 2);
+            keys.for_each(|key| world.set(key, body(key)).unwrap());
+            world.update(1.0).unwrap();
+            events += world.sensor_events().len();
+        });
+        let (in_snapshot, _) = watch(|| snapshot.clone_from(&world));
+        escapes += if step < WARM { 0 } else { world.stats().escaped_bodies };
+        assert!(step < WARM || in_step == 0, "{in_step} allocations in step {step}, fat {fat}, pace {pace}");
+        regrowths += if step < WARM { 0 } else { in_snapshot };
+    }
+    // A snapshot has no headroom, so it grows when a list is longer than it has ever been.
+    assert!(regrowths <= 4, "{regrowths} allocations in snapshots, fat {fat}, pace {pace}");
+    let (in_rollback, _) = watch(|| {
+        world.clone_from(&snapshot);
+        snapshot.clone_from(&world);
+    });
+    assert_eq!(in_rollback, 0, "fat {fat}, pace {pace}");
+    assert!(events > 1000 && (pace < 0.1 || escapes > 10_000), "{events} events and {escapes} escapes");
+}
+
+fn snapshots_and_streaming_cost_what_changed(fat: bool) {
+    let ball =
+        |at: usize, height: f32| RigidBody::sphere([(at % 100) as f32 * 2.0, height, (at / 100) as f32 * 2.0], 0.5);
+    let [few, many] = [2000, 100_000].map(|fixed: usize| {
+        let mut world = empty_world(fat);
+        (0..fixed).for_each(|at| world.set(1000 + at, ball(at, 0.0).fixed()).unwrap());
+        let step = |world: &mut BroadPhase<_, _>, height: f32| {
+            (0..1000).for_each(|at| world.set(at, ball(at, height)).unwrap());
+            world.update(1.0).unwrap();
+        };
+        [0.9, 0.7].into_iter().for_each(|height| step(&mut world, height));
+        let mut snapshot = None;
+        let (_, cloned) = watch(|| snapshot = Some(world.clone()));
+        let (_, stepped) = watch(|| step(&mut world, 0.5));
+        assert_eq!(stepped, 0, "a step copied what it shares");
+        // What it writes to is no longer shared, so this counts the work on the tree as well.
+        let (_, streamed) = watch(|| {
+            (1000..1500).for_each(|at| _ = world.remove(1000 + at));
+            (0..500).for_each(|at| world.set(200_000 + at, ball(at, -9.0).fixed()).unwrap());
+            world.update(1.0).unwrap();
+        });
+        (cloned, streamed, world.stats().bytes as isize)
+    });
+    assert!(many.0 <= few.0 + few.0 / 20, "a clone takes {} bytes, and {} with fewer fixed bodies", many.0, few.0);
+    assert!(many.1 <= many.2 / 10, "streaming copied {} of {} bytes", many.1, many.2);
+}
+
+fn churn_and_endless_falls_stay_flat(fat: bool) {
+    let mut world = if fat { BroadPhase::<u64, f64>::new().with_fat_boxes() } else { BroadPhase::new() };
     let mut step = |step: u64| {
-        world.set(step + 1, RigidBody::sphere([(step % 97) as f64 * 0.4, 0.0, 0.0], 0.5)).unwrap();
+        let ball = RigidBody::sphere([(step % 97) as f64 * 0.4, 0.0, 0.0], 0.5);
+        let kinds = [ball.clone().fixed(), ball.clone().sensor(), ball];
+        world.set(step + 1, kinds[step as usize % 3].clone()).unwrap();
+        world.set(step.saturating_sub(100), kinds[step as usize % 2].clone()).unwrap();
         world.remove(step.saturating_sub(200));
         world
             .set(
@@ -102,6 +184,7 @@ fn churn_and_endless_falls_stay_flat() {
             )
             .unwrap();
         world.update(1.0).unwrap();
+        world.sensor_events();
     };
     (0..3000).for_each(&mut step);
     assert!(watch(|| (3000..20_000).for_each(step)).1 < 4096);

@@ -3,7 +3,7 @@
 use crate::layouts::{any_kind, layout};
 use crate::random::{Random, Vec3, cast};
 use sweptgrid::nalgebra::convert;
-use sweptgrid::{Aabb, Filter, RigidBody, Scalar};
+use sweptgrid::{Aabb, BodyKind, Filter, RigidBody, Scalar, Shape};
 
 /// A bounded shape of about this size. One in four of its dimensions is thin or nothing.
 pub fn shape<T: Scalar>(random: &mut Random, kind: usize, centre: Vec3, size: f64) -> RigidBody<T> {
@@ -33,6 +33,28 @@ pub fn half_space<T: Scalar>(random: &mut Random, point: Vec3) -> RigidBody<T> {
 pub fn filter(random: &mut Random, layers: u32) -> Filter {
     let filter = Filter::new(1 << random.below(layers as usize), random.below(1 << layers) as u64);
     if random.chance(0.1) { filter.part_of(random.below(2) as u32) } else { filter }
+}
+
+/// The same body with every length times `factor`, as a sensor or not.
+pub fn rebuilt<T: Scalar>(body: &RigidBody<T>, factor: T, sensor: bool) -> RigidBody<T> {
+    let (at, free) = (body.position() * factor, body.clone().dynamic());
+    let shape = match *body.shape() {
+        Shape::Sphere { radius, .. } => RigidBody::sphere(at, radius * factor),
+        Shape::HalfSpace { normal, .. } => RigidBody::half_space(at, normal),
+        Shape::Cuboid { half_extents, .. } => RigidBody::cuboid(at, half_extents * factor),
+        Shape::Capsule { ends: [a, b], radius, .. } => RigidBody::capsule(a * factor, b * factor, radius * factor),
+        Shape::Triangle { vertices: [a, b, c], .. } => RigidBody::triangle(a * factor, b * factor, c * factor),
+        _ => unreachable!("there is no other shape"),
+    };
+    let placed = shape.with_position(at).with_rotation(body.rotation()).with_margin(body.margin() * factor);
+    let moving = placed.with_velocity(free.velocity() * factor).with_angular_velocity(free.angular_velocity());
+    let new = moving.with_mass(body.mass()).with_restitution(body.restitution()).with_filter(body.filter());
+    let new = if sensor { new.sensor() } else { new };
+    match body.kind() {
+        BodyKind::Fixed => new.fixed(),
+        BodyKind::Kinematic => new.kinematic(),
+        _ => new.dynamic(),
+    }
 }
 
 /// Any bit patterns, and more often than not in order.

@@ -15,5 +15,6 @@ pub mod naive;
 pub mod polytope;
 pub mod random;
 pub mod scenes;
+pub mod solid;
 #[cfg(feature = "checks")]
 pub mod stepping;

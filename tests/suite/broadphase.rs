@@ -1,6 +1,7 @@
 //! A solver's broadphase: the cases that break other libraries.
 
-use sweptgrid::{Aabb, BroadPhase, Error, Filter, RigidBody};
+use sweptgrid::{Aabb, Bounded, BroadPhase, Error, Filter, RigidBody};
+use sweptgrid_testkit::random::{Random, Vec3};
 
 fn at(x: f64) -> RigidBody<f64> {
     RigidBody::sphere([x, 0.0, 0.0], 0.5)
@@ -11,6 +12,11 @@ fn world(places: &[(u64, f64)]) -> BroadPhase<u64, f64> {
     places.iter().for_each(|&(key, x)| world.set(key, at(x)).unwrap());
     world.update(0.0).unwrap();
     world
+}
+
+/// An empty world with exact pairs, and one with fat boxes.
+pub fn exact_and_fat<B: Bounded<f64> + Sync>() -> [BroadPhase<u64, f64, B>; 2] {
+    [BroadPhase::new(), BroadPhase::new().with_fat_boxes()]
 }
 
 #[track_caller]
@@ -117,4 +123,202 @@ fn clearing_ends_every_pair_and_leaves_a_working_world() {
     assert_step(&mut world, &[(1, 2)], &[]);
     world.set(3, at(0.0)).unwrap();
     assert!(matches!(world.update(0.0), Err(Error::CapExceeded { cap: 1, .. })));
+}
+
+#[test]
+fn removed_bodies_do_not_count_towards_the_cap() {
+    for world in exact_and_fat() {
+        let mut world = world.with_cap(1);
+        (0..8).for_each(|key| world.set(key, at(3.0 * key as f64)).unwrap());
+        (0..2).for_each(|_| assert_step(&mut world, &[], &[]));
+        (0..3).for_each(|key| _ = world.remove(key));
+        assert_step(&mut world, &[], &[]);
+        world.set(8, RigidBody::sphere([3.0, 0.0, 0.0], 3.0)).unwrap();
+        assert_step(&mut world, &[], &[]);
+    }
+}
+
+#[test]
+fn only_what_the_predicate_passes_counts_towards_the_cap() {
+    for (world, speed) in [0.0, 100.0].into_iter().flat_map(|speed| exact_and_fat().map(|world| (world, speed))) {
+        let mut world = world.with_cap(2);
+        (0..3).for_each(|key| world.set(key, at(0.0).with_velocity([speed; 3])).unwrap());
+        world.update_with(1.0, |_, _| false).unwrap();
+        assert_eq!(world.pairs().count(), 0);
+        (0..3).for_each(|key| assert!(world.wake(key)));
+        assert!(matches!(world.update(1.0), Err(Error::CapExceeded { cap: 2, .. })));
+        world.update_with(1.0, |a, _| a == 0).unwrap();
+        assert_eq!(world.began(), [(0, 1), (0, 2)]);
+    }
+}
+
+#[test]
+fn near_misses_do_not_count_towards_the_cap() {
+    let mut world = BroadPhase::new().with_cap(0);
+    (0..50).for_each(|key| world.set(key, at(1.001 * key as f64)).unwrap());
+    assert_step(&mut world, &[], &[]);
+}
+
+/// A unit box whose right face starts to move at time 2. It can't be cloned.
+struct Piston {
+    x: f64,
+    speed: f64,
+    fixed: bool,
+}
+
+impl Bounded<f64> for Piston {
+    fn aabb(&self) -> Aabb<f64> {
+        self.aabb_during(0.0)
+    }
+
+    fn aabb_during(&self, dt: f64) -> Aabb<f64> {
+        Aabb::new([self.x, 0.0, 0.0], [self.x + 1.0 + self.speed * (dt - 2.0).max(0.0), 1.0, 1.0])
+    }
+
+    fn is_fixed(&self) -> bool {
+        self.fixed
+    }
+}
+
+#[test]
+fn a_box_that_grows_only_late_has_its_pair_in_a_long_step() {
+    for (fixed, short_steps) in [(false, 0), (false, 3), (true, 0), (true, 3)] {
+        for mut world in exact_and_fat() {
+            world.set(0, Piston { x: 0.0, speed: 2.0, fixed }).unwrap();
+            world.set(1, Piston { x: 6.0, speed: 0.0, fixed: false }).unwrap();
+            (0..short_steps).for_each(|_| world.update(1.0).unwrap());
+            assert_eq!(world.pairs().count(), 0);
+            world.update(5.0).unwrap();
+            assert_eq!(world.began(), [(0, 1)]);
+            world.update(1.0).unwrap();
+            assert_eq!(world.ended(), [(0, 1)]);
+        }
+    }
+}
+
+#[test]
+fn a_refused_long_step_leaves_boxes_that_grow_late_as_they_were() {
+    for mut world in exact_and_fat() {
+        (0..4).for_each(|key| world.set(key, Piston { x: 3.0 * key as f64, speed: 2.0, fixed: key < 3 }).unwrap());
+        (0..2).for_each(|_| world.update(1.0).unwrap());
+        let state = |world: &BroadPhase<_, _, _>| {
+            world.iter().map(|(key, _)| (key, world.is_asleep(key), world.fat_box(key))).collect::<Vec<_>>()
+        };
+        let (before, mut world) = (state(&world), world.with_cap(0));
+        assert!(matches!(world.update(5.0), Err(Error::CapExceeded { .. })));
+        assert_eq!(state(&world), before);
+    }
+}
+
+#[test]
+fn a_body_that_jiggles_in_its_fat_box_changes_no_pair() {
+    let [_, mut world] = exact_and_fat();
+    for step in 0..100 {
+        (0..2).for_each(|key| world.set(key, at(key as f64 * (1.0 + [1e-4, -1e-4][step % 2]))).unwrap());
+        assert_step(&mut world, if step == 0 { &[(0, 1)] } else { &[] }, &[]);
+        assert_eq!(world.stats().escaped_bodies, if step == 0 { 2 } else { 0 });
+    }
+}
+
+#[test]
+fn a_body_that_shrinks_or_stops_gives_up_its_room() {
+    let [_, mut world] = exact_and_fat();
+    world.set(1, at(3.0)).unwrap();
+    for large in [RigidBody::sphere([0.0; 3], 9.0), at(0.0).with_velocity([2.5, 0.0, 0.0])] {
+        for (body, pairs) in [(large, 1), (at(0.0), 0)] {
+            world.set(0, body).and_then(|()| world.update(1.0)).unwrap();
+            assert_eq!(world.pairs().count(), pairs);
+        }
+    }
+}
+
+#[test]
+fn a_fat_box_holds_the_exact_one_far_along_one_axis() {
+    let [_, mut world] = exact_and_fat();
+    for x in [1e4, 1e10, 1e17, 1e40, 1e299] {
+        let rod = RigidBody::capsule([0.1, 0.2, 0.3], [0.7, -0.2, -0.3], 0.01).with_position([x, 0.0, 0.0]);
+        for body in [rod.clone().fixed(), rod.with_angular_velocity([3.0, 2.0, 1.0])] {
+            world.set(0, body.clone()).and_then(|()| world.update(1.0)).unwrap();
+            assert!(world.fat_box(0).is_some_and(|fat| fat.contains(&body.aabb_during(1.0))), "{body:?}");
+        }
+    }
+}
+
+#[test]
+fn a_body_that_is_fixed_and_freed_keeps_its_pair_and_its_id() {
+    for mut world in exact_and_fat() {
+        [(0, 0.0), (1, 0.75)].into_iter().for_each(|(key, x)| world.set(key, at(x)).unwrap());
+        assert_step(&mut world, &[(0, 1)], &[]);
+        let id = world.pair_id(0, 1);
+        for body in [at(0.75).fixed(), at(0.7), at(0.8).fixed()] {
+            world.set(1, body).unwrap();
+            assert_step(&mut world, &[], &[]);
+            assert_eq!(world.pair_id(0, 1), id);
+        }
+        world.set(0, at(0.0).fixed()).unwrap();
+        assert_step(&mut world, &[], &[(0, 1)]);
+    }
+}
+
+#[test]
+fn a_query_can_skip_sensors_and_layers() {
+    let layer = |layers| Filter::new(layers, u64::MAX);
+    let bodies = [at(2.0).with_filter(layer(3)).sensor(), at(4.0).with_filter(layer(1)), at(6.0).with_filter(layer(2))];
+    let (mut world, mut grid) = (BroadPhase::<u64, f64>::new(), sweptgrid::SpatialHashGrid::default());
+    (0..).zip(&bodies).for_each(|(key, body)| world.set(key, body.clone()).unwrap());
+    grid.populate(&bodies).unwrap();
+    let ray = sweptgrid::Ray::new([0.0; 3], [1.0, 0.0, 0.0]);
+    for (layers, any, solid) in [(3, Some(0), Some(1)), (2, Some(0), Some(2)), (4, None, None)] {
+        let (of_world, of_grid) = (world.query().in_layers(layers), grid.query(&bodies).in_layers(layers));
+        let keys = [of_world.first_hit(&ray), of_world.without_sensors().first_hit(&ray)];
+        let indices = [of_grid.first_hit(&ray), of_grid.without_sensors().first_hit(&ray)];
+        assert_eq!(keys.map(|hit| hit.map(|hit| hit.index)), [any, solid]);
+        assert_eq!(indices.map(|hit| hit.map(|hit| hit.index as u64)), [any, solid]);
+    }
+}
+
+#[test]
+fn shifting_the_origin_keeps_shared_vertices_pairs_and_ids() {
+    const SIDE: usize = 8;
+    let (mut random, far) = (Random::new(1), Vec3::new(1e6 / 3.0, -7e5 / 9.0, 0.1));
+    let vertices: Vec<_> = (0..SIDE * SIDE)
+        .map(|k| Vec3::new((k % SIDE) as f64, 0.0, (k / SIDE) as f64) + random.point(0.0, 0.3))
+        .collect();
+    let squares = || (0..SIDE * (SIDE - 1)).filter(|k| k % SIDE < SIDE - 1);
+    let corners: Vec<_> = squares().flat_map(|k| [[k, k + 1, k + SIDE], [k + 1, k + SIDE + 1, k + SIDE]]).collect();
+    for mut world in exact_and_fat() {
+        for (key, [a, b, c]) in (0..).zip(corners.iter().map(|corners| corners.map(|k| vertices[k]))) {
+            world.set(key, RigidBody::triangle(a, b, c).fixed()).unwrap();
+        }
+        world.set(1000, RigidBody::sphere([3.4, 0.0, 3.6], 1.0).sensor()).unwrap();
+        world.update(1.0).unwrap();
+        let (pairs, mut vertices) = (world.pairs_with_ids().collect::<Vec<_>>(), vertices.clone());
+        assert!(pairs.len() > 8 && !world.sensor_events().is_empty());
+        for offset in [far, -far * 0.999, Vec3::repeat(0.1)] {
+            world.shift_origin(offset).unwrap();
+            vertices.iter_mut().for_each(|vertex| *vertex -= offset);
+            for (key, corners) in (0..).zip(&corners) {
+                assert!(world.get(key).unwrap().world_points().eq(corners.map(|k| vertices[k].into())));
+            }
+            let inner = |k: &usize| (1..SIDE - 1).contains(&(k % SIDE)) && (1..SIDE - 1).contains(&(k / SIDE));
+            for (k, next) in
+                (0..SIDE * SIDE).filter(inner).flat_map(|k| [k + 1, k + SIDE, k + SIDE - 1].map(|n| (k, n)))
+            {
+                let above = vertices[k].lerp(&vertices[next], random.pick(&[0.0, 0.5, 1.0 / 3.0])) + Vec3::y() * 4.0;
+                let ray = sweptgrid::Ray::new(above, -Vec3::y());
+                assert!(world.query().without_sensors().first_hit(&ray).is_some(), "a crack below {above:?}");
+            }
+            assert_step(&mut world, &[], &[]);
+            assert!(world.pairs_with_ids().eq(pairs.iter().copied()) && world.sensor_events().is_empty());
+        }
+    }
+}
+
+#[test]
+fn a_refused_shift_moves_nothing() {
+    let mut world = world(&[(0, 0.0), (1, 0.75), (2, 1e300)]);
+    assert_step(&mut world, &[], &[]);
+    assert!(world.shift_origin([f64::NAN, 0.0, 0.0]).unwrap_err().to_string().starts_with("the offset is NaN"));
+    assert!(world.shift_origin([-1e300, 0.0, 0.0]).unwrap_err().to_string().starts_with("body 2: position"));
+    assert!(world.get(0) == Some(&at(0.0)) && world.is_asleep(0));
 }

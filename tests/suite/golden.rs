@@ -1,22 +1,33 @@
-//! One hash over pairs, events, queries and a stepper run, on every instruction set that this
-//! machine has and on several thread counts.
+//! One hash over pairs, events, queries and a stepper run, and two over a broadphase, on every
+//! instruction set that this machine has and on several thread counts.
 
 use sweptgrid::internals::{limit_register_width, stepper_caches};
-use sweptgrid::{Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep};
+use sweptgrid::{BroadPhase, Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep};
 
 /// It changes with the order of the output, which a release may do, and with nothing else.
 const GOLDEN: u64 = 12_680_291_223_862_505_462;
+/// With exact pairs and with fat boxes. The second also changes with how much room a fat box has.
+const GOLDEN_BROADPHASE: [u64; 2] = [11_283_857_491_317_544_285, 15_065_249_820_002_223_188];
+
+fn mixed(hash: u64, word: u64) -> u64 {
+    (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// Numbers from 0 to 1.
+fn generator() -> impl FnMut() -> f32 {
+    let mut state = 1u64;
+    move || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (state >> 40) as f32 / (1 << 24) as f32
+    }
+}
 
 fn packed(pair: Pair) -> u64 {
     (pair.indices().0 as u64) << 32 | pair.indices().1 as u64
 }
 
 fn fingerprint() -> u64 {
-    let mut state = 1u64;
-    let mut unit = || {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 40) as f32 / (1 << 24) as f32
-    };
+    let mut unit = generator();
     let body = |k: usize| {
         let (centre, velocity) = (
             [0; 3].map(|_| 70.0 * unit()),
@@ -31,7 +42,7 @@ fn fingerprint() -> u64 {
     };
     let bodies: Vec<_> = (0..45_000).map(body).collect();
     let mut hash = 0u64;
-    let mut mix = |word: u64| hash = (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let mut mix = |word: u64| hash = mixed(hash, word);
 
     let mut grid = SpatialHashGrid::default();
     grid.populate_swept(&bodies, 1.0).unwrap();
@@ -64,6 +75,44 @@ fn fingerprint() -> u64 {
     hash
 }
 
+fn broadphase_fingerprint(mut world: BroadPhase<u32, f32>) -> u64 {
+    let mut unit = generator();
+    let body = |k: usize| {
+        let (centre, speed) = ([0; 3].map(|_| 20.0 * unit()), if k.is_multiple_of(37) { 9.0 } else { 0.2 });
+        let body = match k % 10 {
+            0 => RigidBody::cuboid(centre, [unit(), 0.1, 0.4]),
+            1 => RigidBody::capsule(centre, centre.map(|x| x + unit()), 0.2),
+            _ => RigidBody::sphere(centre, 0.4),
+        };
+        let body = body.with_velocity([0; 3].map(|_| (unit() - 0.5) * speed));
+        match k % 13 {
+            0 => body.sensor(),
+            1 | 2 => body.fixed(),
+            3..7 => body.with_angular_velocity([0; 3].map(|_| unit() - 0.5)),
+            _ => body,
+        }
+    };
+    let mut bodies: Vec<_> = (0..3000).map(body).collect();
+    bodies.push(RigidBody::half_space([0.0; 3], [0.1, 1.0, 0.0]));
+    let mut hash = 0u64;
+    let mut mix = |word: u64| hash = mixed(hash, word);
+    for step in 0..4 {
+        world.remove(step);
+        (0..).zip(&bodies).for_each(|(key, body)| world.set(key, body.clone()).unwrap());
+        world.update(1.0).unwrap();
+        let keys = |(a, b): (u32, u32)| u64::from(a) << 16 | u64::from(b);
+        world.pairs_with_ids().for_each(|(pair, id)| mix(keys(pair) << 32 | id.index() as u64));
+        world.began().iter().chain(world.ended()).for_each(|&pair| mix(keys(pair)));
+        assert!(!world.events().is_empty());
+        for event in [world.sensor_events().to_vec(), world.events().to_vec()].concat() {
+            mix(event.time.to_bits() ^ keys(event.keys) ^ event.kind as u64);
+            mix(u64::from(event.point.y.to_bits()) << 32 | u64::from(event.normal.x.to_bits()));
+        }
+        bodies.iter_mut().for_each(|body| body.set_position(body.position() + body.velocity()));
+    }
+    hash
+}
+
 #[test]
 fn every_instruction_set_and_thread_count_gives_the_same_bits() {
     let mut done = Vec::new();
@@ -75,6 +124,9 @@ fn every_instruction_set_and_thread_count_gives_the_same_bits() {
         for threads in [1, 2, 5] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             assert_eq!(pool.install(fingerprint), GOLDEN, "{level} on {threads} threads");
+            let worlds = [BroadPhase::new(), BroadPhase::new().with_fat_boxes()];
+            let hashes = pool.install(|| worlds.map(broadphase_fingerprint));
+            assert_eq!(hashes, GOLDEN_BROADPHASE, "the broadphase, {level} on {threads} threads");
         }
         println!("{level} gives the golden hash");
         done.push(level);

@@ -1,6 +1,9 @@
 //! The integration tests, in one binary so that they compile once.
 
 mod broadphase;
+mod broadphase_costs;
+mod broadphase_properties;
+mod debug_boxes;
 mod events;
 mod files;
 mod geometry;
@@ -10,6 +13,8 @@ mod pairs;
 mod properties;
 mod queries;
 mod real_data;
+mod saved_world;
+mod sensors;
 mod stepper;
 mod stepper_properties;
 mod stored;

@@ -2,9 +2,7 @@
 
 use sweptgrid::{Aabb, PointGrid, RigidBody};
 use sweptgrid_testkit::checks::casts::Shot;
-use sweptgrid_testkit::checks::{
-    self, approach, broadphase, events, for_seeds, pairs, points, queries, rays, structures,
-};
+use sweptgrid_testkit::checks::{self, approach, events, for_seeds, pairs, points, queries, rays, structures};
 use sweptgrid_testkit::random::Random;
 
 macro_rules! in_both_scalars {
@@ -24,7 +22,6 @@ in_both_scalars! {
     planted_contacts_are_never_late: 5_000 times events::planted_pair;
     closest_approaches_match_every_pair_of_features: 3_000 times approach::check;
     a_sweep_matches_solving_every_pair: 300 times events::whole_scene;
-    broadphase_matches_its_model: 100 times broadphase::check;
     queries_match_a_scan: 200 times queries::whole_scene;
     queries_on_plain_boxes_match_a_scan: 100 times queries::plain_boxes;
     aimed_casts_keep_the_error_bound: 10_000 times rays::aimed;

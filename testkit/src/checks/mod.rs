@@ -27,7 +27,7 @@ pub const TARGETS: [(&str, [Check; 2]); 7] = [
     ("pairs", [pairs::check::<f32>, pairs::check::<f64>]),
     ("events", [events::check::<f32>, events::check::<f64>]),
     ("stepper", [stepper::check, dense::check]),
-    ("broadphase", [broadphase::check::<f32>, broadphase::check::<f64>]),
+    ("broadphase", [broadphase::single, broadphase::double]),
     ("queries", [queries::check::<f32>, queries::check::<f64>]),
     ("points", [points::check::<f32>, points::check::<f64>]),
     ("structures", [structures::check::<f32>, structures::check::<f64>]),

@@ -41,20 +41,22 @@ pub fn whole_scene<T: Scalar>(random: &mut Random) {
     let indices: Vec<_> = (0..count).collect();
     for _ in 0..random.sized(4, 1) {
         if parts.has(Part::Everything) {
-            check_query(random, &grid.query(&bodies), &indices, &bodies);
+            check_query(random, &grid.query(&bodies), &indices, &bodies, &bodies);
         }
         if parts.has(Part::Shorthands) {
             check_shorthands(random, &grid, &bodies);
         }
     }
     if parts.has(Part::Narrowed) {
+        let sensors = random.chance(0.5);
         let (ids, kept): (Vec<_>, Vec<_>) = bodies
             .iter()
             .cloned()
             .enumerate()
-            .filter(|(at, body)| at % 3 > 0 && body.filter().layers() & 1 != 0)
+            .filter(|(at, body)| at % 3 > 0 && body.filter().layers() & 1 != 0 && (sensors || !body.is_sensor()))
             .unzip();
-        check_query(random, &grid.query(&bodies).in_layers(1).matching(|at| at % 3 > 0), &ids, &kept);
+        let query = if sensors { grid.query(&bodies) } else { grid.query(&bodies).without_sensors() };
+        check_query(random, &query.in_layers(1).matching(|at| at % 3 > 0), &ids, &kept, &kept);
     }
 }
 
@@ -114,8 +116,8 @@ fn place<T: Scalar>(random: &mut Random, bodies: &[RigidBody<T>]) -> (Vec3, f64)
     (wide(a.position()) + random.gaussian3() * random.pick(&[0.0, size, span, 1e6 * span]), reach)
 }
 
-fn is_bounded<T: Scalar>(body: &RigidBody<T>) -> bool {
-    !matches!(body.shape(), Shape::HalfSpace { .. })
+fn is_bounded<T: Scalar>(body: &impl Bounded<T>) -> bool {
+    !matches!(body.as_rigid_body().map(RigidBody::shape), Some(Shape::HalfSpace { .. }))
 }
 
 fn is_finite<T: Scalar>(aabb: &Aabb<T>) -> bool {
@@ -138,17 +140,19 @@ fn draw_shot<T: Scalar>(random: &mut Random, bodies: &[RigidBody<T>]) -> (Shot<T
     (Shot { origin: centre, direction, radius, max_time: convert(random.pick(&[1.0, 0.3, f64::INFINITY])) }, reach)
 }
 
-/// `bodies` are the ones that `query` admits, and `ids` their names in order.
-pub fn check_query<T: Scalar, S: Searchable<T, Id: Debug>>(
+/// `bodies` are the ones that `query` admits, and `ids` their names in order. The questions are
+/// asked around the bodies of `near`.
+pub fn check_query<T: Scalar, S: Searchable<T, Id: Debug>, B: Bounded<T> + Debug>(
     random: &mut Random,
     query: &Query<T, S, impl Fn(S::Id) -> bool>,
     ids: &[S::Id],
-    bodies: &[RigidBody<T>],
+    bodies: &[B],
+    near: &[RigidBody<T>],
 ) {
-    if bodies.is_empty() {
+    if near.is_empty() {
         return;
     }
-    let (shot, reach) = draw_shot(random, bodies);
+    let (shot, reach) = draw_shot(random, near);
     let parts = Parts::of(random, &[Question::Regions, Question::Cast, Question::Cast, Question::Nearest]);
     if parts.has(Question::Regions) {
         check_regions(query, ids, bodies, (shot.origin, reach));
@@ -168,20 +172,20 @@ enum Question {
     Nearest,
 }
 
-fn check_regions<T: Scalar, S: Searchable<T, Id: Debug>>(
+fn check_regions<T: Scalar, S: Searchable<T, Id: Debug>, B: Bounded<T>>(
     query: &Query<T, S, impl Fn(S::Id) -> bool>,
     ids: &[S::Id],
-    bodies: &[RigidBody<T>],
+    bodies: &[B],
     (centre, reach): (Vector3<T>, T),
 ) {
-    let those = |passes: &dyn Fn(&RigidBody<T>) -> bool| {
+    let those = |passes: &dyn Fn(&B) -> bool| {
         ids.iter().zip(bodies).filter(|(_, body)| passes(body)).map(|(&id, _)| id).collect::<Vec<_>>()
     };
     let valid = centre.iter().all(|x| x.is_finite()) && reach >= T::zero();
 
     let aabb = Aabb::new(centre.add_scalar(-reach), centre.add_scalar(reach));
     if is_finite(&aabb) && valid {
-        let touches = |body: &RigidBody<T>| brute::overlap::<T, &dyn Bounded<T>>(&(body as _), &(&aabb as _));
+        let touches = |body: &B| brute::overlap::<T, &dyn Bounded<T>>(&(body as _), &(&aabb as _));
         assert_same(&gather(|visit| query.for_each_in_aabb(&aabb, visit)), &those(&touches), "box");
     }
     let found = gather(|visit| query.for_each_in_radius(centre, reach, visit));
