@@ -238,9 +238,10 @@ pub(crate) fn prefetch<E>(address: *const E) {
 #[inline(always)]
 pub(crate) fn prefetch_all<E>(address: *const E) {
     let size = size_of::<E>().clamp(1, 256);
-    for offset in (0..size).step_by(64).chain([size - 1]) {
-        prefetch(address.cast::<u8>().wrapping_add(offset));
+    for line in 0..size.div_ceil(64) {
+        prefetch(address.cast::<u8>().wrapping_add(64 * line));
     }
+    prefetch(address.cast::<u8>().wrapping_add(size - 1));
 }
 
 /// Gives a closure a place where `#[inline(always)]` may be written on it.

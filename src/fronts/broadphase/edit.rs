@@ -39,7 +39,12 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     fn nudge(&mut self, slot: u32, body: &B) -> Option<&mut B> {
         let Self { bodies, proxies, changed, moving: were_moving, dt, longest_dt, .. } = self;
         let values = bodies.values.own_mut();
-        simd::prefetch_all(values.as_ptr().wrapping_add(slot as usize + AHEAD));
+        let ahead = values.as_ptr().wrapping_add(slot as usize + AHEAD);
+        if size_of::<B>() > 64 {
+            simd::prefetch_all(ahead)
+        } else {
+            simd::prefetch(ahead)
+        }
         let old = values.get_mut(slot as usize)?.as_mut()?;
         let moving = match (old.as_rigid_body(), body.as_rigid_body()) {
             (Some(old), Some(new)) if old.has_role_of(new) => {

@@ -133,8 +133,8 @@ impl<T: Scalar> FatBox<T> {
     #[inline(always)]
     pub fn holds_lanes<S: Simd>(&self, simd: S, [low, high]: Lanes<S, T>) -> bool {
         let (floor, ceiling) = self.0.load(simd);
-        let least = ceiling - floor - T::Four::<S>::simd_from(simd, self.0.min[3]);
-        let fits = floor.simd_le(low) & low.simd_le(high) & high.simd_le(ceiling) & least.simd_le(high - low);
+        let (below, above) = (low - floor, ceiling - high);
+        let fits = below.min(above).simd_ge(T::NIL) & (below + above).simd_le(self.0.min[3]) & low.simd_le(high);
         fits.to_bitmask() & 7 == 7
     }
 }

@@ -116,8 +116,9 @@ impl<T: Scalar> Proxies<T> {
 
     #[inline(always)]
     fn own_fat_box(&self, slot: u32) -> Option<&FatBox<T>> {
-        prefetch(self.fat.own().as_ptr().wrapping_add(slot as usize + AHEAD));
-        self.fat.own().get(slot as usize)
+        let fat = self.fat.own().get(slot as usize)?;
+        prefetch(core::ptr::from_ref(fat).wrapping_add(AHEAD));
+        Some(fat)
     }
 
     /// If the body is good and within the fat box of a slot that isn't shared, whether it moves.
