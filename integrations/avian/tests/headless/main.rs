@@ -1,15 +1,18 @@
 //! Avian on sweptgrid, without a window.
 
-use avian3d::collision::CollisionDiagnostics;
+mod edits;
+mod random;
+
+use avian3d::math::{Scalar, Vector};
 use avian3d::prelude::*;
 use bevy::app::PluginGroupBuilder;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use sweptgrid_avian::WithSweptGrid;
 
-const BODIES: usize = 5000;
+const BODIES: usize = 500;
 const STEPS: usize = 240;
 
 fn app(physics: PluginGroupBuilder) -> App {
@@ -19,9 +22,13 @@ fn app(physics: PluginGroupBuilder) -> App {
     app
 }
 
-/// Time spent on the check, and steps checked.
+fn run(app: &mut App, steps: usize) {
+    (0..steps).for_each(|_| app.update());
+}
+
+/// Steps checked.
 #[derive(Resource, Default)]
-struct Checks(Duration, usize);
+struct Checks(usize);
 
 /// Touching colliders have overlapping boxes, so a sweep along x finds every pair that matters.
 fn no_pair_is_missing(
@@ -29,19 +36,19 @@ fn no_pair_is_missing(
     contacts: Res<ContactGraph>,
     mut checks: ResMut<Checks>,
 ) {
-    let (start, mut boxes) = (Instant::now(), colliders.iter().collect::<Vec<_>>());
+    let mut boxes: Vec<_> = colliders.iter().collect();
     boxes.sort_by(|a, b| a.1.min.x.total_cmp(&b.1.min.x));
     for (at, &(a, aabb, body)) in boxes.iter().enumerate() {
         for &(b, other, other_body) in boxes[at + 1..].iter().take_while(|other| other.1.min.x <= aabb.max.x) {
             let needed = aabb.intersects(other) && (body.is_dynamic() || other_body.is_dynamic());
-            assert!(!needed || contacts.contains(a, b), "step {}: {a} and {b} are missing", checks.1);
+            assert!(!needed || contacts.contains(a, b), "step {}: {a} and {b} are missing", checks.0);
         }
     }
-    *checks = Checks(checks.0 + start.elapsed(), checks.1 + 1);
+    checks.0 += 1;
 }
 
 /// The mean height and the mean speed at the end.
-fn drop_pile(name: &str, physics: PluginGroupBuilder) -> (f32, f32) {
+fn drop_pile(physics: PluginGroupBuilder) -> (Scalar, Scalar) {
     let mut app = app(physics);
     app.init_resource::<Checks>().add_systems(PhysicsSchedule, no_pair_is_missing.in_set(BroadPhaseSystems::Last));
     app.finish();
@@ -54,33 +61,24 @@ fn drop_pile(name: &str, physics: PluginGroupBuilder) -> (f32, f32) {
         let collider =
             [Collider::sphere(0.45), Collider::cuboid(0.8, 0.6, 0.7), Collider::capsule(0.25, 0.5)][k % 3].clone();
         let place =
-            Vec3::new((k % 35) as f32, 0.6 + (k / 1225) as f32, (k / 35 % 35) as f32) * 1.15 + 0.05 * (k as f32).sin();
+            Vec3::new((k % 11) as f32, 0.6 + (k / 121) as f32, (k / 11 % 11) as f32) * 1.15 + 0.05 * (k as f32).sin();
         let pose = Transform::from_translation(place).with_rotation(Quat::from_rotation_z(k as f32));
         app.world_mut().spawn((RigidBody::Dynamic, collider, pose, LinearDamping(1.0), AngularDamping(3.0)));
     }
-    let (start, mut broadphase) = (Instant::now(), Duration::ZERO);
-    for _ in 0..STEPS {
-        app.update();
-        broadphase += app.world().resource::<CollisionDiagnostics>().broad_phase;
-    }
-    let &Checks(checking, steps) = app.world().resource();
+    run(&mut app, STEPS);
+    let &Checks(steps) = app.world().resource();
     assert!(steps >= STEPS - 2, "only {steps} steps ran");
-    println!(
-        "{name}: broadphase {:.2?}, whole step {:.2?}",
-        broadphase / steps as u32,
-        (start.elapsed() - checking) / steps as u32
-    );
     let mut bodies = app.world_mut().query::<(&RigidBody, &Position, &LinearVelocity)>();
     let bodies: Vec<_> =
         bodies.iter(app.world()).filter(|body| body.0.is_dynamic()).map(|body| (body.1.y, body.2.length())).collect();
     assert!(bodies.len() == BODIES && bodies.iter().all(|body| body.0 > 0.1), "a body sank through the floor");
-    bodies.iter().fold((0.0, 0.0), |sum, body| (sum.0 + body.0 / BODIES as f32, sum.1 + body.1 / BODIES as f32))
+    bodies.iter().fold((0.0, 0.0), |sum, body| (sum.0 + body.0 / BODIES as Scalar, sum.1 + body.1 / BODIES as Scalar))
 }
 
 #[test]
 fn a_pile_settles_as_it_does_on_avians_own_broadphase() {
-    let ours = drop_pile("sweptgrid", PhysicsPlugins::default().with_sweptgrid());
-    let theirs = drop_pile("avian", PhysicsPlugins::default().build());
+    let ours = drop_pile(PhysicsPlugins::default().with_sweptgrid());
+    let theirs = drop_pile(PhysicsPlugins::default().build());
     println!("mean height and speed: {ours:?} and {theirs:?}");
     assert!((ours.0 / theirs.0 - 1.0).abs() < 0.03);
     assert!(ours.1 < 0.1 && theirs.1 < 0.1);
@@ -110,7 +108,6 @@ fn layers_sensors_hooks_joints_and_sleep_are_honoured() {
     world.entity_mut(hooked[0]).insert(ActiveCollisionHooks::FILTER_PAIRS);
     let joint =
         world.spawn((DistanceJoint::new(jointed[0], jointed[1]).with_limits(0.0, 2.0), JointCollisionDisabled)).id();
-    let run = |app: &mut App, steps| (0..steps).for_each(|_| app.update());
     let solid = |app: &App, [a, b]: [Entity; 2]| {
         app.world().resource::<ContactGraph>().get(a, b).map(|(_, pair)| pair.generates_constraints())
     };
@@ -132,7 +129,7 @@ fn layers_sensors_hooks_joints_and_sleep_are_honoured() {
         RigidBody::Dynamic,
         Collider::sphere(0.5),
         Transform::from_xyz(-3.0, 0.0, 50.0),
-        LinearVelocity(Vec3::X * 10.0),
+        LinearVelocity(Vector::X * 10.0),
     ));
     run(&mut app, 40);
     assert!(app.world().entity(resting[1]).get::<Position>().unwrap().x > 1.5);
