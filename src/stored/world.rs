@@ -43,6 +43,7 @@ struct VisitForm<T> {
 enum WorldForm<K: Copy, T: Scalar, B> {
     V1 {
         fat_boxes: bool,
+        own_fat_boxes: bool,
         cap: u64,
         dt: T,
         longest_dt: T,
@@ -67,6 +68,7 @@ where
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Saved {
             fat_boxes,
+            own_fat_boxes,
             cap,
             dt,
             longest_dt,
@@ -96,6 +98,7 @@ where
         };
         WorldForm::V1 {
             fat_boxes,
+            own_fat_boxes,
             cap,
             dt,
             longest_dt,
@@ -122,6 +125,7 @@ where
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let WorldForm::V1 {
             fat_boxes,
+            own_fat_boxes,
             cap,
             dt,
             longest_dt,
@@ -148,6 +152,7 @@ where
         };
         Self::restore(Saved {
             fat_boxes,
+            own_fat_boxes,
             cap,
             dt,
             longest_dt,

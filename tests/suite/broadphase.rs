@@ -322,3 +322,33 @@ fn a_refused_shift_moves_nothing() {
     assert!(world.shift_origin([-1e300, 0.0, 0.0]).unwrap_err().to_string().starts_with("body 2: position"));
     assert!(world.get(0) == Some(&at(0.0)) && world.is_asleep(0));
 }
+
+#[test]
+fn own_fat_boxes_pair_exactly_as_they_grow_shrink_and_move() {
+    use sweptgrid::internals::Validate;
+    use sweptgrid_testkit::random::Random;
+
+    let (mut random, mut boxes) = (Random::new(7), [None::<Aabb<f64>>; 300]);
+    let mut world = BroadPhase::<usize, f64, Aabb<f64>>::new().with_own_fat_boxes();
+    for step in 0..30 {
+        for _ in 0..100 {
+            let key = random.below(boxes.len());
+            let corner = boxes[key].map_or(random.point(0.0, 8.0), |old| old.min().coords + random.point(-0.02, 0.02));
+            boxes[key] = random.chance(0.95).then(|| Aabb::new(corner, corner + random.point(0.9, 1.0)));
+            match boxes[key] {
+                Some(aabb) => world.set(key, aabb).unwrap(),
+                None => drop(world.remove(key)),
+            }
+        }
+        if step % 10 == 5 {
+            world = serde_json::from_str(&serde_json::to_string(&world).unwrap()).unwrap();
+        }
+        world.update(0.0).unwrap();
+        world.validate();
+        let overlap = |&(a, b): &(usize, usize)| boxes[a].zip(boxes[b]).is_some_and(|(a, b)| a.overlaps(&b));
+        let all = (0..boxes.len()).flat_map(|a| (a + 1..boxes.len()).map(move |b| (a, b)));
+        let mut pairs: Vec<_> = world.pairs().collect();
+        pairs.sort_unstable();
+        assert!(!pairs.is_empty() && pairs.into_iter().eq(all.filter(overlap)), "step {step}");
+    }
+}

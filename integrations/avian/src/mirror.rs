@@ -91,12 +91,18 @@ impl Colliders<'_, '_> {
     }
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource)]
 pub(crate) struct Mirror {
     world: BroadPhase<Entity, Scalar, Collider>,
     refusals: Refusals,
     /// The refused pairs of the colliders that moved in this step. Avian would ask about them again.
     retries: Vec<((Entity, Entity), PairId)>,
+}
+
+impl Default for Mirror {
+    fn default() -> Self {
+        Self { world: BroadPhase::new().with_own_fat_boxes(), refusals: Refusals::default(), retries: Vec::new() }
+    }
 }
 
 /// The pairs that a hook or joint keeps from having a contact.

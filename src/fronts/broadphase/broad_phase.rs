@@ -87,7 +87,7 @@ impl<K, T: Scalar, B> Default for BroadPhase<K, T, B> {
     fn default() -> Self {
         Self {
             bodies: Bodies::default(),
-            proxies: Proxies::new(true),
+            proxies: Proxies::new(true, false),
             links: Links::default(),
             pairs: PairTable::default(),
             sensors: Sensors::default(),

@@ -1,7 +1,6 @@
 //! Setting, waking and removing bodies.
 
 use super::broad_phase::BroadPhase;
-
 use super::footprint::{Footprint, differ, moves};
 use super::proxies::AHEAD;
 use crate::error::{BodyName, Result, check_count};

@@ -80,6 +80,13 @@ impl<T: Scalar> FatBox<T> {
         Self(corners)
     }
 
+    /// Holds only the very same box.
+    #[inline]
+    pub fn without_room(mut self) -> Self {
+        self.0.min[3] = T::NIL;
+        self
+    }
+
     /// Around a body that has just moved by `last_move`. A `loose` one may be farther from it.
     #[inline]
     pub fn around(aabb: &Aabb<T>, last_move: Move<T>, loose: bool) -> Self {

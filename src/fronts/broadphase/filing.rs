@@ -10,7 +10,7 @@ use core::fmt::Debug;
 use core::hash::Hash;
 
 impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K, T, B> {
-    /// Makes the pairs those of *fat boxes*, which is several times faster where bodies move little.
+    /// Makes the pairs those of *fat boxes*, which is faster where bodies move little.
     ///
     /// A body's fat box holds all the space that it sweeps in a step, with room to spare, and stays
     /// put until the body leaves it. So the pairs are a superset of the exact ones, and begin and
@@ -20,9 +20,21 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     ///
     /// Any bodies that it holds already are awake for the next update.
     #[must_use]
-    pub fn with_fat_boxes(mut self) -> Self {
-        if self.proxies.exact {
-            self.reset_proxies(false);
+    pub fn with_fat_boxes(self) -> Self {
+        self.with_pairs_of_fat_boxes(false)
+    }
+
+    /// Like [`with_fat_boxes`](Self::with_fat_boxes), for an engine that fattens its boxes itself and
+    /// sets one only when it has been left. It adds no room, so the pairs of boxes that stand still
+    /// are exact, and every change to a box costs a search.
+    #[must_use]
+    pub fn with_own_fat_boxes(self) -> Self {
+        self.with_pairs_of_fat_boxes(true)
+    }
+
+    fn with_pairs_of_fat_boxes(mut self, snug: bool) -> Self {
+        if self.proxies.exact || self.proxies.snug != snug {
+            self.reset_proxies(false, snug);
             for slot in self.bodies.values.indices() {
                 if self.bodies.values[slot].is_some() {
                     self.changed.insert(slot);
@@ -66,8 +78,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     }
 
     /// Forgets where every body is filed. Each must then be filed again.
-    pub(super) fn reset_proxies(&mut self, exact: bool) {
-        self.proxies = Proxies::new(exact);
+    pub(super) fn reset_proxies(&mut self, exact: bool, snug: bool) {
+        self.proxies = Proxies::new(exact, snug);
         self.bodies.values.indices().for_each(|slot| self.proxies.make_room(slot));
     }
 
@@ -97,7 +109,6 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let (key, new) = (self.bodies.keys[old], self.bodies.table.allocate(base));
         let body = self.vacate(old);
         self.sensors.count(new, false, body.is_sensor());
-
         self.bodies.table.release(old);
         self.bodies.occupy(new, key, Some(body));
         self.proxies.make_room(new);

@@ -54,6 +54,8 @@ impl Home {
 pub(super) struct Proxies<T> {
     /// Whether pairs are exact. Only then are `tight` and `velocities` kept.
     pub exact: bool,
+    /// Whether a fat box is just its body's swept box, as the caller has fattened that already.
+    pub snug: bool,
     pub pace: Pace,
     // By slot.
     pub homes: Arena<Home>,
@@ -70,13 +72,26 @@ pub(super) struct Proxies<T> {
     pub fast: BitSet,
 }
 
-clone_by_field!([T: Clone] Proxies<T>: exact, pace, homes, tags, fat, tight, velocities, trees, half_spaces, escaped, fast);
+clone_by_field!([T: Clone] Proxies<T>: exact, snug, pace, homes, tags, fat, tight, velocities, trees, half_spaces, escaped, fast);
 
 impl<T: Scalar> Proxies<T> {
-    pub fn new(exact: bool) -> Self {
+    pub fn new(exact: bool, snug: bool) -> Self {
         let (homes, tags, fat, tight, velocities, half_spaces, escaped, fast) = Default::default();
         let trees = [0, SHARED, 0].map(DynamicBvh::new);
-        Self { exact, pace: Pace::default(), homes, tags, fat, tight, velocities, trees, half_spaces, escaped, fast }
+        Self {
+            exact,
+            snug,
+            pace: Pace::default(),
+            homes,
+            tags,
+            fat,
+            tight,
+            velocities,
+            trees,
+            half_spaces,
+            escaped,
+            fast,
+        }
     }
 
     pub fn make_room(&mut self, slot: u32) {
@@ -156,7 +171,9 @@ impl<T: Scalar> Proxies<T> {
                 if self.fat[slot].holds(swept) {
                 } else if moves && is_fast(moving, dt) {
                     self.file(slot, Home::Fast, &moving.aabb);
-                } else if slot >= SHARED && last_move.is_none_or(|last_move| last_move == [[T::NIL; 3]; 2]) {
+                } else if self.snug
+                    || (slot >= SHARED && last_move.is_none_or(|last_move| last_move == [[T::NIL; 3]; 2]))
+                {
                     self.give_fat_box(slot, FatBox::new(swept));
                 } else {
                     let last_move = last_move.unwrap_or_else(|| [from_fn(|a| moving.velocity[a] * dt); 2]);
@@ -171,7 +188,7 @@ impl<T: Scalar> Proxies<T> {
     #[inline]
     pub fn give_fat_box(&mut self, slot: u32, fat: FatBox<T>) {
         self.file(slot, Home::Slow, &fat.aabb());
-        self.fat[slot] = fat;
+        self.fat[slot] = if self.snug { fat.without_room() } else { fat };
         self.escaped.insert(slot);
     }
 

@@ -26,6 +26,7 @@ pub(crate) struct SavedBody<K, T, B> {
 /// A body's *index* is its position in `bodies`.
 pub(crate) struct Saved<K, T: Scalar, B> {
     pub fat_boxes: bool,
+    pub own_fat_boxes: bool,
     pub cap: u64,
     pub dt: T,
     pub longest_dt: T,
@@ -76,6 +77,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         watches.sort_unstable_by_key(|watch| watch.id);
         Saved {
             fat_boxes: !self.proxies.exact,
+            own_fat_boxes: self.proxies.snug,
             cap: self.cap as u64,
             dt: self.dt,
             longest_dt: self.longest_dt,
@@ -106,6 +108,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
 
         let mut world = Self::new().with_cap(saved.cap.try_into().unwrap_or(usize::MAX));
         (world.proxies.exact, world.dt, world.longest_dt) = (!saved.fat_boxes, dt, longest_dt);
+        world.proxies.snug = saved.fat_boxes && saved.own_fat_boxes;
         let mut unfiled = Vec::new();
         for (index, entry) in (0..).zip(saved.bodies) {
             let slot = world.bodies.table.append(slot(index) & SHARED);
