@@ -71,8 +71,7 @@ fn row<F: Form>(name: &str, recording: &Recording<F>, with_exact: bool) {
     }
     let held = audit(recording, &mut players);
     let (ours, theirs) = (&held[0], &held[held.len() - 1]);
-    let ratios: Vec<_> = ours.iter().zip(theirs).map(|(ours, theirs)| ours / theirs.max(1.0)).collect();
-    println!("| {:.0} | {:.0} | {:.2} |", mean(ours), mean(theirs), worst(&ratios));
+    println!("| {:.0} | {:.0} | {:.0} | {:.0} |", mean(ours), mean(theirs), worst(ours), worst(theirs));
 }
 
 fn table<F: Form>(with_bodies: bool) -> io::Result<()> {
@@ -80,7 +79,7 @@ fn table<F: Form>(with_bodies: bool) -> io::Result<()> {
         Some("") => "fat | worst | exact | worst".to_owned(),
         Some(only) => format!("{only} | worst"),
         None => format!(
-            "bodies | set a step | rapier | worst | fat | lead | worst | {}fat's pairs | rapier's | greatest ratio",
+            "bodies | set a step | rapier | worst | fat | lead | worst | {}fat's pairs | rapier's | fat's most | rapier's",
             if with_bodies { "" } else { "exact | lead | " }
         ),
     });

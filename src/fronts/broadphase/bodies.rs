@@ -147,10 +147,10 @@ impl<K: Copy + Eq + Hash, B> Bodies<K, B> {
     #[inline]
     pub fn value_mut(&mut self, slot: u32) -> &mut Option<B> {
         #[cfg(feature = "std")]
-        let copy = self.copy.get().copied();
+        let copy = |body: &B| self.copy.get().expect("only a clone shares the values")(body);
         #[cfg(not(feature = "std"))]
-        let copy = None::<fn(&B) -> B>;
-        self.values.get_mut_with(slot, |value| value.as_ref().map(copy.expect("only a clone shares the values")))
+        let copy = |_: &B| unreachable!("the values are not shared");
+        self.values.get_mut_with(slot, |value| value.as_ref().map(copy))
     }
 
     /// The slots that have a body, in order.

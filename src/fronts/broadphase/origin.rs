@@ -1,7 +1,6 @@
 //! Moving the origin of a large world.
 
 use super::broad_phase::BroadPhase;
-
 use crate::error::{Fault, Result};
 use crate::geometry::{Aabb, Bounded, Scalar};
 use alloc::vec::Vec;

@@ -1,7 +1,6 @@
 //! Queries on a broadphase.
 
 use super::broad_phase::BroadPhase;
-
 use crate::fronts::queries::query::sealed::{Source, Structures};
 use crate::fronts::queries::query::{Query, Searchable};
 use crate::fronts::queries::ray::{Ray, RayHit};
@@ -9,7 +8,6 @@ use crate::geometry::{Aabb, Bounded, Scalar};
 use crate::support::flow::Flow;
 use core::fmt::Debug;
 use core::hash::Hash;
-
 use nalgebra::{Point3, Vector3};
 
 /// Handles are slots.

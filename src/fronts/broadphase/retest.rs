@@ -20,7 +20,6 @@ const LIST_COST: usize = 5;
 
 impl<T: Scalar> Step<'_, T> {
     /// With `asks`, every pair with an awake body is in doubt, as a predicate must hear of it.
-
     #[inline(never)]
     pub fn retest(&self, asks: bool, scratch: &mut Scratch<T>) {
         let (all, slots) = (&self.links.all, self.proxies.homes.end(0).max(1) as usize);

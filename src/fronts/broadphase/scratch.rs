@@ -4,7 +4,6 @@ use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Pair, Scalar};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::spatial::dynamic_bvh::gather::Finds;
-
 use crate::support::arena::NONE;
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;

@@ -14,7 +14,6 @@ use crate::support::arena::{NONE, SHARED};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
 use crate::support::math::min;
-
 use crate::support::threshold::threshold;
 use core::fmt::Debug;
 use core::hash::Hash;

@@ -4,11 +4,8 @@ use super::node::Node;
 use super::tree::DynamicBvh;
 use crate::geometry::{Scalar, Tag};
 use crate::spatial::probe::{Probe, Ranking};
-
 use crate::support::simd::{LANES, dispatch, set_lanes};
-
 use core::ops::ControlFlow::{self, Continue};
-
 use smallvec::SmallVec;
 
 pub(crate) type Wanted<'a> = &'a dyn Fn(&Tag) -> bool;

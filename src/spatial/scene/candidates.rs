@@ -9,7 +9,6 @@ use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::spatial::index::sections::Section;
 use crate::spatial::probe::{Path, Search};
 use crate::support::collect::{Sink, batched, retain};
-
 use crate::support::simd::set_lanes;
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
