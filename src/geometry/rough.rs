@@ -15,7 +15,7 @@ const LONGEST: f64 = 1e9;
 /// How far the rotation's squared norm may be from 1.
 const MOST_SKEW: f64 = 1e-4;
 
-/// The lowest and the highest corner. The fourth lanes repeat the first.
+/// The lowest and the highest corner. The fourth lanes repeat the third.
 pub(crate) type Lanes<S, T> = [<T as Float>::Four<S>; 2];
 
 pub(crate) struct RoughBounds<S: Simd, T: Scalar> {
@@ -36,7 +36,7 @@ pub(crate) fn aabb_of<S: Simd, T: Scalar>([low, high]: Lanes<S, T>) -> Aabb<T> {
 /// Lane `a` has the value for axis `a + turn`.
 #[inline(always)]
 fn axes<S: Simd, T: Scalar>(simd: S, v: &[T], turn: usize) -> T::Four<S> {
-    T::Four::<S>::from_slice(simd, &[v[turn % 3], v[(turn + 1) % 3], v[(turn + 2) % 3], v[turn % 3]])
+    T::Four::<S>::from_slice(simd, &[v[turn % 3], v[(turn + 1) % 3], v[(turn + 2) % 3], v[(turn + 2) % 3]])
 }
 
 #[inline(always)]

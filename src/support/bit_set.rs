@@ -2,7 +2,7 @@
 
 use super::arena::{SHARED, clone_by_field, part_of};
 use super::buffer;
-use super::simd::SetBits;
+
 use alloc::vec::Vec;
 
 /// Each part ends near the last word that was used, so an empty set costs nothing to read or copy.
@@ -12,6 +12,28 @@ pub(crate) struct BitSet {
 }
 
 clone_by_field!([] BitSet: parts);
+
+#[derive(Clone)]
+pub(crate) struct Members<'a> {
+    words: core::slice::Iter<'a, u64>,
+    /// What is left of the last word read, and the index after that word.
+    bits: u64,
+    end: u32,
+}
+
+impl Iterator for Members<'_> {
+    type Item = u32;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u32> {
+        while self.bits == 0 {
+            (self.bits, self.end) = (*self.words.next()?, self.end.wrapping_add(64));
+        }
+        let index = self.end.wrapping_sub(64) + self.bits.trailing_zeros();
+        self.bits &= self.bits - 1;
+        Some(index)
+    }
+}
 
 #[inline(always)]
 fn word_of(index: u32) -> usize {
@@ -88,17 +110,13 @@ impl BitSet {
 
     /// In rising order.
     pub fn iter(&self) -> impl Iterator<Item = u32> + Clone + '_ {
-        self.parts.iter().zip([0, SHARED]).flat_map(|(words, base)| {
-            let used = words.iter().enumerate().filter(|(_, word)| **word != 0);
-            used.flat_map(move |(at, &word)| SetBits(word).map(move |bit| base + (64 * at + bit) as u32))
-        })
+        self.part(0).chain(self.part(SHARED))
     }
 
-    /// The indices below `end`, which isn't shared, that are not in the set.
-    pub fn others_below(&self, end: u32) -> impl Iterator<Item = u32> + '_ {
-        let others =
-            |at: u32| SetBits(!self.parts[0].get(at as usize).unwrap_or(&0)).map(move |bit| 64 * at + bit as u32);
-        (0..end.div_ceil(64)).flat_map(others).take_while(move |&index| index < end)
+    /// Those of the part that starts at `base`, in rising order.
+    #[inline(always)]
+    pub fn part(&self, base: u32) -> Members<'_> {
+        Members { words: self.parts[part_of(base)].iter(), bits: 0, end: base }
     }
 
     pub fn bytes(&self) -> usize {

@@ -6,6 +6,7 @@ pub(crate) mod buffer;
 pub(crate) mod collect;
 pub(crate) mod flow;
 pub(crate) mod lanes;
+pub(crate) mod lapsing;
 pub(crate) mod math;
 pub(crate) mod partition;
 pub(crate) mod simd;

@@ -10,15 +10,24 @@ const CHUNK: usize = threshold(1 << 13, 16);
 
 /// Moves the elements that pass `first` to the front, and counts them.
 pub(crate) fn partition<E: Copy + Send>(values: &mut [E], first: &(impl Fn(&E) -> bool + Sync)) -> usize {
+    partition_on(Threads::for_work(values.len()), values, first)
+}
+
+/// Like `partition`, with no more threads than these.
+pub(crate) fn partition_on<E: Copy + Send>(
+    threads: Threads,
+    values: &mut [E],
+    first: &(impl Fn(&E) -> bool + Sync),
+) -> usize {
     if values.len() <= SHORT {
         return partition_chunk::<_, { SHORT.div_ceil(64) }>(values, first);
     } else if values.len() <= CHUNK {
         return partition_chunk::<_, { CHUNK.div_ceil(64) }>(values, first);
     }
-    let (threads, half) = (Threads::for_work(values.len()), values.len() / 2);
+    let (threads, half) = (threads.for_part(values.len()), values.len() / 2);
     let (left, right) = values.split_at_mut(half);
     let (mut in_left, mut in_right) = (0, 0);
-    threads.join(|| in_left = partition(left, first), || in_right = partition(right, first));
+    threads.join(|| in_left = partition_on(threads, left, first), || in_right = partition_on(threads, right, first));
     // The left half's rejects trade places with as many of the right half's passes.
     let trades = (half - in_left).min(in_right);
     let (rejects, passes) = (&mut left[in_left..in_left + trades], &mut right[in_right - trades..in_right]);

@@ -99,6 +99,17 @@ pub(crate) fn lanes_at<E>(array: &[E], at: usize) -> &[E; LANES] {
 #[derive(Clone)]
 pub(crate) struct SetBits(pub u64);
 
+/// A bit for each of up to 64 values that passes. Where few do and it is a coin toss which, this is
+/// faster than a branch for each, or than a store whose address depends on the last test.
+#[inline(always)]
+pub(crate) fn passing<V>(values: impl DoubleEndedIterator<Item = V>, mut passes: impl FnMut(V) -> bool) -> SetBits {
+    let mut bits = 0;
+    for value in values.rev() {
+        bits = bits << 1 | u64::from(passes(value));
+    }
+    SetBits(bits)
+}
+
 /// The lanes set in a mask, lowest first.
 #[inline(always)]
 pub(crate) fn set_lanes(mask: u32) -> SetBits {
@@ -194,23 +205,31 @@ pub(crate) fn counting_from<S: Simd>(simd: S, start: u32) -> [u32; LANES] {
 /// The lanes whose value exceeds `bound`.
 #[inline(always)]
 pub(crate) fn above<S: Simd>(simd: S, values: &[u32; LANES], bound: u32) -> u32 {
-    let width = S::u32s::LEN;
-    let mut mask = 0;
-    for part in 0..LANES / width {
-        let lanes = S::u32s::from_slice(simd, &values[part * width..][..width]);
-        mask = join_bits(mask, lanes.simd_gt(bound).to_bitmask(), part * width);
-    }
-    mask
+    lanes_where(
+        simd,
+        values,
+        #[inline(always)]
+        |lanes| lanes.simd_gt(bound).to_bitmask(),
+    )
 }
 
 /// The lanes that have this value.
 #[inline(always)]
 pub(crate) fn equal<S: Simd>(simd: S, values: &[u32; LANES], value: u32) -> u32 {
+    lanes_where(
+        simd,
+        values,
+        #[inline(always)]
+        |lanes| lanes.simd_eq(value).to_bitmask(),
+    )
+}
+
+#[inline(always)]
+fn lanes_where<S: Simd>(simd: S, values: &[u32; LANES], test: impl Fn(S::u32s) -> u64) -> u32 {
     let width = S::u32s::LEN;
     let mut mask = 0;
     for part in 0..LANES / width {
-        let lanes = S::u32s::from_slice(simd, &values[part * width..][..width]);
-        mask = join_bits(mask, lanes.simd_eq(value).to_bitmask(), part * width);
+        mask = join_bits(mask, test(S::u32s::from_slice(simd, &values[part * width..][..width])), part * width);
     }
     mask
 }

@@ -67,6 +67,11 @@ impl Threads {
         }
     }
 
+    /// For a part of the work. It stays on the calling thread if the whole does.
+    pub fn for_part(self, work: usize) -> Self {
+        Self::for_work(if self.is_shared() { work } else { 0 })
+    }
+
     pub fn is_shared(self) -> bool {
         #[cfg(feature = "parallel")]
         return self.shared;

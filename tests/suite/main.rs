@@ -2,6 +2,7 @@
 
 mod broadphase;
 mod broadphase_costs;
+mod broadphase_paces;
 mod broadphase_properties;
 mod debug_boxes;
 mod events;

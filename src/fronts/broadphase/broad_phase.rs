@@ -4,7 +4,7 @@ use super::bodies::Bodies;
 use super::keyed_event::KeyedEvent;
 use super::links::Links;
 use super::pairs::{Changes, PairId, PairTable};
-use super::proxies::{Home, Proxies};
+use super::proxies::{Home, Pairing, Proxies};
 use super::scratch::Scratch;
 use super::sensors::Sensors;
 use crate::geometry::{Aabb, Bounded, RigidBody, Scalar};
@@ -87,7 +87,7 @@ impl<K, T: Scalar, B> Default for BroadPhase<K, T, B> {
     fn default() -> Self {
         Self {
             bodies: Bodies::default(),
-            proxies: Proxies::new(true, false),
+            proxies: Proxies::new(Pairing::Exact),
             links: Links::default(),
             pairs: PairTable::default(),
             sensors: Sensors::default(),

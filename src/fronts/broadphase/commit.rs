@@ -21,9 +21,11 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     pub(super) fn commit(&mut self) {
         self.list_changes();
         let Self { proxies, links, pairs, beginning, ending, began, ended, .. } = self;
-        let Scratch { workers, leaves, seekers, new_links, .. } = &mut self.scratch;
+        let Scratch { workers, leaves, new_links, .. } = &mut self.scratch;
         let edits = &workers.first.edits;
-        let work = seekers.len() + edits.dropped.len() + edits.touching.len() + edits.apart.len();
+        let planes = proxies.half_spaces.iter().filter(|plane| proxies.escaped.contains(plane.id)).count();
+        let escaped = proxies.escaped.len() - planes;
+        let work = escaped + edits.dropped.len() + edits.touching.len() + edits.apart.len();
         // Keys may be bound to this thread, and links have none.
         Threads::for_work(EDIT_COST * work).beside(
             || apply(links, edits, new_links),
@@ -31,11 +33,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
                 // Ids are given and taken back in order of key, so they don't depend on how pairs were found.
                 beginning.sort_unstable_by_key(|&(keys, _)| keys);
                 ending.sort_unstable_by_key(|&(keys, _)| keys);
-                proxies
-                    .trees
-                    .iter_mut()
-                    .zip(&*leaves)
-                    .for_each(|(tree, leaves)| tree.tidy(leaves.iter(), &proxies.tags));
+                proxies.end_step(leaves);
             },
         );
         began.clear(beginning.capacity());
@@ -52,7 +50,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             pairs.remove(id);
             ended.push(keys, id);
         }
-        self.effort = (seekers.len(), workers.first.nodes_opened);
+        self.effort = (escaped, workers.first.nodes_opened);
         self.start_next_step();
         self.follow_sensors();
     }
@@ -98,10 +96,10 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         self.removed.sort_unstable();
         self.removed.drain(..).for_each(|slot| self.bodies.table.release(slot));
         core::mem::swap(&mut self.awake, &mut self.active);
-        self.proxies.escaped.clear();
+
         self.changed.clear();
         let slots = self.bodies.values.end(0);
-        for set in [&mut self.proxies.escaped, &mut self.changed, &mut self.active] {
+        for set in [&mut self.proxies.escaped, &mut self.proxies.newcomers, &mut self.changed, &mut self.active] {
             set.reserve([slots, 0]);
         }
         self.links.keep_headroom(slots as usize);

@@ -1,12 +1,12 @@
 //! Setting, waking and removing bodies.
 
 use super::broad_phase::BroadPhase;
-use super::footprint::{Footprint, differ, moves};
-use super::proxies::AHEAD;
+use super::footprint::{differ, move_between, moves};
+
 use crate::error::{BodyName, Result, check_count};
-use crate::geometry::{Bounded, Scalar, Shape, Tag, check_body, is_valid};
+use crate::geometry::{Bounded, Scalar, Tag, check_body, is_valid};
 use crate::support::arena::NONE;
-use crate::support::simd::{self, baseline};
+
 use core::fmt::Debug;
 use core::hash::Hash;
 
@@ -30,54 +30,6 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             return Ok(());
         }
         self.set_slowly(key, body)
-    }
-
-    /// The usual case: a good body, of the same kind as the last, that is still in its fat box.
-    /// If it is that, this does all but store the body, and gives its place.
-    #[inline(always)]
-    fn nudge(&mut self, slot: u32, body: &B) -> Option<&mut B> {
-        let Self { bodies, proxies, changed, moving: were_moving, dt, longest_dt, .. } = self;
-        let values = bodies.values.own_mut();
-        let ahead = values.as_ptr().wrapping_add(slot as usize + AHEAD);
-        if size_of::<B>() > 64 {
-            simd::prefetch_all(ahead)
-        } else {
-            simd::prefetch(ahead)
-        }
-        let old = values.get_mut(slot as usize)?.as_mut()?;
-        let moving = match (old.as_rigid_body(), body.as_rigid_body()) {
-            (Some(old), Some(new)) if old.has_role_of(new) => {
-                let was_moving = were_moving.contains(slot);
-                if !proxies.exact {
-                    baseline!(simd => proxies.holds_roughly(simd, slot, new, *dt))
-                        .filter(|&moving| moving == was_moving)
-                } else if !new.is_valid() || moves(new, *longest_dt) != was_moving {
-                    None
-                } else if let Shape::Sphere { .. } = new.shape() {
-                    // A copy of its own, in which the box never leaves the registers.
-                    proxies.nudge(slot, &Footprint::of(new, was_moving, *dt, false), was_moving)
-                } else {
-                    proxies.nudge_rigid(slot, new, was_moving, *dt)
-                }
-            }
-            (None, None) => {
-                let moving = moves(body, *longest_dt);
-                // A fat box holds no bad box, so a body that is only a box needs no other check.
-                let is_good = (!moving && body.margin() == T::NIL) || is_valid(body);
-                let is_alike = (moves(old, *longest_dt), Tag::of(old), old.is_sensor())
-                    == (moving, Tag::of(body), body.is_sensor());
-                if is_good && is_alike && (!body.is_fixed() || Self::base_for(body) == 0) {
-                    proxies.nudge(slot, &Footprint::of(body, moving, *dt, false), moving)
-                } else {
-                    None
-                }
-            }
-            _ => None,
-        }?;
-        if moving || differ(old, body) {
-            changed.insert_own(slot);
-        }
-        Some(old)
     }
 
     #[inline(never)]
@@ -108,13 +60,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             *self.bodies.value_mut(slot) = Some(body);
             return;
         }
-        let last_move = match old.as_rigid_body().zip(body.as_rigid_body()) {
-            Some((old, new)) => [(new.position() - old.position()).into(); 2],
-            None => {
-                let (old, new) = (old.aabb(), body.aabb());
-                [(new.min() - old.min()).into(), (new.max() - old.max()).into()]
-            }
-        };
+        let last_move = move_between(old, &body);
         self.sensors.count(slot, was_sensor, body.is_sensor());
         *self.bodies.value_mut(slot) = Some(body);
         self.changed.insert(slot);

@@ -28,7 +28,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             let ([first, second], keys) = (slots, (self.bodies.keys[slots[0]], self.bodies.keys[slots[1]]));
             let Some((a, b)) = current(first).zip(current(second)).filter(|_| id != NONE) else { continue };
             let mut emit = |Event { time, point, normal, kind, conservative, .. }| {
-                if self.proxies.exact || swept_overlap(a, b, self.dt) {
+                if self.proxies.is_exact() || swept_overlap(a, b, self.dt) {
                     self.events.push(KeyedEvent { time, keys, id: PairId(id), point, normal, kind, conservative });
                 }
             };

@@ -1,9 +1,10 @@
 //! Keeps each body's slot and proxy in step with the body, and with the kind of pairs.
 
 use super::broad_phase::BroadPhase;
-use super::fat_box::{FatBox, Move};
+use super::corners::Corners;
+use super::fat_box::FatBox;
 use super::footprint::{Footprint, moves};
-use super::proxies::Proxies;
+use super::proxies::{Pairing, Proxies};
 use crate::geometry::{Aabb, Bounded, Scalar, Tag};
 use crate::support::arena::{NONE, SHARED};
 use core::fmt::Debug;
@@ -21,7 +22,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// Any bodies that it holds already are awake for the next update.
     #[must_use]
     pub fn with_fat_boxes(self) -> Self {
-        self.with_pairs_of_fat_boxes(false)
+        self.with_pairing(Pairing::Fat)
     }
 
     /// Like [`with_fat_boxes`](Self::with_fat_boxes), for an engine that fattens its boxes itself and
@@ -29,12 +30,12 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// are exact, and every change to a box costs a search.
     #[must_use]
     pub fn with_own_fat_boxes(self) -> Self {
-        self.with_pairs_of_fat_boxes(true)
+        self.with_pairing(Pairing::OwnFat)
     }
 
-    fn with_pairs_of_fat_boxes(mut self, snug: bool) -> Self {
-        if self.proxies.exact || self.proxies.snug != snug {
-            self.reset_proxies(false, snug);
+    fn with_pairing(mut self, pairing: Pairing) -> Self {
+        if self.proxies.pairing != pairing {
+            self.reset_proxies(pairing);
             for slot in self.bodies.values.indices() {
                 if self.bodies.values[slot].is_some() {
                     self.changed.insert(slot);
@@ -48,7 +49,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// The body's [fat box](Self::with_fat_boxes). There is none without that setting, nor for a
     /// half-space or a body that is too fast for one.
     pub fn fat_box(&self, key: K) -> Option<Aabb<T>> {
-        self.bodies.find(key).filter(|_| !self.proxies.exact).and_then(|slot| self.fat_box_at(slot))
+        self.bodies.find(key).filter(|_| !self.proxies.is_exact()).and_then(|slot| self.fat_box_at(slot))
     }
 
     /// Where the part of the slots that is for such a body starts. It doesn't depend on the steps
@@ -59,7 +60,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     }
 
     /// Brings the body's proxy up to date, and gives its slot, which may be a new one.
-    pub(super) fn file(&mut self, mut slot: u32, mut last_move: Option<Move<T>>) -> u32 {
+    pub(super) fn file(&mut self, mut slot: u32, mut last_move: Option<Corners<T>>) -> u32 {
         let base = Self::base_for(self.bodies.get(slot));
         if slot & SHARED != base {
             (slot, last_move) = (self.relocate(slot, base), None);
@@ -74,12 +75,17 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// A fixed body is filed seldom and may be vast, so it is worth its exact box.
     #[inline]
     fn footprint(&self, slot: u32) -> Footprint<T> {
-        Footprint::of(self.bodies.get(slot), self.moving.contains(slot), self.dt, !self.proxies.exact && slot < SHARED)
+        Footprint::of(
+            self.bodies.get(slot),
+            self.moving.contains(slot),
+            self.dt,
+            !self.proxies.is_exact() && slot < SHARED,
+        )
     }
 
     /// Forgets where every body is filed. Each must then be filed again.
-    pub(super) fn reset_proxies(&mut self, exact: bool, snug: bool) {
-        self.proxies = Proxies::new(exact, snug);
+    pub(super) fn reset_proxies(&mut self, pairing: Pairing) {
+        self.proxies = Proxies::new(pairing);
         self.bodies.values.indices().for_each(|slot| self.proxies.make_room(slot));
     }
 

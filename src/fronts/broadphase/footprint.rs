@@ -1,12 +1,13 @@
 //! What the rest of the broadphase needs to know of a body, whatever its type.
 
+use super::corners::{Corners, lanes, padded};
 use crate::geometry::{Aabb, Bounded, RigidBody, RoughBounds, Scalar, Shape, aabb_of};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::spatial::scene::frame::Frame;
 use crate::spatial::soa::fours;
 use crate::support::math::max;
-use crate::support::simd::baseline;
+use crate::support::simd::{baseline, inlined};
 use fearless_simd::prelude::*;
 
 /// A body is fast if the box that it sweeps has over this many times its own volume. Its fat box
@@ -97,10 +98,65 @@ impl<T: Scalar> Footprint<T> {
     }
 }
 
+/// All that the box passes through in the step.
+#[inline(always)]
+pub(super) fn swept_box<T: Scalar>(moving: &MovingBox<T>, dt: T) -> Aabb<T> {
+    if moving.velocity == [T::NIL; 3] { moving.aabb } else { Frame::at_rest(dt).sweep(moving).0 }
+}
+
 #[inline(always)]
 fn rough_boxes<S: Simd, T: Scalar>(simd: S, body: &RigidBody<T>, dt: T) -> Option<[Aabb<T>; 2]> {
     let RoughBounds { during, swept, .. } = RoughBounds::of(simd, body, dt)?;
     Some([aabb_of::<S, T>(during), aabb_of::<S, T>(swept)])
+}
+
+/// A footprint that its fat box doesn't hold.
+pub(super) struct Escape<T> {
+    pub during: Corners<T>,
+    pub swept: Corners<T>,
+    pub velocity: [T; 4],
+    /// How far its corners have just moved.
+    pub last_move: Corners<T>,
+}
+
+impl<T: Scalar> Escape<T> {
+    #[inline(always)]
+    pub fn new(moving: &MovingBox<T>, swept: &Aabb<T>, last_move: Corners<T>) -> Self {
+        // Each is stored as one vector. The loads that soon follow would have to wait for one in pieces.
+        let whole = inlined(
+            #[inline(always)]
+            |aabb: &Aabb<T>| {
+                baseline!(simd => {
+                    let [low, high] = Corners::of(aabb).load(simd);
+                    Corners::from_lanes(simd, [low + T::NIL, high + T::NIL])
+                })
+            },
+        );
+        Self { during: whole(&moving.aabb), swept: whole(swept), velocity: padded(moving.velocity), last_move }
+    }
+
+    #[inline(always)]
+    pub fn is_fast<S: Simd>(&self, simd: S, dt: T) -> bool {
+        // Half a side's travel along each axis makes under four times the volume.
+        let ([low, high], [x, y, z, _]) = (self.during.load(simd), self.velocity);
+        let travel = lanes(simd, &self.velocity).abs() * dt;
+        (travel + travel).simd_le(high - low).to_bitmask() != 15
+            && is_fast(&MovingBox { aabb: self.during.aabb(), velocity: [x, y, z] }, dt)
+    }
+}
+
+/// How far the corners of a body's box have moved. A rigid body's turn doesn't count.
+#[inline(always)]
+pub(super) fn move_between<T: Scalar>(old: &impl Bounded<T>, new: &impl Bounded<T>) -> Corners<T> {
+    let place = |body: &RigidBody<T>| Aabb::at(body.position().into());
+    let (old, new) = match old.as_rigid_body().zip(new.as_rigid_body()) {
+        Some((old, new)) => (place(old), place(new)),
+        None => (old.aabb(), new.aabb()),
+    };
+    baseline!(simd => {
+        let ([old_low, old_high], [low, high]) = (Corners::of(&old).load(simd), Corners::of(&new).load(simd));
+        Corners::from_lanes(simd, [low - old_low, high - old_high])
+    })
 }
 
 pub(super) fn is_fast<T: Scalar>(moving: &MovingBox<T>, dt: T) -> bool {

@@ -8,12 +8,16 @@ use crate::support::arena::{NONE, SHARED, clone_by_field};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
 use crate::support::simd::{baseline, prefetch};
+use crate::support::threshold::threshold;
 use alloc::vec::Vec;
+use core::ops::Range;
 use fearless_simd::{prelude::*, u32x8};
 use hashbrown::HashMap;
 
 /// The entries in the smallest block, which fill a cache line. Each class has twice the last's.
 const SMALLEST: usize = 8;
+/// The boxes of so many bodies stay in the cache.
+pub(super) const CACHED_SLOTS: usize = threshold(12_000, 8);
 
 /// Two bodies whose fat boxes overlap, that of the smaller key first. A free link joins slot 0 to itself.
 #[derive(Clone, Copy, Debug)]
@@ -104,6 +108,13 @@ impl Links {
         partners.iter().copied().zip(ends.iter().map(|end| end / 2))
     }
 
+    /// Like `of`, in order of partner.
+    pub fn sort_into(&self, slot: u32, sorted: &mut Vec<(u32, u32)>) {
+        sorted.clear();
+        sorted.extend(self.of(slot));
+        sorted.sort_unstable();
+    }
+
     /// Each link with an end in the set, once.
     pub fn of_any<'a>(&'a self, set: &'a BitSet) -> impl Iterator<Item = u32> + 'a {
         let own = move |slot| self.of(slot).filter(move |&(partner, _)| slot < partner || !set.contains(partner));
@@ -141,6 +152,18 @@ impl Links {
         if let Some(list) = self.lists.get(slot as usize) {
             prefetch(self.pool.as_ptr().wrapping_add(list.partners()));
             prefetch(self.pool.as_ptr().wrapping_add(list.ends() + list.len as usize));
+        }
+    }
+
+    /// Starts loading what both bodies have in `by_slot`, for the range that follows this one.
+    #[inline(always)]
+    pub fn prefetch_ends<E>(&self, range: Range<usize>, by_slot: &[E]) {
+        if by_slot.len() > CACHED_SLOTS {
+            // The processor's own prefetching stops at the end of each page.
+            range.clone().step_by(3).for_each(|at| prefetch(self.all.as_ptr().wrapping_add(at + 3 * range.len())));
+            for link in self.all.iter().skip(range.end).take(range.len()) {
+                link.slots.iter().for_each(|&slot| prefetch(by_slot.as_ptr().wrapping_add(slot as usize)));
+            }
         }
     }
 

@@ -2,15 +2,16 @@
 //!
 //! | stage | files | holds |
 //! |---|---|---|
-//! | bodies | `key_table`, `bodies`, `edit` | the caller's keys and values, by slot |
-//! | proxies | `footprint`, `fat_box`, `proxies`, `filing` | a fat box for each slot, in a tree |
-//! | candidates | `links`, `search`, `fast`, `retest`, `pace` | a link for each two fat boxes that overlap |
+//! | bodies | `key_table`, `bodies`, `edit`, `nudge` | the caller's keys and values, by slot |
+//! | proxies | `corners`, `footprint`, `fat_box`, `proxies`, `filing` | a fat box for each slot, in a tree |
+//! | candidates | `links`, `search`, `rebuild`, `fast`, `relink`, `retest`, `pace` | a link for each two fat boxes that overlap |
 //! | pairs | `pairs`, `update`, `commit` | the links that have an id |
 //! | events | `events`, `sensors` | what the pairs do during the step |
 
 mod bodies;
 pub(crate) mod broad_phase;
 mod commit;
+mod corners;
 mod edit;
 mod events;
 mod fast;
@@ -20,11 +21,14 @@ mod footprint;
 mod key_table;
 pub(crate) mod keyed_event;
 mod links;
+mod nudge;
 mod origin;
 mod pace;
 pub(crate) mod pairs;
 mod proxies;
 mod queries;
+mod rebuild;
+mod relink;
 mod retest;
 #[cfg(feature = "serde")]
 pub(crate) mod saved;

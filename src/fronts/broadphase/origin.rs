@@ -50,7 +50,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             Self::check(self.bodies.keys[slot], &body).map(|()| (slot, body, fat))
         });
         let bodies = checked.collect::<Result<Vec<_>>>()?;
-        self.reset_proxies(self.proxies.exact, self.proxies.snug);
+        self.reset_proxies(self.proxies.pairing);
         for (slot, body, fat) in bodies {
             self.sensors.count(slot, self.bodies.get(slot).is_sensor(), body.is_sensor());
             *self.bodies.value_mut(slot) = Some(body);

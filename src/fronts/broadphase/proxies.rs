@@ -1,25 +1,23 @@
 //! Where each body is filed. Every edit is filed at once, so a query never sees a stale place.
 
-use super::fat_box::{Corners, FatBox, Move};
-use super::footprint::{Footprint, is_fast};
+use super::corners::{Corners, padded};
+use super::fat_box::FatBox;
+use super::footprint::{Escape, Footprint, swept_box};
 use super::pace::Pace;
-use crate::geometry::{Aabb, RigidBody, RoughBounds, Scalar, Tag};
+use crate::geometry::{Aabb, Scalar, Tag};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::narrow_phase::swept_bounds::SweptBounds;
+use crate::spatial::dynamic_bvh::lazy::LazyBvh;
 use crate::spatial::dynamic_bvh::tree::{DynamicBvh, Tags};
-use crate::spatial::scene::frame::Frame;
 use crate::spatial::scene::populate::HalfSpace;
 use crate::support::arena::{Arena, SHARED, clone_by_field, part_of};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
-use crate::support::simd::prefetch;
+use crate::support::simd::baseline;
 use alloc::vec::Vec;
-use core::array::from_fn;
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 
-/// Bodies are mostly set in order of slot, and memory is fetched so many ahead.
-pub(super) const AHEAD: usize = 16;
 /// The trees of fat boxes, by the part that their slots are in, come before this one.
 pub(super) const FAST_TREE: usize = 2;
 
@@ -42,7 +40,8 @@ impl Home {
         matches!(self, Self::Slow | Self::StillPlane)
     }
 
-    fn tree(self, slot: u32) -> Option<usize> {
+    #[inline(always)]
+    pub fn tree(self, slot: u32) -> Option<usize> {
         match self {
             Self::Slow => Some(part_of(slot)),
             Self::Fast => Some(FAST_TREE),
@@ -51,36 +50,48 @@ impl Home {
     }
 }
 
+/// Which boxes decide the pairs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Pairing {
+    /// The bodies' own. Only then are `tight` and `velocities` kept.
+    Exact,
+    Fat,
+    /// Fat boxes that are just the swept ones, as the caller has fattened those already.
+    OwnFat,
+}
+
 pub(super) struct Proxies<T> {
-    /// Whether pairs are exact. Only then are `tight` and `velocities` kept.
-    pub exact: bool,
-    /// Whether a fat box is just its body's swept box, as the caller has fattened that already.
-    pub snug: bool,
+    pub pairing: Pairing,
     pub pace: Pace,
     // By slot.
     pub homes: Arena<Home>,
     pub tags: Tags,
+    /// A fast body has a marker.
     pub fat: Arena<FatBox<T>>,
     pub tight: Arena<Corners<T>>,
-    velocities: Arena<[T; 3]>,
-    pub trees: [DynamicBvh<T>; 3],
+    pub velocities: Arena<[T; 4]>,
+    pub trees: [LazyBvh<T>; 3],
     /// In order of slot.
     pub half_spaces: Vec<HalfSpace>,
     /// The slots that keep their links, and whose links are out of date.
     pub escaped: BitSet,
     /// The bodies that don't keep their links.
     pub fast: BitSet,
+    /// The slots that have had another home, tag or body since the last update.
+    pub newcomers: BitSet,
+    /// By slot, each `pairing_box` of the last update that isn't shared, if that update rebuilt. A
+    /// newcomer's is unknown.
+    pub before: Vec<Corners<T>>,
 }
 
-clone_by_field!([T: Clone] Proxies<T>: exact, snug, pace, homes, tags, fat, tight, velocities, trees, half_spaces, escaped, fast);
+clone_by_field!([T: Clone] Proxies<T>: pairing, pace, homes, tags, fat, tight, velocities, trees, half_spaces, escaped, fast, newcomers, before);
 
 impl<T: Scalar> Proxies<T> {
-    pub fn new(exact: bool, snug: bool) -> Self {
-        let (homes, tags, fat, tight, velocities, half_spaces, escaped, fast) = Default::default();
-        let trees = [0, SHARED, 0].map(DynamicBvh::new);
+    pub fn new(pairing: Pairing) -> Self {
+        let (homes, tags, fat, tight, velocities, half_spaces, escaped, fast, newcomers, before) = Default::default();
+        let trees = [0, SHARED, 0].map(LazyBvh::new);
         Self {
-            exact,
-            snug,
+            pairing,
             pace: Pace::default(),
             homes,
             tags,
@@ -91,56 +102,24 @@ impl<T: Scalar> Proxies<T> {
             half_spaces,
             escaped,
             fast,
+            newcomers,
+            before,
         }
+    }
+
+    #[inline(always)]
+    pub fn is_exact(&self) -> bool {
+        self.pairing == Pairing::Exact
     }
 
     pub fn make_room(&mut self, slot: u32) {
         self.homes.extend_to(slot, || Home::None);
         self.tags.extend_to(slot, || Tag::OPEN);
         self.fat.extend_to(slot, FatBox::none);
-        if self.exact {
+        if self.is_exact() {
             self.tight.extend_to(slot, Corners::unknown);
-            self.velocities.extend_to(slot, || [T::NIL; 3]);
+            self.velocities.extend_to(slot, || [T::NIL; 4]);
         }
-    }
-
-    /// Takes note of a footprint if it is within the fat box of a slot that isn't shared, and then
-    /// gives `moves`, which must be as it was.
-    #[inline(always)]
-    pub fn nudge(&mut self, slot: u32, footprint: &Footprint<T>, moves: bool) -> Option<bool> {
-        let Footprint::Box { moving, swept } = footprint else { return None };
-        if !self.own_fat_box(slot)?.holds(swept) {
-            return None;
-        }
-        if let Some(tight) = self.tight.own_mut().get_mut(slot as usize) {
-            if self.pace.counts_all {
-                self.pace.count(&tight.aabb(), &moving.aabb);
-            }
-            *tight = Corners::of(&moving.aabb);
-            if moves {
-                self.velocities.own_mut()[slot as usize] = moving.velocity;
-            }
-        }
-        Some(moves)
-    }
-
-    #[inline(never)]
-    pub fn nudge_rigid(&mut self, slot: u32, body: &RigidBody<T>, moves: bool, dt: T) -> Option<bool> {
-        self.nudge(slot, &Footprint::of(body, moves, dt, false), moves)
-    }
-
-    #[inline(always)]
-    fn own_fat_box(&self, slot: u32) -> Option<&FatBox<T>> {
-        let fat = self.fat.own().get(slot as usize)?;
-        prefetch(core::ptr::from_ref(fat).wrapping_add(AHEAD));
-        Some(fat)
-    }
-
-    /// If the body is good and within the fat box of a slot that isn't shared, whether it moves.
-    #[inline(always)]
-    pub fn holds_roughly<S: Simd>(&self, simd: S, slot: u32, body: &RigidBody<T>, dt: T) -> Option<bool> {
-        let (fat, rough) = (self.own_fat_box(slot)?, RoughBounds::of(simd, body, dt)?);
-        fat.holds_lanes(simd, rough.swept).then_some(rough.moves)
     }
 
     /// Files a body. `last_move` is how far it has just moved, if it was here before.
@@ -151,7 +130,7 @@ impl<T: Scalar> Proxies<T> {
         footprint: &Footprint<T>,
         tag: Tag,
         moves: bool,
-        last_move: Option<Move<T>>,
+        last_move: Option<Corners<T>>,
         dt: T,
     ) {
         if self.tags[slot] != tag {
@@ -159,54 +138,94 @@ impl<T: Scalar> Proxies<T> {
             self.tags[slot] = tag;
         }
         match footprint {
-            Footprint::Box { moving, swept } => {
-                let is_brisk = self.exact
-                    && slot < SHARED
-                    && last_move.is_some()
-                    && self.pace.count(&self.tight[slot].aabb(), &moving.aabb);
-                let loose = slot < SHARED && (self.pace.rebuilds || (is_brisk && self.pace.may_start()));
-                if self.exact {
-                    (self.tight[slot], self.velocities[slot]) = (Corners::of(&moving.aabb), moving.velocity);
-                }
-                if self.fat[slot].holds(swept) {
-                } else if moves && is_fast(moving, dt) {
-                    self.file(slot, Home::Fast, &moving.aabb);
-                } else if self.snug
-                    || (slot >= SHARED && last_move.is_none_or(|last_move| last_move == [[T::NIL; 3]; 2]))
-                {
-                    self.give_fat_box(slot, FatBox::new(swept));
-                } else {
-                    let last_move = last_move.unwrap_or_else(|| [from_fn(|a| moving.velocity[a] * dt); 2]);
-                    self.give_fat_box(slot, FatBox::around(swept, last_move, loose));
+            Footprint::Box { moving, swept } if self.fat[slot].holds(swept) => {
+                if self.is_exact() {
+                    (self.tight[slot], self.velocities[slot]) = (Corners::of(&moving.aabb), padded(moving.velocity));
                 }
             }
-            Footprint::Wild(aabb) => self.file(slot, Home::Fast, aabb),
+            Footprint::Box { moving, swept } => {
+                let heading = || Corners::of(&Aabb::at(moving.velocity.map(|v| v * dt)));
+                let is_good = self.escape(slot, &Escape::new(moving, swept, last_move.unwrap_or_else(heading)), dt);
+                debug_assert!(is_good, "a checked body has a good box");
+            }
+            Footprint::Wild(aabb) => self.file(slot, Home::Fast, FatBox::marker(Corners::of(aabb))),
             &Footprint::Plane(plane) => self.put_plane(slot, plane, moves),
         }
     }
 
-    #[inline]
-    pub fn give_fat_box(&mut self, slot: u32, fat: FatBox<T>) {
-        self.file(slot, Home::Slow, &fat.aabb());
-        self.fat[slot] = if self.snug { fat.without_room() } else { fat };
-        self.escaped.insert(slot);
+    /// Gives a body a new fat box, or none if it is fast. If its box is bad, does nothing and says so.
+    #[inline(never)]
+    pub fn escape(&mut self, slot: u32, escape: &Escape<T>, dt: T) -> bool {
+        baseline!(simd => self.escape_with(simd, slot, escape, dt))
     }
 
     #[inline(always)]
-    fn file(&mut self, slot: u32, home: Home, aabb: &Aabb<T>) {
-        let tree = home.tree(slot).expect("a box is filed in a tree");
-        if self.homes[slot] == home {
-            return self.trees[tree].shift(slot, aabb, &self.tags);
+    fn escape_with<S: Simd>(&mut self, simd: S, slot: u32, escape: &Escape<T>, dt: T) -> bool {
+        let Escape { during, swept, velocity, last_move } = escape;
+        if !swept.is_valid(simd) {
+            return false;
         }
+        self.trees[0].kept().inspect(|tree| tree.prefetch_leaf(slot));
+        let mut loose = false;
+        if self.is_exact() {
+            if slot < SHARED {
+                self.pace.count(slot, &self.tight[slot], during, true);
+                loose = self.pace.rebuilds || self.pace.may_start();
+            }
+            (self.tight[slot], self.velocities[slot]) = (*during, *velocity);
+        }
+        let is_at_rest = || last_move.aabb() == Aabb::at([T::NIL; 3]);
+        let (home, fat) = if escape.is_fast(simd, dt) {
+            (Home::Fast, FatBox::marker(*during))
+        } else if self.pairing == Pairing::OwnFat {
+            (Home::Slow, FatBox::new(&swept.aabb()).without_room())
+        } else if slot >= SHARED && is_at_rest() {
+            (Home::Slow, FatBox::new(&swept.aabb()))
+        } else {
+            (Home::Slow, FatBox::around(simd, swept, last_move, loose))
+        };
+        self.file(slot, home, fat);
+        true
+    }
+
+    #[inline(never)]
+    pub fn give_fat_box(&mut self, slot: u32, fat: FatBox<T>) {
+        self.file(slot, Home::Slow, if self.pairing == Pairing::OwnFat { fat.without_room() } else { fat });
+    }
+
+    #[inline(always)]
+    fn file(&mut self, slot: u32, home: Home, fat: FatBox<T>) {
+        if self.homes[slot] == home {
+            self.trees[home.tree(slot).expect("a box is filed in a tree")].shift(slot, &fat.aabb(), &self.tags);
+        } else {
+            self.move_home(slot, home, fat.aabb());
+        }
+        self.fat[slot] = fat;
+        if home == Home::Slow {
+            self.escaped.insert(slot);
+        }
+    }
+
+    #[inline(never)]
+    fn move_home(&mut self, slot: u32, home: Home, aabb: Aabb<T>) {
         self.take(slot);
-        self.trees[tree].insert(slot, aabb, &self.tags);
-        // Queries may come before the update does.
-        self.trees[tree].rebuild_if_new(2, &self.tags);
+        if let Some(tree) = home.tree(slot).and_then(|tree| self.trees[tree].kept_mut()) {
+            tree.insert(slot, &aabb, &self.tags);
+            // Queries may come before the update does.
+            tree.rebuild_if_new(2, &self.tags);
+        }
         self.homes[slot] = home;
         self.fast.set(slot, home == Home::Fast);
+        self.newcomers.insert(slot);
+        if let Some(before) = self.before.get_mut(slot as usize) {
+            *before = Corners::unknown();
+        }
     }
 
     fn put_plane(&mut self, slot: u32, plane: MovingPlane, moves: bool) {
+        if self.is_exact() {
+            self.tight[slot] = Corners::unknown();
+        }
         let half_space = HalfSpace { id: slot, plane, tag: self.tags[slot] };
         if self.homes[slot].tree(slot).is_some() {
             self.take(slot);
@@ -215,25 +234,26 @@ impl<T: Scalar> Proxies<T> {
             Ok(at) => self.half_spaces[at] = half_space,
             Err(at) => self.half_spaces.insert(at, half_space),
         }
-        if self.exact {
-            self.tight[slot] = Corners::unknown();
-        }
+
         self.homes[slot] = if moves { Home::MovingPlane } else { Home::StillPlane };
         self.fast.set(slot, moves);
         self.escaped.set(slot, !moves);
+        self.newcomers.insert(slot);
     }
 
-    /// Chooses how this update finds its pairs. If it goes back to keeping links, all are out of date.
+    /// Chooses how this update finds its pairs. If exact ones go back to keeping links, all are out of date.
     pub fn choose_method(&mut self, bodies: usize, fixed: usize, dt: T) {
+        if !self.is_exact() {
+            return self.pace.choose_by_escapes(self.escaped.len(), bodies, fixed, self.trees[0].kept().is_some());
+        }
         let rebuilt = self.pace.rebuilds;
         self.pace.choose(bodies, fixed);
         if rebuilt && !self.pace.rebuilds {
             for slot in 0..self.homes.end(0) {
                 if self.homes[slot] == Home::Slow {
-                    let moving = self.moving_box(slot);
-                    let swept =
-                        if moving.velocity == [T::NIL; 3] { moving.aabb } else { Frame::at_rest(dt).sweep(&moving).0 };
-                    self.give_fat_box(slot, FatBox::around(&swept, [[T::NIL; 3]; 2], false));
+                    let swept = Corners::of(&swept_box(&self.moving_box(slot), dt));
+                    let at_rest = Corners::of(&Aabb::at([T::NIL; 3]));
+                    self.give_fat_box(slot, baseline!(simd => FatBox::around(simd, &swept, &at_rest, false)));
                 }
             }
             self.half_spaces
@@ -243,33 +263,78 @@ impl<T: Scalar> Proxies<T> {
         }
     }
 
+    /// `leaves` are those in which bodies have shifted, counted from their
+    /// tree's base. None are listed for the bodies that went through the grid.
+    pub fn end_step(&mut self, leaves: &[BitSet; 2]) {
+        for (number, lazy) in self.trees.iter_mut().enumerate() {
+            if let Some(tree) = lazy.kept_mut() {
+                match number {
+                    0 if self.pace.rebuilds || 3 * leaves[0].len() > tree.node_count() => tree.shrink_all(),
+                    FAST_TREE if tree.root().is_some() => tree.shrink_all(),
+                    FAST_TREE => {}
+                    _ => tree.shrink(leaves[number].part(0).map(|leaf| leaf + number as u32 * SHARED)),
+                }
+                tree.tidy(&self.tags);
+            }
+            lazy.end_step();
+        }
+        self.escaped.clear();
+        self.newcomers.clear();
+        self.before.clear();
+        if self.pace.rebuilds {
+            buffer::reserve(&mut self.before, self.fat.own().len());
+            match self.pairing {
+                Pairing::Exact => self.before.extend_from_slice(self.tight.own()),
+                _ => self.before.extend(self.fat.own().iter().map(FatBox::corners)),
+            }
+        }
+    }
+
     /// Does nothing if the slot has no home.
     pub fn take(&mut self, slot: u32) {
         match self.homes[slot] {
             Home::None => return,
             home => match home.tree(slot) {
-                Some(tree) => self.trees[tree].remove(slot, &self.tags),
+                Some(tree) => self.trees[tree].kept_mut().into_iter().for_each(|tree| tree.remove(slot, &self.tags)),
                 None => self.half_spaces.retain(|half_space| half_space.id != slot),
             },
         }
         (self.homes[slot], self.fat[slot]) = (Home::None, FatBox::none());
         self.escaped.remove(slot);
         self.fast.remove(slot);
+        self.newcomers.remove(slot);
+    }
+
+    /// One that has lapsed is built first.
+    #[inline(always)]
+    pub fn tree(&self, number: usize) -> &DynamicBvh<T> {
+        let members = (0..self.homes.end(0)).filter(|&slot| self.homes[slot].tree(slot) == Some(number));
+        self.trees[number].get(members.map(|slot| (slot, self.fat[slot].aabb())), &self.tags)
+    }
+
+    /// Whether the slow bodies that aren't fixed go through the grid together with the fast ones.
+    #[inline(always)]
+    pub fn all_are_movers(&self) -> bool {
+        self.is_exact() && self.pace.rebuilds
     }
 
     /// The trees of the bodies that keep their links.
-    pub fn slow_trees(&self) -> &[DynamicBvh<T>] {
-        &self.trees[usize::from(self.pace.rebuilds)..FAST_TREE]
+    #[inline(always)]
+    pub fn slow_trees(&self) -> impl Iterator<Item = &DynamicBvh<T>> + Clone {
+        (usize::from(self.all_are_movers())..FAST_TREE).map(|number| self.tree(number))
     }
 
-    pub fn half_space(&self, slot: u32) -> Option<&HalfSpace> {
-        self.half_spaces.binary_search_by_key(&slot, |half_space| half_space.id).ok().map(|at| &self.half_spaces[at])
+    /// A box whose overlap with another body's is enough to link the two, if they may meet.
+    #[inline(always)]
+    pub fn pairing_box(&self, slot: u32) -> &Corners<T> {
+        if self.is_exact() { &self.tight[slot] } else { self.fat[slot].corners() }
     }
 
     /// Pairs must be exact, and the body no half-space.
     #[inline(always)]
     pub fn moving_box(&self, slot: u32) -> MovingBox<T> {
-        MovingBox { aabb: self.tight[slot].aabb(), velocity: self.velocities[slot] }
+        let [x, y, z, _] = self.velocities[slot];
+        MovingBox { aabb: self.tight[slot].aabb(), velocity: [x, y, z] }
     }
 
     /// What stands for the body in the swept test. Pairs must be exact.
@@ -279,13 +344,13 @@ impl<T: Scalar> Proxies<T> {
         if moving.aabb.min[0] <= moving.aabb.max[0] {
             return SweptBounds::Box(moving);
         }
-        SweptBounds::Plane(self.half_space(slot).expect("a body with no box is a half-space").plane)
+        SweptBounds::Plane(HalfSpace::find(&self.half_spaces, slot).expect("a body with no box is a half-space").plane)
     }
 
     /// Whether two linked bodies are a pair, unless the caller's predicate refuses them.
     #[inline(always)]
     pub fn touch(&self, [a, b]: [u32; 2], dt: T) -> bool {
-        if !self.exact {
+        if !self.is_exact() {
             return true;
         }
         match (self.bounds(a), self.bounds(b)) {
@@ -296,8 +361,12 @@ impl<T: Scalar> Proxies<T> {
 
     pub fn bytes(&self) -> usize {
         let by_slot = self.homes.bytes() + self.tags.bytes() + self.fat.bytes();
-        let others = buffer::bytes(&self.half_spaces) + self.escaped.bytes() + self.fast.bytes();
-        let trees: usize = self.trees.iter().map(DynamicBvh::bytes).sum();
+        let others = buffer::bytes(&self.half_spaces)
+            + self.escaped.bytes()
+            + self.fast.bytes()
+            + self.newcomers.bytes()
+            + buffer::bytes(&self.before);
+        let trees: usize = self.trees.iter().map(LazyBvh::bytes).sum();
         by_slot + self.tight.bytes() + self.velocities.bytes() + trees + others
     }
 }

@@ -20,7 +20,9 @@ impl<K: Copy + Ord, T: Scalar, B: Bounded<T>> Searchable<T> for Current<'_, K, T
 impl<K: Copy, T: Scalar, B: Bounded<T>> Source<T, K> for Current<'_, K, T, B> {
     #[inline(always)]
     fn structures(&self) -> Structures<'_, T> {
-        Structures { grid: None, trees: &self.0.proxies.trees, half_spaces: &self.0.proxies.half_spaces }
+        let proxies = &self.0.proxies;
+        let trees = [Some(proxies.tree(0)), Some(proxies.tree(1)), Some(proxies.tree(2))];
+        Structures { grid: None, trees, half_spaces: &proxies.half_spaces }
     }
 
     #[inline(always)]

@@ -1,20 +1,18 @@
 //! Finds the old links that may have become pairs, or stopped being pairs.
 
+use super::corners::lanes;
 use super::links::Link;
-use super::proxies::Home;
+use super::proxies::{Home, Proxies};
 use super::scratch::{Scratch, Worker};
 use super::search::Step;
 use crate::geometry::Scalar;
 use crate::support::arena::NONE;
-use crate::support::simd::{SetBits, baseline, prefetch};
+use crate::support::simd::{SetBits, baseline, inlined, passing};
 use crate::support::threads::Threads;
-use crate::support::threshold::threshold;
+
 use core::ops::Range;
 use fearless_simd::Simd;
 
-/// How many links ahead memory is fetched, once the boxes are too many for the cache.
-const AHEAD: usize = 64;
-const CACHED_BOXES: usize = threshold(12_000, 8);
 /// Following a body's list costs as much for each link, and for the body, as sifting so many links.
 const LIST_COST: usize = 5;
 
@@ -29,31 +27,41 @@ impl<T: Scalar> Step<'_, T> {
         scratch.workers.share(Threads::for_work(all.len() / 2), all.len(), &|worker, range| {
             for first in range.clone().step_by(64) {
                 let unsure = baseline!(simd => self.sift(simd, first..range.end.min(first + 64), asks));
-                SetBits(unsure).for_each(|at| self.judge((first + at) as u32, asks, worker));
+                unsure.for_each(|at| self.judge((first + at) as u32, asks, worker));
             }
         });
     }
 
-    /// A bit for each link whose boxes at time 0 don't settle that it stays as it is. Few are such,
-    /// but which is a coin toss, so the loop has no branch on it.
+    /// The links whose boxes don't plainly settle that they stay as they are.
     #[inline(always)]
-    fn sift<S: Simd>(&self, simd: S, range: Range<usize>, asks: bool) -> u64 {
-        let (all, tight, mut unsure) = (&self.links.all, &self.proxies.tight, 0);
-        if !self.proxies.exact {
-            return all[range].iter().rev().fold(0, |bits, link| bits << 1 | u64::from(asks | (link.id == NONE)));
+    fn sift<S: Simd>(&self, simd: S, range: Range<usize>, asks: bool) -> SetBits {
+        let (links, Proxies { tight, velocities, .. }) = (self.links.all[range.clone()].iter(), self.proxies);
+        if !self.proxies.is_exact() {
+            return passing(links, |link| asks | (link.id == NONE));
         }
-        let own = tight.own();
-        if own.len() > CACHED_BOXES {
-            for link in all.iter().skip(range.start + AHEAD).take(range.len()) {
-                link.slots.iter().for_each(|&slot| prefetch(own.as_ptr().wrapping_add(slot as usize)));
-            }
+        self.links.prefetch_ends(range, tight.own());
+        let is_unsure = inlined(
+            #[inline(always)]
+            |&Link { slots: [a, b], id, .. }: &Link, travel| {
+                let (a, b) = (&tight[a], &tight[b]);
+                !core::hint::select_unpredictable(id == NONE, a.avoids(simd, b, travel), a.overlaps(simd, b) & !asks)
+            },
+        );
+        if self.still {
+            return passing(
+                links,
+                #[inline(always)]
+                |link| is_unsure(link, None),
+            );
         }
-        for &Link { slots: [a, b], id, .. } in all[range].iter().rev() {
-            let (overlap, apart) = tight[a].compare(simd, &tight[b]);
-            let settled = core::hint::select_unpredictable(id == NONE, apart & self.still, overlap & !asks);
-            unsure = unsure << 1 | u64::from(!settled);
-        }
-        unsure
+        passing(
+            links,
+            #[inline(always)]
+            |link| {
+                let [a, b] = link.slots;
+                is_unsure(link, Some((lanes(simd, &velocities[a]) - lanes(simd, &velocities[b])) * self.dt))
+            },
+        )
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use super::broad_phase::BroadPhase;
 use super::keyed_event::KeyedEvent;
 use super::pairs::Changes;
+use super::proxies::Pairing;
 use super::sensors::Watch;
 use crate::error::check_count;
 use crate::geometry::{Aabb, Bounded, Scalar, check_step};
@@ -68,7 +69,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
                 body,
                 awake: self.awake.contains(slot),
                 changed: self.changed.contains(slot),
-                fat_box: self.fat_box_at(slot).filter(|_| !self.proxies.exact),
+                fat_box: self.fat_box_at(slot).filter(|_| !self.proxies.is_exact()),
             })
         };
         let list = |changes: &Changes<K>| changes.keys.iter().copied().zip(changes.ids.iter().map(|id| id.0)).collect();
@@ -76,8 +77,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             self.sensors.watches.iter().copied().filter(|watch| watch.inside || watch.foreseen).collect();
         watches.sort_unstable_by_key(|watch| watch.id);
         Saved {
-            fat_boxes: !self.proxies.exact,
-            own_fat_boxes: self.proxies.snug,
+            fat_boxes: !self.proxies.is_exact(),
+            own_fat_boxes: self.proxies.pairing == Pairing::OwnFat,
             cap: self.cap as u64,
             dt: self.dt,
             longest_dt: self.longest_dt,
@@ -107,8 +108,10 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let slot = |index: u32| if index < first_fixed { index } else { SHARED + (index - first_fixed) };
 
         let mut world = Self::new().with_cap(saved.cap.try_into().unwrap_or(usize::MAX));
-        (world.proxies.exact, world.dt, world.longest_dt) = (!saved.fat_boxes, dt, longest_dt);
-        world.proxies.snug = saved.fat_boxes && saved.own_fat_boxes;
+        (world.dt, world.longest_dt) = (dt, longest_dt);
+        if saved.fat_boxes {
+            world.proxies.pairing = if saved.own_fat_boxes { Pairing::OwnFat } else { Pairing::Fat };
+        }
         let mut unfiled = Vec::new();
         for (index, entry) in (0..).zip(saved.bodies) {
             let slot = world.bodies.table.append(slot(index) & SHARED);

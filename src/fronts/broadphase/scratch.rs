@@ -21,19 +21,23 @@ pub(super) struct Edits {
     pub dropped: Vec<u32>,
     /// Old links that may have to gain or lose their id, and whether their bodies touch.
     pub doubtful: Vec<(u32, bool)>,
-    /// Old links that the grid has found again.
-    pub kept: Vec<u32>,
+
     /// What the grid has found between bodies with long lists, to be looked up together.
     pub crowded: Vec<[u32; 2]>,
 }
 
 impl Edits {
+    /// How many links may be new.
+    pub fn found(&self) -> usize {
+        self.touching.len() + self.apart.len() + self.crowded.len()
+    }
+
     fn clear(&mut self) {
         self.touching.clear();
         self.apart.clear();
         self.dropped.clear();
         self.doubtful.clear();
-        self.kept.clear();
+
         self.crowded.clear();
     }
 
@@ -42,7 +46,7 @@ impl Edits {
         self.apart.append(&mut other.apart);
         self.dropped.append(&mut other.dropped);
         self.doubtful.append(&mut other.doubtful);
-        self.kept.append(&mut other.kept);
+
         self.crowded.append(&mut other.crowded);
     }
 }
@@ -114,12 +118,15 @@ pub(super) struct Workers {
 impl Workers {
     /// `room` is how many links may change in a step much like the last.
     pub fn reset(&mut self, room: usize) {
-        let Worker { edits, nodes_opened, .. } = &mut self.first;
+        let Worker { edits, finds, found, nodes_opened, .. } = &mut self.first;
+        finds.iter_mut().for_each(Finds::reserve);
+        found.make_room(0);
         edits.clear();
         buffer::reserve_generously(&mut edits.touching, room);
         buffer::reserve_generously(&mut edits.apart, room);
         buffer::reserve_generously(&mut edits.dropped, room);
         buffer::reserve_generously(&mut edits.doubtful, room);
+
         *nodes_opened = 0;
     }
 
@@ -143,47 +150,45 @@ impl Workers {
     fn bytes(&self) -> usize {
         let bytes = |Worker { edits, finds, found, sorted, .. }: &Worker| {
             let new = buffer::bytes(&edits.touching) + buffer::bytes(&edits.apart) + buffer::bytes(&edits.crowded);
-            let old = buffer::bytes(&edits.dropped) + buffer::bytes(&edits.doubtful) + buffer::bytes(&edits.kept);
+            let old = buffer::bytes(&edits.dropped) + buffer::bytes(&edits.doubtful);
             new + old + finds[0].bytes() + finds[1].bytes() + found.bytes() + buffer::bytes(sorted)
         };
         bytes(&self.first) + self.others.iter().map(bytes).sum::<usize>()
     }
 }
 
+#[derive(Default)]
 pub(super) struct Scratch<T: Scalar> {
     pub workers: Workers,
     /// The links that were made for new pairs.
     pub new_links: Vec<u32>,
-    /// For each tree, the leaves in which a body has shifted.
-    pub leaves: [BitSet; 3],
+    /// For each tree of fat boxes, the leaves in which a body has shifted.
+    pub leaves: [BitSet; 2],
     /// By leaf, the lanes that escaped. All zero between uses.
     pub lanes: [Vec<u16>; 2],
     pub seekers: Vec<u32>,
     pub marked_links: BitSet,
     /// The slots that go through the grid, and the boxes of the last of them, which are fast.
-    pub fast: Vec<u32>,
+    pub movers: Vec<u32>,
     pub fast_boxes: Vec<MovingBox<T>>,
     pub grid: SpatialHashGrid<T>,
-    pub fast_pairs: Vec<Pair>,
-    /// An index in `fast`, and a slot.
+    pub grid_pairs: Vec<Pair>,
+    /// An index in `movers`, and a slot.
     pub near: Vec<[u32; 2]>,
-}
-
-impl<T: Scalar> Default for Scratch<T> {
-    fn default() -> Self {
-        let (workers, new_links, leaves, lanes, seekers, marked_links, fast, fast_boxes, grid, fast_pairs, near) =
-            Default::default();
-        Self { workers, new_links, leaves, lanes, seekers, marked_links, fast, fast_boxes, grid, fast_pairs, near }
-    }
+    /// The ids of the watched pairs that have an awake body.
+    pub due_watches: Vec<u32>,
 }
 
 impl<T: Scalar> Scratch<T> {
     pub fn bytes(&self) -> usize {
         let sets: usize = self.leaves.iter().chain([&self.marked_links]).map(BitSet::bytes).sum();
-        let slow = buffer::bytes(&self.new_links) + buffer::bytes(&self.seekers) + self.workers.bytes();
-        let fast = buffer::bytes(&self.fast)
+        let slow = buffer::bytes(&self.new_links)
+            + buffer::bytes(&self.seekers)
+            + buffer::bytes(&self.due_watches)
+            + self.workers.bytes();
+        let fast = buffer::bytes(&self.movers)
             + buffer::bytes(&self.fast_boxes)
-            + buffer::bytes(&self.fast_pairs)
+            + buffer::bytes(&self.grid_pairs)
             + buffer::bytes(&self.near);
         sets + slow + fast + self.grid.heap_bytes() + self.lanes.iter().map(buffer::bytes).sum::<usize>()
     }

@@ -5,8 +5,9 @@
 //! search, the one with the lower slot speaks for both.
 
 use super::links::Links;
-use super::proxies::{FAST_TREE, Home, Proxies};
+use super::proxies::{Home, Proxies};
 use super::scratch::{Edits, Scratch, Worker};
+use crate::error::{Error, Result};
 use crate::geometry::{Aabb, Scalar, Tag};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
@@ -38,11 +39,18 @@ pub(super) struct Budget {
     most_misses: usize,
     pairs: AtomicUsize,
     misses: AtomicUsize,
+    links: AtomicUsize,
 }
 
 impl Budget {
     pub fn new(most_pairs: usize, most_links: usize, most_misses: usize) -> Self {
-        Self { most_pairs, most_links, most_misses, pairs: AtomicUsize::new(0), misses: AtomicUsize::new(0) }
+        let (pairs, misses, links) = Default::default();
+        Self { most_pairs, most_links, most_misses, pairs, misses, links }
+    }
+
+    /// Counts links that were found afresh, and says whether they are too many.
+    pub fn spend_links(&self, links: usize) -> bool {
+        self.links.fetch_add(links, Relaxed) + links > self.most_links
     }
 
     fn spend(&self, pairs: usize, misses: usize) {
@@ -78,22 +86,20 @@ impl<T: Scalar> Step<'_, T> {
         self.awake.contains(a) || self.awake.contains(b)
     }
 
+    /// Stops a search before it fills the memory.
+    pub fn check_room(&self, edits: &Edits) -> Result<()> {
+        let cap = self.budget.most_links;
+        if edits.found() > cap { Err(Error::CapExceeded { cap }) } else { Ok(()) }
+    }
+
     #[inline(never)]
-    pub fn search_escaped(&self, scratch: &mut Scratch<T>) {
-        self.list_seekers(scratch);
-        if self.proxies.pace.rebuilds {
-            return;
-        }
-        for half_space in
-            self.proxies.half_spaces.iter().filter(|half_space| self.proxies.escaped.contains(half_space.id))
-        {
+    pub fn search_escaped(&self, scratch: &mut Scratch<T>) -> Result<()> {
+        for half_space in self.proxies.half_spaces.iter().filter(|plane| self.proxies.escaped.contains(plane.id)) {
             let worker = &mut scratch.workers.first;
             worker.found.len = 0;
             self.under_plane(half_space, &mut |other| worker.found.push(other));
             self.compare_many(half_space.id, worker);
-            if worker.edits.touching.len() + worker.edits.apart.len() > self.budget.most_links {
-                return self.budget.spend(0, self.budget.most_links + 1);
-            }
+            self.check_room(&worker.edits)?;
         }
         let seekers = &scratch.seekers;
         scratch.workers.share(Threads::for_work(SEARCH_COST * seekers.len()), seekers.len(), &|worker, range| {
@@ -103,39 +109,49 @@ impl<T: Scalar> Step<'_, T> {
                 self.budget.spend(worker.edits.touching.len() - before.0, worker.edits.apart.len() - before.1);
             }
         });
+        Ok(())
     }
 
-    /// Leaf by leaf, so that each search finds most of its nodes in the cache.
-    fn list_seekers(&self, Scratch { seekers, leaves, lanes, .. }: &mut Scratch<T>) {
-        let Proxies { trees, homes, escaped, .. } = self.proxies;
+    /// Lists the bodies that are to search, and their leaves. They come leaf by leaf, so that each search
+    /// finds most of its nodes in the cache.
+    #[inline(never)]
+    pub fn list_seekers(&self, Scratch { seekers, leaves, lanes, .. }: &mut Scratch<T>) {
+        let Proxies { homes, escaped, pace, .. } = self.proxies;
         seekers.clear();
         buffer::reserve(seekers, homes.end(0) as usize);
-        for (number, (leaves, tree)) in leaves.iter_mut().zip(trees).enumerate() {
+        for (base, (leaves, lanes)) in [0, SHARED].into_iter().zip(leaves.iter_mut().zip(lanes)) {
             leaves.clear();
-            let room = 2 * tree.node_count() as u32;
-            leaves.reserve(if number == part_of(SHARED) { [0, room] } else { [room, 0] });
-            if let Some(lanes) = lanes.get_mut(number).filter(|lanes| lanes.len() < tree.node_count()) {
-                lanes.resize(room as usize, 0);
+            // Room is made while rebuilding too, so that going back allocates nothing.
+            let (lazy, searches) = (&self.proxies.trees[part_of(base)], base == SHARED || !pace.rebuilds);
+            let Some(tree) = (if searches { Some(self.proxies.tree(part_of(base))) } else { lazy.kept() }) else {
+                continue;
+            };
+            let room = 2 * tree.node_count();
+            leaves.reserve([room as u32, 0]);
+            if lanes.len() < tree.node_count() {
+                lanes.resize(room, 0);
             }
-        }
-        escaped.iter().for_each(|slot| {
-            if homes[slot] == Home::Slow {
-                let place = trees[part_of(slot)].place(slot);
-                leaves[part_of(slot)].insert(place.node);
-                lanes[part_of(slot)][(place.node & !SHARED) as usize] |= 1 << place.lane;
+            if !searches {
+                continue;
             }
-        });
-        for ((tree, leaves), lanes) in trees.iter().zip(leaves).zip(lanes) {
-            leaves.iter().for_each(|leaf| {
-                let escaped = core::mem::take(&mut lanes[(leaf & !SHARED) as usize]);
-                set_lanes(escaped.into()).for_each(|lane| seekers.push(tree.node(leaf).ids[lane]));
-            });
+            for slot in escaped.part(base) {
+                if homes[slot] == Home::Slow {
+                    let place = tree.place(slot);
+                    leaves.insert_own(place.node - base);
+                    lanes[(place.node - base) as usize] |= 1 << place.lane;
+                }
+            }
+            for leaf in leaves.part(0) {
+                let (ids, escaped) = (&tree.node(base + leaf).ids, core::mem::take(&mut lanes[leaf as usize]));
+                set_lanes(escaped.into()).for_each(|lane| seekers.push(ids[lane % LANES]));
+            }
         }
     }
 
     #[inline(always)]
     fn search_batch<S: Simd>(&self, simd: S, seekers: &[u32], worker: &mut Worker) {
-        let Proxies { trees, tags, fat, half_spaces, .. } = self.proxies;
+        let Proxies { tags, fat, half_spaces, .. } = self.proxies;
+        let trees = [self.proxies.tree(0), self.proxies.tree(1)];
         let (mut boxes, mut own_tags) = ([Aabb::empty(); BATCH], [Tag::OPEN; BATCH]);
         for ((&slot, aabb), tag) in seekers.iter().zip(&mut boxes).zip(&mut own_tags) {
             self.links.prefetch_head(slot);
@@ -146,7 +162,7 @@ impl<T: Scalar> Step<'_, T> {
             worker.nodes_opened += tree.gather(simd, &boxes[..seekers.len()], &own_tags, finds);
         }
         seekers.iter().for_each(|&slot| self.links.prefetch_list(slot));
-        let mixed = trees[..FAST_TREE].iter().any(|tree| tree.root().is_some_and(|root| root.mixed));
+        let mixed = trees.iter().any(|tree| tree.root().is_some_and(|root| root.mixed));
         for (at, &slot) in seekers.iter().enumerate() {
             worker.found.len = 0;
             worker.finds.iter().for_each(|finds| worker.found.add(finds.of(at)));
@@ -166,7 +182,7 @@ impl<T: Scalar> Step<'_, T> {
     }
 
     /// Whether a body in this fat box could touch the half-space.
-    fn reaches(&self, plane: &MovingPlane, aabb: &Aabb<T>) -> bool {
+    pub fn reaches(&self, plane: &MovingPlane, aabb: &Aabb<T>) -> bool {
         plane.tilt > 0.0 || plane.overlap(&MovingBox::still(padded(aabb)), self.dt.widen()).is_some()
     }
 
@@ -235,9 +251,7 @@ impl<T: Scalar> Step<'_, T> {
         let len = found.len;
         let found = &mut found.padded()[..len];
         found.sort_unstable();
-        sorted.clear();
-        sorted.extend(self.links.of(slot));
-        sorted.sort_unstable();
+        self.links.sort_into(slot, sorted);
         let mut found = found.iter().copied().filter(|&other| other != slot).peekable();
         for &(partner, link) in sorted.iter() {
             while let Some(other) = found.next_if(|&other| other < partner) {

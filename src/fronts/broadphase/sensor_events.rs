@@ -8,6 +8,7 @@ use crate::geometry::{Bounded, Pair, Scalar};
 use crate::narrow_phase::event::{Event, EventKind, Passage, Touch};
 use crate::narrow_phase::passage::passage;
 use crate::support::arena::NONE;
+use crate::support::buffer;
 use core::fmt::Debug;
 use core::hash::Hash;
 
@@ -73,8 +74,9 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         reviewed.clear();
         sensors.to_review = reviewed;
 
-        let mut due = core::mem::take(&mut self.scratch.seekers);
+        let mut due = core::mem::take(&mut self.scratch.due_watches);
         due.clear();
+        buffer::reserve(&mut due, sensors.watches.capacity());
         if LIST_COST * self.awake.len() < sensors.watches.len() {
             let ids = links.of_any(&self.awake).map(|link| links.all[link as usize].id);
             due.extend(ids.filter(|&id| sensors.place(id).is_some()));
@@ -83,7 +85,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             due.extend(sensors.watches.iter().map(|watch| watch.id).filter(is_awake));
         }
         due.iter().for_each(|&id| self.follow(id));
-        self.scratch.seekers = due;
+        self.scratch.due_watches = due;
         self.sensors.publish(self.pairs.slots.capacity());
     }
 

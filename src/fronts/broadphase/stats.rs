@@ -4,6 +4,7 @@ use super::broad_phase::BroadPhase;
 use super::proxies::FAST_TREE;
 use crate::fronts::debug_box::{DebugBox, DebugBoxKind};
 use crate::geometry::{Bounded, Scalar};
+use crate::spatial::dynamic_bvh::lazy::LazyBvh;
 use crate::support::buffer;
 use crate::support::flow::Flow;
 use crate::support::simd::LANES;
@@ -55,7 +56,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// Describes the broadphase. It walks the trees to count their nodes.
     pub fn stats(&self) -> BroadPhaseStats {
         let mut nodes = 0;
-        self.proxies.trees.iter().for_each(|tree| tree.for_each_node(&mut |_| nodes += 1));
+        self.proxies.trees.iter().filter_map(LazyBvh::kept).for_each(|tree| tree.for_each_node(&mut |_| nodes += 1));
         let parts = self.bodies.bytes() + self.proxies.bytes() + self.links.bytes() + self.pairs.bytes();
         let output = self.began.bytes() + self.ended.bytes() + self.sensors.bytes() + buffer::bytes(&self.events);
         let sets: usize = [&self.changed, &self.moving, &self.awake, &self.active].map(|set| set.bytes()).iter().sum();
@@ -79,7 +80,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
 
     /// Visits the box of each node of its trees, parents first, and each fat box: for debug drawing.
     pub fn for_each_debug_box<R: Flow>(&self, mut visit: impl FnMut(DebugBox<T>) -> R) {
-        let _ = self.proxies.trees.iter().enumerate().try_for_each(|(number, tree)| {
+        let _ = (0..=FAST_TREE).try_for_each(|number| {
+            let tree = self.proxies.tree(number);
             let top = tree.root().map_or(0, |root| usize::from(root.height));
             tree.try_for_each_node(&mut |node| {
                 let depth = top - usize::from(node.height);

@@ -10,6 +10,7 @@ use super::search::{Budget, Step};
 use crate::error::{BodyName, Error, Result};
 use crate::geometry::{Aabb, Bounded, Scalar, check_body, check_step, checked_aabb};
 use crate::narrow_phase::swept_bounds::SweptBounds;
+use crate::spatial::dynamic_bvh::lazy::LazyBvh;
 use crate::support::arena::{NONE, SHARED};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
@@ -139,29 +140,37 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let Self { bodies, proxies, links, scratch, active, .. } = self;
         active.clone_from(&self.changed);
         active.add_all(&self.moving);
-        proxies.trees.iter_mut().for_each(|tree| tree.rebuild_if_new(4, &proxies.tags));
+        proxies.trees.iter_mut().filter_map(LazyBvh::kept_mut).for_each(|tree| tree.rebuild_if_new(4, &proxies.tags));
         scratch.workers.reset((links.len + bodies.values.end(0) as usize) / 2);
 
         let most_links = self.cap.max(LEAST_CAP).saturating_mul(LINKS_PER_PAIR).min(SHARED as usize - 1);
-        let most_misses = if proxies.exact { bodies.table.len().saturating_mul(MISSES_PER_BODY) } else { usize::MAX };
+        let most_misses =
+            if proxies.is_exact() { bodies.table.len().saturating_mul(MISSES_PER_BODY) } else { usize::MAX };
         let budget = Budget::new(if asks { usize::MAX } else { self.cap }, most_links, most_misses);
         let still = self.dt == T::NIL || self.moving.is_empty();
         let step = Step { proxies, links, awake: active, budget: &budget, dt: self.dt, still };
         let too_many = Error::CapExceeded { cap: self.cap };
-        step.search_escaped(scratch);
+        let bounds =
+            |slot| if proxies.is_exact() { proxies.bounds(slot) } else { SweptBounds::of(bodies.get(slot), step.dt) };
+        let has_movers = proxies.all_are_movers() || !proxies.fast.is_empty();
+        step.list_seekers(scratch);
+        let searched = match (proxies.pace.rebuilds, proxies.is_exact()) {
+            (false, _) => step.search_escaped(scratch),
+            (true, false) => step.rebuild_fat(scratch),
+            (true, true) => Ok(()),
+        };
         if budget.is_wasted() {
             proxies.pace.start();
             return self.find_edits(asks);
-        } else if budget.is_spent() {
+        } else if searched.is_err() || budget.is_spent() || (has_movers && step.search_fast(&bounds, scratch).is_err())
+        {
             return Err(too_many);
-        }
-        if proxies.pace.rebuilds || !proxies.fast.is_empty() {
-            let bounds =
-                |slot| if proxies.exact { proxies.bounds(slot) } else { SweptBounds::of(bodies.get(slot), step.dt) };
-            step.search_fast(&bounds, scratch).map_err(|_| too_many.clone())?;
+        } else if has_movers || proxies.pace.rebuilds {
+            step.look_up_crowded(&mut scratch.workers.first);
+            step.drop_ended(&bounds, scratch);
         }
         // With fat boxes, or links that were all just found, only a predicate makes one that is no pair.
-        if (proxies.exact && !proxies.pace.rebuilds) || asks || links.len > self.pairs.len() {
+        if (proxies.is_exact() && !proxies.pace.rebuilds) || asks || links.len > self.pairs.len() {
             step.retest(asks, scratch);
         }
         let edits = &mut scratch.workers.first.edits;

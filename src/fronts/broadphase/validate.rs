@@ -2,10 +2,11 @@
 
 use super::broad_phase::BroadPhase;
 use super::footprint::{Footprint, moves};
-use super::proxies::{FAST_TREE, Home};
+use super::proxies::Home;
 use crate::geometry::{Bounded, Scalar, Tag};
 use crate::support::arena::{NONE, SHARED};
 use crate::support::validate::Validate;
+use alloc::vec::Vec;
 use core::fmt::Debug;
 use core::hash::Hash;
 
@@ -14,9 +15,15 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> Validate for
         let Self { bodies, proxies, links, pairs, sensors, .. } = self;
         let mut filed = proxies.half_spaces.len();
         for (number, tree) in proxies.trees.iter().enumerate() {
-            for (slot, aabb) in tree.validate(&proxies.tags) {
-                assert_eq!(proxies.homes[slot], if number == FAST_TREE { Home::Fast } else { Home::Slow });
-                assert!(number == FAST_TREE || self.fat_box_at(slot) == Some(aabb), "slot {slot} is misfiled");
+            // Building one that has lapsed would keep the tests from ever leaving it so.
+            let is_member = |&slot: &u32| proxies.homes[slot].tree(slot) == Some(number);
+            let members =
+                Vec::from_iter(bodies.values.indices().filter(is_member).map(|slot| (slot, proxies.fat[slot].aabb())));
+            if let Some(mut listed) = tree.kept().map(|tree| tree.validate(&proxies.tags)) {
+                listed.sort_unstable_by_key(|&(slot, _)| slot);
+                assert!(listed == members, "tree {number} is out of step");
+            }
+            for (slot, aabb) in members {
                 assert!(aabb.contains(&bodies.get(slot).aabb()), "a query would miss slot {slot}");
                 filed += 1;
             }
@@ -41,8 +48,9 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> Validate for
         assert!(bodies.table.vacancies().all(|slot| links.count(slot) == 0), "a vacant slot has a link");
 
         links.validate();
-        let is_current =
-            |slot: u32| !proxies.pace.rebuilds && proxies.homes[slot] == Home::Slow && !proxies.escaped.contains(slot);
+        let is_current = |slot: u32| {
+            !proxies.all_are_movers() && proxies.homes[slot] == Home::Slow && !proxies.escaped.contains(slot)
+        };
         let mut with_id = 0;
         for link in links.all.iter().filter(|link| link.slots[0] != link.slots[1]) {
             let [a, b] = link.slots;

@@ -21,7 +21,7 @@ impl<T: Scalar, B: Bounded<T>, G: Fn(usize) -> B> Searchable<T> for Populated<'_
 impl<T: Scalar, B: Bounded<T>, G: Fn(usize) -> B> Source<T, usize> for Populated<'_, T, G> {
     #[inline(always)]
     fn structures(&self) -> Structures<'_, T> {
-        Structures { grid: Some(self.0), trees: &[], half_spaces: &self.0.scene.half_spaces }
+        Structures { grid: Some(self.0), trees: [None; 3], half_spaces: &self.0.scene.half_spaces }
     }
 
     #[inline(always)]

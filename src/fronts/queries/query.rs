@@ -22,7 +22,7 @@ pub(crate) mod sealed {
     #[allow(missing_debug_implementations)]
     pub struct Structures<'a, T: Scalar> {
         pub(crate) grid: Option<&'a SpatialHashGrid<T>>,
-        pub(crate) trees: &'a [DynamicBvh<T>],
+        pub(crate) trees: [Option<&'a DynamicBvh<T>>; 3],
         pub(crate) half_spaces: &'a [HalfSpace],
     }
 
@@ -130,7 +130,8 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         match grid {
             Some(grid) => in_grid(grid, &wanted, &mut visit),
             None => trees
-                .iter()
+                .into_iter()
+                .flatten()
                 .filter(|tree| tree.root().is_some())
                 .try_for_each(|tree| in_tree(tree, &wanted, &mut visit)),
         }

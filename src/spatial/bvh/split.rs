@@ -8,7 +8,7 @@ use crate::geometry::{Aabb, Scalar};
 use crate::spatial::proxy::Proxy;
 use crate::spatial::soa::fours;
 use crate::support::math::{max, median, min, sqrt};
-use crate::support::partition::partition;
+use crate::support::partition::partition_on;
 use crate::support::simd::LANES;
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
@@ -28,7 +28,11 @@ pub(crate) const DEEPEST: usize = UNEVEN_DEPTH as usize + 30;
 
 /// Puts the proxies in the order of the leaves, and sets their split depths.
 pub(crate) fn order<T: Scalar>(proxies: &mut [Proxy<T>]) {
-    split(proxies, 1, 0, Threads::for_work(4 * proxies.len()));
+    order_on(Threads::for_work(4 * proxies.len()), proxies);
+}
+
+pub(crate) fn order_on<T: Scalar>(threads: Threads, proxies: &mut [Proxy<T>]) {
+    split(proxies, 1, 0, threads);
 }
 
 #[inline(always)]
@@ -46,7 +50,7 @@ fn split<T: Scalar>(proxies: &mut [Proxy<T>], depth: u32, depth_before: u32, thr
             .for_each(|(at, proxy)| proxy.set_split_depth(if at == 0 { depth_before } else { INSIDE_LEAF }));
         return;
     }
-    let [low, high] = ranges(proxies);
+    let [low, high] = ranges(proxies, threads);
     let (mut widest, mut half_width) = (0, 0.0);
     for dimension in 0..6 {
         let half = 0.5 * high[dimension].widen() - 0.5 * low[dimension].widen();
@@ -59,9 +63,9 @@ fn split<T: Scalar>(proxies: &mut [Proxy<T>], depth: u32, depth_before: u32, thr
         .flatten();
     let mut cut = match (depth < UNEVEN_DEPTH, huddle, widest) {
         (false, ..) => 0,
-        (true, Some([low, high]), _) => partition(proxies, &|proxy| is_between(&proxy.aabb, &low, &high)),
-        (true, None, 0..3) => partition(proxies, &|proxy| proxy.aabb.min[widest] < middle),
-        (true, None, _) => partition(proxies, &|proxy| proxy.aabb.max[widest - 3] < middle),
+        (true, Some([low, high]), _) => partition_on(threads, proxies, &|proxy| is_between(&proxy.aabb, &low, &high)),
+        (true, None, 0..3) => partition_on(threads, proxies, &|proxy| proxy.aabb.min[widest] < middle),
+        (true, None, _) => partition_on(threads, proxies, &|proxy| proxy.aabb.max[widest - 3] < middle),
     };
     if cut == 0 || cut == proxies.len() {
         cut = proxies.len() / 2;
@@ -116,7 +120,7 @@ fn is_between<T: Scalar>(aabb: &Aabb<T>, low: &Aabb<T>, high: &Aabb<T>) -> bool 
 }
 
 /// The least and greatest value in each of the six dimensions.
-fn ranges<T: Scalar>(proxies: &[Proxy<T>]) -> [[T; 6]; 2] {
+fn ranges<T: Scalar>(proxies: &[Proxy<T>], threads: Threads) -> [[T; 6]; 2] {
     const CHUNK: usize = threshold(1 << 14, 8);
     if proxies.len() <= CHUNK {
         return chunk_ranges(proxies);
@@ -124,7 +128,7 @@ fn ranges<T: Scalar>(proxies: &[Proxy<T>]) -> [[T; 6]; 2] {
     let merge = |a: [[T; 6]; 2], b: [[T; 6]; 2]| {
         [core::array::from_fn(|d| min(a[0][d], b[0][d])), core::array::from_fn(|d| max(a[1][d], b[1][d]))]
     };
-    Threads::for_work(proxies.len() / 2).reduce(proxies.chunks(CHUNK), chunk_ranges, merge).expect("there are proxies")
+    threads.for_part(proxies.len() / 2).reduce(proxies.chunks(CHUNK), chunk_ranges, merge).expect("there are proxies")
 }
 
 #[inline]

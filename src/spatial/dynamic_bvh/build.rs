@@ -1,13 +1,15 @@
 //! Builds the whole tree afresh, which gives a better one than insertions do.
 
+use super::census::Census;
 use super::node::Entry;
-use super::tree::{DynamicBvh, Tags};
-use crate::geometry::Scalar;
+use super::tree::{DynamicBvh, NOWHERE, Tags};
+use crate::geometry::{Aabb, Scalar};
 use crate::spatial::bvh::nodes::FAN_OUT;
 use crate::spatial::bvh::split::{self, INSIDE_LEAF};
 use crate::spatial::proxy::Proxy;
 use crate::support::arena::NONE;
 use crate::support::buffer;
+use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -18,23 +20,49 @@ impl<T: Scalar> DynamicBvh<T> {
     #[inline]
     pub fn rebuild_if_new(&mut self, share: usize, tags: &Tags) {
         if share * (self.len - self.settled) > self.len + threshold(256, 4) {
-            let mut scratch = core::mem::take(&mut self.scratch);
-            self.rebuild(tags, &mut scratch);
-            self.scratch = scratch;
+            self.rebuild(tags);
         }
     }
 
     #[inline(never)]
-    fn rebuild(&mut self, tags: &Tags, tier: &mut Vec<Proxy<T>>) {
-        tier.clear();
-        buffer::reserve(tier, self.len);
+    fn rebuild(&mut self, tags: &Tags) {
+        let mut tier = self.empty_tier();
         self.for_each_node(&mut |node| {
             let members = node.children().iter().enumerate().filter(|_| node.height == 0);
             tier.extend(members.map(|(lane, &id)| Proxy::new(node.aabb(lane), id)));
         });
-        split::order(tier);
+        split::order(&mut tier);
+        self.build(&mut tier, tags);
+        self.scratch = tier;
+    }
+
+    /// Replaces the members, on the calling thread alone.
+    #[inline(never)]
+    pub(super) fn refill(&mut self, members: &mut dyn Iterator<Item = (u32, Aabb<T>)>, tags: &Tags) {
+        let mut tier = self.empty_tier();
+        self.places.clear();
+        self.strays.clear();
+        self.census = Census::default();
+        for (id, aabb) in members {
+            self.places.extend_to(id, || NOWHERE);
+            self.census.add(&tags[id]);
+            tier.push(Proxy::new(aabb, id));
+        }
+        split::order_on(Threads::for_work(0), &mut tier);
+        self.build(&mut tier, tags);
+        self.scratch = tier;
+    }
+
+    fn empty_tier(&mut self) -> Vec<Proxy<T>> {
+        self.scratch.clear();
+        buffer::reserve(&mut self.scratch, self.len);
+        core::mem::take(&mut self.scratch)
+    }
+
+    /// From all the members, in the order of the leaves.
+    fn build(&mut self, tier: &mut [Proxy<T>], tags: &Tags) {
         self.nodes.clear();
-        (self.free, self.settled) = (NONE, self.len);
+        (self.free, self.len, self.settled) = (NONE, tier.len(), tier.len());
         // Each tier's nodes are written over the front of the tier below, with the depth of the
         // split before their first child.
         let (mut read, mut written) = (0, 0);
@@ -48,7 +76,7 @@ impl<T: Scalar> DynamicBvh<T> {
             height += 1;
             self.group(tier, 0..core::mem::take(&mut written), height, &mut written, tags);
         }
-        self.root = tier[0].id;
+        self.root = tier.first().map_or(NONE, |root| root.id);
     }
 
     /// Adds a parent for each largest subtree of `range` that fits a node.

@@ -18,7 +18,7 @@ use crate::geometry::{Aabb, Scalar, Tag};
 use crate::spatial::probe::Probe;
 use crate::support::arena::NONE;
 use crate::support::buffer;
-use crate::support::simd::{LANES, compress, prefetch};
+use crate::support::simd::{LANES, compress, inlined, passing, prefetch};
 use alloc::vec::Vec;
 use core::ops::Range;
 use fearless_simd::Simd;
@@ -51,20 +51,35 @@ pub(crate) struct Finds {
     now: Visits,
     next: Visits,
     masks: Vec<u16>,
-    /// Where each seeker's finds start, and then their end.
-    starts: Vec<usize>,
+    /// Where each seeker's finds end.
+    ends: [usize; BATCH],
 }
 
 impl Finds {
+    /// Makes room for an ordinary batch.
+    #[inline(always)]
+    pub fn reserve(&mut self) {
+        self.now.make_room(BATCH);
+        self.next.make_room(BATCH);
+        buffer::reserve(&mut self.masks, self.now.ids.len());
+    }
+
     /// The ids of all, with a block of room after them, and the range that this seeker found.
     #[inline(always)]
     pub fn of(&self, seeker: usize) -> (&[u32], Range<usize>) {
-        (&self.now.ids, self.starts[seeker]..self.starts[seeker + 1])
+        (&self.now.ids, seeker.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[seeker])
+    }
+
+    /// Each find, after its seeker.
+    #[inline(always)]
+    pub fn all(&self) -> impl Iterator<Item = (usize, u32)> {
+        let Visits { ids, seekers, len } = &self.now;
+        seekers[..*len].iter().zip(ids).map(|(&seeker, &id)| (seeker.into(), id))
     }
 
     pub fn bytes(&self) -> usize {
         let visits = |visits: &Visits| buffer::bytes(&visits.ids) + buffer::bytes(&visits.seekers);
-        visits(&self.now) + visits(&self.next) + buffer::bytes(&self.masks) + buffer::bytes(&self.starts)
+        visits(&self.now) + visits(&self.next) + buffer::bytes(&self.masks)
     }
 }
 
@@ -73,16 +88,19 @@ impl<T: Scalar> DynamicBvh<T> {
     /// opened. A leaf that can't meet a seeker's tag is left out, but members aren't judged by theirs.
     #[inline(always)]
     pub fn gather<S: Simd>(&self, simd: S, boxes: &[Aabb<T>], tags: &[Tag], finds: &mut Finds) -> usize {
-        let Finds { now, next, masks, starts } = finds;
-        starts.clear();
-        starts.resize(BATCH + 1, 0);
-        now.make_room(BATCH);
-        let Some(root) = self.root() else { return 0 };
+        finds.reserve();
+        let Finds { now, next, masks, ends } = finds;
+        *ends = [0; BATCH];
         now.len = 0;
-        for (seeker, (aabb, tag)) in (0..).zip(boxes.iter().zip(tags)) {
-            (now.ids[now.len], now.seekers[now.len]) = (self.root, seeker);
-            let meets = root.tag.allows(tag) && (!root.mixed || self.census.any(|class| class.allows(tag)));
-            now.len += usize::from(meets & root.bounds.overlaps(aabb));
+        let Some(root) = self.root() else { return 0 };
+
+        let meets = |tag: &Tag| root.tag.allows(tag) && (!root.mixed || self.census.any(|class| class.allows(tag)));
+        let reaches = inlined(
+            #[inline(always)]
+            |at: usize| meets(&tags[at]) & root.bounds.overlaps(&boxes[at]),
+        );
+        for (at, seeker) in passing(0..boxes.len(), reaches).enumerate() {
+            (now.ids[at], now.seekers[at], now.len) = (self.root, seeker as u8, at + 1);
         }
         let mut opened = 0;
         for height in (0..=root.height).rev() {
@@ -104,14 +122,14 @@ impl<T: Scalar> DynamicBvh<T> {
                 owners[len..len + LANES].fill(seeker);
                 len += compress(simd, &self.nodes[id].ids, mask.into(), &mut out[len..]);
                 if height == 0 {
-                    starts[usize::from(seeker) + 1] = len;
+                    ends[usize::from(seeker) % BATCH] = len;
                 }
             }
             (opened, next.len) = (opened + ids.len(), len);
             core::mem::swap(now, next);
         }
         // A seeker that reached no leaf ends where the one before it does.
-        (1..=boxes.len()).for_each(|at| starts[at] = starts[at].max(starts[at - 1]));
+        (1..boxes.len()).for_each(|at| ends[at] = ends[at].max(ends[at - 1]));
         opened
     }
 }

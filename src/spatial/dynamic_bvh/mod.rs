@@ -7,6 +7,7 @@
 mod build;
 mod census;
 pub(crate) mod gather;
+pub(crate) mod lazy;
 pub(crate) mod node;
 pub(crate) mod search;
 mod split;

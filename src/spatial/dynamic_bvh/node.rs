@@ -40,6 +40,7 @@ pub(crate) struct Node<T> {
     /// `NONE` for the root. In a free node it is the next free one.
     pub parent: u32,
     pub lane: u8,
+    /// Zero in a free node.
     pub len: u8,
     /// Zero for a leaf.
     pub height: u8,
@@ -73,10 +74,8 @@ impl<T: Scalar> Node<T> {
     }
 
     #[inline(always)]
-    pub fn prefetch(&self) {
-        (0..size_of::<Self>())
-            .step_by(64)
-            .for_each(|at| prefetch(core::ptr::from_ref(self).cast::<u8>().wrapping_add(at)));
+    pub fn prefetch_at(node: *const Self) {
+        (0..size_of::<Self>()).step_by(64).for_each(|at| prefetch(node.cast::<u8>().wrapping_add(at)));
     }
 
     /// The mask of the lanes in use.

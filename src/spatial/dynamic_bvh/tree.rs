@@ -35,7 +35,7 @@ pub(crate) struct DynamicBvh<T> {
     /// The least `len` since the last `tidy` or rebuild.
     pub(super) settled: usize,
     /// The ids that `tidy` is to insert afresh, and the moves since the last was chosen.
-    strays: Vec<u32>,
+    pub(super) strays: Vec<u32>,
     moves: u32,
     pub(super) census: Census,
     pub(super) scratch: Vec<Proxy<T>>,
@@ -43,14 +43,22 @@ pub(crate) struct DynamicBvh<T> {
 
 clone_by_field!([T: Clone] DynamicBvh<T>: nodes, places, root, free, base, len, settled, strays, moves, census; scratch);
 
-const NOWHERE: Place = Place { node: NONE, lane: 0 };
+pub(super) const NOWHERE: Place = Place { node: NONE, lane: 0 };
 
-impl<T: Scalar> DynamicBvh<T> {
+impl<T> Default for DynamicBvh<T> {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
+impl<T> DynamicBvh<T> {
     pub fn new(base: u32) -> Self {
         let (nodes, places, strays, census, scratch) = Default::default();
         Self { nodes, places, root: NONE, free: NONE, base, len: 0, settled: 0, strays, moves: 0, census, scratch }
     }
+}
 
+impl<T: Scalar> DynamicBvh<T> {
     #[inline(always)]
     pub fn root(&self) -> Option<&Node<T>> {
         (self.root != NONE).then(|| &self.nodes[self.root])
@@ -95,37 +103,74 @@ impl<T: Scalar> DynamicBvh<T> {
         self.detach(place, tags);
     }
 
-    /// Gives a member another box. Nodes only grow here, and `tidy` shrinks them.
-    #[inline]
-    pub fn shift(&mut self, id: u32, aabb: &Aabb<T>, tags: &Tags) {
+    /// Gives a member another box, unless that is so far from its leaf that it must `leap`. Nodes only
+    /// grow here, and are shrunk once a step.
+    #[inline(always)]
+    pub(super) fn shift(&mut self, id: u32, aabb: &Aabb<T>) -> bool {
         debug_assert!(aabb.is_valid(), "{aabb:?}");
         let place = self.places[id];
         let leaf = &mut self.nodes[place.node];
-        if leaf.bounds.contains(aabb) {
-            return leaf.set_aabb(place.lane, aabb);
+        let stretched = leaf.bounds.union(aabb);
+        if girth(&stretched) > girth(&leaf.bounds) * T::narrow(MOST_STRETCH) {
+            return false;
         }
-        if girth(&leaf.bounds.union(aabb)) > girth(&leaf.bounds) * T::narrow(MOST_STRETCH) {
-            self.detach(place, tags);
-            self.len -= 1;
-            self.census.remove(&tags[id]);
-            return self.insert(id, aabb, tags);
-        }
+        // Whether the leaf grows is a coin toss that is settled late, so few moves branch on it.
         leaf.set_aabb(place.lane, aabb);
-        self.enlarge(place.node, aabb);
         self.moves = (self.moves + 1) % MOVES_PER_REINSERTION;
-        if self.moves == 0 && self.strays.len() < self.len {
+        if self.moves == 0 && !leaf.bounds.contains(aabb) && self.strays.len() < self.len {
             self.strays.push(id);
+        }
+        let parent = self.set_bounds(place.node, stretched);
+        self.enlarge(parent, aabb);
+        true
+    }
+
+    pub(super) fn leap(&mut self, id: u32, aabb: &Aabb<T>, tags: &Tags) {
+        self.detach(self.places[id], tags);
+        self.len -= 1;
+        self.census.remove(&tags[id]);
+        self.insert(id, aabb, tags);
+    }
+
+    /// Starts loading what a `shift` of this member reads.
+    #[inline(always)]
+    pub fn prefetch_leaf(&self, id: u32) {
+        if let Some(place) = self.places.own().get(id as usize) {
+            Node::prefetch_at(self.nodes.own().as_ptr().wrapping_add(place.node as usize));
         }
     }
 
-    /// Shrinks these leaves, in which members have shifted, and finds some of those better leaves.
+    /// Shrinks these leaves, in which members have shifted, and the nodes above them.
     #[inline(never)]
-    pub fn tidy(&mut self, leaves: impl Iterator<Item = u32> + Clone, tags: &Tags) {
+    pub fn shrink(&mut self, leaves: impl Iterator<Item = u32> + Clone) {
         let mut ahead = leaves.clone().skip(4);
         for leaf in leaves {
-            ahead.next().inspect(|&later| self.nodes[later].prefetch());
+            ahead.next().inspect(|&later| Node::prefetch_at(&self.nodes[later]));
             self.refit(leaf);
         }
+    }
+
+    /// Shrinks every node, of a tree that isn't shared.
+    #[inline(never)]
+    pub fn shrink_all(&mut self) {
+        let is_at = |node: &Node<T>, height| node.height == height && node.len > 0;
+        dispatch!(narrow simd => {
+            for at in 0..self.nodes.end(0) {
+                if is_at(&self.nodes[at], 0) {
+                    self.set_bounds(at, self.nodes[at].enclosure(simd));
+                }
+            }
+        });
+        for at in 0..self.nodes.end(0) {
+            if is_at(&self.nodes[at], 1) {
+                self.refit(at);
+            }
+        }
+    }
+
+    /// Finds better leaves for some of the members that have stretched theirs.
+    #[inline(never)]
+    pub fn tidy(&mut self, tags: &Tags) {
         while let Some(id) = self.strays.pop() {
             let place = self.places[id];
             if place != NOWHERE && self.len > 1 {
@@ -155,7 +200,8 @@ impl<T: Scalar> DynamicBvh<T> {
     }
 
     fn release(&mut self, at: u32) {
-        self.nodes[at].parent = core::mem::replace(&mut self.free, at);
+        let node = &mut self.nodes[at];
+        (node.parent, node.len) = (core::mem::replace(&mut self.free, at), 0);
     }
 
     /// The tag of an entry of a node of this height, and whether it stands for several.

@@ -23,6 +23,13 @@ pub(crate) struct HalfSpace {
     pub tag: Tag,
 }
 
+impl HalfSpace {
+    /// In a list that is in order of id.
+    pub fn find(list: &[Self], id: u32) -> Option<&Self> {
+        list.binary_search_by_key(&id, |half_space| half_space.id).ok().map(|at| &list[at])
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scene<T> {
     pub index: Index<T>,
@@ -110,7 +117,7 @@ impl<T: Scalar> Scene<T> {
 
     #[inline]
     pub fn half_space(&self, id: u32) -> Option<&HalfSpace> {
-        self.half_spaces.binary_search_by_key(&id, |half_space| half_space.id).ok().map(|at| &self.half_spaces[at])
+        HalfSpace::find(&self.half_spaces, id)
     }
 
     /// Of a body in the index.
