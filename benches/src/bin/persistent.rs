@@ -82,6 +82,9 @@ fn main() {
         beside_rapier("sparse 100k", &scene("sparse 100k"), 100_000);
         beside_rapier("dense 100k", &scene("dense 100k"), 100_000);
         beside_rapier("mostly fixed", &scene("dense 100k"), 5000);
+        let mut convoy = scene("sparse 100k");
+        convoy.steps.iter_mut().for_each(|step| step.x += 10.0);
+        beside_rapier("convoy", &convoy, 100_000);
         let scenes = [scene("dense 11k"), scene("dense 1001k")];
         let [mut few, mut many] = scenes.each_ref().map(|scene| {
             let (mut solver, mut frame) = (Solver::new(scene, 1000), 0);

@@ -4,6 +4,7 @@
 //! | flag | effect |
 //! |---|---|
 //! | `--bodies` | replays shapes with velocity and spin in place of boxes |
+//! | `--query` | ours casts a ray between setting and updating, as a game would |
 //! | `--threads` | ours on one thread and on two |
 //! | `--ours`, `--ours=fat`, `--ours=exact` | no rapier and no checks, for profiling |
 //! | `--rounds=N` | takes each step's least time of N, in place of 5 |

@@ -2,9 +2,10 @@
 
 use super::forms::{Form, Input};
 use super::recording::{Change, REMOVE, Recording, SET, SET_FIXED};
-use crate::timing::time;
+use crate::timing::{flag, time};
 use rapier3d::prelude as rapier;
 use rustc_hash::FxHashSet;
+use std::hint::black_box;
 use sweptgrid::{BroadPhase, SpatialHashGrid};
 
 /// Smaller key first.
@@ -26,6 +27,8 @@ pub trait Player<F> {
 
 pub struct Ours<F: Form> {
     fat: bool,
+    /// Whether it makes a query in each step, so that no tree lapses.
+    asks: bool,
     world: BroadPhase<u32, f32, F::Body>,
     set: Vec<(u32, F::Body)>,
     removed: Vec<u32>,
@@ -33,7 +36,7 @@ pub struct Ours<F: Form> {
 
 impl<F: Form> Ours<F> {
     pub fn new(fat: bool) -> Self {
-        Self { fat, world: BroadPhase::new(), set: Vec::new(), removed: Vec::new() }
+        Self { fat, asks: flag("query").is_some(), world: BroadPhase::new(), set: Vec::new(), removed: Vec::new() }
     }
 }
 
@@ -56,6 +59,9 @@ impl<F: Form> Player<F> for Ours<F> {
     fn step(&mut self) -> u32 {
         self.removed.iter().for_each(|&key| _ = self.world.remove(key));
         self.set.iter().for_each(|(key, body)| self.world.set(*key, body.clone()).expect("the body is valid"));
+        if self.asks {
+            black_box(self.world.cast_ray([0.0; 3], [0.0, 1.0, 0.0], 1.0));
+        }
         self.world.update(F::DT).expect("the step is valid");
         self.world.began().iter().chain(self.world.ended()).fold(0, |sum, (a, b)| sum ^ a ^ b)
     }
