@@ -2,7 +2,6 @@
 
 use super::arena::{SHARED, clone_by_field, part_of};
 use super::buffer;
-
 use alloc::vec::Vec;
 
 /// Each part ends near the last word that was used, so an empty set costs nothing to read or copy.

@@ -42,7 +42,8 @@ mod cell {
 
         pub fn lapse(&mut self) {
             if let Some(value) = self.current.take() {
-                self.stale = value.into();
+                // A new mutex would allocate on some targets.
+                *self.stale.get_mut().unwrap_or_else(PoisonError::into_inner) = value;
             }
         }
 

@@ -128,3 +128,87 @@ fn queries_from_many_threads_wait_for_one_build_of_the_tree() {
     assert!(pool.install(|| (0..COUNT).into_par_iter().all(|key| hit(key) == Some(key))));
     assert!(world.stats().nodes > COUNT / 16);
 }
+
+/// One step of a lattice of balls, whose layers are shifted one way and the other in turn.
+fn slide(world: &mut World, keys: std::ops::Range<usize>, shift: f32) {
+    for key in keys {
+        let [x, y, z] = [key % 12, key / 12 % 12, key / 144].map(|at| 1.5 * at as f32);
+        world.set(key, RigidBody::sphere([x + shift * [1.0, -1.0][key / 144 % 2], y + 9.0, z], 0.5)).unwrap();
+    }
+    world.update(0.0).unwrap();
+}
+
+#[test]
+fn a_body_that_becomes_a_half_space_loses_its_pair_with_another_in_a_rebuild() {
+    for mut world in [World::new(), World::new().with_fat_boxes()] {
+        world.set(0, RigidBody::half_space([0.0; 3], [0.0, 1.0, 0.0])).unwrap();
+        world.set(1, RigidBody::sphere([0.0; 3], 0.5)).unwrap();
+        slide(&mut world, 2..BODIES, 0.0);
+        assert!(world.pairs().eq([(0, 1)]));
+        world.set(1, RigidBody::half_space([0.0; 3], [0.0, 1.0, 0.0])).unwrap();
+        slide(&mut world, 2..BODIES, 1.0);
+        world.validate();
+        assert!(world.stats().rebuilt && world.ended() == [(0, 1)] && world.pairs().next().is_none());
+    }
+}
+
+#[test]
+fn a_clone_of_a_world_whose_tree_has_lapsed_grows_the_same_tree() {
+    for bodies in BODIES..BODIES + 4 {
+        let mut world = World::new().with_fat_boxes();
+        (0..9).for_each(|step| slide(&mut world, 0..bodies - step, step as f32));
+        assert_eq!(world.stats().nodes, 0);
+        let [first, second] = [world.clone(), world].map(|mut world| {
+            (1..9).for_each(|step| slide(&mut world, 0..300, 8.0 + 0.3 * step as f32));
+            let mut boxes = Vec::new();
+            world.for_each_debug_box(|found| boxes.push(found.aabb));
+            boxes
+        });
+        assert!(first == second && first.len() > bodies, "{bodies} bodies");
+    }
+}
+
+#[test]
+fn a_query_now_and_then_keeps_the_tree() {
+    let mut world = World::new().with_fat_boxes();
+    for step in 0..400 {
+        slide(&mut world, 0..BODIES, (step % 2) as f32);
+        let is_kept = world.stats().nodes > 0;
+        assert_eq!(is_kept, !(4..=10).contains(&step) && step <= 300, "step {step}");
+        if step == 10 || step == 50 {
+            assert!(world.cast_ray([0.0; 3], [0.0, 1.0, 0.0], 20.0).is_some());
+        }
+    }
+}
+
+/// The plates' candidates are nearly all waste and the heap's nearly all pairs, so a count that set
+/// one against the other would depend on which a thread reached first.
+#[test]
+fn giving_up_on_wasted_searches_does_not_depend_on_the_threads() {
+    let mut random = Random::new(1);
+    let plate = |at: usize| Aabb::new([0.0, 1e-3 * at as f32, 0.0], [1.0, 1e-3 * (at as f32 + 0.5), 1.0]);
+    for side in [-20.0, 20.0] {
+        let heap: Vec<_> = (0..600).map(|_| cast::<f32>(random.point(side, side + 1.5))).collect();
+        let boxes = |step: f32| {
+            let heap = heap.iter().map(|&corner| Aabb::new(corner, corner + cast::<f32>(Vec3::repeat(1.0))));
+            let moved = |aabb: Aabb<f32>| {
+                let [low, high] = [aabb.min(), aabb.max()].map(|at| [at.x, at.y + 0.02 * step, at.z]);
+                Aabb::new(low, high)
+            };
+            Vec::from_iter((0..1000).map(plate).map(moved).chain(heap.filter(|_| step > 0.0)))
+        };
+        let outcomes = [1, 2, 3, 8].map(|threads| {
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+                let mut world = BroadPhase::<usize, f32, Aabb<f32>>::new();
+                for step in [0.0, 1.0] {
+                    boxes(step).into_iter().enumerate().for_each(|(key, aabb)| world.set(key, aabb).unwrap());
+                    world.update(0.0).unwrap();
+                }
+                (world.stats().rebuilt, world.began().to_vec())
+            })
+        });
+        let last = boxes(1.0);
+        let expected = brute::pairs_where(last.len(), |a, b| last[a].overlaps(&last[b]));
+        assert!(outcomes.iter().all(|(rebuilt, began)| *rebuilt && *began == expected), "side {side}");
+    }
+}

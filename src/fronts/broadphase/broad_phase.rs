@@ -61,7 +61,7 @@ pub struct BroadPhase<K, T: Scalar, B = RigidBody<T>> {
     /// No step has been longer. A body whose box doesn't grow in this time doesn't move.
     pub(super) longest_dt: T,
     pub(super) cap: usize,
-    /// How many bodies the last update searched for, and how many nodes it opened.
+    /// How many bodies had escaped at the last update, and how many nodes it opened.
     pub(super) effort: (usize, usize),
 
     // The rest is scratch space.

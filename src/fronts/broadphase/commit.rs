@@ -96,7 +96,6 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         self.removed.sort_unstable();
         self.removed.drain(..).for_each(|slot| self.bodies.table.release(slot));
         core::mem::swap(&mut self.awake, &mut self.active);
-
         self.changed.clear();
         let slots = self.bodies.values.end(0);
         for set in [&mut self.proxies.escaped, &mut self.proxies.newcomers, &mut self.changed, &mut self.active] {

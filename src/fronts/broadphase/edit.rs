@@ -2,11 +2,9 @@
 
 use super::broad_phase::BroadPhase;
 use super::footprint::{differ, move_between, moves};
-
 use crate::error::{BodyName, Result, check_count};
 use crate::geometry::{Bounded, Scalar, Tag, check_body, is_valid};
 use crate::support::arena::NONE;
-
 use core::fmt::Debug;
 use core::hash::Hash;
 

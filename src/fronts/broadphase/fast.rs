@@ -1,15 +1,15 @@
-//! Finds the pairs of the bodies that keep no links, afresh at each update. Those are the ones that
-//! are too fast for a fat box or, while exact pairs are [rebuilt](super::pace), all that aren't fixed.
+//! Finds the pairs of the *movers* afresh at each update. Those are the bodies that are too fast for a
+//! fat box and, while exact pairs are [rebuilt](super::pace), all that aren't fixed.
 //!
 //! Among themselves they use the sorted grid, which takes out the velocity that they share. Through
-//! the other bodies each follows its path. Only those that pass the swept test are linked.
+//! the other bodies each fast one follows its path. Only those that pass the swept test are linked.
 
 use super::footprint::is_fast;
 use super::proxies::Home;
 use super::rebuild::Mover;
 use super::relink::BoundsOf;
 use super::scratch::Scratch;
-use super::search::Step;
+use super::step::Step;
 use crate::error::Result;
 use crate::geometry::Scalar;
 use crate::narrow_phase::swept_bounds::SweptBounds;

@@ -19,7 +19,7 @@ const SMALLEST: usize = 8;
 /// The boxes of so many bodies stay in the cache.
 pub(super) const CACHED_SLOTS: usize = threshold(12_000, 8);
 
-/// Two bodies whose fat boxes overlap, that of the smaller key first. A free link joins slot 0 to itself.
+/// Two bodies that may be a pair, that of the smaller key first. A free link joins slot 0 to itself.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Link {
     pub slots: [u32; 2],

@@ -3,13 +3,14 @@
 //! | stage | files | holds |
 //! |---|---|---|
 //! | bodies | `key_table`, `bodies`, `edit`, `nudge` | the caller's keys and values, by slot |
-//! | proxies | `corners`, `footprint`, `fat_box`, `proxies`, `filing` | a fat box for each slot, in a tree |
-//! | candidates | `links`, `search`, `rebuild`, `fast`, `relink`, `retest`, `pace` | a link for each two fat boxes that overlap |
+//! | proxies | `corners`, `footprint`, `fat_box`, `proxies`, `filing`, `upkeep` | a fat box for each slot, in a tree |
+//! | candidates | `links`, `pace`, `step`, `budget`, `search`, `rebuild`, `fast`, `relink`, `retest` | a link for each two bodies that may be a pair |
 //! | pairs | `pairs`, `update`, `commit` | the links that have an id |
 //! | events | `events`, `sensors` | what the pairs do during the step |
 
 mod bodies;
 pub(crate) mod broad_phase;
+mod budget;
 mod commit;
 mod corners;
 mod edit;
@@ -37,6 +38,8 @@ mod search;
 mod sensor_events;
 pub(crate) mod sensors;
 pub(crate) mod stats;
+mod step;
 mod update;
+mod upkeep;
 #[cfg(feature = "internals")]
 mod validate;

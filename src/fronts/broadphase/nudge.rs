@@ -1,7 +1,7 @@
 //! The usual case of `set`: a good body that isn't fixed, in place of one of the same kind.
 //!
-//! All of it is inlined, so that the body and its box stay in registers. It does just what the general
-//! way in `edit` would, as which of the two is taken depends on guesses that a saved world doesn't keep.
+//! All of it is inlined, so that the body and its box stay in registers. It must give the same pairs and fat
+//! boxes as the general way in `edit`, as which is taken depends on guesses that a saved world doesn't keep.
 
 use super::broad_phase::BroadPhase;
 use super::corners::{Corners, padded};

@@ -68,7 +68,7 @@ impl Pace {
     pub fn count<T: Scalar>(&mut self, slot: u32, old: &Corners<T>, new: &Corners<T>, escapes: bool) {
         if (self.counts_all || escapes) && slot.is_multiple_of(STRIDE) {
             let sides_moved = baseline!(simd => sides_moved(simd, old, new));
-            // A new body's is NaN.
+            // It is NaN in a slot that has had no box.
             if sides_moved >= 0.0 {
                 self.expected += min(sides_moved / RANGE, 1.0) * f64::from(STRIDE);
                 self.counted += STRIDE as usize;

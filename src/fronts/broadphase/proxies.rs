@@ -1,14 +1,15 @@
-//! Where each body is filed. Every edit is filed at once, so a query never sees a stale place.
+//! Where each body is filed. An edit goes into its tree at once, or the tree has lapsed and is built
+//! before it is read. So a query never sees a stale place.
 
 use super::corners::{Corners, padded};
 use super::fat_box::FatBox;
-use super::footprint::{Escape, Footprint, swept_box};
+use super::footprint::{Escape, Footprint};
 use super::pace::Pace;
 use crate::geometry::{Aabb, Scalar, Tag};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::narrow_phase::swept_bounds::SweptBounds;
-use crate::spatial::dynamic_bvh::lazy::LazyBvh;
+use crate::spatial::dynamic_bvh::lazy::{LazyBvh, Reader};
 use crate::spatial::dynamic_bvh::tree::{DynamicBvh, Tags};
 use crate::spatial::scene::populate::HalfSpace;
 use crate::support::arena::{Arena, SHARED, clone_by_field, part_of};
@@ -34,7 +35,7 @@ pub(super) enum Home {
 }
 
 impl Home {
-    /// Whether its links last until it or its partner escapes. The others' are found at each update.
+    /// Whether its links last until it or its partner escapes. The others search at each update.
     #[inline(always)]
     pub fn keeps_links(self) -> bool {
         matches!(self, Self::Slow | Self::StillPlane)
@@ -79,8 +80,8 @@ pub(super) struct Proxies<T> {
     pub fast: BitSet,
     /// The slots that have had another home, tag or body since the last update.
     pub newcomers: BitSet,
-    /// By slot, each `pairing_box` of the last update that isn't shared, if that update rebuilt. A
-    /// newcomer's is unknown.
+    /// By slot, each `pairing_box` of the last update that isn't shared, if that update rebuilt. That of
+    /// a box that has come since is unknown.
     pub before: Vec<Corners<T>>,
 }
 
@@ -234,60 +235,10 @@ impl<T: Scalar> Proxies<T> {
             Ok(at) => self.half_spaces[at] = half_space,
             Err(at) => self.half_spaces.insert(at, half_space),
         }
-
         self.homes[slot] = if moves { Home::MovingPlane } else { Home::StillPlane };
         self.fast.set(slot, moves);
         self.escaped.set(slot, !moves);
         self.newcomers.insert(slot);
-    }
-
-    /// Chooses how this update finds its pairs. If exact ones go back to keeping links, all are out of date.
-    pub fn choose_method(&mut self, bodies: usize, fixed: usize, dt: T) {
-        if !self.is_exact() {
-            return self.pace.choose_by_escapes(self.escaped.len(), bodies, fixed, self.trees[0].kept().is_some());
-        }
-        let rebuilt = self.pace.rebuilds;
-        self.pace.choose(bodies, fixed);
-        if rebuilt && !self.pace.rebuilds {
-            for slot in 0..self.homes.end(0) {
-                if self.homes[slot] == Home::Slow {
-                    let swept = Corners::of(&swept_box(&self.moving_box(slot), dt));
-                    let at_rest = Corners::of(&Aabb::at([T::NIL; 3]));
-                    self.give_fat_box(slot, baseline!(simd => FatBox::around(simd, &swept, &at_rest, false)));
-                }
-            }
-            self.half_spaces
-                .iter()
-                .filter(|plane| !self.fast.contains(plane.id))
-                .for_each(|plane| self.escaped.insert(plane.id));
-        }
-    }
-
-    /// `leaves` are those in which bodies have shifted, counted from their
-    /// tree's base. None are listed for the bodies that went through the grid.
-    pub fn end_step(&mut self, leaves: &[BitSet; 2]) {
-        for (number, lazy) in self.trees.iter_mut().enumerate() {
-            if let Some(tree) = lazy.kept_mut() {
-                match number {
-                    0 if self.pace.rebuilds || 3 * leaves[0].len() > tree.node_count() => tree.shrink_all(),
-                    FAST_TREE if tree.root().is_some() => tree.shrink_all(),
-                    FAST_TREE => {}
-                    _ => tree.shrink(leaves[number].part(0).map(|leaf| leaf + number as u32 * SHARED)),
-                }
-                tree.tidy(&self.tags);
-            }
-            lazy.end_step();
-        }
-        self.escaped.clear();
-        self.newcomers.clear();
-        self.before.clear();
-        if self.pace.rebuilds {
-            buffer::reserve(&mut self.before, self.fat.own().len());
-            match self.pairing {
-                Pairing::Exact => self.before.extend_from_slice(self.tight.own()),
-                _ => self.before.extend(self.fat.own().iter().map(FatBox::corners)),
-            }
-        }
     }
 
     /// Does nothing if the slot has no home.
@@ -305,11 +256,19 @@ impl<T: Scalar> Proxies<T> {
         self.newcomers.remove(slot);
     }
 
-    /// One that has lapsed is built first.
+    /// For a search. One that has lapsed is built first.
     #[inline(always)]
     pub fn tree(&self, number: usize) -> &DynamicBvh<T> {
-        let members = (0..self.homes.end(0)).filter(|&slot| self.homes[slot].tree(slot) == Some(number));
-        self.trees[number].get(members.map(|slot| (slot, self.fat[slot].aabb())), &self.tags)
+        self.tree_for(Reader::Search, number)
+    }
+
+    #[inline(always)]
+    pub fn tree_for(&self, reader: Reader, number: usize) -> &DynamicBvh<T> {
+        self.trees[number].get(reader, |tree| {
+            let slots = (0..self.homes.end(0)).chain(self.fast.part(SHARED));
+            let members = slots.filter(|&slot| self.homes[slot].tree(slot) == Some(number));
+            tree.refill(&mut members.map(|slot| (slot, self.fat[slot].aabb())), &self.tags);
+        })
     }
 
     /// Whether the slow bodies that aren't fixed go through the grid together with the fast ones.

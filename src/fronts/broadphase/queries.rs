@@ -5,6 +5,7 @@ use crate::fronts::queries::query::sealed::{Source, Structures};
 use crate::fronts::queries::query::{Query, Searchable};
 use crate::fronts::queries::ray::{Ray, RayHit};
 use crate::geometry::{Aabb, Bounded, Scalar};
+use crate::spatial::dynamic_bvh::lazy::Reader;
 use crate::support::flow::Flow;
 use core::fmt::Debug;
 use core::hash::Hash;
@@ -21,7 +22,8 @@ impl<K: Copy, T: Scalar, B: Bounded<T>> Source<T, K> for Current<'_, K, T, B> {
     #[inline(always)]
     fn structures(&self) -> Structures<'_, T> {
         let proxies = &self.0.proxies;
-        let trees = [Some(proxies.tree(0)), Some(proxies.tree(1)), Some(proxies.tree(2))];
+        let tree = |number| Some(proxies.tree_for(Reader::Query, number));
+        let trees = [tree(0), tree(1), tree(2)];
         Structures { grid: None, trees, half_spaces: &proxies.half_spaces }
     }
 
@@ -34,6 +36,10 @@ impl<K: Copy, T: Scalar, B: Bounded<T>> Source<T, K> for Current<'_, K, T, B> {
 impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K, T, B> {
     /// All queries, by key. They see each body as it was last set, so no answer is stale, and
     /// cost about the same before an update as after it.
+    ///
+    /// While most bodies move briskly and nothing has been asked for 250 updates, or ever, their tree
+    /// isn't kept up. Nor is it while they all leap far. The next query then builds it, for about the
+    /// cost of an update.
     pub fn query(&self) -> Query<T, impl Searchable<T, Id = K>, fn(K) -> bool> {
         Query::new(Current(self))
     }

@@ -5,7 +5,7 @@
 use super::footprint::swept_box;
 use super::proxies::Home;
 use super::scratch::{Scratch, Worker, Workers};
-use super::search::Step;
+use super::step::Step;
 use crate::error::Result;
 use crate::geometry::{Aabb, Bounded, Filter, Scalar, Tag};
 use crate::narrow_phase::moving_box::MovingBox;

@@ -10,13 +10,12 @@
 use super::links::{CACHED_SLOTS, Link};
 use super::proxies::Home;
 use super::scratch::{Edits, Scratch, Worker, Workers};
-use super::search::Step;
+use super::step::Step;
 use crate::error::Result;
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Pair, Scalar};
 use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::spatial::scene::populate::HalfSpace;
-
 use crate::support::collect::collect;
 use crate::support::simd::{SetBits, baseline, passing, prefetch};
 use crate::support::threads::Threads;
@@ -34,7 +33,7 @@ const LONGEST_SCANNED: usize = threshold(256, 4);
 pub(super) type BoundsOf<'a, T> = &'a dyn Fn(u32) -> SweptBounds<T>;
 
 impl<T: Scalar> Step<'_, T> {
-    /// Offers the pairs of the grid, which holds the movers, unless more than `cap` may be new.
+    /// Offers the pairs of the grid, which holds the movers, unless more than `cap` need a lookup.
     pub fn offer_grid_pairs(
         &self,
         grid: &SpatialHashGrid<T>,
@@ -198,6 +197,7 @@ impl<T: Scalar> Step<'_, T> {
             (Home::Slow, Home::Slow) => proxies.fat[a].aabb().overlaps(&proxies.fat[b].aabb()),
             (Home::Slow, Home::StillPlane) => self.reaches(plane(b), &proxies.fat[a].aabb()),
             (Home::StillPlane, Home::Slow) => self.reaches(plane(a), &proxies.fat[b].aabb()),
+            (Home::StillPlane, Home::StillPlane) => false,
             _ => return false,
         };
         !(meet && proxies.tags[a].allows(&proxies.tags[b]))

@@ -4,12 +4,11 @@ use super::corners::lanes;
 use super::links::Link;
 use super::proxies::{Home, Proxies};
 use super::scratch::{Scratch, Worker};
-use super::search::Step;
+use super::step::Step;
 use crate::geometry::Scalar;
 use crate::support::arena::NONE;
 use crate::support::simd::{SetBits, baseline, inlined, passing};
 use crate::support::threads::Threads;
-
 use core::ops::Range;
 use fearless_simd::Simd;
 

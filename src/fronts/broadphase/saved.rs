@@ -94,7 +94,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         }
     }
 
-    /// Every body searches at the next update, which finds the candidates that are no pairs.
+    /// Every body counts as escaped, so the next update finds the candidates that are no pairs.
     pub(crate) fn restore(saved: Saved<K, T, B>) -> Result<Self, String> {
         let Saved { first_fixed, dt, longest_dt, .. } = saved;
         let checked = check_step(dt).and(check_step(longest_dt)).and(check_count(saved.bodies.len() / 2));

@@ -21,7 +21,6 @@ pub(super) struct Edits {
     pub dropped: Vec<u32>,
     /// Old links that may have to gain or lose their id, and whether their bodies touch.
     pub doubtful: Vec<(u32, bool)>,
-
     /// What the grid has found between bodies with long lists, to be looked up together.
     pub crowded: Vec<[u32; 2]>,
 }
@@ -37,7 +36,6 @@ impl Edits {
         self.apart.clear();
         self.dropped.clear();
         self.doubtful.clear();
-
         self.crowded.clear();
     }
 
@@ -46,7 +44,6 @@ impl Edits {
         self.apart.append(&mut other.apart);
         self.dropped.append(&mut other.dropped);
         self.doubtful.append(&mut other.doubtful);
-
         self.crowded.append(&mut other.crowded);
     }
 }
@@ -126,7 +123,6 @@ impl Workers {
         buffer::reserve_generously(&mut edits.apart, room);
         buffer::reserve_generously(&mut edits.dropped, room);
         buffer::reserve_generously(&mut edits.doubtful, room);
-
         *nodes_opened = 0;
     }
 

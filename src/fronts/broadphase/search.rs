@@ -4,26 +4,19 @@
 //! and doesn't list is new, and what it lists and didn't find has ended. Where both ends of a link
 //! search, the one with the lower slot speaks for both.
 
-use super::links::Links;
 use super::proxies::{Home, Proxies};
 use super::scratch::{Edits, Scratch, Worker};
-use crate::error::{Error, Result};
+use super::step::Step;
+use crate::error::Result;
 use crate::geometry::{Aabb, Scalar, Tag};
-use crate::narrow_phase::moving_box::MovingBox;
-use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::spatial::dynamic_bvh::gather::BATCH;
-use crate::spatial::dynamic_bvh::node::Node;
-use crate::spatial::scene::frame::padded;
 use crate::spatial::scene::populate::HalfSpace;
 use crate::support::arena::{SHARED, part_of};
-use crate::support::bit_set::BitSet;
 use crate::support::buffer;
 use crate::support::collect::retain;
 use crate::support::simd::{LANES, SetBits, dispatch, equal, inlined, lanes_at, set_lanes};
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
-use core::ops::ControlFlow::Continue;
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use fearless_simd::Simd;
 
 /// Up to this many found bodies are compared with the list by brute force, and more by sorting.
@@ -31,67 +24,7 @@ const MOST_COMPARED: usize = threshold(64, 4);
 /// What a search costs, in the units of [`Threads::for_work`].
 const SEARCH_COST: usize = 40;
 
-/// Stops a search that has found too much, before it fills the memory.
-pub(super) struct Budget {
-    pub most_pairs: usize,
-    pub most_links: usize,
-    /// How many new links may be no pairs, beyond a few for each that is one.
-    most_misses: usize,
-    pairs: AtomicUsize,
-    misses: AtomicUsize,
-    links: AtomicUsize,
-}
-
-impl Budget {
-    pub fn new(most_pairs: usize, most_links: usize, most_misses: usize) -> Self {
-        let (pairs, misses, links) = Default::default();
-        Self { most_pairs, most_links, most_misses, pairs, misses, links }
-    }
-
-    /// Counts links that were found afresh, and says whether they are too many.
-    pub fn spend_links(&self, links: usize) -> bool {
-        self.links.fetch_add(links, Relaxed) + links > self.most_links
-    }
-
-    fn spend(&self, pairs: usize, misses: usize) {
-        self.pairs.fetch_add(pairs, Relaxed);
-        self.misses.fetch_add(misses, Relaxed);
-    }
-
-    /// Whether the fat boxes are no use here, as with thin plates in a stack that moves as one.
-    pub fn is_wasted(&self) -> bool {
-        self.misses.load(Relaxed).saturating_sub(self.pairs.load(Relaxed).saturating_mul(8)) > self.most_misses
-    }
-
-    pub fn is_spent(&self) -> bool {
-        let pairs = self.pairs.load(Relaxed);
-        pairs > self.most_pairs || pairs.saturating_add(self.misses.load(Relaxed)) > self.most_links || self.is_wasted()
-    }
-}
-
-/// What the stages of an update read. It has neither keys nor bodies, so threads can share it.
-pub(super) struct Step<'a, T> {
-    pub proxies: &'a Proxies<T>,
-    pub links: &'a Links,
-    pub awake: &'a BitSet,
-    pub budget: &'a Budget,
-    pub dt: T,
-    /// Whether no body travels.
-    pub still: bool,
-}
-
 impl<T: Scalar> Step<'_, T> {
-    #[inline(always)]
-    pub fn is_awake(&self, [a, b]: [u32; 2]) -> bool {
-        self.awake.contains(a) || self.awake.contains(b)
-    }
-
-    /// Stops a search before it fills the memory.
-    pub fn check_room(&self, edits: &Edits) -> Result<()> {
-        let cap = self.budget.most_links;
-        if edits.found() > cap { Err(Error::CapExceeded { cap }) } else { Ok(()) }
-    }
-
     #[inline(never)]
     pub fn search_escaped(&self, scratch: &mut Scratch<T>) -> Result<()> {
         for half_space in self.proxies.half_spaces.iter().filter(|plane| self.proxies.escaped.contains(plane.id)) {
@@ -101,9 +34,11 @@ impl<T: Scalar> Step<'_, T> {
             self.compare_many(half_space.id, worker);
             self.check_room(&worker.edits)?;
         }
-        let seekers = &scratch.seekers;
-        scratch.workers.share(Threads::for_work(SEARCH_COST * seekers.len()), seekers.len(), &|worker, range| {
-            for batch in seekers[range].chunks(BATCH).take_while(|_| !self.budget.is_spent()) {
+        // The batches are the same however they are shared, as waste is counted by the batch.
+        let (seekers, threads) = (&scratch.seekers, Threads::for_work(SEARCH_COST * scratch.seekers.len()));
+        scratch.workers.share(threads, seekers.len().div_ceil(BATCH), &|worker, range| {
+            let batches = seekers.chunks(BATCH).take(range.end).skip(range.start);
+            for batch in batches.take_while(|_| !self.budget.is_spent()) {
                 let before = (worker.edits.touching.len(), worker.edits.apart.len());
                 dispatch!(simd => self.search_batch(simd, batch, worker));
                 self.budget.spend(worker.edits.touching.len() - before.0, worker.edits.apart.len() - before.1);
@@ -121,7 +56,7 @@ impl<T: Scalar> Step<'_, T> {
         buffer::reserve(seekers, homes.end(0) as usize);
         for (base, (leaves, lanes)) in [0, SHARED].into_iter().zip(leaves.iter_mut().zip(lanes)) {
             leaves.clear();
-            // Room is made while rebuilding too, so that going back allocates nothing.
+            // Room is made while rebuilding too, ready for going back.
             let (lazy, searches) = (&self.proxies.trees[part_of(base)], base == SHARED || !pace.rebuilds);
             let Some(tree) = (if searches { Some(self.proxies.tree(part_of(base))) } else { lazy.kept() }) else {
                 continue;
@@ -181,34 +116,12 @@ impl<T: Scalar> Step<'_, T> {
         }
     }
 
-    /// Whether a body in this fat box could touch the half-space.
-    pub fn reaches(&self, plane: &MovingPlane, aabb: &Aabb<T>) -> bool {
-        plane.tilt > 0.0 || plane.overlap(&MovingBox::still(padded(aabb)), self.dt.widen()).is_some()
-    }
-
     #[inline(never)]
     fn planes_at(&self, aabb: &Aabb<T>, tag: &Tag, worker: &mut Worker) {
         for HalfSpace { id, plane, tag: own } in &self.proxies.half_spaces {
             if own.allows(tag) && self.proxies.homes[*id] == Home::StillPlane && self.reaches(plane, aabb) {
                 worker.found.push(*id);
             }
-        }
-    }
-
-    /// Visits the slow bodies that may meet the half-space, and whose fat box it reaches.
-    #[inline(never)]
-    pub fn under_plane(&self, HalfSpace { plane, tag, .. }: &HalfSpace, visit: &mut dyn FnMut(u32)) {
-        let test = |node: &Node<T>| {
-            set_lanes(node.lanes())
-                .fold(0, |mask, lane| mask | u32::from(self.reaches(plane, &node.aabb(lane))) << lane)
-        };
-        for tree in self.proxies.slow_trees() {
-            let _ = tree.descend(test, &|other| other.allows(tag), &mut |slot| {
-                if self.proxies.tags[slot].allows(tag) {
-                    visit(slot);
-                }
-                Continue(())
-            });
         }
     }
 

@@ -4,7 +4,7 @@ use super::broad_phase::BroadPhase;
 use super::proxies::FAST_TREE;
 use crate::fronts::debug_box::{DebugBox, DebugBoxKind};
 use crate::geometry::{Bounded, Scalar};
-use crate::spatial::dynamic_bvh::lazy::LazyBvh;
+use crate::spatial::dynamic_bvh::lazy::{LazyBvh, Reader};
 use crate::support::buffer;
 use crate::support::flow::Flow;
 use crate::support::simd::LANES;
@@ -25,13 +25,14 @@ pub struct BroadPhaseStats {
     pub escaped_bodies: usize,
     /// Those that are too fast for a fat box, and are followed along their paths at each update.
     pub fast_bodies: usize,
-    /// Whether so many bodies moved briskly that the last update put all that aren't fixed through a grid.
+    /// Whether it now puts all the bodies that aren't fixed through a grid, as it does when many are
+    /// new or move briskly.
     pub rebuilt: bool,
     /// Half-spaces, which are kept in a list.
     pub half_spaces: usize,
-    /// The nodes of its trees.
+    /// The nodes of its trees. One that is [not kept up](BroadPhase::query) has none.
     pub nodes: usize,
-    /// How many times the last update tested an escaped body's box against another.
+    /// How many times the last update tested one box against another in a tree. The grid's tests don't count.
     pub boxes_tested: u64,
     /// How many pairs there are.
     pub pairs: u64,
@@ -79,9 +80,10 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     }
 
     /// Visits the box of each node of its trees, parents first, and each fat box: for debug drawing.
+    /// It counts as a [query](Self::query).
     pub fn for_each_debug_box<R: Flow>(&self, mut visit: impl FnMut(DebugBox<T>) -> R) {
         let _ = (0..=FAST_TREE).try_for_each(|number| {
-            let tree = self.proxies.tree(number);
+            let tree = self.proxies.tree_for(Reader::Query, number);
             let top = tree.root().map_or(0, |root| usize::from(root.height));
             tree.try_for_each_node(&mut |node| {
                 let depth = top - usize::from(node.height);

@@ -1,12 +1,13 @@
 //! One step: find which links change, decide which are pairs, and only then commit them.
 
 use super::broad_phase::BroadPhase;
+use super::budget::Budget;
 use super::fat_box::FatBox;
 use super::footprint::moves;
 use super::links::Link;
 use super::proxies::Home;
 use super::scratch::Edits;
-use super::search::{Budget, Step};
+use super::step::Step;
 use crate::error::{BodyName, Error, Result};
 use crate::geometry::{Aabb, Bounded, Scalar, check_body, check_step, checked_aabb};
 use crate::narrow_phase::swept_bounds::SweptBounds;
@@ -144,9 +145,9 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         scratch.workers.reset((links.len + bodies.values.end(0) as usize) / 2);
 
         let most_links = self.cap.max(LEAST_CAP).saturating_mul(LINKS_PER_PAIR).min(SHARED as usize - 1);
-        let most_misses =
+        let most_waste =
             if proxies.is_exact() { bodies.table.len().saturating_mul(MISSES_PER_BODY) } else { usize::MAX };
-        let budget = Budget::new(if asks { usize::MAX } else { self.cap }, most_links, most_misses);
+        let budget = Budget::new(if asks { usize::MAX } else { self.cap }, most_links, most_waste);
         let still = self.dt == T::NIL || self.moving.is_empty();
         let step = Step { proxies, links, awake: active, budget: &budget, dt: self.dt, still };
         let too_many = Error::CapExceeded { cap: self.cap };

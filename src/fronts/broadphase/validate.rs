@@ -54,6 +54,11 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> Validate for
         let mut with_id = 0;
         for link in links.all.iter().filter(|link| link.slots[0] != link.slots[1]) {
             let [a, b] = link.slots;
+            let is_settled = |slot| proxies.homes[slot].keeps_links() && !proxies.escaped.contains(slot);
+            assert!(
+                !(is_settled(a) && is_settled(b)) || proxies.tags[a].allows(&proxies.tags[b]),
+                "{a} can't meet {b}"
+            );
             assert!(!(is_current(a) && is_current(b)) || proxies.fat[a].aabb().overlaps(&proxies.fat[b].aabb()));
             assert!(
                 bodies.keys[a] < bodies.keys[b] && (link.id == NONE || pairs.slots[link.id as usize] == link.slots)

@@ -36,7 +36,7 @@ pub(crate) mod sealed {
 /// Spatial questions about the bodies of a [`SpatialHashGrid`] or a
 /// [`BroadPhase`](crate::BroadPhase), with optional ways to skip bodies.
 ///
-/// Queries take `&self`, allocate nothing and see the bodies at time 0, without margins. Radii are
+/// Queries take `&self`, allocate nothing once warm and see the bodies at time 0, without margins. Radii are
 /// inclusive, and may be infinite. A NaN, a negative radius, an inverted box or a zero direction
 /// matches nothing.
 ///

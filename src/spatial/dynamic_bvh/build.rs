@@ -36,13 +36,13 @@ impl<T: Scalar> DynamicBvh<T> {
         self.scratch = tier;
     }
 
-    /// Replaces the members, on the calling thread alone.
+    /// Replaces the members, on the calling thread alone. Nothing of the old tree shows in the new one.
     #[inline(never)]
-    pub(super) fn refill(&mut self, members: &mut dyn Iterator<Item = (u32, Aabb<T>)>, tags: &Tags) {
+    pub fn refill(&mut self, members: &mut dyn Iterator<Item = (u32, Aabb<T>)>, tags: &Tags) {
         let mut tier = self.empty_tier();
         self.places.clear();
         self.strays.clear();
-        self.census = Census::default();
+        (self.census, self.moves) = (Census::default(), 0);
         for (id, aabb) in members {
             self.places.extend_to(id, || NOWHERE);
             self.census.add(&tags[id]);

@@ -2,7 +2,7 @@
 //!
 //! It then *lapses*, and whoever needs it next builds it. That happens in two cases:
 //!
-//! - It has been edited for several steps, and nobody has read it.
+//! - Nobody has read it for several steps, and no query for many.
 //! - Many members *leap* far from their leaves in step after step, as in a convoy. A leap costs several
 //!   times a member's share of a build.
 //!
@@ -13,15 +13,23 @@ use crate::geometry::{Aabb, Scalar};
 use crate::support::arena::{SHARED, clone_by_field};
 use crate::support::lapsing::Lapsing;
 use crate::support::threshold::threshold;
-use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 /// A build costs as much as a leap of one member in so many.
 const MEMBERS_PER_LEAP: usize = 6;
 const FEWEST_LEAPS: usize = threshold(32, 1);
 /// A build costs as much as so many steps in which a good share of the members shift.
-const MOST_UNREAD_STEPS: u8 = threshold(4, 1) as u8;
+const STEPS_AFTER_SEARCH: u8 = threshold(5, 2) as u8;
+/// A build is a hitch for a game, which asks now and then.
+const STEPS_AFTER_QUERY: u8 = threshold(251, 3) as u8;
 /// A smaller tree is always kept.
 const FEWEST_MEMBERS: usize = threshold(512, 2);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Reader {
+    Search,
+    Query,
+}
 
 pub(crate) struct LazyBvh<T> {
     tree: Lapsing<DynamicBvh<T>>,
@@ -30,26 +38,25 @@ pub(crate) struct LazyBvh<T> {
     /// Whether they did in this step, and in the last.
     stormy: bool,
     was_stormy: bool,
-    /// Whether it was read in this step, and for how many steps before that it wasn't.
-    was_read: Flag,
-    unread_steps: u8,
+    /// How many steps, with this one, may end before it lapses.
+    steps_left: Countdown,
 }
 
-#[derive(Default)]
-struct Flag(AtomicBool);
+struct Countdown(AtomicU8);
 
-impl Clone for Flag {
+impl Clone for Countdown {
     fn clone(&self) -> Self {
         Self(self.0.load(Relaxed).into())
     }
 }
 
-clone_by_field!([T: Clone] LazyBvh<T>: tree, leaps, stormy, was_stormy, was_read, unread_steps);
+clone_by_field!([T: Clone] LazyBvh<T>: tree, leaps, stormy, was_stormy, steps_left);
 
 impl<T: Scalar> LazyBvh<T> {
     pub fn new(base: u32) -> Self {
-        let (leaps, stormy, was_stormy, was_read, unread_steps) = Default::default();
-        Self { tree: Lapsing::new(DynamicBvh::new(base)), leaps, stormy, was_stormy, was_read, unread_steps }
+        let (leaps, stormy, was_stormy) = Default::default();
+        let steps_left = Countdown(STEPS_AFTER_SEARCH.into());
+        Self { tree: Lapsing::new(DynamicBvh::new(base)), leaps, stormy, was_stormy, steps_left }
     }
 
     /// `None` while it has lapsed. Edits need not be made then.
@@ -63,14 +70,18 @@ impl<T: Scalar> LazyBvh<T> {
         self.tree.current_mut()
     }
 
-    /// If it has lapsed, it is built from `members`.
+    /// If it has lapsed, `refill` is called first.
     #[inline(always)]
-    pub fn get(&self, mut members: impl Iterator<Item = (u32, Aabb<T>)>, tags: &Tags) -> &DynamicBvh<T> {
+    pub fn get(&self, reader: Reader, refill: impl FnOnce(&mut DynamicBvh<T>)) -> &DynamicBvh<T> {
+        let steps = match reader {
+            Reader::Search => STEPS_AFTER_SEARCH,
+            Reader::Query => STEPS_AFTER_QUERY,
+        };
         // Threads share the line for as long as none writes to it.
-        if !self.was_read.0.load(Relaxed) {
-            self.was_read.0.store(true, Relaxed);
+        if self.steps_left.0.load(Relaxed) < steps {
+            self.steps_left.0.fetch_max(steps, Relaxed);
         }
-        self.tree.get(|tree| tree.refill(&mut members, tags))
+        self.tree.get(refill)
     }
 
     #[inline(always)]
@@ -103,9 +114,9 @@ impl<T: Scalar> LazyBvh<T> {
     }
 
     pub fn end_step(&mut self) {
-        let was_read = core::mem::take(self.was_read.0.get_mut());
-        self.unread_steps = if was_read { 0 } else { self.unread_steps.saturating_add(1) };
-        if self.unread_steps >= MOST_UNREAD_STEPS {
+        let steps_left = self.steps_left.0.get_mut();
+        *steps_left = steps_left.saturating_sub(1);
+        if *steps_left == 0 {
             self.lapse();
         }
         self.was_stormy = self.stormy;

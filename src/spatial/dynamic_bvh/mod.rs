@@ -2,7 +2,7 @@
 //!
 //! It is an R-tree (Guttman, 1984): all leaves are at one depth, a full node splits, and a nearly
 //! empty one hands its children back. An edit touches one path from a leaf to the root, so no edit
-//! ever waits for a rebuild.
+//! waits for a rebuild. Where edits would cost more than one, [`lazy`] leaves them out.
 
 mod build;
 mod census;

@@ -36,7 +36,7 @@ pub(crate) struct DynamicBvh<T> {
     pub(super) settled: usize,
     /// The ids that `tidy` is to insert afresh, and the moves since the last was chosen.
     pub(super) strays: Vec<u32>,
-    moves: u32,
+    pub(super) moves: u32,
     pub(super) census: Census,
     pub(super) scratch: Vec<Proxy<T>>,
 }
