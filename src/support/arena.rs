@@ -44,6 +44,12 @@ impl<E> Arena<E> {
         if base == SHARED { SHARED + self.shared_len } else { self.own.len() as u32 }
     }
 
+    /// Of both parts.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.own.len() + self.shared_len as usize
+    }
+
     pub fn indices(&self) -> impl Iterator<Item = u32> + use<E> {
         (0..self.end(0)).chain(SHARED..self.end(SHARED))
     }

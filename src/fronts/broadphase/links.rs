@@ -4,7 +4,7 @@
 //! the link plus the side that the body is on. A search
 //! compares what it finds with the partners, so there is no table of pairs to look anything up in.
 
-use crate::support::arena::{NONE, SHARED, clone_by_field};
+use crate::support::arena::{Arena, NONE, SHARED, clone_by_field};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
 use crate::support::simd::{baseline, prefetch};
@@ -157,12 +157,12 @@ impl Links {
 
     /// Starts loading what both bodies have in `by_slot`, for the range that follows this one.
     #[inline(always)]
-    pub fn prefetch_ends<E>(&self, range: Range<usize>, by_slot: &[E]) {
-        if by_slot.len() > CACHED_SLOTS {
+    pub fn prefetch_ends<E>(&self, range: Range<usize>, by_slot: &Arena<E>) {
+        if by_slot.len().min(self.len) > CACHED_SLOTS {
             // The processor's own prefetching stops at the end of each page.
             range.clone().step_by(3).for_each(|at| prefetch(self.all.as_ptr().wrapping_add(at + 3 * range.len())));
             for link in self.all.iter().skip(range.end).take(range.len()) {
-                link.slots.iter().for_each(|&slot| prefetch(by_slot.as_ptr().wrapping_add(slot as usize)));
+                link.slots.iter().for_each(|&slot| prefetch(&by_slot[slot]));
             }
         }
     }

@@ -169,14 +169,14 @@ impl<T: Scalar> Step<'_, T> {
     fn parted<S: Simd>(&self, simd: S, range: Range<usize>) -> SetBits {
         let (links, tight, fat) = (self.links.all[range.clone()].iter(), &self.proxies.tight, &self.proxies.fat);
         if self.proxies.is_exact() {
-            self.links.prefetch_ends(range, tight.own());
+            self.links.prefetch_ends(range, tight);
             passing(
                 links,
                 #[inline(always)]
                 |&Link { slots: [a, b], .. }| !tight[a].overlaps(simd, &tight[b]),
             )
         } else {
-            self.links.prefetch_ends(range, fat.own());
+            self.links.prefetch_ends(range, fat);
             passing(
                 links,
                 #[inline(always)]

@@ -38,7 +38,7 @@ impl<T: Scalar> Step<'_, T> {
         if !self.proxies.is_exact() {
             return passing(links, |link| asks | (link.id == NONE));
         }
-        self.links.prefetch_ends(range, tight.own());
+        self.links.prefetch_ends(range, tight);
         let is_unsure = inlined(
             #[inline(always)]
             |&Link { slots: [a, b], id, .. }: &Link, travel| {
