@@ -21,34 +21,36 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     pub(super) fn commit(&mut self) {
         self.list_changes();
         let Self { proxies, links, pairs, beginning, ending, began, ended, .. } = self;
-        let Scratch { workers, leaves, new_links, .. } = &mut self.scratch;
+        let Scratch { workers, leaves, new_links, new_pairs, .. } = &mut self.scratch;
         let edits = &workers.first.edits;
         let planes = proxies.half_spaces.iter().filter(|plane| proxies.escaped.contains(plane.id)).count();
         let escaped = proxies.escaped.len() - planes;
         let work = escaped + edits.dropped.len() + edits.touching.len() + edits.apart.len();
-        // Keys may be bound to this thread, and links have none.
-        Threads::for_work(EDIT_COST * work).beside(
-            || apply(links, edits, new_links),
+        let threads = Threads::for_work(EDIT_COST * work);
+        // Keys may be bound to this thread, and links and proxies have none.
+        threads.beside(
+            || threads.join(|| apply(links, edits, new_links), || proxies.end_step(leaves)),
             || {
                 // Ids are given and taken back in order of key, so they don't depend on how pairs were found.
                 beginning.sort_unstable_by_key(|&(keys, _)| keys);
                 ending.sort_unstable_by_key(|&(keys, _)| keys);
-                proxies.end_step(leaves);
+                began.clear(beginning.capacity());
+                ended.clear(ending.capacity());
+                for &(keys, number) in beginning.iter() {
+                    let (slots, id) = &mut new_pairs[number as usize];
+                    *id = pairs.insert(*slots);
+                    began.push(keys, *id);
+                }
+                for (at, &(keys, id)) in ending.iter().enumerate() {
+                    ending.get(at + 4 * AHEAD).inspect(|later| prefetch(&pairs.slots[later.1 as usize]));
+                    pairs.remove(id);
+                    ended.push(keys, id);
+                }
             },
         );
-        began.clear(beginning.capacity());
-        ended.clear(ending.capacity());
-        for (at, &(keys, number)) in beginning.iter().enumerate() {
-            if let Some(&(_, later)) = beginning.get(at + 2 * AHEAD) {
-                prefetch(&links.all[new_links[later as usize] as usize]);
-            }
-            let link = &mut links.all[new_links[number as usize] as usize];
-            link.id = pairs.insert(link.slots);
-            began.push(keys, link.id);
-        }
-        for &(keys, id) in ending.iter() {
-            pairs.remove(id);
-            ended.push(keys, id);
+        for (at, (&link, &(_, id))) in new_links.iter().zip(new_pairs.iter()).enumerate() {
+            new_links.get(at + 4 * AHEAD).inspect(|&&later| prefetch(&links.all[later as usize]));
+            links.all[link as usize].id = id;
         }
         self.effort = (escaped, workers.first.nodes_opened);
         self.start_next_step();
@@ -56,9 +58,9 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     }
 
     /// Lists the keys of each pair that ends with its id, and of each that begins with its place in
-    /// `new_links`. Puts the smaller key's slot first in each new link.
+    /// `new_pairs`. Puts the smaller key's slot first in each new link.
     fn list_changes(&mut self) {
-        let Self { bodies, beginning, ending, scratch: Scratch { workers, new_links, .. }, .. } = self;
+        let Self { bodies, beginning, ending, scratch: Scratch { workers, new_links, new_pairs, .. }, .. } = self;
         let (Edits { touching, apart, dropped, doubtful, .. }, all) = (&mut workers.first.edits, &mut self.links.all);
         let keys_of = |[a, b]: [u32; 2]| (bodies.keys[a], bodies.keys[b]);
         for list in [&mut *beginning, &mut *ending] {
@@ -66,13 +68,16 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             buffer::reserve(list, dropped.capacity() / 2);
         }
         new_links.clear();
+        new_pairs.clear();
         buffer::reserve(new_links, beginning.capacity());
+        buffer::reserve(new_pairs, beginning.capacity());
         for (at, &(link, touch)) in doubtful.iter().enumerate() {
             doubtful.get(at + 4 * AHEAD).inspect(|later| prefetch(&all[later.0 as usize]));
             let Link { slots, id, .. } = &mut all[link as usize];
             if touch {
                 beginning.push((keys_of(*slots), new_links.len() as u32));
                 new_links.push(link);
+                new_pairs.push((*slots, NONE));
             } else {
                 ending.push((keys_of(*slots), core::mem::replace(id, NONE)));
             }
@@ -88,6 +93,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             let keys;
             (*slots, keys) = bodies.in_order(*slots);
             beginning.push((keys, number));
+            new_pairs.push((*slots, NONE));
         }
         apart.iter_mut().for_each(|slots| *slots = bodies.in_order(*slots).0);
     }

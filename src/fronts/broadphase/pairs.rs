@@ -2,7 +2,11 @@
 
 use crate::support::arena::{NONE, clone_by_field};
 use crate::support::buffer;
+use crate::support::simd::prefetch;
 use alloc::vec::Vec;
+
+/// How many ids ahead memory is fetched.
+const AHEAD: usize = 16;
 
 /// Names a pair for as long as it lasts. It isn't reused before the update after the one that
 /// ended it.
@@ -38,6 +42,9 @@ impl PairTable {
 
     #[inline]
     pub fn insert(&mut self, slots: [u32; 2]) -> u32 {
+        if let Some(&later) = self.free.get(self.free.len().wrapping_sub(AHEAD)) {
+            prefetch(self.slots.as_ptr().wrapping_add(later as usize));
+        }
         let id = self.free.pop().unwrap_or(self.slots.len() as u32);
         buffer::set_padded(&mut self.slots, id as usize, slots, slots);
         id

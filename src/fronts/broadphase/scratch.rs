@@ -156,7 +156,8 @@ impl Workers {
 #[derive(Default)]
 pub(super) struct Scratch<T: Scalar> {
     pub workers: Workers,
-    /// The links that were made for new pairs.
+    /// The slots and id of each new pair, and in the same order their links.
+    pub new_pairs: Vec<([u32; 2], u32)>,
     pub new_links: Vec<u32>,
     /// For each tree of fat boxes, the leaves in which a body has shifted.
     pub leaves: [BitSet; 2],
@@ -179,6 +180,7 @@ impl<T: Scalar> Scratch<T> {
     pub fn bytes(&self) -> usize {
         let sets: usize = self.leaves.iter().chain([&self.marked_links]).map(BitSet::bytes).sum();
         let slow = buffer::bytes(&self.new_links)
+            + buffer::bytes(&self.new_pairs)
             + buffer::bytes(&self.seekers)
             + buffer::bytes(&self.due_watches)
             + self.workers.bytes();
