@@ -44,7 +44,9 @@ impl<T: Scalar> Step<'_, T> {
                 },
             },
         );
-        if self.still {
+        if self.still && fast_boxes.is_empty() {
+            self.populate_still(grid, movers)
+        } else if self.still {
             grid.populate_with(movers.len(), mover)
         } else {
             grid.populate_swept_with(movers.len(), mover, self.dt)

@@ -70,7 +70,7 @@ impl Pace {
             let sides_moved = baseline!(simd => sides_moved(simd, old, new));
             // It is NaN in a slot that has had no box.
             if sides_moved >= 0.0 {
-                self.expected += min(sides_moved / RANGE, 1.0) * f64::from(STRIDE);
+                self.expected += min(sides_moved * RANGE.recip(), 1.0) * f64::from(STRIDE);
                 self.counted += STRIDE as usize;
             }
         }

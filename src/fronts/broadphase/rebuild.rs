@@ -2,11 +2,13 @@
 //!
 //! Those that aren't fixed go through the sorted grid, and search the fixed ones in batches.
 
+use super::corners::Corners;
 use super::footprint::swept_box;
-use super::proxies::Home;
+use super::proxies::{Home, Proxies};
 use super::scratch::{Scratch, Worker, Workers};
 use super::step::Step;
 use crate::error::Result;
+use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Aabb, Bounded, Filter, Scalar, Tag};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::spatial::dynamic_bvh::gather::BATCH;
@@ -16,7 +18,7 @@ use crate::support::buffer;
 use crate::support::simd::{baseline, dispatch, inlined, passing};
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 use nalgebra::Vector3;
 
 /// What a search of the fixed bodies costs, in the units of [`Threads::for_work`].
@@ -67,16 +69,9 @@ impl<T: Scalar> Step<'_, T> {
     /// For pairs of fat boxes. With exact pairs the slow bodies join the [fast ones](super::fast).
     #[inline(never)]
     pub fn rebuild_fat(&self, Scratch { workers, movers, grid, grid_pairs, .. }: &mut Scratch<T>) -> Result<()> {
-        let (proxies, usual) = (self.proxies, self.usual_tag());
+        let proxies = self.proxies;
         self.list_slow(movers);
-        let mover = inlined(
-            #[inline(always)]
-            |at: usize| Mover {
-                moving: MovingBox::still(proxies.fat[movers[at]].aabb()),
-                tag: usual.unwrap_or_else(|| &proxies.tags[movers[at]]),
-            },
-        );
-        grid.populate_with(movers.len(), mover)?;
+        self.populate_still(grid, movers)?;
         self.offer_grid_pairs(grid, movers, self.budget.most_links, grid_pairs, workers)?;
         self.search_fixed(movers, workers)?;
         for half_space in proxies.half_spaces.iter().filter(|plane| proxies.homes[plane.id] == Home::StillPlane) {
@@ -84,6 +79,20 @@ impl<T: Scalar> Step<'_, T> {
             self.check_room(&workers.first.edits)?;
         }
         Ok(())
+    }
+
+    /// Fills the grid with the pairing boxes of these slow bodies.
+    #[inline(never)]
+    pub fn populate_still(&self, grid: &mut SpatialHashGrid<T>, slots: &[u32]) -> Result<()> {
+        let (proxies, usual) = (self.proxies, self.usual_tag());
+        let mover = inlined(
+            #[inline(always)]
+            |at: usize| Mover {
+                moving: MovingBox::still(proxies.pairing_box(slots[at]).aabb()),
+                tag: usual.unwrap_or_else(|| &proxies.tags[slots[at]]),
+            },
+        );
+        grid.populate_with(slots.len(), mover)
     }
 
     /// Offers the links of these slow bodies with fixed ones.
@@ -95,15 +104,15 @@ impl<T: Scalar> Step<'_, T> {
         let all = moved.part(SHARED).chain(proxies.escaped.part(SHARED)).next().is_some();
         workers.share(Threads::for_work(SEARCH_COST * slots.len()), slots.len(), &|worker, range| {
             for slots in slots[range].chunks(BATCH) {
+                // Neighbouring slots are often neighbours in space too, and all clear of the fixed bodies.
+                let around = baseline!(simd => self.around(simd, slots));
+                if baseline!(simd => around.test(simd, root.block(), root.block())) == 0 {
+                    continue;
+                }
                 let (mut seekers, mut boxes, mut len) = ([0; BATCH], [Aabb::empty(); BATCH], 0);
                 for at in passing(slots.iter(), |&slot| all | moved.contains(slot) | proxies.escaped.contains(slot)) {
                     (seekers[len], boxes[len]) = (slots[at], self.reach(slots[at]));
                     len += 1;
-                }
-                // Neighbouring slots are often neighbours in space too, and all clear of the fixed bodies.
-                let around = boxes[..len].iter().fold(Aabb::empty(), |all, aabb| all.union(aabb));
-                if baseline!(simd => around.test(simd, root.block(), root.block())) == 0 {
-                    continue;
                 }
                 let before = worker.edits.found();
                 dispatch!(simd => self.fixed_batch(simd, &seekers[..len], &boxes[..len], worker));
@@ -123,6 +132,20 @@ impl<T: Scalar> Step<'_, T> {
             (true, true) => self.proxies.tight[slot].aabb(),
             (true, false) => swept_box(&self.proxies.moving_box(slot), self.dt),
         }
+    }
+
+    /// Holds the `reach` of them all.
+    #[inline(always)]
+    fn around<S: Simd>(&self, simd: S, slots: &[u32]) -> Aabb<T> {
+        let Proxies { fat, tight, .. } = self.proxies;
+        // A fat box holds all that its body sweeps, but with exact pairs it may be loose.
+        let is_tight = self.proxies.is_exact() && self.still;
+        let [mut low, mut high] = Corners::<T>::of(&Aabb::empty()).load(simd);
+        for &slot in slots {
+            let [own_low, own_high] = if is_tight { &tight[slot] } else { fat[slot].corners() }.load(simd);
+            (low, high) = (low.min(own_low), high.max(own_high));
+        }
+        Corners::from_lanes(simd, [low, high]).aabb()
     }
 
     #[inline(always)]
