@@ -129,12 +129,16 @@ fn queries_from_many_threads_wait_for_one_build_of_the_tree() {
     assert!(world.stats().nodes > COUNT / 16);
 }
 
-/// One step of a lattice of balls, whose layers are shifted one way and the other in turn.
-fn slide(world: &mut World, keys: std::ops::Range<usize>, shift: f32) {
+/// A lattice of balls, whose layers are shifted one way and the other in turn.
+fn place(world: &mut World, keys: std::ops::Range<usize>, shift: f32) {
     for key in keys {
         let [x, y, z] = [key % 12, key / 12 % 12, key / 144].map(|at| 1.5 * at as f32);
         world.set(key, RigidBody::sphere([x + shift * [1.0, -1.0][key / 144 % 2], y + 9.0, z], 0.5)).unwrap();
     }
+}
+
+fn slide(world: &mut World, keys: std::ops::Range<usize>, shift: f32) {
+    place(world, keys, shift);
     world.update(0.0).unwrap();
 }
 
@@ -211,4 +215,29 @@ fn giving_up_on_wasted_searches_does_not_depend_on_the_threads() {
         let expected = brute::pairs_where(last.len(), |a, b| last[a].overlaps(&last[b]));
         assert!(outcomes.iter().all(|(rebuilt, began)| *rebuilt && *began == expected), "side {side}");
     }
+}
+
+/// One of the refused updates is the one that goes back from rebuilding to searching.
+#[test]
+fn a_refused_short_step_leaves_the_boxes_fit_for_a_long_one() {
+    let mut refused_in_going_back = 0;
+    for calm_steps in 0..8 {
+        let mut world = World::new().with_cap(5);
+        world.set(0, RigidBody::cuboid([1.8, -9.0, 0.0], [1.0; 3]).fixed()).unwrap();
+        let step = |world: &mut World, shift: f32| {
+            world.set(1, RigidBody::sphere([0.0, -9.0, 0.0], 0.5).with_velocity([0.4, 0.0, 0.0])).unwrap();
+            place(world, 10..BODIES, shift);
+            world.update(1.0).unwrap();
+        };
+        (0..5 + calm_steps).for_each(|at| step(&mut world, at.min(4) as f32));
+        let rebuilt = world.stats().rebuilt;
+        (2..10).for_each(|key| world.set(key, RigidBody::sphere([0.0, -99.0, 0.0], 0.5)).unwrap());
+        assert!(world.update(0.0).is_err());
+        refused_in_going_back += usize::from(rebuilt && !world.stats().rebuilt);
+        world.validate();
+        (2..10).for_each(|key| _ = world.remove(key));
+        world.update(1.0).unwrap();
+        assert!(world.pairs().eq([(0, 1)]), "after {calm_steps} calm steps");
+    }
+    assert_eq!(refused_in_going_back, 1);
 }

@@ -40,7 +40,11 @@ impl Budget {
         self.waste.load(Relaxed) > self.most_waste
     }
 
+    pub fn has_too_many_links(&self) -> bool {
+        self.links.load(Relaxed) > self.most_links
+    }
+
     pub fn is_spent(&self) -> bool {
-        self.pairs.load(Relaxed) > self.most_pairs || self.links.load(Relaxed) > self.most_links || self.is_wasted()
+        self.pairs.load(Relaxed) > self.most_pairs || self.has_too_many_links() || self.is_wasted()
     }
 }

@@ -37,9 +37,9 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// All queries, by key. They see each body as it was last set, so no answer is stale, and
     /// cost about the same before an update as after it.
     ///
-    /// While most bodies move briskly and nothing has been asked for 250 updates, or ever, their tree
-    /// isn't kept up. Nor is it while they all leap far. The next query then builds it, for about the
-    /// cost of an update.
+    /// The tree of bodies that are fast, or mostly move briskly, isn't kept up if nothing has been asked
+    /// for 250 updates, or ever. Nor is it while they keep leaping far. The next query then builds it,
+    /// for about the cost of an update.
     pub fn query(&self) -> Query<T, impl Searchable<T, Id = K>, fn(K) -> bool> {
         Query::new(Current(self))
     }

@@ -78,8 +78,9 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         self.set_dt(dt);
         let fixed = self.bodies.table.shared_len();
         self.proxies.choose_method(self.len() - fixed, fixed, dt);
-        self.find_edits(allow.is_some())?;
-        self.decide(allow)
+        // Whether a search that is bound to fail first gives way to a rebuild depends on the threads.
+        let pace = self.proxies.pace;
+        self.find_edits(allow.is_some()).and_then(|()| self.decide(allow)).inspect_err(|_| self.proxies.pace = pace)
     }
 
     /// Finds the bodies whose box grows in one of the two times but not in the other. `set_dt` files
@@ -118,7 +119,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         for slot in moving.iter() {
             let fat = self.fat_box_at(slot);
             let slot = self.file(slot, None);
-            if self.fat_box_at(slot) != fat {
+            // Exact pairs don't depend on them, and `choose_method` may fit them to a step that is then refused.
+            if self.fat_box_at(slot) != fat && !self.proxies.is_exact() {
                 self.outgrown.push((slot, fat));
             }
         }
@@ -160,7 +162,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             (true, false) => step.rebuild_fat(scratch),
             (true, true) => Ok(()),
         };
-        if budget.is_wasted() {
+        if budget.is_wasted() || (proxies.is_exact() && budget.has_too_many_links()) {
             proxies.pace.start();
             return self.find_edits(asks);
         } else if searched.is_err() || budget.is_spent() || (has_movers && step.search_fast(&bounds, scratch).is_err())

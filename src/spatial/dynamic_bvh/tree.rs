@@ -181,8 +181,9 @@ impl<T: Scalar> DynamicBvh<T> {
         }
         self.settled = self.len;
         if self.base == 0 {
-            // Room for leaves that are a third full, so that a warm step allocates nothing.
+            // Room for leaves that are a third full, and for a build, so that a warm step allocates nothing.
             self.nodes.reserve(self.len / 5);
+            buffer::reserve(&mut self.scratch, self.len);
             buffer::reserve(&mut self.strays, self.len / MOVES_PER_REINSERTION as usize);
         }
     }
