@@ -91,7 +91,7 @@ impl<T: Scalar> Footprint<T> {
         }
         let [x, y, z] = moving.velocity;
         if max(max(x.abs(), y.abs()), z.abs()) * dt <= T::RANGE && (body.as_rigid_body().is_some() || aabb.is_valid()) {
-            Self::Box { moving, swept: Frame::at_rest(dt).sweep(&moving).0 }
+            Self::Box { moving, swept: swept_box(&moving, dt) }
         } else {
             Self::Wild(body.aabb())
         }
