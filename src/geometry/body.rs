@@ -310,9 +310,14 @@ impl<T: Scalar> RigidBody<T> {
     #[inline(always)]
     pub fn aabb(&self) -> Aabb<T> {
         match self.shape {
-            Shape::Sphere { radius } => Aabb::at(self.position.into()).grown([radius; 3]),
+            Shape::Sphere { radius } => self.sphere_aabb(radius),
             _ => shape_bounds(&self.shape, &self.pose()),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn sphere_aabb(&self, radius: T) -> Aabb<T> {
+        Aabb::at(self.position.into()).grown([radius; 3])
     }
 
     /// The points of the shape where they are now, in world space: a capsule's two ends and a
@@ -378,24 +383,28 @@ impl<T: Scalar> RigidBody<T> {
     #[inline(always)]
     pub(crate) fn is_valid(&self) -> bool {
         let sum = |v: &Vector3<T>| v.x.abs() + v.y.abs() + v.z.abs();
-        // The sum of the shape's lengths, and the least that must not be negative.
         let (shape, least) = match &self.shape {
             Shape::Sphere { radius } => (*radius, *radius),
             Shape::Cuboid { half_extents: h } => (h.x + h.y + h.z, min(min(h.x, h.y), h.z)),
             Shape::Capsule { ends: [a, b], radius } => (sum(&a.coords) + sum(&b.coords) + *radius, *radius),
             _ => return self.check().is_ok(),
         };
+        self.is_plainly_valid(shape, least) || self.check().is_ok()
+    }
+
+    /// Given the sum of the shape's lengths, and the least that must not be negative. If false, only `check` can tell.
+    #[inline(always)]
+    pub(crate) fn is_plainly_valid(&self, shape: T, least: T) -> bool {
         let along = |a: usize| self.position[a].abs() + self.velocity[a].abs() + self.angular_velocity[a].abs();
         let lengths = along(0) + along(1) + along(2);
         let turn = (self.rotation.coords.norm_squared() - T::one()).abs();
-        let plainly = (lengths + (shape + self.margin + self.mass) <= T::RANGE)
+        (lengths + (shape + self.margin + self.mass) <= T::RANGE)
             & (least >= T::NIL)
             & (self.margin >= T::NIL)
             & (self.mass > T::NIL)
             & (self.restitution >= T::NIL)
             & (self.restitution <= T::one())
-            & (turn < T::narrow(0.5));
-        plainly || self.check().is_ok()
+            & (turn < T::narrow(0.5))
     }
 
     pub(crate) fn check(&self) -> Result<(), Fault> {

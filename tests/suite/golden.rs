@@ -7,7 +7,7 @@ use sweptgrid::{BroadPhase, Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, St
 /// It changes with the order of the output, which a release may do, and with nothing else.
 const GOLDEN: u64 = 12_680_291_223_862_505_462;
 /// With exact pairs and with fat boxes. The second also changes with how much room a fat box has.
-const GOLDEN_BROADPHASE: [u64; 2] = [11_283_857_491_317_544_285, 17_632_827_767_109_509_298];
+const GOLDEN_BROADPHASE: [u64; 2] = [11_283_857_491_317_544_285, 17_568_625_938_584_987_445];
 
 fn mixed(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)

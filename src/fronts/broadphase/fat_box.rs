@@ -11,11 +11,11 @@ use crate::support::simd::baseline;
 use fearless_simd::prelude::*;
 
 /// The room on every side, as a share of the body's shortest side.
-const SKIN: f64 = 0.035;
+const SKIN: f64 = 0.04;
 /// A body's size is its shortest side, and at least this share of its longest.
 const THINNEST: f64 = 0.22;
 /// The room ahead is so many of its last moves, up to a share of its size for all three axes together.
-const MOVES_AHEAD: f64 = 7.0;
+const MOVES_AHEAD: f64 = 6.0;
 const MOST_AHEAD: f64 = 0.38;
 /// A box that serves only queries makes no candidates, and can look so many times as far ahead.
 const LOOSENESS: f64 = 4.0;

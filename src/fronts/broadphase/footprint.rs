@@ -85,15 +85,24 @@ impl<T: Scalar> Footprint<T> {
             return Self::Box { moving: MovingBox { aabb, velocity: rigid.velocity().into() }, swept };
         }
         let aabb = if moves { body.aabb_during(dt) } else { body.aabb() };
+        match Self::boxes(aabb, body, moves, dt) {
+            Some((moving, swept)) => Self::Box { moving, swept },
+            None => Self::Wild(body.aabb()),
+        }
+    }
+
+    /// The moving and the swept box, from the body's own during the step, unless it is wild.
+    #[inline(always)]
+    pub fn boxes(aabb: Aabb<T>, body: &impl Bounded<T>, moves: bool, dt: T) -> Option<(MovingBox<T>, Aabb<T>)> {
         let moving = MovingBox::with_margin(aabb, body);
         if !moves {
-            return Self::Box { moving, swept: moving.aabb };
+            return Some((moving, moving.aabb));
         }
         let [x, y, z] = moving.velocity;
         if max(max(x.abs(), y.abs()), z.abs()) * dt <= T::RANGE && (body.as_rigid_body().is_some() || aabb.is_valid()) {
-            Self::Box { moving, swept: swept_box(&moving, dt) }
+            Some((moving, swept_box(&moving, dt)))
         } else {
-            Self::Wild(body.aabb())
+            None
         }
     }
 }

@@ -8,7 +8,8 @@ use super::corners::{Corners, padded};
 use super::fat_box::FatBox;
 use super::footprint::{Escape, Footprint, differ, move_between, moves};
 use super::proxies::Proxies;
-use crate::geometry::{Bounded, RigidBody, RoughBounds, Scalar, Shape, Tag, is_valid};
+use crate::geometry::{Aabb, Bounded, RigidBody, RoughBounds, Scalar, Shape, Tag, is_valid};
+use crate::narrow_phase::moving_box::MovingBox;
 use crate::support::simd::{baseline, prefetch, prefetch_all};
 use core::fmt::Debug;
 use core::hash::Hash;
@@ -37,10 +38,15 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
                 let nudge = nudge(were_moving.contains(slot));
                 if !proxies.is_exact() {
                     baseline!(simd => nudge.roughly(simd, proxies, [old, new], *dt))?;
-                } else if !new.is_valid() || moves(new, *longest_dt) != nudge.moves {
+                } else if moves(new, *longest_dt) != nudge.moves {
                     return None;
-                } else if let Shape::Sphere { .. } = new.shape() {
-                    nudge.exactly(proxies, [old, new], *dt)?;
+                } else if let &Shape::Sphere { radius } = new.shape() {
+                    // Kept apart from the other shapes, whose boxes come back from a call, through memory.
+                    if !new.is_plainly_valid(radius, radius) {
+                        return None;
+                    }
+                    let boxes = Footprint::boxes(new.sphere_aabb(radius), new, nudge.moves, *dt)?;
+                    nudge.fit(proxies, [old, new], boxes, *dt)?;
                 } else {
                     nudge.exactly_out_of_line(proxies, [old, new], *dt)?;
                 }
@@ -95,6 +101,17 @@ impl Nudge {
     #[inline(always)]
     fn exactly<T: Scalar, B: Bounded<T>>(self, proxies: &mut Proxies<T>, [old, new]: [&B; 2], dt: T) -> Option<()> {
         let Footprint::Box { moving, swept } = Footprint::of(new, self.moves, dt, false) else { return None };
+        self.fit(proxies, [old, new], (moving, swept), dt)
+    }
+
+    #[inline(always)]
+    fn fit<T: Scalar, B: Bounded<T>>(
+        self,
+        proxies: &mut Proxies<T>,
+        [old, new]: [&B; 2],
+        (moving, swept): (MovingBox<T>, Aabb<T>),
+        dt: T,
+    ) -> Option<()> {
         if !self.fat_box(proxies)?.holds(&swept) {
             cold_path();
             return self.escape(proxies, &Escape::new(&moving, &swept, move_between(old, new)), dt);
@@ -110,9 +127,10 @@ impl Nudge {
         Some(())
     }
 
+    /// The new body need not have been checked.
     #[inline(never)]
     fn exactly_out_of_line<T: Scalar>(self, proxies: &mut Proxies<T>, bodies: [&RigidBody<T>; 2], dt: T) -> Option<()> {
-        self.exactly(proxies, bodies, dt)
+        if bodies[1].is_valid() { self.exactly(proxies, bodies, dt) } else { None }
     }
 
     /// For pairs of fat boxes. The new body need not have been checked.
