@@ -13,11 +13,14 @@ use crate::narrow_phase::moving_box::MovingBox;
 use crate::support::simd::{baseline, prefetch, prefetch_all};
 use core::fmt::Debug;
 use core::hash::Hash;
-use core::hint::cold_path;
 use fearless_simd::Simd;
 
 /// Bodies are mostly set in order of slot, and memory is fetched so many ahead.
 const AHEAD: usize = 16;
+
+/// Marks its branch as the rare one. `core::hint::cold_path` needs Rust 1.95.
+#[cold]
+fn cold_path() {}
 
 impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K, T, B> {
     /// If it is the usual case, does all but store the body, and gives its place. Else it does nothing.
