@@ -173,6 +173,77 @@ fn a_clone_of_a_world_whose_tree_has_lapsed_grows_the_same_tree() {
 }
 
 #[test]
+fn a_world_that_is_being_loaded_answers_in_full_and_so_do_its_copies() {
+    for (seed, fixed_share) in [(1, 0.0), (2, 0.8), (3, 1.0)] {
+        for mut world in [World::new(), World::new().with_fat_boxes()] {
+            let random = &mut Random::new(seed);
+            let mut bodies = Vec::from_iter((0..BODIES).map(|key| body(random, key, true)));
+            bodies.iter_mut().filter(|_| random.chance(fixed_share)).for_each(|body| *body = body.clone().fixed());
+            (0..BODIES).for_each(|key| world.set(key, bodies[key].clone()).unwrap());
+            assert!(world.stats().nodes < BODIES / 32, "the load has built a tree");
+            for key in (0..BODIES).step_by(7) {
+                bodies[key] = body(random, key, true);
+                (key % 2 == 0).then(|| world.remove(key));
+                world.set(key, bodies[key].clone()).unwrap();
+            }
+            let mut used = World::new();
+            (0..900).for_each(|key| used.set(key, body(random, key, true).fixed()).unwrap());
+            slide(&mut used, 900..2000, 0.0);
+            let (bystander, pairs) = (used.clone(), Vec::from_iter(used.pairs()));
+            used.clone_from(&world);
+            for (copy, mut world) in [world.clone(), world.clone(), used, world].into_iter().enumerate() {
+                let what = format!("seed {seed}, copy {copy}");
+                if copy == 0 {
+                    assert_query(random, &world, &bodies, &what);
+                }
+                world.update(1.0).unwrap();
+                assert!(world.stats().nodes > BODIES / 16, "{what}: a later step has to build a tree");
+                world.validate();
+                assert_pairs(&world, &bodies, 1.0, &what);
+                (0..10).for_each(|_| assert_query(random, &world, &bodies, &what));
+            }
+            bystander.validate();
+            assert!(bystander.pairs().eq(pairs));
+        }
+    }
+}
+
+#[test]
+fn a_query_keeps_the_trees_through_a_load_and_a_shift_leaves_them_built() {
+    let mut world = World::new();
+    assert!(world.cast_ray([0.0; 3], [0.0, 1.0, 0.0], 20.0).is_none());
+    place(&mut world, 0..BODIES, 0.0);
+    assert!(world.stats().nodes > BODIES / 16);
+    world.shift_origin([1.0, 0.0, 0.0]).unwrap();
+    assert!(world.stats().nodes > BODIES / 16);
+}
+
+/// Where most bodies are fast their links are scanned, and where few are their lists are read.
+#[test]
+fn fast_bodies_lose_their_pairs_however_many_they_are() {
+    for share in [0.02, 0.95] {
+        for mut world in [World::new(), World::new().with_fat_boxes()] {
+            let (random, mut ended) = (&mut Random::new(1), 0);
+            let mut bodies = Vec::from_iter((0..BODIES).map(|key| body(random, key, true)));
+            let fast = Vec::from_iter((0..BODIES).filter(|_| random.chance(share)));
+            for step in 0..6 {
+                for &key in &fast {
+                    let velocity = cast::<f32>(Vec3::repeat(5.0) + random.direction());
+                    bodies[key] = bodies[key].translated(cast::<f32>(random.direction())).with_velocity(velocity);
+                }
+                world.remove(fast[step]);
+                (0..BODIES).for_each(|key| world.set(key, bodies[key].clone()).unwrap());
+                world.update(1.0).unwrap();
+                world.validate();
+                assert_pairs(&world, &bodies, 1.0, &format!("share {share}, step {step}"));
+                ended += world.ended().len();
+            }
+            assert!(ended > 3 * fast.len(), "{ended} pairs ended");
+        }
+    }
+}
+
+#[test]
 fn a_query_now_and_then_keeps_the_tree() {
     let mut world = World::new().with_fat_boxes();
     for step in 0..400 {

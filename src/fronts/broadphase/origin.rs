@@ -57,6 +57,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             self.changed.insert(slot);
             self.refile(slot, fat);
         }
+        self.proxies.end_load();
         self.sensors.watches.iter_mut().for_each(|watch| watch.point -= offset);
         self.sensors.unread.iter_mut().for_each(|event| event.point -= offset);
         Ok(())

@@ -16,6 +16,7 @@ use crate::support::arena::{Arena, SHARED, clone_by_field, part_of};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
 use crate::support::simd::baseline;
+use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 
@@ -210,10 +211,8 @@ impl<T: Scalar> Proxies<T> {
     #[inline(never)]
     fn move_home(&mut self, slot: u32, home: Home, aabb: Aabb<T>) {
         self.take(slot);
-        if let Some(tree) = home.tree(slot).and_then(|tree| self.trees[tree].kept_mut()) {
-            tree.insert(slot, &aabb, &self.tags);
-            // Queries may come before the update does.
-            tree.rebuild_if_new(2, &self.tags);
+        if let Some(tree) = home.tree(slot) {
+            self.trees[tree].insert(slot, &aabb, &self.tags);
         }
         self.homes[slot] = home;
         self.fast.set(slot, home == Home::Fast);
@@ -264,11 +263,27 @@ impl<T: Scalar> Proxies<T> {
 
     #[inline(always)]
     pub fn tree_for(&self, reader: Reader, number: usize) -> &DynamicBvh<T> {
-        self.trees[number].get(reader, |tree| {
-            let slots = (0..self.homes.end(0)).chain(self.fast.part(SHARED));
-            let members = slots.filter(|&slot| self.homes[slot].tree(slot) == Some(number));
-            tree.refill(&mut members.map(|slot| (slot, self.fat[slot].aabb())), &self.tags);
-        })
+        // The pool's other jobs may be readers that wait for this one.
+        self.trees[number].get(reader, |tree| self.refill(tree, number, Threads::for_work(0)))
+    }
+
+    /// Builds the trees of fat boxes that lapsed while they were loaded.
+    pub fn end_load(&mut self) {
+        for number in 0..self.trees.len() {
+            if self.trees[number].end_load() && number != FAST_TREE {
+                // Nobody else can be reading it, so the pool may help.
+                let threads = Threads::for_work(4 * self.homes.len());
+                self.trees[number].get(Reader::Search, |tree| self.refill(tree, number, threads));
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn refill(&self, tree: &mut DynamicBvh<T>, number: usize, threads: Threads) {
+        let base = if number == part_of(SHARED) { SHARED } else { 0 };
+        let slots = (base..self.homes.end(base)).chain(self.fast.part(SHARED).filter(|_| number == FAST_TREE));
+        let members = slots.filter(|&slot| self.homes[slot].tree(slot) == Some(number));
+        tree.refill(threads, &mut members.map(|slot| (slot, self.fat[slot].aabb())), &self.tags);
     }
 
     /// Whether the slow bodies that aren't fixed go through the grid together with the fast ones.

@@ -37,9 +37,9 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// All queries, by key. They see each body as it was last set, so no answer is stale, and
     /// cost about the same before an update as after it.
     ///
-    /// The tree of bodies that are fast, or mostly move briskly, isn't kept up if nothing has been asked
-    /// for 250 updates, or ever. Nor is it while they keep leaping far. The next query then builds it,
-    /// for about the cost of an update.
+    /// If nothing has been asked for 250 updates, or ever, a tree isn't kept up while it is first filled, or
+    /// while its bodies are fast or mostly move briskly. Nor is it ever while they keep leaping far. The next
+    /// query then builds it, for about the cost of an update.
     pub fn query(&self) -> Query<T, impl Searchable<T, Id = K>, fn(K) -> bool> {
         Query::new(Current(self))
     }

@@ -16,11 +16,12 @@ use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Pair, Scalar};
 use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::spatial::scene::populate::HalfSpace;
-use crate::support::collect::collect;
+use crate::support::collect::{batched, collect};
 use crate::support::simd::{SetBits, baseline, passing, prefetch};
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use alloc::vec::Vec;
+use core::ops::ControlFlow::Continue;
 use core::ops::Range;
 use fearless_simd::Simd;
 
@@ -28,6 +29,8 @@ use fearless_simd::Simd;
 const AHEAD: usize = 8;
 /// Scanning a list for each of its pairs is quadratic, so longer ones are sorted.
 const LONGEST_SCANNED: usize = threshold(256, 4);
+/// Reading one body's list costs as much as scanning so many links.
+const LINKS_PER_LIST: usize = threshold(16, 2);
 
 /// Gives what stands for a body in the swept test.
 pub(super) type BoundsOf<'a, T> = &'a dyn Fn(u32) -> SweptBounds<T>;
@@ -126,21 +129,43 @@ impl<T: Scalar> Step<'_, T> {
         edits.crowded = crowded;
     }
 
-    /// Drops the links that have ended: of the fast bodies, and of all while it rebuilds. Those with a
-    /// removed body are left to the update.
+    /// Drops the fast bodies' links that have ended, unless `drop_ended` does. Both leave those with a
+    /// removed body to the update.
     #[inline(never)]
-    pub fn drop_ended(&self, bounds: BoundsOf<T>, Scratch { workers, .. }: &mut Scratch<T>) {
+    pub fn drop_parted_fast(&self, bounds: BoundsOf<T>, prefetch_bounds: &dyn Fn(u32), dropped: &mut Vec<u32>) {
         let (proxies, links) = (self.proxies, self.links);
-        if !proxies.all_are_movers() {
-            let have_parted = |&link: &u32| {
-                let [a, b] = links.all[link as usize].slots;
-                let meet = || {
-                    proxies.tags[a].allows(&proxies.tags[b]) && bounds(a).overlap(&bounds(b), self.dt.widen()).is_some()
-                };
-                proxies.homes[a] != Home::None && proxies.homes[b] != Home::None && !meet()
-            };
-            workers.first.edits.dropped.extend(links.of_any(&proxies.fast).filter(have_parted));
+        if proxies.all_are_movers() {
+            return;
         }
+        let slots = |link: &u32| links.all[*link as usize].slots;
+        let have_parted = |link: &u32| {
+            let [a, b] = slots(link);
+            let meet =
+                || proxies.tags[a].allows(&proxies.tags[b]) && bounds(a).overlap(&bounds(b), self.dt.widen()).is_some();
+            proxies.homes[a] != Home::None && proxies.homes[b] != Home::None && !meet()
+        };
+        // The loads of a batch overlap, where those of one link each wait for the last.
+        let mut judge = |batch: &mut [u32]| {
+            for slot in batch.iter().flat_map(slots) {
+                prefetch(&proxies.tags[slot]);
+                prefetch_bounds(slot);
+            }
+            dropped.extend(batch.iter().copied().filter(have_parted));
+            Continue(())
+        };
+        let _ = batched(0, &mut judge, |emit| {
+            if LINKS_PER_LIST * proxies.fast.len() <= links.all.len() {
+                return links.of_any(&proxies.fast).try_for_each(emit);
+            }
+            let is_fast = |[a, b]: [u32; 2]| a != b && (proxies.fast.contains(a) || proxies.fast.contains(b));
+            (0..links.all.len() as u32).filter(|link| is_fast(slots(link))).try_for_each(emit)
+        });
+    }
+
+    /// Drops the links that have ended, while it rebuilds.
+    #[inline(never)]
+    pub fn drop_ended(&self, Scratch { workers, .. }: &mut Scratch<T>) {
+        let (proxies, links) = (self.proxies, self.links);
         if !proxies.pace.rebuilds {
             return;
         }

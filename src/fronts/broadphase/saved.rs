@@ -157,6 +157,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         }
         world.sensors.unread = saved.unread;
         unfiled.into_iter().for_each(|(slot, fat_box)| world.refile_as_saved(slot, fat_box));
+        world.proxies.end_load();
         Ok(world)
     }
 }

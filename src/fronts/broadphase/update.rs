@@ -16,6 +16,7 @@ use crate::support::arena::{NONE, SHARED};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
 use crate::support::math::min;
+use crate::support::simd::{prefetch, prefetch_all};
 use crate::support::threshold::threshold;
 use core::fmt::Debug;
 use core::hash::Hash;
@@ -76,6 +77,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         }
         self.check_travel(if dt == self.dt { &self.proxies.fast } else { &self.moving }, dt)?;
         self.set_dt(dt);
+        self.proxies.end_load();
         let fixed = self.bodies.table.shared_len();
         self.proxies.choose_method(self.len() - fixed, fixed, dt);
         // Whether a search that is bound to fail first gives way to a rebuild depends on the threads.
@@ -155,6 +157,14 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let too_many = Error::CapExceeded { cap: self.cap };
         let bounds =
             |slot| if proxies.is_exact() { proxies.bounds(slot) } else { SweptBounds::of(bodies.get(slot), step.dt) };
+        let prefetch_bounds = |slot| {
+            if proxies.is_exact() {
+                prefetch(&proxies.tight[slot]);
+                prefetch(&proxies.velocities[slot]);
+            } else {
+                prefetch_all(&bodies.values[slot]);
+            }
+        };
         let has_movers = proxies.all_are_movers() || !proxies.fast.is_empty();
         step.list_seekers(scratch);
         let searched = match (proxies.pace.rebuilds, proxies.is_exact()) {
@@ -170,7 +180,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             return Err(too_many);
         } else if has_movers || proxies.pace.rebuilds {
             step.look_up_crowded(&mut scratch.workers.first);
-            step.drop_ended(&bounds, scratch);
+            step.drop_parted_fast(&bounds, &prefetch_bounds, &mut scratch.workers.first.edits.dropped);
+            step.drop_ended(scratch);
         }
         // With fat boxes, or links that were all just found, only a predicate makes one that is no pair.
         if (proxies.is_exact() && !proxies.pace.rebuilds) || asks || links.len > self.pairs.len() {

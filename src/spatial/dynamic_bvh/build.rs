@@ -15,11 +15,16 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 impl<T: Scalar> DynamicBvh<T> {
-    /// Rebuilds it if one member in `share` has come since the last `tidy` or rebuild, so that the cost
-    /// is in proportion to those edits.
+    /// Whether one member in `share` has come since the last `tidy` or rebuild.
+    #[inline]
+    pub(super) fn is_new(&self, share: usize) -> bool {
+        share * (self.len - self.settled) > self.len + threshold(256, 4)
+    }
+
+    /// The cost is in proportion to the edits that made it new.
     #[inline]
     pub fn rebuild_if_new(&mut self, share: usize, tags: &Tags) {
-        if share * (self.len - self.settled) > self.len + threshold(256, 4) {
+        if self.is_new(share) {
             self.rebuild(tags);
         }
     }
@@ -36,9 +41,9 @@ impl<T: Scalar> DynamicBvh<T> {
         self.scratch = tier;
     }
 
-    /// Replaces the members, on the calling thread alone. Nothing of the old tree shows in the new one.
+    /// Replaces the members. Nothing of the old tree shows in the new one.
     #[inline(never)]
-    pub fn refill(&mut self, members: &mut dyn Iterator<Item = (u32, Aabb<T>)>, tags: &Tags) {
+    pub fn refill(&mut self, threads: Threads, members: &mut dyn Iterator<Item = (u32, Aabb<T>)>, tags: &Tags) {
         let mut tier = self.empty_tier();
         self.places.clear();
         self.strays.clear();
@@ -48,7 +53,7 @@ impl<T: Scalar> DynamicBvh<T> {
             self.census.add(&tags[id]);
             tier.push(Proxy::new(aabb, id));
         }
-        split::order_on(Threads::for_work(0), &mut tier);
+        split::order_on(threads, &mut tier);
         self.build(&mut tier, tags);
         self.scratch = tier;
     }

@@ -1,12 +1,13 @@
 //! A tree that is not edited while building it anew is cheaper.
 //!
-//! It then *lapses*, and whoever needs it next builds it. That happens in two cases:
+//! It then *lapses*, and whoever needs it next builds it. That happens in three cases:
 //!
+//! - It is being *loaded*: it was small, has doubled, and no query has read it for many steps.
 //! - Nobody has read it for several steps, and no query for many.
 //! - Many members *leap* far from their leaves in step after step, as in a convoy. A leap costs several
 //!   times a member's share of a build.
 //!
-//! One step's edits never make it lapse, so queries after a sudden change find it ready.
+//! One step's edits never make a large tree lapse, so queries after a sudden change find it ready.
 
 use super::tree::{DynamicBvh, Tags};
 use crate::geometry::{Aabb, Scalar};
@@ -33,6 +34,10 @@ pub(crate) enum Reader {
 
 pub(crate) struct LazyBvh<T> {
     tree: Lapsing<DynamicBvh<T>>,
+    /// Where the part of the arena that its ids are in starts.
+    base: u32,
+    /// Whether it has lapsed for a load that has not been finished.
+    loading: bool,
     /// Since the step began, or since they last came to the cost of a build.
     leaps: usize,
     /// Whether they did in this step, and in the last.
@@ -50,13 +55,13 @@ impl Clone for Countdown {
     }
 }
 
-clone_by_field!([T: Clone] LazyBvh<T>: tree, leaps, stormy, was_stormy, steps_left);
+clone_by_field!([T: Clone] LazyBvh<T>: tree, base, loading, leaps, stormy, was_stormy, steps_left);
 
 impl<T: Scalar> LazyBvh<T> {
     pub fn new(base: u32) -> Self {
-        let (leaps, stormy, was_stormy) = Default::default();
+        let (loading, leaps, stormy, was_stormy) = Default::default();
         let steps_left = Countdown(STEPS_AFTER_SEARCH.into());
-        Self { tree: Lapsing::new(DynamicBvh::new(base)), leaps, stormy, was_stormy, steps_left }
+        Self { tree: Lapsing::new(DynamicBvh::new(base)), base, loading, leaps, stormy, was_stormy, steps_left }
     }
 
     /// `None` while it has lapsed. Edits need not be made then.
@@ -81,7 +86,30 @@ impl<T: Scalar> LazyBvh<T> {
         if self.steps_left.0.load(Relaxed) < steps {
             self.steps_left.0.fetch_max(steps, Relaxed);
         }
-        self.tree.get(refill)
+        self.tree.get(|tree| {
+            // The clone of a tree that has lapsed starts from a default one.
+            tree.base = self.base;
+            refill(tree);
+        })
+    }
+
+    pub fn insert(&mut self, id: u32, aabb: &Aabb<T>, tags: &Tags) {
+        let Some(tree) = self.tree.current_mut() else { return };
+        tree.insert(id, aabb, tags);
+        let is_loaded = tree.settled < FEWEST_MEMBERS && tree.len >= FEWEST_MEMBERS && tree.is_new(2);
+        if is_loaded && *self.steps_left.0.get_mut() <= STEPS_AFTER_SEARCH {
+            self.loading = true;
+            self.tree.lapse();
+        }
+        if let Some(tree) = self.tree.current_mut() {
+            // Queries may come before the update does.
+            tree.rebuild_if_new(2, tags);
+        }
+    }
+
+    /// Says whether it was being loaded. The caller then builds it, so that no later step or clone has to.
+    pub fn end_load(&mut self) -> bool {
+        core::mem::take(&mut self.loading)
     }
 
     #[inline(always)]
@@ -108,7 +136,7 @@ impl<T: Scalar> LazyBvh<T> {
 
     fn lapse(&mut self) {
         // Clones would each have to build a shared tree for themselves.
-        if self.kept().is_some_and(|tree| tree.len >= FEWEST_MEMBERS && tree.base != SHARED) {
+        if self.kept().is_some_and(|tree| tree.len >= FEWEST_MEMBERS) && self.base != SHARED {
             self.tree.lapse();
         }
     }
