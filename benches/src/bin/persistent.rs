@@ -16,14 +16,20 @@ struct Solver<'a> {
     scene: &'a Scene,
     movers: usize,
     world: BroadPhase<u32, f32>,
+    /// The seconds that it took to set every body and update once.
+    load: f64,
 }
 
 impl<'a> Solver<'a> {
     fn new(scene: &'a Scene, movers: usize) -> Self {
-        let mut solver = Self { scene, movers, world: BroadPhase::default() };
-        (movers..scene.bodies.len())
-            .for_each(|key| solver.world.set(key as u32, solver.sphere(key, 0).fixed()).expect("the body is valid"));
-        (0..3).for_each(|_| _ = solver.step(0));
+        let mut solver = Self { scene, movers, world: BroadPhase::default(), load: 0.0 };
+        solver.load = time(|| {
+            for key in movers..scene.bodies.len() {
+                solver.world.set(key as u32, solver.sphere(key, 0).fixed()).expect("the body is valid");
+            }
+            solver.step(0)
+        });
+        (0..2).for_each(|_| _ = solver.step(0));
         solver
     }
 
@@ -69,16 +75,17 @@ fn beside_rapier(name: &str, scene: &Scene, movers: usize) {
         [ours, rebuilt.iter().sum(), theirs.iter().sum()].map(|total: f64| total * 1e3 / FRAMES as f64);
     let least = theirs.iter().copied().fold(f64::MAX, f64::min) * 1e3;
     println!(
-        "| {name} | {mean:.1} | {least:.1} | {ours:.2} | {:.1}x | {rebuilt:.2} | {:.1}x |",
+        "| {name} | {mean:.1} | {least:.1} | {ours:.2} | {:.1}x | {rebuilt:.2} | {:.1}x | {:.0} |",
         mean / ours,
-        mean / rebuilt
+        mean / rebuilt,
+        solver.load * 1e3
     );
 }
 
 fn main() {
     let scene = |name| Scene::named(name).expect("the scene exists");
     pool(1).install(|| {
-        println!("| scene | rapier | its idlest frame | `BroadPhase` | lead | `SpatialHashGrid` | lead |\n|---|--:|--:|--:|--:|--:|--:|");
+        println!("| scene | rapier | its idlest frame | `BroadPhase` | lead | `SpatialHashGrid` | lead | load |\n|---|--:|--:|--:|--:|--:|--:|--:|");
         beside_rapier("sparse 100k", &scene("sparse 100k"), 100_000);
         beside_rapier("dense 100k", &scene("dense 100k"), 100_000);
         beside_rapier("mostly fixed", &scene("dense 100k"), 5000);
