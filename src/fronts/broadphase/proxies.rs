@@ -9,14 +9,15 @@ use crate::geometry::{Aabb, Scalar, Tag};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::narrow_phase::swept_bounds::SweptBounds;
+use crate::spatial::bvh::split;
 use crate::spatial::dynamic_bvh::lazy::{LazyBvh, Reader};
 use crate::spatial::dynamic_bvh::tree::{DynamicBvh, Tags};
+use crate::spatial::proxy::Proxy;
 use crate::spatial::scene::populate::HalfSpace;
 use crate::support::arena::{Arena, SHARED, clone_by_field, part_of};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;
 use crate::support::simd::baseline;
-use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 
@@ -264,7 +265,7 @@ impl<T: Scalar> Proxies<T> {
     #[inline(always)]
     pub fn tree_for(&self, reader: Reader, number: usize) -> &DynamicBvh<T> {
         // The pool's other jobs may be readers that wait for this one.
-        self.trees[number].get(reader, |tree| self.refill(tree, number, Threads::for_work(0)))
+        self.trees[number].get(reader, |tree| self.refill(tree, number, split::order_alone))
     }
 
     /// Builds the trees of fat boxes that lapsed while they were loaded.
@@ -272,18 +273,17 @@ impl<T: Scalar> Proxies<T> {
         for number in 0..self.trees.len() {
             if self.trees[number].end_load() && number != FAST_TREE {
                 // Nobody else can be reading it, so the pool may help.
-                let threads = Threads::for_work(4 * self.homes.len());
-                self.trees[number].get(Reader::Search, |tree| self.refill(tree, number, threads));
+                self.trees[number].get(Reader::Search, |tree| self.refill(tree, number, split::order));
             }
         }
     }
 
     #[inline(never)]
-    fn refill(&self, tree: &mut DynamicBvh<T>, number: usize, threads: Threads) {
+    fn refill(&self, tree: &mut DynamicBvh<T>, number: usize, order: fn(&mut [Proxy<T>])) {
         let base = if number == part_of(SHARED) { SHARED } else { 0 };
         let slots = (base..self.homes.end(base)).chain(self.fast.part(SHARED).filter(|_| number == FAST_TREE));
         let members = slots.filter(|&slot| self.homes[slot].tree(slot) == Some(number));
-        tree.refill(threads, &mut members.map(|slot| (slot, self.fat[slot].aabb())), &self.tags);
+        tree.refill(base, order, &mut members.map(|slot| (slot, self.fat[slot].aabb())), &self.tags);
     }
 
     /// Whether the slow bodies that aren't fixed go through the grid together with the fast ones.

@@ -29,8 +29,6 @@ use fearless_simd::Simd;
 const AHEAD: usize = 8;
 /// Scanning a list for each of its pairs is quadratic, so longer ones are sorted.
 const LONGEST_SCANNED: usize = threshold(256, 4);
-/// Reading one body's list costs as much as scanning so many links.
-const LINKS_PER_LIST: usize = threshold(16, 2);
 
 /// Gives what stands for a body in the swept test.
 pub(super) type BoundsOf<'a, T> = &'a dyn Fn(u32) -> SweptBounds<T>;
@@ -154,7 +152,7 @@ impl<T: Scalar> Step<'_, T> {
             Continue(())
         };
         let _ = batched(0, &mut judge, |emit| {
-            if LINKS_PER_LIST * proxies.fast.len() <= links.all.len() {
+            if self.lists_are_cheaper(&proxies.fast) {
                 return links.of_any(&proxies.fast).try_for_each(emit);
             }
             let is_fast = |[a, b]: [u32; 2]| a != b && (proxies.fast.contains(a) || proxies.fast.contains(b));

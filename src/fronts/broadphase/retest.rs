@@ -12,15 +12,12 @@ use crate::support::threads::Threads;
 use core::ops::Range;
 use fearless_simd::Simd;
 
-/// Following a body's list costs as much for each link, and for the body, as sifting so many links.
-const LIST_COST: usize = 5;
-
 impl<T: Scalar> Step<'_, T> {
     /// With `asks`, every pair with an awake body is in doubt, as a predicate must hear of it.
     #[inline(never)]
     pub fn retest(&self, asks: bool, scratch: &mut Scratch<T>) {
-        let (all, slots) = (&self.links.all, self.proxies.homes.end(0).max(1) as usize);
-        if self.awake.len().saturating_mul(LIST_COST * (1 + 2 * self.links.len / slots)) < all.len() {
+        let all = &self.links.all;
+        if self.lists_are_cheaper(self.awake) {
             return self.links.of_any(self.awake).for_each(|link| self.judge(link, asks, &mut scratch.workers.first));
         }
         scratch.workers.share(Threads::for_work(all.len() / 2), all.len(), &|worker, range| {

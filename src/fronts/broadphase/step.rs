@@ -15,6 +15,9 @@ use crate::support::bit_set::BitSet;
 use crate::support::simd::set_lanes;
 use core::ops::ControlFlow::Continue;
 
+/// Following a body's list costs as much for each link, and for the body, as sifting so many links.
+const LIST_COST: usize = 5;
+
 /// What the stages of an update read. It has neither keys nor bodies, so threads can share it.
 pub(super) struct Step<'a, T> {
     pub proxies: &'a Proxies<T>,
@@ -30,6 +33,13 @@ impl<T: Scalar> Step<'_, T> {
     #[inline(always)]
     pub fn is_awake(&self, [a, b]: [u32; 2]) -> bool {
         self.awake.contains(a) || self.awake.contains(b)
+    }
+
+    /// Whether following these bodies' lists finds their links sooner than sifting all links does.
+    #[inline]
+    pub fn lists_are_cheaper(&self, bodies: &BitSet) -> bool {
+        let slots = self.proxies.homes.end(0).max(1) as usize;
+        bodies.len().saturating_mul(LIST_COST * (1 + 2 * self.links.len / slots)) < self.links.all.len()
     }
 
     /// Stops a search before it fills the memory.

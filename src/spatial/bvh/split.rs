@@ -28,11 +28,12 @@ pub(crate) const DEEPEST: usize = UNEVEN_DEPTH as usize + 30;
 
 /// Puts the proxies in the order of the leaves, and sets their split depths.
 pub(crate) fn order<T: Scalar>(proxies: &mut [Proxy<T>]) {
-    order_on(Threads::for_work(4 * proxies.len()), proxies);
+    split(proxies, 1, 0, Threads::for_work(4 * proxies.len()));
 }
 
-pub(crate) fn order_on<T: Scalar>(threads: Threads, proxies: &mut [Proxy<T>]) {
-    split(proxies, 1, 0, threads);
+/// The same on the calling thread alone.
+pub(crate) fn order_alone<T: Scalar>(proxies: &mut [Proxy<T>]) {
+    split(proxies, 1, 0, Threads::for_work(0));
 }
 
 #[inline(always)]

@@ -9,7 +9,6 @@ use crate::spatial::bvh::split::{self, INSIDE_LEAF};
 use crate::spatial::proxy::Proxy;
 use crate::support::arena::NONE;
 use crate::support::buffer;
-use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -41,19 +40,25 @@ impl<T: Scalar> DynamicBvh<T> {
         self.scratch = tier;
     }
 
-    /// Replaces the members. Nothing of the old tree shows in the new one.
+    /// Replaces the members with ones of the part that starts at `base`. Nothing of the old tree shows in the new one.
     #[inline(never)]
-    pub fn refill(&mut self, threads: Threads, members: &mut dyn Iterator<Item = (u32, Aabb<T>)>, tags: &Tags) {
+    pub fn refill(
+        &mut self,
+        base: u32,
+        order: fn(&mut [Proxy<T>]),
+        members: &mut dyn Iterator<Item = (u32, Aabb<T>)>,
+        tags: &Tags,
+    ) {
         let mut tier = self.empty_tier();
         self.places.clear();
         self.strays.clear();
-        (self.census, self.moves) = (Census::default(), 0);
+        (self.base, self.census, self.moves) = (base, Census::default(), 0);
         for (id, aabb) in members {
             self.places.extend_to(id, || NOWHERE);
             self.census.add(&tags[id]);
             tier.push(Proxy::new(aabb, id));
         }
-        split::order_on(threads, &mut tier);
+        order(&mut tier);
         self.build(&mut tier, tags);
         self.scratch = tier;
     }

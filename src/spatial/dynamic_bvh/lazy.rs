@@ -34,8 +34,6 @@ pub(crate) enum Reader {
 
 pub(crate) struct LazyBvh<T> {
     tree: Lapsing<DynamicBvh<T>>,
-    /// Where the part of the arena that its ids are in starts.
-    base: u32,
     /// Whether it has lapsed for a load that has not been finished.
     loading: bool,
     /// Since the step began, or since they last came to the cost of a build.
@@ -55,13 +53,13 @@ impl Clone for Countdown {
     }
 }
 
-clone_by_field!([T: Clone] LazyBvh<T>: tree, base, loading, leaps, stormy, was_stormy, steps_left);
+clone_by_field!([T: Clone] LazyBvh<T>: tree, loading, leaps, stormy, was_stormy, steps_left);
 
 impl<T: Scalar> LazyBvh<T> {
     pub fn new(base: u32) -> Self {
         let (loading, leaps, stormy, was_stormy) = Default::default();
         let steps_left = Countdown(STEPS_AFTER_SEARCH.into());
-        Self { tree: Lapsing::new(DynamicBvh::new(base)), base, loading, leaps, stormy, was_stormy, steps_left }
+        Self { tree: Lapsing::new(DynamicBvh::new(base)), loading, leaps, stormy, was_stormy, steps_left }
     }
 
     /// `None` while it has lapsed. Edits need not be made then.
@@ -86,11 +84,7 @@ impl<T: Scalar> LazyBvh<T> {
         if self.steps_left.0.load(Relaxed) < steps {
             self.steps_left.0.fetch_max(steps, Relaxed);
         }
-        self.tree.get(|tree| {
-            // The clone of a tree that has lapsed starts from a default one.
-            tree.base = self.base;
-            refill(tree);
-        })
+        self.tree.get(refill)
     }
 
     pub fn insert(&mut self, id: u32, aabb: &Aabb<T>, tags: &Tags) {
@@ -136,7 +130,7 @@ impl<T: Scalar> LazyBvh<T> {
 
     fn lapse(&mut self) {
         // Clones would each have to build a shared tree for themselves.
-        if self.kept().is_some_and(|tree| tree.len >= FEWEST_MEMBERS) && self.base != SHARED {
+        if self.kept().is_some_and(|tree| tree.len >= FEWEST_MEMBERS && tree.base != SHARED) {
             self.tree.lapse();
         }
     }
