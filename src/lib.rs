@@ -66,14 +66,15 @@ pub use fronts::points::{key::spatial_key, neighbour_lists::NeighbourLists, poin
 pub use fronts::queries::query::{Query, Searchable};
 pub use fronts::queries::ray::{Ray, RayHit};
 pub use fronts::queries::regions::NearestHit;
+pub use fronts::queries::shapes::ShapeHit;
 #[cfg(feature = "structures")]
 pub use fronts::structures;
 pub use fronts::sweep::Sweep;
-pub use geometry::{Aabb, BodyKind, Boundary, Bounded, Filter, Pair, RigidBody, Scalar, Shape};
+pub use geometry::{Aabb, BodyKind, Boundary, Bounded, ConvexHull, Filter, Pair, RigidBody, Scalar, Shape, SupportMap};
 pub use nalgebra;
 pub use narrow_phase::approach::{Approach, closest_approach};
 pub use narrow_phase::event::{Event, EventKind};
-pub use narrow_phase::{impact::time_of_impact, swept_bounds::swept_overlap};
+pub use narrow_phase::{impact::time_of_impact, swept_bounds::swept_overlap, tolerances::Tolerances};
 pub use stepper::{builder::StepperBuilder, contact::Contact, report::Report, stepper::Stepper};
 pub use support::flow::Flow;
 

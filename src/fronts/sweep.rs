@@ -3,29 +3,39 @@
 use crate::error::{Fault, Result};
 use crate::geometry::{Bounded, Pair, Scalar};
 use crate::narrow_phase::event::{Event, EventKind};
-use crate::narrow_phase::impact::pair_events;
+use crate::narrow_phase::impact::{Rules, pair_events};
 use crate::narrow_phase::spheres::{Batch, Sphere};
+use crate::narrow_phase::tolerances::Tolerances;
 use crate::spatial::scene::populate::Scene;
 use crate::spatial::sorted_grid::plan::CellSize;
 use crate::support::collect::{DEFAULT_CAP, Sink, collect};
-use crate::support::math::Vec3;
+use crate::support::math::{Vec3, sample};
 use crate::support::partition::partition;
 use crate::support::simd::{LANES, first_lanes, set_lanes};
 use crate::support::threads::Threads;
+use crate::support::threshold::threshold;
 #[cfg(feature = "internals")]
 use crate::support::validate::Validate;
 use alloc::vec::Vec;
 use core::fmt;
 use core::ops::ControlFlow::{self, Continue};
 
+/// A pair that isn't two spheres costs about what so many bodies do in the grid.
+const COST_OF_SHAPES: usize = 16;
+/// So many of those are one job.
+const PAIRS_PER_JOB: usize = threshold(256, 4);
+/// More pairs than this for each body aren't worth their memory, and are solved as they are found.
+const MOST_PAIRS_PER_BODY: usize = 64;
+
 /// Finds when bodies first touch during a step, however fast, thin or small they are.
 ///
-/// A sphere against any shape, and any shape against a half-space, are solved exactly while no
-/// non-sphere spins. Every other pair gets a [conservative](Event::conservative) event.
+/// Rigid bodies of any shape are solved exactly while neither spins, and to within a
+/// [tolerance](Tolerances) otherwise. Any other type gets the [conservative](Event::conservative) event of its box.
 ///
 /// - An exact impact needs approach: a pair that starts in contact has an event at 0 if it is
 ///   closing, and none otherwise. An exact graze is no impact.
-/// - A conservative impact doesn't: where the bounds overlap at 0 there is an event at 0.
+/// - With spin, a pair that starts in contact has its event when it first gets deeper by the tolerance.
+/// - Boxes need no approach: where they overlap at 0 there is an event at 0.
 /// - Sensors ignore approach. They have an event on entering, unless the pair starts inside, and
 ///   on leaving.
 ///
@@ -44,13 +54,22 @@ use core::ops::ControlFlow::{self, Continue};
 #[derive(Clone)]
 pub struct Sweep<T: Scalar> {
     scene: Scene<T>,
+    /// Kept only for sharing out costly pairs.
+    pairs: Vec<Pair>,
     events: Vec<Event<T>>,
     cap: usize,
+    tolerances: Tolerances,
 }
 
 impl<T: Scalar> Default for Sweep<T> {
     fn default() -> Self {
-        Self { scene: Scene::default(), events: Vec::new(), cap: DEFAULT_CAP }
+        Self {
+            scene: Scene::default(),
+            pairs: Vec::new(),
+            events: Vec::new(),
+            cap: DEFAULT_CAP,
+            tolerances: Tolerances::new(),
+        }
     }
 }
 
@@ -73,7 +92,14 @@ impl<T: Scalar> Sweep<T> {
         self
     }
 
-    /// Each pair's first impact in `[0, dt]`, were every body to keep its velocity, and each
+    /// Sets the slop and the tolerance of its events.
+    #[must_use]
+    pub fn with_tolerances(mut self, tolerances: Tolerances) -> Self {
+        self.tolerances = tolerances;
+        self
+    }
+
+    /// Each pair's first impact in `[0, dt]`, were every body to keep its velocity and spin, and each
     /// sensor's entries and exits, sorted by `(time, i, j)`.
     ///
     /// # Errors
@@ -93,13 +119,14 @@ impl<T: Scalar> Sweep<T> {
         body: impl Fn(usize) -> B + Sync,
         dt: T,
     ) -> Result<&[Event<T>]> {
-        self.find(len, &body, dt)?;
+        self.find(len, &body, &Rules::new(dt, self.tolerances))?;
         Ok(self.sorted())
     }
 
-    /// Like [`events`](Self::events), passing each conservative event to your narrow phase. That
-    /// returns `None` to reject it, or the event with any of its time, point, normal and
-    /// `conservative` flag changed.
+    /// Like [`events`](Self::events), for your own narrow phase. Only a sphere or a half-space against
+    /// a rigid body is solved here, and only without spin. Any other pair goes to `refine` with the
+    /// [conservative](Event::conservative) event of its bounds, even if those overlap at 0 and are parting.
+    /// That returns `None` to reject it, or the event with any of its time, point, normal and flags changed.
     ///
     /// # Errors
     /// As for `events`, or if `refine` gives a time outside `[0, dt]`.
@@ -109,7 +136,11 @@ impl<T: Scalar> Sweep<T> {
         dt: T,
         mut refine: impl FnMut(Event<T>) -> Option<Event<T>>,
     ) -> Result<&[Event<T>]> {
-        self.find(bodies.len(), &|at| &bodies[at], dt)?;
+        self.find(
+            bodies.len(),
+            &|at| &bodies[at],
+            &Rules { leaves_the_rest: true, ..Rules::new(dt, self.tolerances) },
+        )?;
         self.events.retain_mut(|event| {
             let refined = if event.conservative { refine(*event) } else { Some(*event) };
             refined
@@ -124,11 +155,25 @@ impl<T: Scalar> Sweep<T> {
         Ok(self.sorted())
     }
 
-    fn find<B: Bounded<T>>(&mut self, len: usize, body: &(impl Fn(usize) -> B + Sync), dt: T) -> Result<()> {
-        self.scene.populate(len, body, Some(dt), CellSize::Automatic)?;
-        let scene = &self.scene;
-        collect(scene.threads(), scene.tasks(), self.cap, &mut self.events, &|task, sink| {
-            scene.run(task, &mut 0, &mut |pairs| solve(pairs, body, dt, sink))
+    fn find<B: Bounded<T>>(&mut self, len: usize, body: &(impl Fn(usize) -> B + Sync), rules: &Rules<T>) -> Result<()> {
+        self.scene.populate(len, body, Some(rules.dt), CellSize::Automatic)?;
+        let Self { scene, pairs, events, cap, .. } = self;
+        // Shapes pay for threads in a scene that is too small for the grid to share out evenly.
+        let is_shape = |at: usize| Sphere::of(&body(at)).is_none();
+        let find_pairs = |task, sink: Sink<Pair>| scene.run(task, &mut 0, sink);
+        if Threads::for_work(4 * COST_OF_SHAPES * len).is_shared()
+            && sample(len, 32).filter(|&at| is_shape(at)).count() > 4
+            && collect(scene.threads(), scene.tasks(), MOST_PAIRS_PER_BODY.saturating_mul(len), pairs, &find_pairs)
+                .is_ok()
+        {
+            let (threads, jobs) =
+                (Threads::for_work(COST_OF_SHAPES * pairs.len()), pairs.len().div_ceil(PAIRS_PER_JOB));
+            return collect(threads, jobs, *cap, events, &|job, sink| {
+                solve(&pairs[job * PAIRS_PER_JOB..pairs.len().min((job + 1) * PAIRS_PER_JOB)], body, rules, sink)
+            });
+        }
+        collect(scene.threads(), scene.tasks(), *cap, events, &|task, sink| {
+            find_pairs(task, &mut |pairs| solve(pairs, body, rules, sink))
         })
     }
 
@@ -152,7 +197,7 @@ impl<T: Scalar> Sweep<T> {
 fn solve<T: Scalar, B: Bounded<T>>(
     pairs: &[Pair],
     body: &impl Fn(usize) -> B,
-    dt: T,
+    rules: &Rules<T>,
     sink: Sink<Event<T>>,
 ) -> ControlFlow<()> {
     let mut batch = Batch::new();
@@ -172,9 +217,9 @@ fn solve<T: Scalar, B: Bounded<T>>(
                 spheres |= 1 << lane;
             }
         }
-        let (misses, mut len) = (batch.misses(dt.widen()) & spheres, 0);
+        let (misses, mut len) = (batch.misses(rules.dt.widen()) & spheres, 0);
         for pair in set_lanes(!misses & first_lanes(pairs.len())).map(|lane| pairs[lane]) {
-            pair_events(&body(pair.i as usize), &body(pair.j as usize), pair, dt, &mut |event| {
+            pair_events(&body(pair.i as usize), &body(pair.j as usize), pair, rules, &mut |event| {
                 events[len] = event;
                 len += 1;
             });

@@ -4,11 +4,13 @@ use super::aabb::Aabb;
 use super::bounds::{shape_bounds, spun_bounds};
 use super::collider::Collider;
 use super::filter::Filter;
+use super::hull::ConvexHull;
 use super::pose::Pose;
 use super::scalar::{Scalar, narrow3, widen3};
 use super::shape::{Shape, centroid, is_as_given};
+use super::support_map::SupportMap;
 use crate::error::{Fault, Result};
-use crate::support::math::{max, min};
+use crate::support::math::{Vec3, max, min};
 use crate::support::simd::prefetch;
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
@@ -44,16 +46,20 @@ pub struct RigidBody<T: Scalar> {
     kind: BodyKind,
     sensor: bool,
     owned: bool,
+    /// Whether `pivot` isn't zero, which spares most bodies reading it.
+    pub(crate) pivoted: bool,
+    // The filter is kept in parts, of which this one fills a gap.
+    owner: u32,
     pub(crate) shape: Shape<T>,
     pub(crate) rotation: UnitQuaternion<T>,
     pub(crate) angular_velocity: Vector3<T>,
     mass: T,
     restitution: T,
     margin: T,
-    // The filter is kept in parts, which brings an `f32` body down to two cache lines.
-    owner: u32,
     layers: u64,
     meets: u64,
+    /// In the body's own frame.
+    pub(crate) pivot: Vector3<T>,
 }
 
 impl<T: Scalar> RigidBody<T> {
@@ -65,6 +71,8 @@ impl<T: Scalar> RigidBody<T> {
             kind: BodyKind::Dynamic,
             sensor: false,
             owned: false,
+            pivoted: false,
+            pivot: Vector3::zeros(),
             shape,
             rotation: UnitQuaternion::identity(),
             angular_velocity: Vector3::zeros(),
@@ -105,6 +113,23 @@ impl<T: Scalar> RigidBody<T> {
         Self::new(centroid(&vertices), Shape::Triangle { vertices })
     }
 
+    /// A cylinder whose flat caps have their centres at `a` and `b`. Its position is the midpoint.
+    /// If they are one point, it is a disc across the y axis.
+    pub fn cylinder(a: impl Into<Point3<T>>, b: impl Into<Point3<T>>, radius: T) -> Self {
+        let ends = [a.into(), b.into()];
+        Self::new(centroid(&ends), Shape::Cylinder { ends, radius })
+    }
+
+    /// A convex hull, with the origin of its points at `position`.
+    pub fn convex(position: impl Into<Point3<T>>, hull: &ConvexHull<T>) -> Self {
+        Self::new(position.into(), Shape::Hull { hull: hull.clone() })
+    }
+
+    /// Your own convex shape, with the origin of its points at `position`.
+    pub fn custom(position: impl Into<Point3<T>>, support_map: &SupportMap<T>) -> Self {
+        Self::new(position.into(), Shape::Custom { support_map: support_map.clone() })
+    }
+
     /// Moves the body.
     #[must_use]
     pub fn with_position(mut self, position: impl Into<Point3<T>>) -> Self {
@@ -112,14 +137,14 @@ impl<T: Scalar> RigidBody<T> {
         self
     }
 
-    /// A copy that is moved by `offset`. A capsule or triangle that is still where it was made has
+    /// A copy that is moved by `offset`. A capsule, cylinder or triangle that is still where it was made has
     /// each of its points moved alike, so triangles that shared a vertex still do.
     #[must_use]
     pub fn translated(&self, offset: impl Into<Vector3<T>>) -> Self {
         let (offset, mut moved) = (offset.into(), self.clone());
         moved.position += offset;
         let points: &mut [_] = match &mut moved.shape {
-            Shape::Capsule { ends, .. } => ends,
+            Shape::Capsule { ends, .. } | Shape::Cylinder { ends, .. } => ends,
             Shape::Triangle { vertices } => vertices,
             _ => return moved,
         };
@@ -144,7 +169,23 @@ impl<T: Scalar> RigidBody<T> {
         self
     }
 
-    /// Sets the spin about the body's position, in radians per unit of time along world axes. A
+    /// Sets the point in the world that the body spins about, such as the centre of mass of the
+    /// compound that it is a part of. It is the body's position unless set. It moves at the body's
+    /// velocity, and is carried along when the body is moved or turned afterwards.
+    ///
+    /// ```
+    /// use sweptgrid::RigidBody;
+    ///
+    /// let head = RigidBody::sphere([1.0, 0.0, 0.0], 0.05).with_pivot([0.0; 3]).with_angular_velocity([0.0, 0.0, 20.0]);
+    /// assert_eq!(head.with_position([1.0, 5.0, 0.0]).pivot(), [0.0, 5.0, 0.0].into());
+    /// ```
+    #[must_use]
+    pub fn with_pivot(mut self, pivot: impl Into<Point3<T>>) -> Self {
+        self.set_pivot(pivot);
+        self
+    }
+
+    /// Sets the spin about the body's pivot, in radians per unit of time along world axes. A
     /// fixed body ignores it.
     #[must_use]
     pub fn with_angular_velocity(mut self, angular_velocity: impl Into<Vector3<T>>) -> Self {
@@ -233,13 +274,32 @@ impl<T: Scalar> RigidBody<T> {
         self.angular_velocity = angular_velocity.into();
     }
 
+    /// The in-place form of [`with_pivot`](Self::with_pivot).
+    pub fn set_pivot(&mut self, pivot: impl Into<Point3<T>>) {
+        self.set_own_pivot(narrow3(self.pose().point_to_local(&widen3(pivot.into()))));
+    }
+
+    pub(crate) fn set_own_pivot(&mut self, pivot: Vector3<T>) {
+        (self.pivot, self.pivoted) = (pivot, pivot != Vector3::zeros());
+    }
+
+    /// The point that the body spins about.
+    pub fn pivot(&self) -> Point3<T> {
+        narrow3(self.pivot_at(&self.pose()))
+    }
+
+    #[inline(always)]
+    pub(crate) fn pivot_at(&self, pose: &Pose) -> Vec3 {
+        if self.pivoted { pose.point_to_world(&widen3(self.pivot)) } else { pose.translation }
+    }
+
     /// The shape, as it was constructed.
     #[inline]
     pub fn shape(&self) -> &Shape<T> {
         &self.shape
     }
 
-    /// The point that the body turns about.
+    /// The point that the shape is placed and rotated about.
     #[inline]
     pub fn position(&self) -> Point3<T> {
         self.position
@@ -320,9 +380,9 @@ impl<T: Scalar> RigidBody<T> {
         Aabb::at(self.position.into()).grown([radius; 3])
     }
 
-    /// The points of the shape where they are now, in world space: a capsule's two ends and a
-    /// triangle's three vertices in the order given, a cuboid's eight corners with x changing fastest
-    /// and z slowest, a sphere's centre, or the point on a half-space's plane.
+    /// The points of the shape where they are now, in world space: a capsule's or cylinder's two ends
+    /// and a triangle's or hull's vertices in the order given, a cuboid's eight corners with x changing
+    /// fastest and z slowest, or the position of any other shape.
     ///
     /// ```
     /// use sweptgrid::RigidBody;
@@ -334,19 +394,20 @@ impl<T: Scalar> RigidBody<T> {
         self.shape.points(&self.pose()).into_iter().map(narrow3)
     }
 
-    #[inline]
-    fn pose(&self) -> Pose {
+    #[inline(always)]
+    pub(crate) fn pose(&self) -> Pose {
         Pose::new(widen3(self.position), &self.rotation)
     }
 
     #[inline]
-    pub(crate) fn collider(&self) -> Collider {
+    pub(crate) fn collider(&self) -> Collider<'_> {
         Collider::new(&self.shape, &self.pose())
     }
 
     /// A box that holds the body however far it turns in `dt`, leaving its velocity aside.
     pub(super) fn spun_aabb(&self, dt: T) -> Aabb<T> {
-        spun_bounds(&self.shape, &self.pose(), &widen3(self.angular_velocity()), dt.widen())
+        let pose = self.pose();
+        spun_bounds(&self.shape, &pose, &self.pivot_at(&pose), &widen3(self.angular_velocity()), dt.widen())
     }
 
     #[inline(always)]
@@ -376,7 +437,13 @@ impl<T: Scalar> RigidBody<T> {
     pub(crate) fn spins(&self) -> bool {
         let spin = &self.angular_velocity;
         let turns = (spin.x != T::NIL) | (spin.y != T::NIL) | (spin.z != T::NIL);
-        turns & !self.is_fixed() & !matches!(self.shape, Shape::Sphere { .. })
+        turns & !self.is_fixed() & !self.is_plain_sphere()
+    }
+
+    /// Whether it is a sphere that turns about its centre.
+    #[inline(always)]
+    pub(crate) fn is_plain_sphere(&self) -> bool {
+        matches!(self.shape, Shape::Sphere { .. }) & !self.pivoted
     }
 
     /// `check().is_ok()`, without a branch for each field.
@@ -386,8 +453,12 @@ impl<T: Scalar> RigidBody<T> {
         let (shape, least) = match &self.shape {
             Shape::Sphere { radius } => (*radius, *radius),
             Shape::Cuboid { half_extents: h } => (h.x + h.y + h.z, min(min(h.x, h.y), h.z)),
-            Shape::Capsule { ends: [a, b], radius } => (sum(&a.coords) + sum(&b.coords) + *radius, *radius),
-            _ => return self.check().is_ok(),
+            Shape::Capsule { ends: [a, b], radius } | Shape::Cylinder { ends: [a, b], radius } => {
+                (sum(&a.coords) + sum(&b.coords) + *radius, *radius)
+            }
+            Shape::Triangle { vertices: [a, b, c] } => (sum(&a.coords) + sum(&b.coords) + sum(&c.coords), T::NIL),
+            Shape::HalfSpace { normal } => (sum(normal), sum(normal) - T::narrow(T::SMALLEST_NORMAL)),
+            Shape::Hull { .. } | Shape::Custom { .. } => (T::NIL, T::NIL),
         };
         self.is_plainly_valid(shape, least) || self.check().is_ok()
     }
@@ -396,7 +467,7 @@ impl<T: Scalar> RigidBody<T> {
     #[inline(always)]
     pub(crate) fn is_plainly_valid(&self, shape: T, least: T) -> bool {
         let along = |a: usize| self.position[a].abs() + self.velocity[a].abs() + self.angular_velocity[a].abs();
-        let lengths = along(0) + along(1) + along(2);
+        let lengths = along(0) + along(1) + along(2) + if self.pivoted { self.pivot.abs().sum() } else { T::NIL };
         let turn = (self.rotation.coords.norm_squared() - T::one()).abs();
         (lengths + (shape + self.margin + self.mass) <= T::RANGE)
             & (least >= T::NIL)
@@ -424,7 +495,10 @@ impl<T: Scalar> RigidBody<T> {
                 Fault::unless(longest > 0.0, "normal", longest, "of a length other than zero")?;
             }
             Shape::Cuboid { half_extents } => sizes("half extent", half_extents.as_slice())?,
-            Shape::Capsule { ends, radius } => points("end position", ends).and(sizes("radius", &[*radius]))?,
+            Shape::Hull { .. } | Shape::Custom { .. } => {}
+            Shape::Capsule { ends, radius } | Shape::Cylinder { ends, radius } => {
+                points("end position", ends).and(sizes("radius", &[*radius]))?
+            }
             Shape::Triangle { vertices } => points("vertex position", vertices)?,
         }
         points("position", &[self.position])?;
@@ -432,6 +506,7 @@ impl<T: Scalar> RigidBody<T> {
         in_range("angular velocity", self.angular_velocity.as_slice())?;
         let norm = self.rotation.coords.norm_squared().widen();
         Fault::unless((norm - 1.0).abs() <= 0.75, "rotation's squared norm", norm, "near 1")?;
+        in_range("offset of the pivot", self.pivot.as_slice())?;
         Fault::unless_positive("mass", self.mass.widen())?;
         let restitution = self.restitution.widen();
         Fault::unless((0.0..=1.0).contains(&restitution), "restitution", restitution, "from 0 to 1")?;

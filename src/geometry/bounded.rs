@@ -126,7 +126,7 @@ impl<T: Scalar, B: Bounded<T> + ?Sized> Bounded<T> for &B {
 }
 
 /// The shape that the body is known to fill at time 0.
-pub(crate) fn collider_of<T: Scalar>(body: &impl Bounded<T>) -> Collider {
+pub(crate) fn collider_of<T: Scalar>(body: &impl Bounded<T>) -> Collider<'_> {
     body.as_rigid_body().map_or_else(|| Collider::of_box(&body.aabb()), RigidBody::collider)
 }
 

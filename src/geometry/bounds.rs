@@ -2,8 +2,9 @@
 
 use super::aabb::Aabb;
 use super::collider::Collider;
+use super::mapped::Mapped;
 use super::pose::Pose;
-use super::scalar::{Scalar, widen3};
+use super::scalar::{Scalar, sealed::Float, widen3};
 use super::shape::{Shape, is_as_given, place};
 use crate::support::math::{Vec3, direction, length, max, max_norm, min};
 use core::array::from_fn;
@@ -25,6 +26,14 @@ pub(super) fn shape_bounds<T: Scalar>(shape: &Shape<T>, body: &Pose) -> Aabb<T> 
         }
         Shape::Capsule { ends, radius } => (hull(ends).grown([radius.widen(); 3]), is_as_given(ends, body)),
         Shape::Triangle { vertices } => (hull(vertices), is_as_given(vertices, body)),
+        Shape::Cylinder { ends, radius } => {
+            let axis = direction(&(widen3(ends[1]) - widen3(ends[0]))).unwrap_or_else(Vec3::y);
+            let is_upright = axis.iter().filter(|&&x| x == 0.0).count() == 2;
+            let rims = across(&body.vector_to_world(&axis), radius.widen());
+            (hull(ends).grown(rims), is_upright && is_as_given(ends, body))
+        }
+        Shape::Hull { hull } => (mapped_bounds(&hull.mapped, body), body.rotation.is_none()),
+        Shape::Custom { support_map } => (mapped_bounds(&support_map.mapped, body), body.rotation.is_none()),
     };
     if exact {
         return Aabb::around(&bounds);
@@ -34,19 +43,39 @@ pub(super) fn shape_bounds<T: Scalar>(shape: &Shape<T>, body: &Pose) -> Aabb<T> 
     Aabb::around(&bounds.grown([slack + f64::MIN_POSITIVE; 3]))
 }
 
-/// A box that holds the shape however far it turns in `dt` about the body's position.
-pub(super) fn spun_bounds<T: Scalar>(shape: &Shape<T>, body: &Pose, spin: &Vec3, dt: f64) -> Aabb<T> {
+/// How far a circle around the unit `axis` reaches along each of the world's.
+fn across(axis: &Vec3, radius: f64) -> [f64; 3] {
+    from_fn(|a| radius * length(&Vec3::new(axis[(a + 1) % 3], axis[(a + 2) % 3], 0.0)))
+}
+
+fn mapped_bounds(mapped: &Mapped, body: &Pose) -> Aabb<f64> {
+    let [low, high] = body.rotation.map_or(mapped.corners, |rotation| {
+        // The shape may lie far from the origin of the body, which it is turned about.
+        let slack = 2.0 * mapped.noise + 16.0 * f64::EPSILON * max_norm(&mapped.centre);
+        let side = |sign: f64, a: usize| {
+            let axis = rotation.row(a).transpose();
+            axis.dot(&(mapped.support(&(axis * sign)) + mapped.centre)) + sign * slack
+        };
+        [-1.0, 1.0].map(|sign| Vec3::from_fn(|a, _| side(sign, a)))
+    });
+    Aabb {
+        min: from_fn(|a| low[a].add_down(body.translation[a])),
+        max: from_fn(|a| high[a].add_up(body.translation[a])),
+    }
+}
+
+/// A box that holds the shape however far it turns in `dt` about the pivot.
+pub(super) fn spun_bounds<T: Scalar>(shape: &Shape<T>, body: &Pose, pivot: &Vec3, spin: &Vec3, dt: f64) -> Aabb<T> {
     let (still, collider) = (shape_bounds(shape, body), Collider::new(shape, body));
     let Some(axis) = direction(spin).filter(|_| dt > 0.0 && collider.plane_normal().is_none()) else { return still };
     // A point moves along a chord, across the axis, and stays in the ball around the pivot.
     let safely = 1.0 + 16.0 * T::ROUNDOFF;
-    let farthest = |far, point: &Vec3| max(length(&(point - body.translation)), far);
+    let farthest = |far, point: &Vec3| max(length(&(point - pivot)), far);
     let arm = match shape {
         Shape::Capsule { .. } | Shape::Triangle { .. } => shape.points(body).iter().fold(0.0, farthest),
-        _ => collider.shape.core.bounding_radius(&Vec3::zeros()),
+        _ => collider.shape.core.bounding_radius(&collider.pose.point_to_local(pivot)),
     } * safely;
     let chord = min(length(spin) * dt, 2.0) * arm;
-    let across = from_fn(|a| chord * length(&Vec3::new(axis[(a + 1) % 3], axis[(a + 2) % 3], 0.0)));
-    let ball = Aabb::at(body.translation.into()).grown([arm + collider.shape.radius * safely; 3]);
-    Aabb::around(&still.widened().grown(across).intersection(&ball)).union(&still)
+    let ball = Aabb::at((*pivot).into()).grown([arm + collider.shape.radius * safely; 3]);
+    Aabb::around(&still.widened().grown(across(&axis, chord)).intersection(&ball)).union(&still)
 }

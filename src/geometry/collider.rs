@@ -2,25 +2,26 @@
 
 use super::aabb::Aabb;
 use super::convex::{Convex, Core};
-use super::pose::Pose;
+use super::mapped::Mapped;
+use super::pose::{Pose, frame_around, rotation_about};
 use super::scalar::{Scalar, widen3};
 use super::shape::{Shape, place};
-use crate::support::math::{Vec3, direction, length_and_direction, max_norm, min};
+use crate::support::math::{Vec3, direction, length_and_direction, max_norm};
+use alloc::{borrow::Cow, sync::Arc};
 use core::array::from_fn;
-use nalgebra::{Quaternion, UnitQuaternion};
 
 /// A shape in its own frame, and where that frame lies. A query is taken into the frame, and its
 /// answer back out.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Collider {
-    pub shape: Convex,
+#[derive(Clone, Debug)]
+pub(crate) struct Collider<'a> {
+    pub shape: Convex<'a>,
     pub pose: Pose,
 }
 
-impl Collider {
+impl<'a> Collider<'a> {
     /// `body` is the pose of the body that has this shape.
-    #[inline]
-    pub(super) fn new<T: Scalar>(shape: &Shape<T>, body: &Pose) -> Self {
+    #[inline(always)]
+    pub fn new<T: Scalar>(shape: &'a Shape<T>, body: &Pose) -> Self {
         let from_first = |points: &[_], at: usize| widen3(points[at]) - widen3(points[0]);
         let at_first = |points| Pose { translation: place(points, body)(0), ..*body };
         match shape {
@@ -28,7 +29,7 @@ impl Collider {
             // The normal is turned here, once, so that every test sees the very same plane.
             Shape::HalfSpace { normal } => {
                 let normal = body.vector_to_world(&direction(&widen3(*normal)).unwrap_or_else(Vec3::x));
-                Self { shape: Convex::sharp(Core::HalfSpace { normal }), pose: Pose::at(body.translation) }
+                Self::half_space(body.translation, normal)
             }
             Shape::Cuboid { half_extents } => {
                 Self { shape: Convex::sharp(Core::Cuboid { half_extents: widen3(*half_extents) }), pose: *body }
@@ -41,7 +42,31 @@ impl Collider {
                 shape: Convex::sharp(Core::Triangle(from_fn(|at| from_first(vertices, at)))),
                 pose: at_first(vertices),
             },
+            Shape::Cylinder { ends, radius } => {
+                let (height, axis) = length_and_direction(&from_first(ends, 1));
+                let frame = frame_around(&axis.unwrap_or_else(Vec3::y));
+                let middle = place(ends, body)(0) + body.vector_to_world(&from_first(ends, 1)) * 0.5;
+                Self {
+                    shape: Convex::sharp(Core::Cylinder { half_height: 0.5 * height, radius: radius.widen() }),
+                    pose: Pose { translation: middle, rotation: Some(body.rotation.map_or(frame, |own| own * frame)) },
+                }
+            }
+            Shape::Hull { hull } => Self::mapped(&hull.mapped, body),
+            Shape::Custom { support_map } => Self::mapped(&support_map.mapped, body),
         }
+    }
+
+    #[inline(always)]
+    fn mapped(mapped: &'a Arc<Mapped>, body: &Pose) -> Self {
+        Self {
+            shape: Convex::sharp(Core::Mapped { mapped: Cow::Borrowed(mapped), scale: 1.0 }),
+            pose: Pose { translation: body.point_to_world(&mapped.centre), ..*body },
+        }
+    }
+
+    /// One that doesn't borrow from its body.
+    pub fn detached(&self) -> Collider<'static> {
+        Collider { shape: self.shape.detached(), pose: self.pose }
     }
 
     #[inline]
@@ -49,12 +74,17 @@ impl Collider {
         Self { shape: Convex { core: Core::Point, radius }, pose: Pose::at(centre) }
     }
 
+    #[inline]
+    pub fn half_space(point: Vec3, normal: Vec3) -> Self {
+        Self { shape: Convex::sharp(Core::HalfSpace { normal }), pose: Pose::at(point) }
+    }
+
     pub fn of_box<T: Scalar>(aabb: &Aabb<T>) -> Self {
         let half_extents = widen3(aabb.max) * 0.5 - widen3(aabb.min) * 0.5;
         Self { shape: Convex::sharp(Core::Cuboid { half_extents }), pose: Pose::at(aabb.centre()) }
     }
 
-    /// The origin of its frame: a ball's centre, and some point of any other core.
+    /// The origin of its frame: a ball's centre, and some point in the box of any other core.
     #[inline]
     pub fn origin(&self) -> Vec3 {
         self.pose.translation
@@ -74,7 +104,7 @@ impl Collider {
     /// The point of its core that lies farthest along `toward`.
     #[inline]
     pub fn support(&self, toward: &Vec3) -> Vec3 {
-        self.pose.point_to_world(&self.shape.core.support(&self.pose.vector_to_local(toward)))
+        self.pose.point_to_world(&self.shape.core.central_support(&self.pose.vector_to_local(toward)))
     }
 
     /// The radius of a ball around `centre` that holds it.
@@ -90,8 +120,8 @@ impl Collider {
 
     /// As seen from `origin`, with every length times `scale`.
     #[inline]
-    pub fn relative_to(&self, origin: &Vec3, scale: f64) -> Self {
-        Self {
+    pub fn relative_to(&self, origin: &Vec3, scale: f64) -> Collider<'_> {
+        Collider {
             shape: self.shape.scaled(scale),
             pose: Pose { translation: (self.origin() - origin) * scale, ..self.pose },
         }
@@ -100,17 +130,10 @@ impl Collider {
     /// Turned about `pivot` by a rotation vector.
     pub fn turned(&self, pivot: &Vec3, turn: &Vec3) -> Self {
         let (angle, Some(axis)) = length_and_direction(turn) else { return self.clone() };
-        // An angle that overflows says nothing of where it points.
-        let (sine, cosine) = libm::sincos(0.5 * min(angle, 1e300));
-        let rotation = UnitQuaternion::new_unchecked(Quaternion::from_parts(cosine, axis * sine))
-            .to_rotation_matrix()
-            .into_inner();
+        let rotation = rotation_about(&axis, angle);
         let translation = pivot + rotation * (self.origin() - pivot);
         match self.plane_normal() {
-            Some(normal) => Self {
-                shape: Convex::sharp(Core::HalfSpace { normal: rotation * normal }),
-                pose: Pose::at(translation),
-            },
+            Some(normal) => Self::half_space(translation, rotation * normal),
             None => {
                 let rotation = Some(self.pose.rotation.map_or(rotation, |own| rotation * own));
                 Self { shape: self.shape.clone(), pose: Pose { translation, rotation } }

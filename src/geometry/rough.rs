@@ -86,12 +86,18 @@ impl<S: Simd, T: Scalar> RoughBounds<S, T> {
         };
 
         // A point moves along a chord across the axis of the spin, and stays in the ball around the pivot.
-        let is_sphere = matches!(body.shape, Shape::Sphere { .. });
+        let is_sphere = body.is_plain_sphere();
         let (spin0, turn1, turn2) = (axes(simd, spin, 0), axes(simd, spin, 1) * step, axes(simd, spin, 2) * step);
         let turn_squared = if is_sphere { zero } else { turn1 * turn1 + turn2 * turn2 };
         let arm_length = sum::<S, T>(simd, arm * arm).sqrt();
-        let core = (core + turn_squared.sqrt() * arm_length).min(arm_length);
         let (size, margin) = (sum::<S, T>(simd, arm.abs()) + radius, T::Four::<S>::simd_from(simd, body.margin()));
+        let (core, size) = if body.pivoted {
+            let pivot = axes(simd, body.pivot.as_slice(), 0);
+            let offset = sum::<S, T>(simd, pivot * pivot).sqrt();
+            (core + turn_squared.sqrt() * (arm_length + offset), size + offset)
+        } else {
+            ((core + turn_squared.sqrt() * arm_length).min(arm_length), size)
+        };
         let slack = size * (skew * splat(8.0) + splat(96.0 * eps + 1e-10)) + (centre.abs() + margin) * splat(4.0 * eps);
         // The exact box measures the shape where it stands, so one axis's rounding reaches the others.
         let far = sum::<S, T>(simd, centre.abs()) * splat(8.0 * f64::EPSILON);

@@ -1,27 +1,49 @@
 //! The closest approach of one pair.
 
-use super::conservative::envelope;
-use super::distance::distance;
+use super::distance::nearest;
+use super::event::Nearest;
 use super::impact::check_pair;
+use super::mover::{Course, Mover};
+use super::spin::march;
+use super::tolerances::Tolerances;
 use crate::error::Result;
-use crate::geometry::{Bounded, Collider, Scalar, widen3};
-use crate::support::math::{direction, length, max, min};
+use crate::geometry::{Bounded, Collider, Scalar, narrow3, widen3};
+use crate::support::math::{Vec3, direction, length, max, min};
+use nalgebra::{Point3, Vector3};
 
-/// When two bodies are nearest, and how near.
+/// When two bodies are nearest, how near, and where.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Approach<T> {
     /// In `[0, dt]`.
     pub time: f64,
-    /// Between the surfaces. Zero or negative where they overlap; with a sphere or a half-space
-    /// it is then minus the depth.
+    /// Between the surfaces. Where they overlap it is minus the depth.
     pub distance: T,
-    /// If set, a body spins or is known only by its box, and the distance is a lower bound.
+    /// If set, the distance is a lower bound. It is within the tolerance for a body that spins, and
+    /// that of its box for one that is no rigid body.
     pub conservative: bool,
+    /// As [`Event::stopped_early`](crate::Event::stopped_early): the bound may be well under the distance.
+    pub stopped_early: bool,
+    points: [[T; 3]; 2],
+    normal: [T; 3],
 }
 
-/// When in `[0, dt]` two bodies come nearest, were both to keep their velocities and pass through
-/// each other. Filters are ignored, and two half-spaces count as overlapping.
+impl<T: Scalar> Approach<T> {
+    /// The point of each body that is nearest the other at that time, or deepest in it.
+    pub fn points(&self) -> [Point3<T>; 2] {
+        self.points.map(Into::into)
+    }
+
+    /// A unit vector from the first body to the second: the way to move the second to part them
+    /// fastest. It is +x where there is no such direction.
+    pub fn normal(&self) -> Vector3<T> {
+        self.normal.into()
+    }
+}
+
+/// When in `[0, dt]` two bodies come nearest, were both to keep their velocities and spins and pass
+/// through each other. Filters are ignored, and two half-spaces count as overlapping. With a `dt` of
+/// zero it is their distance, or their depth and the way out.
 ///
 /// ```
 /// use sweptgrid::{RigidBody, closest_approach};
@@ -29,49 +51,75 @@ pub struct Approach<T> {
 /// let passer = RigidBody::sphere([-5.0, 3.0, 0.0], 0.5).with_velocity([10.0, 0.0, 0.0]);
 /// let approach = closest_approach(&passer, &RigidBody::sphere([0.0; 3], 0.5), 1.0)?;
 /// assert_eq!((approach.time, approach.distance), (0.5, 2.0));
+/// assert_eq!((approach.points()[0].y, approach.normal().y), (2.5, -1.0));
 /// # Ok::<(), sweptgrid::Error>(())
 /// ```
 ///
 /// # Errors
 /// If a body or `dt` is bad.
 pub fn closest_approach<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, dt: T) -> Result<Approach<T>> {
-    check_pair(a, b, dt)?;
-    let ((first, rough_a), (second, rough_b)) = (stand_in(a, dt), stand_in(b, dt));
-    let (Some(first), Some(second)) = (first, second) else { return Ok(overlapping()) };
-    let (velocity, dt) = (widen3(b.velocity()) - widen3(a.velocity()), dt.widen());
-    let heading = direction(&velocity).unwrap_or_default();
-    let gap_at = |time: f64| distance(&first, &second.relative_to(&(-velocity * time), 1.0), &heading);
-    let falling = |time: f64| gap_at(time).normal.dot(&heading) < 0.0;
-    let time = match (first.plane_normal(), second.plane_normal()) {
-        (Some(_), Some(_)) => return Ok(overlapping()),
-        // The quadratic's `-b / a`, by a unit heading so that no square overflows.
-        _ if first.is_ball() && second.is_ball() => {
-            min(max((first.origin() - second.origin()).dot(&heading) / length(&velocity), 0.0), dt)
+    Tolerances::new().closest_approach(a, b, dt)
+}
+
+impl Tolerances {
+    /// [`closest_approach`] with this tolerance.
+    ///
+    /// # Errors
+    /// If a body or `dt` is bad.
+    pub fn closest_approach<T: Scalar>(&self, a: &impl Bounded<T>, b: &impl Bounded<T>, dt: T) -> Result<Approach<T>> {
+        check_pair(a, b, dt)?;
+        let (first, second) = (stand_in(a, dt), stand_in(b, dt));
+        let course = Course::new::<T>([&first, &second], dt.widen(), self);
+        let Nearest { time, distance, points, normal, stopped_early } = course.closest_approach();
+        let is_rough = a.as_rigid_body().is_none() || b.as_rigid_body().is_none() || course.planes() == [true; 2];
+        Ok(Approach {
+            time: min(time, dt.widen()),
+            distance: T::narrow(distance),
+            conservative: is_rough || course.spins(),
+            stopped_early,
+            points: points.map(narrow3),
+            normal: narrow3(if normal == Vec3::zeros() { Vec3::x() } else { normal }),
+        })
+    }
+}
+
+/// A shape that holds the body throughout.
+fn stand_in<T: Scalar>(body: &impl Bounded<T>, dt: T) -> Mover<'_> {
+    let as_box =
+        || Mover { velocity: widen3(body.velocity()), ..Mover::still(Collider::of_box(&body.aabb_during(dt))) };
+    body.as_rigid_body().map_or_else(as_box, Mover::of)
+}
+
+impl Course<'_> {
+    fn closest_approach(&self) -> Nearest {
+        let ([a, b], velocity, dt) = (self.movers, self.velocity(), self.dt);
+        match (self.planes(), self.spins() && dt > 0.0) {
+            ([true, true], _) => return Nearest { points: [a.pivot, b.pivot], ..Nearest::default() },
+            ([_, true], true) => return self.swapped().closest_approach().reversed(),
+            (_, true) => return self.moderately(march::closest_approach),
+            (_, false) => {}
         }
-        _ if !falling(0.0) => 0.0,
-        _ if falling(dt) => dt,
-        // The gap is convex in time. Halving the bit patterns ends on neighbouring numbers.
-        _ => {
+        let (first, second, heading) = (&a.collider, &b.collider, direction(&velocity).unwrap_or_default());
+        let nearest_at = |time: f64| nearest(first, &second.relative_to(&(-velocity * time), 1.0), &heading);
+        // A slope within the rounding of a normal is level, so the time is the first of a plateau.
+        let falling = |time: f64| nearest_at(time).normal.dot(&heading) < -16.0 * f64::EPSILON;
+        let time = if first.is_ball() && second.is_ball() {
+            // The quadratic's `-b / a`, by a unit heading so that no square overflows.
+            min(max((first.origin() - second.origin()).dot(&heading) / length(&velocity), 0.0), dt)
+        } else if dt == 0.0 || !falling(0.0) {
+            0.0
+        } else if falling(dt) {
+            dt
+        } else {
+            // The gap is convex in time. Halving the bit patterns ends on neighbouring numbers.
             let (mut before, mut after) = (0, dt.to_bits());
             while after - before > 1 {
                 let middle = u64::midpoint(before, after);
                 *if falling(f64::from_bits(middle)) { &mut before } else { &mut after } = middle;
             }
             f64::from_bits(after)
-        }
-    };
-    Ok(Approach { time, distance: T::narrow(gap_at(time).distance), conservative: rough_a || rough_b })
-}
-
-fn overlapping<T: Scalar>() -> Approach<T> {
-    Approach { time: 0.0, distance: T::NIL, conservative: true }
-}
-
-/// A shape that holds the body throughout, if there is one, and whether it is more than the body.
-fn stand_in<T: Scalar>(body: &impl Bounded<T>, dt: T) -> (Option<Collider>, bool) {
-    match body.as_rigid_body() {
-        Some(rigid) if rigid.spins() => (envelope(body, dt), true),
-        Some(rigid) => (Some(rigid.collider()), false),
-        None => (Some(Collider::of_box(&body.aabb_during(dt))), true),
+        };
+        let found = nearest_at(time);
+        Nearest { time, points: found.points.map(|point| point + a.velocity * time), ..found }
     }
 }

@@ -8,10 +8,10 @@ use crate::geometry::{Aabb, Bounded, Collider, Scalar, widen3};
 use crate::support::math::{Vec3, length, max, max_norm, min, unit_scale};
 
 /// A ball that holds the body however it turns. A half-space stands for itself unless it turns.
-pub(super) fn envelope<T: Scalar>(body: &impl Bounded<T>, dt: T) -> Option<Collider> {
+fn envelope<T: Scalar>(body: &impl Bounded<T>, dt: T) -> Option<Collider<'_>> {
     let (collider, centre) = match body.as_rigid_body() {
         Some(rigid) if rigid.is_half_space() => return (!rigid.spins()).then(|| rigid.collider()),
-        Some(rigid) => (rigid.collider(), widen3(rigid.position())),
+        Some(rigid) => (rigid.collider(), rigid.pivot_at(&rigid.pose())),
         None => (Collider::of_box(&body.aabb_during(dt)), body.aabb_during(dt).centre()),
     };
     let radius = collider.bounding_radius(&centre) * (1.0 + 8.0 * T::ROUNDOFF) + 4.0 * f64::EPSILON * max_norm(&centre);

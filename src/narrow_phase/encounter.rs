@@ -12,9 +12,9 @@ use alloc::borrow::Cow;
 /// A mover as seen from a target that stands still. Lengths and speeds are within 1e60.
 pub(crate) struct Encounter<'a> {
     /// With its frame at the origin.
-    pub target: Cow<'a, Collider>,
+    pub target: Cow<'a, Collider<'a>>,
     /// The mover's shape, likewise, unless it is a ball. It is no half-space, and only a ball may accelerate.
-    pub mover: Option<&'a Collider>,
+    pub mover: Option<&'a Collider<'a>>,
     /// Of the origin of the mover's frame.
     pub path: Parabola,
     /// More than the rounding of a gap.
@@ -56,9 +56,12 @@ impl Encounter<'_> {
 
     /// For a sensor pair that is held to be apart.
     pub fn sensor_entry(&self, horizon: f64) -> TimeOfImpact {
-        let Separation { distance, normal } = self.gap(0.0);
-        let crossing = self.mover.is_some() && distance <= 0.0 && normal == Vec3::zeros();
-        if distance < -self.tolerance || crossing { TimeOfImpact::At(0.0) } else { self.entry(horizon) }
+        let distance = self.gap(0.0).distance;
+        if distance < -self.tolerance || (self.mover.is_some() && distance <= 0.0) {
+            TimeOfImpact::At(0.0)
+        } else {
+            self.entry(horizon)
+        }
     }
 
     /// For a sensor pair that is held to overlap. Leaving takes a gap of the tolerance, so that

@@ -30,9 +30,14 @@ pub struct Event<T: Scalar> {
     pub normal: Vector3<T>,
     /// An impact, or the entering or leaving of a sensor.
     pub kind: EventKind,
-    /// If set, the event is that of the bodies' bounds: an impact or an entry is no later than the
-    /// true one, a leave is no earlier, and the bodies may never touch. Point and normal are rough.
+    /// If set, an impact or an entry is no later than the true one, and a leave no earlier. Rigid
+    /// bodies that spin are then within the [tolerance](crate::Tolerances) of touching. For any other
+    /// type, and in [`refined_events`](crate::Sweep::refined_events), the event is that of the bodies'
+    /// bounds: they may never touch, and the point and normal are rough.
     pub conservative: bool,
+    /// If set, a spinning pair used up the work that it is allowed. The event is still not late, but
+    /// the bodies may be farther apart than the tolerance. Ask again from that time to go on.
+    pub stopped_early: bool,
     /// The momentum that a [`Stepper`](crate::Stepper) gave to body `j` along the normal. Zero
     /// from everything else.
     pub impulse: T,
@@ -55,8 +60,34 @@ pub(crate) struct Passage {
     pub inside: Option<Touch>,
     pub enter: Option<Touch>,
     pub leave: Option<Touch>,
-    /// Whether the points are rough.
     pub conservative: bool,
+    /// Of the entry and of the leave.
+    pub stopped_early: [bool; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Impact {
+    pub touch: Touch,
+    /// How far they overlap then.
+    pub depth: f64,
+    pub stopped_early: bool,
+}
+
+/// A closest approach in the working precision.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Nearest {
+    pub time: f64,
+    pub distance: f64,
+    pub points: [Vec3; 2],
+    /// From the first to the second, or zero if there is no such direction.
+    pub normal: Vec3,
+    pub stopped_early: bool,
+}
+
+impl Nearest {
+    pub fn reversed(self) -> Self {
+        Self { points: [self.points[1], self.points[0]], normal: Vec3::zeros() - self.normal, ..self }
+    }
 }
 
 impl Touch {
@@ -79,6 +110,7 @@ impl<T: Scalar> Event<T> {
             normal: narrow3(normal),
             kind,
             conservative: false,
+            stopped_early: false,
             impulse: T::NIL,
         }
     }

@@ -3,14 +3,14 @@
 use super::conservative::bounds_contact;
 use super::distance::distance;
 use super::event::{Event, EventKind, Passage, Touch};
-use super::quadratic::Graze;
-use super::sphere_cast::{Hit, SphereCast};
+use super::mover::{Course, Mover};
 use super::spheres::Sphere;
+use super::tolerances::Tolerances;
 use crate::error::Result;
-use crate::geometry::{Bounded, Collider, Pair, RigidBody, Scalar, check_body, check_step, collider_of, widen3};
-use crate::support::math::{Vec3, max, max_norm};
+use crate::geometry::{Bounded, Pair, RigidBody, Scalar, check_body, check_step, collider_of};
+use crate::support::math::{Vec3, max};
 
-/// The first impact of two bodies in `[0, dt]`, were both to keep their velocities.
+/// The first impact of two bodies in `[0, dt]`, were both to keep their velocities and spins.
 ///
 /// It is the event that [`Sweep`](crate::Sweep) would give for them as bodies 0 and 1, except that
 /// filters are ignored and sensors count as solid.
@@ -18,25 +18,68 @@ use crate::support::math::{Vec3, max, max_norm};
 /// ```
 /// use sweptgrid::{RigidBody, time_of_impact};
 ///
-/// let ball = RigidBody::sphere([0.0, 0.0, 0.0], 0.5).with_velocity([10.0, 0.0, 0.0]);
+/// let block = RigidBody::cuboid([0.0, 0.0, 0.0], [0.5; 3]).with_velocity([10.0, 0.0, 0.0]);
 /// let wall = RigidBody::cuboid([6.0, 0.0, 0.0], [0.5, 9.0, 9.0]);
-/// assert_eq!(time_of_impact(&ball, &wall, 1.0)?.map(|event| event.time), Some(0.5));
+/// assert_eq!(time_of_impact(&block, &wall, 1.0)?.map(|event| event.time), Some(0.5));
 /// # Ok::<(), sweptgrid::Error>(())
 /// ```
 ///
 /// # Errors
 /// If a body or `dt` is bad.
+#[inline]
 pub fn time_of_impact<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, dt: T) -> Result<Option<Event<T>>> {
-    check_pair(a, b, dt)?;
-    let mut first = None;
-    events(a, b, Pair::new(0, 1), dt, false, &mut |event| first = Some(event));
-    Ok(first)
+    Tolerances::new().time_of_impact(a, b, dt)
 }
 
+impl Tolerances {
+    /// [`time_of_impact`] with these tolerances.
+    ///
+    /// # Errors
+    /// If a body or `dt` is bad.
+    #[inline]
+    pub fn time_of_impact<T: Scalar>(
+        &self,
+        a: &impl Bounded<T>,
+        b: &impl Bounded<T>,
+        dt: T,
+    ) -> Result<Option<Event<T>>> {
+        check_pair(a, b, dt)?;
+        let mut first = None;
+        events(a, b, Pair::new(0, 1), &Rules::new(dt, *self), false, &mut |event| first = Some(event));
+        Ok(first)
+    }
+}
+
+#[inline(always)]
 pub(super) fn check_pair<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, dt: T) -> Result<()> {
-    check_step(dt)?;
-    check_body(a, Some(dt)).map_err(|fault| fault.at(0))?;
-    check_body(b, Some(dt)).map_err(|fault| fault.at(1))
+    #[cold]
+    fn find_fault<T: Scalar>(a: &dyn Bounded<T>, b: &dyn Bounded<T>, dt: T) -> Result<()> {
+        check_step(dt)?;
+        check_body(&a, Some(dt)).map_err(|fault| fault.at(0))?;
+        check_body(&b, Some(dt)).map_err(|fault| fault.at(1))
+    }
+    let is_good = |body: &RigidBody<T>| {
+        let velocity = body.velocity.abs();
+        body.is_valid() & (max(max(velocity.x, velocity.y), velocity.z) * dt <= T::RANGE)
+    };
+    let are_good = a.as_rigid_body().is_some_and(is_good) && b.as_rigid_body().is_some_and(is_good);
+    if are_good && dt >= T::NIL { Ok(()) } else { find_fault(a, b, dt) }
+}
+
+/// What decides the events of a step, beside the bodies.
+#[derive(Clone, Copy)]
+pub(crate) struct Rules<T> {
+    pub dt: T,
+    pub tolerances: Tolerances,
+    /// Whether the caller's narrow phase follows. Only a sphere or a half-space is then solved, if
+    /// nothing spins, and any other pair gets the event of its bounds.
+    pub leaves_the_rest: bool,
+}
+
+impl<T> Rules<T> {
+    pub fn new(dt: T, tolerances: Tolerances) -> Self {
+        Self { dt, tolerances, leaves_the_rest: false }
+    }
 }
 
 /// Emits at most two events for checked bodies, `a` being the pair's first.
@@ -45,10 +88,10 @@ pub(crate) fn pair_events<T: Scalar>(
     a: &impl Bounded<T>,
     b: &impl Bounded<T>,
     pair: Pair,
-    dt: T,
+    rules: &Rules<T>,
     emit: &mut impl FnMut(Event<T>),
 ) {
-    events(a, b, pair, dt, a.is_sensor() || b.is_sensor(), emit);
+    events(a, b, pair, rules, a.is_sensor() || b.is_sensor(), emit);
 }
 
 #[inline(always)]
@@ -56,23 +99,52 @@ fn events<T: Scalar>(
     a: &impl Bounded<T>,
     b: &impl Bounded<T>,
     pair: Pair,
-    dt: T,
+    rules: &Rules<T>,
     sensor: bool,
     emit: &mut impl FnMut(Event<T>),
 ) {
-    match Sphere::of(a).zip(Sphere::of(b)).filter(|(a, b)| !sensor && a.is_moderate_with(b)) {
-        Some((a, b)) => {
-            if let Some(Touch { time, point, normal }) = a.impact(&b, dt.widen()) {
-                emit(Event::new(pair, EventKind::Impact, time, point, normal));
-            }
+    let is_plain = !sensor && rules.tolerances.slop() == 0.0;
+    if let Some((a, b)) = Sphere::of(a).zip(Sphere::of(b)).filter(|(a, b)| is_plain && a.is_moderate_with(b)) {
+        if let Some(Touch { time, point, normal }) = a.impact(&b, rules.dt.widen()) {
+            emit(Event::new(pair, EventKind::Impact, time, point, normal));
         }
-        None => general_events(a, b, pair, dt, sensor, emit),
+        return;
+    }
+    let is_simple = |body: &RigidBody<T>| body.is_half_space() || Sphere::of(body).is_some();
+    match a.as_rigid_body().zip(b.as_rigid_body()) {
+        Some((a, b)) if !rules.leaves_the_rest || (!a.spins() && !b.spins() && (is_simple(a) || is_simple(b))) => {
+            shape_events(a, b, pair, rules, sensor, emit);
+        }
+        _ => bounds_events(a, b, pair, rules.dt, sensor, emit),
     }
 }
 
 /// These pairs cost enough to hide indirect calls, so it is compiled once, whatever the caller's types.
 #[inline(never)]
-fn general_events<T: Scalar>(
+fn shape_events<T: Scalar>(
+    a: &RigidBody<T>,
+    b: &RigidBody<T>,
+    pair: Pair,
+    rules: &Rules<T>,
+    sensor: bool,
+    emit: &mut dyn FnMut(Event<T>),
+) {
+    let (a, b) = (Mover::of(a), Mover::of(b));
+    let course = Course::new::<T>([&a, &b], rules.dt.widen(), &rules.tolerances);
+    let mut emit = |kind, Touch { time, point, normal }, stopped_early| {
+        emit(Event { conservative: course.spins(), stopped_early, ..Event::new(pair, kind, time, point, normal) });
+    };
+    if sensor {
+        let Passage { enter, leave, stopped_early, .. } = course.passage();
+        enter.into_iter().for_each(|touch| emit(EventKind::Enter, touch, stopped_early[0]));
+        leave.into_iter().for_each(|touch| emit(EventKind::Leave, touch, stopped_early[1]));
+    } else if let Some(impact) = course.impact() {
+        emit(EventKind::Impact, impact.touch, impact.stopped_early);
+    }
+}
+
+#[inline(never)]
+fn bounds_events<T: Scalar>(
     a: &dyn Bounded<T>,
     b: &dyn Bounded<T>,
     pair: Pair,
@@ -81,58 +153,13 @@ fn general_events<T: Scalar>(
     emit: &mut dyn FnMut(Event<T>),
 ) {
     let (a, b) = (&a, &b);
-    let exact = a.as_rigid_body().zip(b.as_rigid_body()).and_then(|(a, b)| exact_contact(a, b, dt.widen(), sensor));
-    let [first, last] = exact.map(|passage| [passage.enter, passage.leave]).unwrap_or_else(|| {
-        let Some((first, last)) = bounds_contact(a, b, dt) else { return [None; 2] };
-        let inside =
-            sensor && first.time == 0.0 && distance(&collider_of(a), &collider_of(b), &Vec3::zeros()).distance <= 0.0;
-        [(!inside).then_some(first), last.filter(|_| sensor)]
-    });
-    for (touch, kind) in [(first, if sensor { EventKind::Enter } else { EventKind::Impact }), (last, EventKind::Leave)]
-    {
+    let Some((first, last)) = bounds_contact(a, b, dt) else { return };
+    let inside =
+        sensor && first.time == 0.0 && distance(&collider_of(a), &collider_of(b), &Vec3::zeros()).distance <= 0.0;
+    let first = ((!inside).then_some(first), if sensor { EventKind::Enter } else { EventKind::Impact });
+    for (touch, kind) in [first, (last.filter(|_| sensor), EventKind::Leave)] {
         if let Some(Touch { time, point, normal }) = touch {
-            emit(Event { conservative: exact.is_none(), ..Event::new(pair, kind, time, point, normal) });
+            emit(Event { conservative: true, ..Event::new(pair, kind, time, point, normal) });
         }
     }
-}
-
-/// The impact, or for a sensor the entry and exit. `None` if the pair has no exact solution.
-pub(super) fn exact_contact<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>, dt: f64, sensor: bool) -> Option<Passage> {
-    if a.spins() || b.spins() {
-        return None;
-    }
-    let (first, second) = ((&a.collider(), widen3(a.velocity())), (&b.collider(), widen3(b.velocity())));
-    // The mover is cast at the target, so it must be a ball unless the target is a half-space.
-    let swapped = match (a.is_half_space(), b.is_half_space()) {
-        (true, true) => return Some(Passage::default()),
-        (plane, _) if plane || second.0.is_ball() => false,
-        (_, plane) if plane || first.0.is_ball() => true,
-        _ => return None,
-    };
-    let ((target, target_velocity), (mover, velocity)) = if swapped { (second, first) } else { (first, second) };
-    // Against a half-space, a shape is as good as the ball at its lowest point.
-    let centre = target.plane_normal().map_or(mover.origin(), |normal| mover.support(&-normal));
-    let (radius, graze) = (mover.shape.radius, if sensor { Graze::Hits } else { Graze::Misses });
-    let cast = SphereCast::new(target, &centre, radius, &(velocity - target_velocity), graze);
-    let entry = if sensor && cast.starts_inside() { None } else { cast.entry().filter(|hit| hit.time <= dt) };
-    let exit = if sensor && (cast.starts_inside() || entry.is_some()) { cast.exit() } else { None };
-    let exit = exit
-        .map(|hit| Hit { time: max(hit.time, entry.map_or(0.0, |entry| entry.time)), ..hit })
-        .filter(|hit| hit.time < dt);
-    let touch = |Hit { time, normal }: Hit| {
-        let depth = if time == 0.0 { max(-cast.gap(), 0.0) } else { 0.0 };
-        // The slower ball has the more accurate position.
-        let point = if target.is_ball() && max_norm(&target_velocity) < max_norm(&velocity) {
-            target.origin() + target_velocity * time + normal * (target.shape.radius - 0.5 * depth)
-        } else {
-            centre + velocity * time - normal * (radius - 0.5 * depth)
-        };
-        let touch = Touch { time, point, normal };
-        if swapped { touch.reversed() } else { touch }
-    };
-    let inside = (sensor && cast.starts_inside()).then(|| {
-        let normal = distance(target, &Collider::ball(centre, radius), &Vec3::zeros()).normal;
-        touch(Hit { time: 0.0, normal })
-    });
-    Some(Passage { inside, enter: entry.map(touch), leave: exit.map(touch), conservative: false })
 }

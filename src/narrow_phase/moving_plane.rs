@@ -13,6 +13,8 @@ pub(crate) struct MovingPlane {
     pub margin: f64,
     /// How far the tip of the normal can move during the step.
     pub tilt: f64,
+    /// From the point to the pivot that it tilts about.
+    pub arm: f64,
 }
 
 impl MovingPlane {
@@ -21,11 +23,12 @@ impl MovingPlane {
     pub fn of<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>) -> Option<Self> {
         let body = body.as_rigid_body().filter(|body| body.is_half_space())?;
         let (point, normal) = (widen3(body.position()), body.collider().plane_normal()?);
-        let still = Self { point, normal, velocity: Vec3::zeros(), margin: 0.0, tilt: 0.0 };
+        let still = Self { point, normal, velocity: Vec3::zeros(), margin: 0.0, tilt: 0.0, arm: 0.0 };
         Some(dt.map_or(still, |dt| Self {
             velocity: widen3(body.velocity()),
             margin: body.margin().widen(),
             tilt: min(length(&widen3(body.angular_velocity()).cross(&normal)) * dt.widen() * (1.0 + SLACK), 2.0),
+            arm: length(&widen3(body.pivot)) * (1.0 + SLACK),
             ..still
         }))
     }
@@ -56,7 +59,7 @@ impl MovingPlane {
             // A tilt lifts the plane under a point by at most the tilt times its distance.
             let far =
                 Vec3::from_fn(|a, _| max((aabb.min[a] - self.point[a]).abs(), (aabb.max[a] - self.point[a]).abs()));
-            rise -= self.tilt * (length(&far) + length(&travel));
+            rise -= self.tilt * (length(&far) + self.arm + length(&travel));
             start = min(start, f64::MAX);
         }
         if start <= 0.0 {

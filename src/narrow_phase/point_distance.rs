@@ -1,7 +1,10 @@
-//! The closed forms of the distance: from a point to each kind of shape.
+//! The distance from a point to each kind of shape, in closed form where there is one.
 
+use super::convex::difference::Difference;
+use super::convex::gap::Heading;
+use super::convex::simplex::Simplex;
 use crate::geometry::{Convex, Core};
-use crate::support::math::{Vec3, direction, length_and_direction};
+use crate::support::math::{Vec3, direction, length_and_direction, max, max_norm, unit_scale};
 
 /// How far apart two things are, and in which direction.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +35,8 @@ pub(super) fn point_distance(shape: &Convex, point: &Vec3, velocity: &Vec3) -> S
         Core::Cuboid { half_extents } => from_cuboid(half_extents, point, velocity),
         Core::Segment { end } => Separation::along(&from_segment(&Vec3::zeros(), end, point)),
         Core::Triangle(vertices) => Separation::along(&from_triangle(vertices, point)),
+        &Core::Cylinder { half_height, radius } => from_cylinder(half_height, radius, point, velocity),
+        Core::Mapped { .. } => return from_mapped(shape, point, velocity),
     };
     Separation { distance: from_core.distance - shape.radius, ..from_core }
 }
@@ -53,8 +58,27 @@ fn from_cuboid(half: &Vec3, point: &Vec3, velocity: &Vec3) -> Separation {
     Separation { distance: best.0, normal: best.2 }
 }
 
+/// In the plane through the axis and the point, it is a rectangle.
+fn from_cylinder(half_height: f64, radius: f64, point: &Vec3, velocity: &Vec3) -> Separation {
+    let (across, outward) = length_and_direction(&Vec3::new(point.x, 0.0, point.z));
+    let outward = outward.or_else(|| direction(&Vec3::new(velocity.x, 0.0, velocity.z))).unwrap_or_else(Vec3::x);
+    let half = Vec3::new(radius, half_height, max(radius, half_height) * 4.0 + 1.0);
+    let found =
+        from_cuboid(&half, &Vec3::new(across, point.y, 0.0), &Vec3::new(outward.dot(velocity), velocity.y, 0.0));
+    Separation { normal: outward * found.normal.x + Vec3::y() * found.normal.y, ..found }
+}
+
+#[inline(never)]
+fn from_mapped(shape: &Convex, point: &Vec3, velocity: &Vec3) -> Separation {
+    let scale = unit_scale(shape.core.magnitude() + max_norm(point));
+    let (shape, point) = (shape.scaled(scale), point * scale);
+    let (set, heading) = (Difference::with_ball(&shape, 0.0, &point), direction(velocity).unwrap_or_default());
+    let gap = set.gap(&point, &Heading::straight(heading), &mut Simplex::default(), f64::INFINITY);
+    Separation { distance: set.estimate(&gap) / scale, normal: gap.normal }
+}
+
 /// The offset of `point` from the nearest point of the segment.
-pub(super) fn from_segment(a: &Vec3, b: &Vec3, point: &Vec3) -> Vec3 {
+fn from_segment(a: &Vec3, b: &Vec3, point: &Vec3) -> Vec3 {
     let (offset, edge) = (point - a, b - a);
     let along = offset.dot(&edge) / edge.dot(&edge);
     if along >= 1.0 {

@@ -1,8 +1,12 @@
 //! A ball in straight motion against a still shape, exactly.
 //!
 //! The shape grown by the ball's radius is a union of balls at its corners, cylinders on its edges
-//! and slabs on its faces. Each gets its own root, and the earliest wins.
+//! and slabs on its faces. Each gets its own root, and the earliest wins. A cylinder, a hull or the
+//! caller's own shape is found through its support map.
 
+use super::convex::difference::Difference;
+use super::convex::gjk::cast;
+use super::convex::simplex::Simplex;
 use super::point_distance::{Separation, edges, from_triangle, point_distance, projects_inside, triangle_normal};
 use super::quadratic::{Graze, Quadratic};
 use super::slab::{Interval, slab_test};
@@ -20,7 +24,7 @@ pub(crate) struct Hit {
 /// overflows.
 pub(crate) struct SphereCast<'a> {
     pose: &'a Pose,
-    shape: Convex,
+    shape: Convex<'a>,
     line: Line,
     length_scale: f64,
     speed_scale: f64,
@@ -144,7 +148,17 @@ impl Line {
                 earliest([face].into_iter().chain(rim))
             }
             Core::Cuboid { half_extents } => grown.cuboid(half_extents),
+            Core::Cylinder { .. } | Core::Mapped { .. } => self.by_support(shape),
         }
+    }
+
+    #[inline(never)]
+    fn by_support(&self, shape: &Convex) -> Option<Hit> {
+        let (set, speed) = (Difference::with_ball(shape, self.radius, &self.from), length(&self.velocity));
+        let arrival = cast(&set, &self.from, &self.velocity, [1e30 / speed; 2], &mut Simplex::default())?;
+        let normal =
+            direction(&arrival.normal).unwrap_or_else(|| point_distance(shape, &self.from, &self.velocity).normal);
+        Some(Hit { time: arrival.time, normal })
     }
 
     /// At a shallower angle, rounding moves the crossing of a plane by over 1e-9 of the lengths.

@@ -32,6 +32,7 @@ impl Sphere {
     pub fn of<T: Scalar>(body: &impl Bounded<T>) -> Option<Self> {
         let body = body.as_rigid_body()?;
         let Shape::Sphere { radius } = body.shape else { return None };
+        (!body.pivoted || !body.spins()).then_some(())?;
         Some(Self { centre: widen3(body.position()), velocity: widen3(body.velocity()), radius: radius.widen() })
     }
 

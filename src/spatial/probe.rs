@@ -36,12 +36,12 @@ pub(crate) trait Ranking<T: Scalar>: Probe<T> {
 }
 
 #[inline(always)]
-fn load<S: Simd, T: Scalar>(simd: S, lanes: &[T; LANES], at: usize) -> T::Wide<S> {
+pub(crate) fn load<S: Simd, T: Scalar>(simd: S, lanes: &[T; LANES], at: usize) -> T::Wide<S> {
     T::Wide::<S>::from_slice(simd, &lanes[at..at + T::Wide::<S>::LEN])
 }
 
 #[inline(always)]
-fn splat<S: Simd, T: Scalar>(simd: S, value: T) -> T::Wide<S> {
+pub(crate) fn splat<S: Simd, T: Scalar>(simd: S, value: T) -> T::Wide<S> {
     T::Wide::<S>::simd_from(simd, value)
 }
 

@@ -19,6 +19,7 @@ pub(super) fn in_range(field: &'static str, values: &[f64]) -> Result<(), Fault>
 pub(super) fn check<T: Scalar>(body: &RigidBody<T>, index: usize, periods: &Periods) -> Result<()> {
     body.check().and_then(|()| check_limits(body, periods)).map_err(|fault| fault.at(index))?;
     let reason = match body.shape() {
+        Shape::Sphere { .. } if body.spins() => "a sphere that spins about a pivot",
         Shape::Sphere { .. } => return Ok(()),
         _ if body.kind() == BodyKind::Dynamic => "a dynamic body that is not a sphere",
         _ if body.spins() => "a spinning obstacle",
@@ -46,7 +47,7 @@ fn check_limits<T: Scalar>(body: &RigidBody<T>, periods: &Periods) -> Result<(),
 
 pub(super) fn definition<T: Scalar>(body: &RigidBody<T>) -> BodyDefinition {
     BodyDefinition {
-        collider: body.collider(),
+        collider: body.collider().detached(),
         position: widen3(body.position()),
         velocity: widen3(body.velocity()),
         mass: if body.kind() == BodyKind::Dynamic { body.mass().widen() } else { f64::INFINITY },
@@ -60,6 +61,7 @@ pub(super) fn definition<T: Scalar>(body: &RigidBody<T>) -> BodyDefinition {
 pub(super) fn needs_template<T: Scalar>(body: &RigidBody<T>) -> bool {
     let plain = body.rotation() == UnitQuaternion::identity()
         && body.angular_velocity() == Vector3::zeros()
-        && body.margin() == T::NIL;
+        && body.margin() == T::NIL
+        && !body.pivoted;
     !plain || body.kind() != BodyKind::Dynamic
 }

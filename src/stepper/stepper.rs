@@ -235,7 +235,7 @@ impl<T: Scalar> Stepper<T> {
 }
 
 fn narrowed<T: Scalar>(
-    &Event { time, pair, point, normal, kind, conservative, impulse }: &Event<f64>,
+    &Event { time, pair, point, normal, kind, conservative, stopped_early, impulse }: &Event<f64>,
     periods: &Periods,
 ) -> Event<T> {
     Event {
@@ -245,6 +245,7 @@ fn narrowed<T: Scalar>(
         normal: narrow3(normal),
         kind,
         conservative,
+        stopped_early,
         impulse: T::narrow(impulse),
     }
 }

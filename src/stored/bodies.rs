@@ -1,7 +1,8 @@
 //! Boxes, filters and bodies.
 
-use super::{Restored, store_as};
-use crate::geometry::{Aabb, BodyKind, Filter, RigidBody, Scalar, Shape};
+use super::{Converted, in_two_versions, store_as};
+use crate::geometry::{Aabb, BodyKind, ConvexHull, Filter, RigidBody, Scalar, Shape};
+use alloc::vec::Vec;
 use nalgebra::{Quaternion, UnitQuaternion};
 use serde::{Deserialize, Serialize};
 
@@ -16,11 +17,11 @@ enum AabbForm<T> {
 }
 
 impl<T: Scalar> AabbForm<T> {
-    fn from(&Aabb { min, max }: &Aabb<T>) -> Self {
-        Self::V1 { min, max }
+    fn of(&Aabb { min, max }: &Aabb<T>) -> Converted<Self> {
+        Ok(Self::V1 { min, max })
     }
 
-    fn restore(self) -> Restored<Aabb<T>> {
+    fn restore(self) -> Converted<Aabb<T>> {
         let Self::V1 { min, max } = self;
         Ok(Aabb { min, max })
     }
@@ -33,11 +34,11 @@ enum FilterForm {
 }
 
 impl FilterForm {
-    fn from(filter: &Filter) -> Self {
-        Self::V1 { layers: filter.layers(), meets: filter.meets(), owner: filter.owner() }
+    fn of(filter: &Filter) -> Converted<Self> {
+        Ok(Self::V1 { layers: filter.layers(), meets: filter.meets(), owner: filter.owner() })
     }
 
-    fn restore(self) -> Restored<Filter> {
+    fn restore(self) -> Converted<Filter> {
         let Self::V1 { layers, meets, owner } = self;
         Ok(owner.into_iter().fold(Filter::new(layers, meets), Filter::part_of))
     }
@@ -51,6 +52,45 @@ enum ShapeForm<T> {
     Cuboid { half_extents: [T; 3] },
     Capsule { ends: [[T; 3]; 2], radius: T },
     Triangle { vertices: [[T; 3]; 3] },
+    // These came with version 2 of a body, and are written in no earlier one.
+    Cylinder { ends: [[T; 3]; 2], radius: T },
+    Hull { vertices: Vec<[T; 3]> },
+}
+
+impl<T: Scalar> ShapeForm<T> {
+    fn of(shape: &Shape<T>) -> Converted<Self> {
+        Ok(match *shape {
+            Shape::Sphere { radius } => Self::Sphere { radius },
+            Shape::HalfSpace { normal } => Self::HalfSpace { normal: normal.into() },
+            Shape::Cuboid { half_extents } => Self::Cuboid { half_extents: half_extents.into() },
+            Shape::Capsule { ends, radius } => Self::Capsule { ends: ends.map(Into::into), radius },
+            Shape::Triangle { vertices } => Self::Triangle { vertices: vertices.map(Into::into) },
+            Shape::Cylinder { ends, radius } => Self::Cylinder { ends: ends.map(Into::into), radius },
+            Shape::Hull { ref hull } => {
+                Self::Hull { vertices: hull.vertices().iter().map(|&vertex| vertex.into()).collect() }
+            }
+            Shape::Custom { .. } => {
+                return Err(
+                    "a support function can't be stored: wrap the body in a type of your own that stores what makes it",
+                );
+            }
+        })
+    }
+
+    fn restore(self) -> Converted<Shape<T>> {
+        Ok(match self {
+            Self::Sphere { radius } => Shape::Sphere { radius },
+            Self::HalfSpace { normal } => Shape::HalfSpace { normal: normal.into() },
+            Self::Cuboid { half_extents } => Shape::Cuboid { half_extents: half_extents.into() },
+            Self::Capsule { ends, radius } => Shape::Capsule { ends: ends.map(Into::into), radius },
+            Self::Triangle { vertices } => Shape::Triangle { vertices: vertices.map(Into::into) },
+            Self::Cylinder { ends, radius } => Shape::Cylinder { ends: ends.map(Into::into), radius },
+            Self::Hull { vertices } => Shape::Hull {
+                hull: ConvexHull::from_vertices(&vertices)
+                    .map_err(|_| "a hull must have a vertex, and all must be finite and in range")?,
+            },
+        })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,35 +101,28 @@ enum KindForm {
     Fixed,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "RigidBody", rename_all = "snake_case", deny_unknown_fields)]
-enum BodyForm<T> {
-    V1 {
-        shape: ShapeForm<T>,
-        position: [T; 3],
-        /// x, y, z, w.
-        rotation: [T; 4],
-        velocity: [T; 3],
-        angular_velocity: [T; 3],
-        kind: KindForm,
-        sensor: bool,
-        mass: T,
-        restitution: T,
-        margin: T,
-        filter: Filter,
-    },
-}
+in_two_versions!("RigidBody", BodyForm, BodyFields<T: Scalar> {
+    shape: ShapeForm<T>,
+    position: [T; 3],
+    /// x, y, z, w.
+    rotation: [T; 4],
+    velocity: [T; 3],
+    angular_velocity: [T; 3],
+    kind: KindForm,
+    sensor: bool,
+    mass: T,
+    restitution: T,
+    margin: T,
+    filter: Filter,
+} and {
+    /// In the body's own frame.
+    pivot: [T; 3]
+});
 
 impl<T: Scalar> BodyForm<T> {
-    fn from(body: &RigidBody<T>) -> Self {
-        Self::V1 {
-            shape: match body.shape {
-                Shape::Sphere { radius } => ShapeForm::Sphere { radius },
-                Shape::HalfSpace { normal } => ShapeForm::HalfSpace { normal: normal.into() },
-                Shape::Cuboid { half_extents } => ShapeForm::Cuboid { half_extents: half_extents.into() },
-                Shape::Capsule { ends, radius } => ShapeForm::Capsule { ends: ends.map(Into::into), radius },
-                Shape::Triangle { vertices } => ShapeForm::Triangle { vertices: vertices.map(Into::into) },
-            },
+    fn of(body: &RigidBody<T>) -> Converted<Self> {
+        let fields = BodyFields {
+            shape: ShapeForm::of(&body.shape)?,
             position: body.position.into(),
             rotation: body.rotation.coords.into(),
             velocity: body.velocity.into(),
@@ -104,41 +137,25 @@ impl<T: Scalar> BodyForm<T> {
             restitution: body.restitution(),
             margin: body.margin(),
             filter: body.filter(),
-        }
+            pivot: body.pivot.into(),
+        };
+        Ok(Self::new(fields, body.pivoted || matches!(body.shape, Shape::Cylinder { .. } | Shape::Hull { .. })))
     }
 
     /// Like a constructor, it leaves checking to the call that takes the body.
-    fn restore(self) -> Restored<RigidBody<T>> {
-        let Self::V1 {
-            shape,
-            position,
-            rotation,
-            velocity,
-            angular_velocity,
-            kind,
-            sensor,
-            mass,
-            restitution,
-            margin,
-            filter,
-        } = self;
-        let shape = match shape {
-            ShapeForm::Sphere { radius } => Shape::Sphere { radius },
-            ShapeForm::HalfSpace { normal } => Shape::HalfSpace { normal: normal.into() },
-            ShapeForm::Cuboid { half_extents } => Shape::Cuboid { half_extents: half_extents.into() },
-            ShapeForm::Capsule { ends, radius } => Shape::Capsule { ends: ends.map(Into::into), radius },
-            ShapeForm::Triangle { vertices } => Shape::Triangle { vertices: vertices.map(Into::into) },
-        };
-        let body = RigidBody::new(position.into(), shape)
-            .with_rotation(UnitQuaternion::new_unchecked(Quaternion::from(rotation)))
-            .with_velocity(velocity)
-            .with_angular_velocity(angular_velocity)
-            .with_mass(mass)
-            .with_restitution(restitution)
-            .with_margin(margin)
-            .with_filter(filter);
-        let body = if sensor { body.sensor() } else { body };
-        Ok(match kind {
+    fn restore(self) -> Converted<RigidBody<T>> {
+        let fields = self.fields();
+        let mut body = RigidBody::new(fields.position.into(), fields.shape.restore()?)
+            .with_rotation(UnitQuaternion::new_unchecked(Quaternion::from(fields.rotation)))
+            .with_velocity(fields.velocity)
+            .with_angular_velocity(fields.angular_velocity)
+            .with_mass(fields.mass)
+            .with_restitution(fields.restitution)
+            .with_margin(fields.margin)
+            .with_filter(fields.filter);
+        body.set_own_pivot(fields.pivot.into());
+        let body = if fields.sensor { body.sensor() } else { body };
+        Ok(match fields.kind {
             KindForm::Dynamic => body,
             KindForm::Kinematic => body.kinematic(),
             KindForm::Fixed => body.fixed(),

@@ -1,6 +1,6 @@
 //! Pairs and events.
 
-use super::{Restored, store_as};
+use super::{Converted, in_two_versions, store_as};
 use crate::fronts::broadphase::keyed_event::KeyedEvent;
 use crate::fronts::broadphase::pairs::PairId;
 use crate::geometry::{Pair, Scalar};
@@ -11,7 +11,7 @@ store_as!(PairForm: Pair, []);
 store_as!(EventForm<T>: Event<T>, [T: Scalar]);
 store_as!(KeyedForm<K, T>: KeyedEvent<K, T>, [K: Copy, T: Scalar]);
 
-fn checked_pair([i, j]: [u32; 2]) -> Restored<Pair> {
+fn checked_pair([i, j]: [u32; 2]) -> Converted<Pair> {
     if i < j { Ok(Pair { i, j }) } else { Err("a pair's first index must be below its second") }
 }
 
@@ -22,11 +22,11 @@ enum PairForm {
 }
 
 impl PairForm {
-    fn from(pair: &Pair) -> Self {
-        Self::V1([pair.i, pair.j])
+    fn of(pair: &Pair) -> Converted<Self> {
+        Ok(Self::V1([pair.i, pair.j]))
     }
 
-    fn restore(self) -> Restored<Pair> {
+    fn restore(self) -> Converted<Pair> {
         let Self::V1(indices) = self;
         checked_pair(indices)
     }
@@ -40,70 +40,57 @@ enum KindForm {
     Leave,
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Event", rename_all = "snake_case", deny_unknown_fields)]
-enum EventForm<T> {
-    V1 {
-        time: f64,
-        pair: [u32; 2],
-        point: [T; 3],
-        normal: [T; 3],
-        #[serde(with = "KindForm")]
-        kind: EventKind,
-        conservative: bool,
-        impulse: T,
-    },
-}
+in_two_versions!("Event", EventForm, EventFields<T> {
+    time: f64,
+    pair: [u32; 2],
+    point: [T; 3],
+    normal: [T; 3],
+    #[serde(with = "KindForm")]
+    kind: EventKind,
+    conservative: bool,
+    impulse: T,
+} and { stopped_early: bool });
 
 impl<T: Scalar> EventForm<T> {
-    fn from(&Event { time, pair, point, normal, kind, conservative, impulse }: &Event<T>) -> Self {
-        Self::V1 {
-            time,
-            pair: [pair.i, pair.j],
-            point: point.into(),
-            normal: normal.into(),
-            kind,
-            conservative,
-            impulse,
-        }
+    fn of(
+        &Event { time, pair, point, normal, kind, conservative, stopped_early, impulse }: &Event<T>,
+    ) -> Converted<Self> {
+        let (pair, point, normal) = ([pair.i, pair.j], point.into(), normal.into());
+        Ok(Self::new(
+            EventFields { time, pair, point, normal, kind, conservative, impulse, stopped_early },
+            stopped_early,
+        ))
     }
 
-    fn restore(self) -> Restored<Event<T>> {
-        let Self::V1 { time, pair, point, normal, kind, conservative, impulse } = self;
-        Ok(Event {
-            time,
-            pair: checked_pair(pair)?,
-            point: point.into(),
-            normal: normal.into(),
-            kind,
-            conservative,
-            impulse,
-        })
+    fn restore(self) -> Converted<Event<T>> {
+        let EventFields { time, pair, point, normal, kind, conservative, impulse, stopped_early } = self.fields();
+        let (pair, point, normal) = (checked_pair(pair)?, point.into(), normal.into());
+        Ok(Event { time, pair, point, normal, kind, conservative, stopped_early, impulse })
     }
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "KeyedEvent", rename_all = "snake_case", deny_unknown_fields)]
-enum KeyedForm<K, T> {
-    V1 {
-        time: f64,
-        keys: (K, K),
-        id: u32,
-        point: [T; 3],
-        normal: [T; 3],
-        #[serde(with = "KindForm")]
-        kind: EventKind,
-        conservative: bool,
-    },
-}
+in_two_versions!("KeyedEvent", KeyedForm, KeyedFields<K, T> {
+    time: f64,
+    keys: (K, K),
+    id: u32,
+    point: [T; 3],
+    normal: [T; 3],
+    #[serde(with = "KindForm")]
+    kind: EventKind,
+    conservative: bool,
+} and { stopped_early: bool });
 
 impl<K: Copy, T: Scalar> KeyedForm<K, T> {
-    fn from(&KeyedEvent { time, keys, id, point, normal, kind, conservative }: &KeyedEvent<K, T>) -> Self {
-        Self::V1 { time, keys, id: id.0, point: point.into(), normal: normal.into(), kind, conservative }
+    fn of(
+        &KeyedEvent { time, keys, id, point, normal, kind, conservative, stopped_early }: &KeyedEvent<K, T>,
+    ) -> Converted<Self> {
+        let (id, point, normal) = (id.0, point.into(), normal.into());
+        Ok(Self::new(KeyedFields { time, keys, id, point, normal, kind, conservative, stopped_early }, stopped_early))
     }
 
-    fn restore(self) -> Restored<KeyedEvent<K, T>> {
-        let Self::V1 { time, keys, id, point, normal, kind, conservative } = self;
-        Ok(KeyedEvent { time, keys, id: PairId(id), point: point.into(), normal: normal.into(), kind, conservative })
+    fn restore(self) -> Converted<KeyedEvent<K, T>> {
+        let KeyedFields { time, keys, id, point, normal, kind, conservative, stopped_early } = self.fields();
+        let (id, point, normal) = (PairId(id), point.into(), normal.into());
+        Ok(KeyedEvent { time, keys, id, point, normal, kind, conservative, stopped_early })
     }
 }

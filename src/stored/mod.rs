@@ -2,7 +2,8 @@
 //!
 //! They are spelled out apart from the types, so that the types can change. Each is an enum of its
 //! versions. A released version is never edited, not even in the order of its fields or variants:
-//! a change adds a version at the end, and the old ones are still read.
+//! a change adds a version at the end, and the old ones are still read. A value is written in the
+//! oldest version that holds all of it.
 
 mod bodies;
 mod events;
@@ -13,7 +14,7 @@ macro_rules! store_as {
     ($form:ty: $type:ty, [$($generic:ident: $bound:path),*]) => {
         impl<$($generic: $bound + serde::Serialize),*> serde::Serialize for $type {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                <$form>::from(self).serialize(serializer)
+                <$form>::of(self).map_err(serde::ser::Error::custom)?.serialize(serializer)
             }
         }
 
@@ -26,5 +27,41 @@ macro_rules! store_as {
 }
 use store_as;
 
-/// What a form holds, or why it is no such value.
-type Restored<V> = Result<V, &'static str>;
+/// Declares a form whose second version adds one field, and a plain struct of the fields of either.
+/// What is read from the first version has the default in that field.
+macro_rules! in_two_versions {
+    (
+        $name:literal, $form:ident, $fields:ident<$($generic:ident $(: $bound:path)?),*> {
+            $($(#[$attribute:meta])* $field:ident: $type:ty,)*
+        } and { $(#[$doc:meta])* $added:ident: $added_type:ty }
+    ) => {
+        #[derive(serde::Serialize, serde::Deserialize)]
+        #[serde(rename = $name, rename_all = "snake_case", deny_unknown_fields)]
+        enum $form<$($generic $(: $bound)?),*> {
+            V1 { $($(#[$attribute])* $field: $type,)* },
+            V2 { $($(#[$attribute])* $field: $type,)* $(#[$doc])* $added: $added_type },
+        }
+
+        struct $fields<$($generic $(: $bound)?),*> {
+            $($field: $type,)*
+            $added: $added_type,
+        }
+
+        impl<$($generic $(: $bound)?),*> $form<$($generic),*> {
+            fn new($fields { $($field,)* $added }: $fields<$($generic),*>, needs_second: bool) -> Self {
+                if needs_second { Self::V2 { $($field,)* $added } } else { Self::V1 { $($field,)* } }
+            }
+
+            fn fields(self) -> $fields<$($generic),*> {
+                match self {
+                    Self::V1 { $($field,)* } => $fields { $($field,)* $added: Default::default() },
+                    Self::V2 { $($field,)* $added } => $fields { $($field,)* $added },
+                }
+            }
+        }
+    };
+}
+use in_two_versions;
+
+/// A value or its form, or why there is none.
+type Converted<V> = Result<V, &'static str>;

@@ -1,10 +1,12 @@
 //! A broadphase. A body's *index* is its position in `bodies`.
 
+use super::in_two_versions;
 use crate::fronts::broadphase::broad_phase::BroadPhase;
 use crate::fronts::broadphase::keyed_event::KeyedEvent;
 use crate::fronts::broadphase::saved::{Saved, SavedBody};
 use crate::fronts::broadphase::sensors::Watch;
 use crate::geometry::{Aabb, Bounded, Scalar};
+use crate::narrow_phase::tolerances::Tolerances;
 use alloc::vec::Vec;
 use core::fmt::Debug;
 use core::hash::Hash;
@@ -38,26 +40,35 @@ struct VisitForm<T> {
     normal: [T; 3],
 }
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "BroadPhase", rename_all = "snake_case", deny_unknown_fields)]
-enum WorldForm<K: Copy, T: Scalar, B> {
-    V1 {
-        fat_boxes: bool,
-        own_fat_boxes: bool,
-        cap: u64,
-        dt: T,
-        longest_dt: T,
-        bodies: Vec<Option<BodyForm<K, T, B>>>,
-        first_fixed: u32,
-        gaps: Vec<u32>,
-        pairs: Vec<Option<[u32; 2]>>,
-        free_ids: Vec<u32>,
-        began: Vec<((K, K), u32)>,
-        ended: Vec<((K, K), u32)>,
-        visits: Vec<VisitForm<T>>,
-        sensor_events: Vec<KeyedEvent<K, T>>,
-    },
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename = "Tolerances", deny_unknown_fields)]
+struct TolerancesForm {
+    slop: f64,
+    tolerance: Option<f64>,
 }
+
+impl TolerancesForm {
+    fn restore(self) -> crate::error::Result<Tolerances> {
+        self.tolerance.into_iter().try_fold(Tolerances::new().with_slop(self.slop)?, Tolerances::with_tolerance)
+    }
+}
+
+in_two_versions!("BroadPhase", WorldForm, WorldFields<K: Copy, T: Scalar, B> {
+    fat_boxes: bool,
+    own_fat_boxes: bool,
+    cap: u64,
+    dt: T,
+    longest_dt: T,
+    bodies: Vec<Option<BodyForm<K, T, B>>>,
+    first_fixed: u32,
+    gaps: Vec<u32>,
+    pairs: Vec<Option<[u32; 2]>>,
+    free_ids: Vec<u32>,
+    began: Vec<((K, K), u32)>,
+    ended: Vec<((K, K), u32)>,
+    visits: Vec<VisitForm<T>>,
+    sensor_events: Vec<KeyedEvent<K, T>>,
+} and { tolerances: TolerancesForm });
 
 impl<K, T, B> Serialize for BroadPhase<K, T, B>
 where
@@ -81,6 +92,7 @@ where
             ended,
             watches,
             unread,
+            tolerances,
         } = self.save();
         let body = |SavedBody { key, body, awake, changed, fat_box }: SavedBody<K, T, _>| BodyForm {
             key,
@@ -96,7 +108,7 @@ where
             point: point.into(),
             normal: normal.into(),
         };
-        WorldForm::V1 {
+        let fields = WorldFields {
             fat_boxes,
             own_fat_boxes,
             cap,
@@ -111,8 +123,9 @@ where
             ended,
             visits: watches.into_iter().map(visit).collect(),
             sensor_events: unread,
-        }
-        .serialize(serializer)
+            tolerances: TolerancesForm { slop: tolerances.slop(), tolerance: tolerances.tolerance() },
+        };
+        WorldForm::new(fields, tolerances != Tolerances::new()).serialize(serializer)
     }
 }
 
@@ -123,7 +136,8 @@ where
     B: Bounded<T> + Sync + Deserialize<'de>,
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let WorldForm::V1 {
+        let WorldFields {
+            tolerances,
             fat_boxes,
             own_fat_boxes,
             cap,
@@ -138,7 +152,7 @@ where
             ended,
             visits,
             sensor_events,
-        } = WorldForm::<K, T, B>::deserialize(deserializer)?;
+        } = WorldForm::<K, T, B>::deserialize(deserializer)?.fields();
         let body = |BodyForm { key, body, awake, changed, fat_box }| {
             let body = if let PresenceForm::Present(body) = body { Some(body) } else { None };
             SavedBody { key, body, awake, changed, fat_box }
@@ -165,6 +179,7 @@ where
             ended,
             watches: visits.into_iter().map(watch).collect(),
             unread: sensor_events,
+            tolerances: tolerances.restore().map_err(serde::de::Error::custom)?,
         })
         .map_err(serde::de::Error::custom)
     }

@@ -9,6 +9,7 @@ use super::scratch::Scratch;
 use super::sensors::Sensors;
 use crate::geometry::{Aabb, Bounded, RigidBody, Scalar};
 use crate::narrow_phase::moving_box::MovingBox;
+use crate::narrow_phase::tolerances::Tolerances;
 use crate::support::arena::{NONE, clone_by_field};
 use crate::support::bit_set::BitSet;
 use crate::support::collect::DEFAULT_CAP;
@@ -61,6 +62,7 @@ pub struct BroadPhase<K, T: Scalar, B = RigidBody<T>> {
     /// No step has been longer. A body whose box doesn't grow in this time doesn't move.
     pub(super) longest_dt: T,
     pub(super) cap: usize,
+    pub(super) tolerances: Tolerances,
     /// How many bodies had escaped at the last update, and how many nodes it opened.
     pub(super) effort: (usize, usize),
 
@@ -79,7 +81,7 @@ pub struct BroadPhase<K, T: Scalar, B = RigidBody<T>> {
 
 clone_by_field!(
     [K: Clone, T: Scalar, B: Clone] BroadPhase<K, T, B>:
-    bodies, proxies, links, pairs, sensors, changed, moving, awake, removed, began, ended, dt, longest_dt, cap, effort;
+    bodies, proxies, links, pairs, sensors, changed, moving, awake, removed, began, ended, dt, longest_dt, cap, tolerances, effort;
     scratch, active, beginning, ending, outgrown, replacements, events
 );
 
@@ -100,6 +102,7 @@ impl<K, T: Scalar, B> Default for BroadPhase<K, T, B> {
             dt: T::NIL,
             longest_dt: T::one(),
             cap: DEFAULT_CAP,
+            tolerances: Tolerances::new(),
             effort: (0, 0),
             scratch: Scratch::default(),
             active: BitSet::default(),
@@ -131,6 +134,13 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     #[must_use]
     pub fn with_cap(mut self, cap: usize) -> Self {
         self.cap = cap.min(1 << 30);
+        self
+    }
+
+    /// Sets the slop and the tolerance of its events and shape casts. Pairs don't depend on them.
+    #[must_use]
+    pub fn with_tolerances(mut self, tolerances: Tolerances) -> Self {
+        self.tolerances = tolerances;
         self
     }
 

@@ -6,7 +6,7 @@ use super::links::Link;
 use super::pairs::PairId;
 use crate::geometry::{Bounded, Pair, Scalar};
 use crate::narrow_phase::event::Event;
-use crate::narrow_phase::impact::pair_events;
+use crate::narrow_phase::impact::{Rules, pair_events};
 use crate::narrow_phase::swept_bounds::swept_overlap;
 use crate::support::arena::NONE;
 use crate::support::buffer;
@@ -27,12 +27,21 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             let Link { slots, id, .. } = self.links.all[link as usize];
             let ([first, second], keys) = (slots, (self.bodies.keys[slots[0]], self.bodies.keys[slots[1]]));
             let Some((a, b)) = current(first).zip(current(second)).filter(|_| id != NONE) else { continue };
-            let mut emit = |Event { time, point, normal, kind, conservative, .. }| {
+            let mut emit = |Event { time, point, normal, kind, conservative, stopped_early, .. }| {
                 if self.proxies.is_exact() || swept_overlap(a, b, self.dt) {
-                    self.events.push(KeyedEvent { time, keys, id: PairId(id), point, normal, kind, conservative });
+                    self.events.push(KeyedEvent {
+                        time,
+                        keys,
+                        id: PairId(id),
+                        point,
+                        normal,
+                        kind,
+                        conservative,
+                        stopped_early,
+                    });
                 }
             };
-            pair_events(a, b, Pair::FILLER, self.dt, &mut emit);
+            pair_events(a, b, Pair::FILLER, &Rules::new(self.dt, self.tolerances), &mut emit);
         }
         self.events.sort_unstable_by_key(|event| (event.time.to_bits(), event.keys, event.kind));
         &self.events

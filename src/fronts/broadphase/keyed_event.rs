@@ -23,4 +23,6 @@ pub struct KeyedEvent<K, T: Scalar> {
     pub kind: EventKind,
     /// As [`Event::conservative`](crate::Event::conservative).
     pub conservative: bool,
+    /// As [`Event::stopped_early`](crate::Event::stopped_early).
+    pub stopped_early: bool,
 }

@@ -41,7 +41,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     /// while its bodies are fast or mostly move briskly. Nor is it ever while they keep leaping far. The next
     /// query then builds it, for about the cost of an update.
     pub fn query(&self) -> Query<T, impl Searchable<T, Id = K>, fn(K) -> bool> {
-        Query::new(Current(self))
+        Query::new(Current(self)).with_tolerances(self.tolerances)
     }
 
     /// Short for [`query`](Self::query) and [`for_each_in_aabb`](Query::for_each_in_aabb).

@@ -7,6 +7,7 @@ use super::proxies::Pairing;
 use super::sensors::Watch;
 use crate::error::check_count;
 use crate::geometry::{Aabb, Bounded, Scalar, check_step};
+use crate::narrow_phase::tolerances::Tolerances;
 use crate::support::arena::{NONE, SHARED};
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -29,6 +30,7 @@ pub(crate) struct Saved<K, T: Scalar, B> {
     pub fat_boxes: bool,
     pub own_fat_boxes: bool,
     pub cap: u64,
+    pub tolerances: Tolerances,
     pub dt: T,
     pub longest_dt: T,
     /// In the order of `iter`, with the gaps that later bodies will fill. The fixed ones are last.
@@ -80,6 +82,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             fat_boxes: !self.proxies.is_exact(),
             own_fat_boxes: self.proxies.pairing == Pairing::OwnFat,
             cap: self.cap as u64,
+            tolerances: self.tolerances,
             dt: self.dt,
             longest_dt: self.longest_dt,
             bodies: self.bodies.values.indices().map(body).collect(),
@@ -107,7 +110,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let has_key: Vec<_> = saved.bodies.iter().map(Option::is_some).collect();
         let slot = |index: u32| if index < first_fixed { index } else { SHARED + (index - first_fixed) };
 
-        let mut world = Self::new().with_cap(saved.cap.try_into().unwrap_or(usize::MAX));
+        let mut world =
+            Self::new().with_cap(saved.cap.try_into().unwrap_or(usize::MAX)).with_tolerances(saved.tolerances);
         (world.dt, world.longest_dt) = (dt, longest_dt);
         if saved.fat_boxes {
             world.proxies.pairing = if saved.own_fat_boxes { Pairing::OwnFat } else { Pairing::Fat };

@@ -93,8 +93,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let slots = self.pairs.slots[id as usize];
         let (keys, [a, b]) = (self.keys_of(slots), slots.map(|slot| self.bodies.get(slot)));
         let is_watched = a.is_sensor() || b.is_sensor();
-        let Passage { inside, mut enter, mut leave, conservative } =
-            if is_watched { passage(a, b, self.dt) } else { Passage::default() };
+        let Passage { inside, mut enter, mut leave, conservative, stopped_early } =
+            if is_watched { passage(a, b, self.dt, &self.tolerances) } else { Passage::default() };
         let mut watch = *self.sensors.watch(id);
         // A prediction that was a little early is seen again, rather than taken back and made anew.
         let (early_enter, early_leave) = (watch.inside && enter.is_some(), !watch.inside && leave.is_some());
@@ -106,14 +106,16 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             leave = None;
         } else {
             match inside {
-                Some(touch) => self.tell(keys, &mut watch, EventKind::Enter, touch, conservative),
+                Some(touch) => self.tell(keys, &mut watch, EventKind::Enter, touch, [conservative, false]),
                 None => self.left(keys, &watch),
             }
             (watch.inside, watch.foreseen) = (inside.is_some(), false);
         }
-        for (touch, kind) in [(enter, EventKind::Enter), (leave, EventKind::Leave)] {
+        for (touch, kind, stopped_early) in
+            [(enter, EventKind::Enter, stopped_early[0]), (leave, EventKind::Leave, stopped_early[1])]
+        {
             if let Some(touch) = touch {
-                self.tell(keys, &mut watch, kind, touch, conservative);
+                self.tell(keys, &mut watch, kind, touch, [conservative, stopped_early]);
                 watch.foreseen = true;
             }
         }
@@ -123,18 +125,33 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         }
     }
 
-    fn tell(&mut self, keys: (K, K), watch: &mut Watch<T>, kind: EventKind, touch: Touch, conservative: bool) {
+    fn tell(
+        &mut self,
+        keys: (K, K),
+        watch: &mut Watch<T>,
+        kind: EventKind,
+        touch: Touch,
+        [conservative, stopped_early]: [bool; 2],
+    ) {
         debug_assert_eq!(watch.inside, kind == EventKind::Leave, "events alternate");
         let Event { time, point, normal, .. } = Event::new(Pair::FILLER, kind, touch.time, touch.point, touch.normal);
         *watch = Watch { inside: kind == EventKind::Enter, point, normal, ..*watch };
-        let event = KeyedEvent { time, keys, id: PairId(watch.id), point, normal, kind, conservative };
+        let event = KeyedEvent { time, keys, id: PairId(watch.id), point, normal, kind, conservative, stopped_early };
         self.sensors.fresh.push((event, self.sensors.fresh.len()));
     }
 
     /// A leave that has happened already, nobody knows where. It has the place of the entry.
     fn left(&mut self, keys: (K, K), &Watch { id, point, normal, .. }: &Watch<T>) {
-        let event =
-            KeyedEvent { time: 0.0, keys, id: PairId(id), point, normal, kind: EventKind::Leave, conservative: true };
+        let event = KeyedEvent {
+            time: 0.0,
+            keys,
+            id: PairId(id),
+            point,
+            normal,
+            kind: EventKind::Leave,
+            conservative: true,
+            stopped_early: false,
+        };
         self.sensors.fresh.push((event, self.sensors.fresh.len()));
     }
 }

@@ -108,7 +108,7 @@ impl<T: Scalar> SpatialHashGrid<T> {
 
 impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     /// The earliest of what `test` finds, given a handle and the time to beat.
-    fn earliest<X>(
+    pub(super) fn earliest<X>(
         &self,
         line: &WideRay,
         mut test: impl FnMut(u32, f64) -> Option<(f64, S::Id, X)>,
@@ -136,9 +136,10 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     pub fn first_hit(&self, ray: &Ray<T>) -> Option<RayHit<T, S::Id>> {
         let line = WideRay::of(ray)?;
         let test = |handle, _| {
-            self.admit(handle).and_then(|(id, body)| line.hit(&body).map(|(time, normal)| (time, id, normal)))
+            self.admit(handle).and_then(|(id, body)| line.hit(&body).map(|(time, normal)| (time, id, (handle, normal))))
         };
-        self.earliest(&line, test).map(|(time, id, normal)| line.report(id, time, normal))
+        let (time, id, (handle, normal)) = self.earliest(&line, test)?;
+        Some(line.report(id, &self.source.body(handle)?.1, (time, normal)))
     }
 
     /// The first hit on your own shapes, as the body and the time. `cast` is given each body whose
@@ -165,10 +166,10 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     pub fn for_each_hit<R: Flow>(&self, ray: &Ray<T>, mut visit: impl FnMut(RayHit<T, S::Id>) -> R) {
         let Some(line) = WideRay::of(ray) else { return };
         let test = |handle| {
-            let hit = self
-                .admit(handle)
-                .and_then(|(id, body)| Some((id, line.hit(&body).filter(|hit| hit.0 <= line.max_time)?)));
-            hit.map_or(Continue(()), |(id, (time, normal))| visit(line.report(id, time, normal)).flow())
+            let hit = self.admit(handle).and_then(|(id, body)| {
+                Some(line.report(id, &body, line.hit(&body).filter(|hit| hit.0 <= line.max_time)?))
+            });
+            hit.map_or(Continue(()), |hit| visit(hit).flow())
         };
         let _ = self.candidates(
             |grid, wanted, found| grid.along(&line, None, &|handle| self.fetch(handle), wanted, found),

@@ -2,6 +2,7 @@
 
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Bounded, Scalar, Tag};
+use crate::narrow_phase::tolerances::Tolerances;
 use crate::spatial::dynamic_bvh::search::{Visit, Wanted};
 use crate::spatial::dynamic_bvh::tree::DynamicBvh;
 use crate::spatial::scene::populate::HalfSpace;
@@ -56,6 +57,7 @@ pub struct Query<T, S, F = fn(usize) -> bool> {
     pub(super) source: S,
     layers: Option<u64>,
     sensors: bool,
+    pub(super) tolerances: Tolerances,
     predicate: Option<F>,
     scalar: PhantomData<T>,
 }
@@ -68,7 +70,14 @@ impl<T, S, F> fmt::Debug for Query<T, S, F> {
 
 impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     pub(crate) fn new(source: S) -> Self {
-        Self { source, layers: None, sensors: true, predicate: None, scalar: PhantomData }
+        Self {
+            source,
+            layers: None,
+            sensors: true,
+            tolerances: Tolerances::new(),
+            predicate: None,
+            scalar: PhantomData,
+        }
     }
 
     /// Skips the bodies that are in none of these layers. Parts of the structure that hold no other
@@ -82,13 +91,20 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         Self { sensors: false, ..self }
     }
 
+    /// Sets the slop and the tolerance of [`cast_shape`](Self::cast_shape). A broadphase's query
+    /// starts with the broadphase's.
+    pub fn with_tolerances(self, tolerances: Tolerances) -> Self {
+        Self { tolerances, ..self }
+    }
+
     /// Skips the bodies that fail `predicate`, as well as any that were skipped already.
     pub fn matching(self, predicate: impl Fn(S::Id) -> bool) -> Query<T, S, impl Fn(S::Id) -> bool> {
-        let Self { source, layers, sensors, predicate: earlier, scalar } = self;
+        let Self { source, layers, sensors, tolerances, predicate: earlier, scalar } = self;
         Query {
             source,
             layers,
             sensors,
+            tolerances,
             predicate: Some(move |id| earlier.as_ref().is_none_or(|earlier| earlier(id)) && predicate(id)),
             scalar,
         }

@@ -1,6 +1,7 @@
 //! Rays and sphere casts: against one body, and as a path for the index.
 
-use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, Shape, narrow3, widen_limit, widen3};
+use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, Shape, is_valid, narrow3, widen_limit, widen3};
+use crate::narrow_phase::distance::distance;
 use crate::narrow_phase::quadratic::{Graze, Quadratic};
 use crate::narrow_phase::slab::{Crossing, Interval, slab_test};
 use crate::narrow_phase::sphere_cast::SphereCast;
@@ -19,13 +20,14 @@ pub struct Ray<T: Scalar> {
     radius: T,
 }
 
-/// Where a [`Ray`] first touches a body. Grazing counts.
+/// Where a [`Ray`] first touches a body. Grazing counts. A ray is *inside* a body if its origin is. A
+/// sphere cast that starts in contact with its origin outside has the body's nearest point and normal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RayHit<T: Scalar, Id = usize> {
     /// The body's index, or its key.
     pub index: Id,
-    /// In multiples of the direction. Zero from inside.
+    /// In multiples of the direction. Zero if it starts in contact.
     pub time: T,
     /// Where they touch, as exactly as an `f64` can hold the time. From inside it is the origin.
     pub point: Point3<T>,
@@ -47,6 +49,20 @@ impl<T: Scalar> Ray<T> {
     /// Makes it a sphere cast.
     pub fn with_radius(self, radius: T) -> Self {
         Self { radius, ..self }
+    }
+
+    /// Where it first touches one body, which counts as its box if it is no rigid body. A bad ray
+    /// or body has no hit.
+    ///
+    /// ```
+    /// use sweptgrid::{Ray, RigidBody};
+    ///
+    /// let barrel = RigidBody::cylinder([0.0, 0.0, 0.0], [0.0, 2.0, 0.0], 0.5);
+    /// assert_eq!(Ray::new([0.25, 5.0, 0.0], [0.0, -1.0, 0.0]).hit(&barrel).map(|hit| hit.time), Some(3.0));
+    /// ```
+    pub fn hit(&self, body: &impl Bounded<T>) -> Option<RayHit<T, ()>> {
+        let line = WideRay::of(self).filter(|_| is_valid(body))?;
+        line.hit(body).filter(|hit| hit.0 <= line.max_time).map(|hit| line.report((), body, hit))
     }
 
     /// Where it starts.
@@ -75,6 +91,8 @@ pub(super) struct WideRay {
     origin: Vec3,
     direction: Vec3,
     radius: f64,
+    /// Of the box that it carries through the index.
+    half_extents: Vec3,
     pub max_time: f64,
 }
 
@@ -85,14 +103,17 @@ fn no_sooner((time, normal): (f64, Vec3), entry: (f64, Vec3)) -> (f64, Vec3) {
 }
 
 impl WideRay {
+    /// The path of a box, which may stand still.
+    #[inline]
+    pub fn of_box(origin: Vec3, half_extents: Vec3, direction: Vec3, max_time: f64) -> Self {
+        let half_extents = half_extents.map(|half| min(1e305, half));
+        Self { origin, direction, radius: 0.0, half_extents, max_time: min(f64::MAX, max_time) }
+    }
+
     pub fn of<T: Scalar>(ray: &Ray<T>) -> Option<Self> {
         let (origin, direction) = (widen3(ray.origin), widen3(ray.direction));
-        let line = Self {
-            origin,
-            direction,
-            radius: min(1e305, ray.radius.widen()),
-            max_time: min(f64::MAX, widen_limit(ray.max_time)),
-        };
+        let radius = min(1e305, ray.radius.widen());
+        let line = Self { radius, ..Self::of_box(origin, Vec3::repeat(radius), direction, widen_limit(ray.max_time)) };
         let finite = origin.iter().chain(&direction).all(|x| x.is_finite());
         (finite && direction != Vec3::zeros() && line.radius >= 0.0 && line.max_time >= 0.0).then_some(line)
     }
@@ -162,7 +183,7 @@ impl WideRay {
     fn crossing(&self, aabb: &Aabb<f64>, ease: f64) -> Crossing {
         let eased = |corner: [f64; 3], side: f64| {
             (Vec3::from(corner) - self.origin)
-                .map(|x| x + side * self.radius + side * (ease * min(x.abs() + self.radius, f64::MAX)))
+                .zip_map(&self.half_extents, |x, half| x + side * half + side * (ease * min(x.abs() + half, f64::MAX)))
         };
         let within = Interval { enter: 0.0, exit: self.max_time };
         slab_test(&Aabb::new(eased(aabb.min, -1.0), eased(aabb.max, 1.0)), &self.direction, within)
@@ -175,8 +196,8 @@ impl WideRay {
         let Interval { enter: first, exit: last } = self.crossing(&bounds.widened(), 1e-12).inside;
         let at = |time: f64| {
             let travel = self.direction * time;
-            let slack = (self.origin.abs() + travel.abs()).add_scalar(self.radius) * (32.0 * f64::EPSILON);
-            let (centre, half_side) = (self.origin + travel, slack.add_scalar(self.radius));
+            let slack = (self.origin.abs() + travel.abs() + self.half_extents) * (32.0 * f64::EPSILON);
+            let (centre, half_side) = (self.origin + travel, slack + self.half_extents);
             Aabb::<T>::around(&Aabb::new(centre - half_side, centre + half_side))
         };
         let (start, end) = (at(first), at(last));
@@ -188,8 +209,31 @@ impl WideRay {
         (first <= last).then_some((first, last, path))
     }
 
-    pub fn report<T: Scalar, Id>(&self, index: Id, time: f64, normal: Vec3) -> RayHit<T, Id> {
-        let point = self.origin + self.direction * time - normal * self.radius;
+    /// A box around the stretch of it that is near `aabb`, or around a good way of that.
+    pub fn way_through(&self, aabb: &Aabb<f64>) -> Option<Aabb<f64>> {
+        let Interval { enter, exit } = self.crossing(aabb, 1e-12).inside;
+        let longest = 1e6 * max_norm(&self.half_extents) / max_norm(&self.direction);
+        let at = |time: f64| Aabb::at((self.origin + self.direction * time).into()).grown(self.half_extents.into());
+        Some(at(enter).union(&at(min(enter + longest, exit)))).filter(Aabb::is_valid)
+    }
+
+    pub fn report<T: Scalar, Id>(
+        &self,
+        index: Id,
+        body: &impl Bounded<T>,
+        (time, normal): (f64, Vec3),
+    ) -> RayHit<T, Id> {
+        let (mut normal, mut reach) = (normal, self.radius);
+        if normal == Vec3::zeros() && self.radius > 0.0 {
+            // A ball that starts in contact, with its centre outside, has a nearest point on the body.
+            let corner = || Collider::ball(body.aabb().widened().nearest_point(self.origin.into()).into(), 0.0);
+            let collider = body.as_rigid_body().map_or_else(corner, RigidBody::collider);
+            let found = distance(&collider, &Collider::ball(self.origin, 0.0), &self.direction);
+            if found.distance > 0.0 {
+                (normal, reach) = (found.normal, found.distance);
+            }
+        }
+        let point = self.origin + self.direction * time - normal * reach;
         let normal = if normal == Vec3::zeros() { direction(&-self.direction).unwrap_or_default() } else { normal };
         RayHit { index, time: T::narrow(max(time, 0.0)), point: narrow3(point), normal: narrow3(normal) }
     }

@@ -11,7 +11,7 @@ use crate::spatial::probe::{Ball, Probe, Ranking, Search, radius_around};
 use crate::support::flow::Flow;
 use crate::support::math::{Vec3, length, max};
 use crate::support::simd::set_lanes;
-use core::ops::ControlFlow::Continue;
+use core::ops::ControlFlow::{self, Continue};
 use nalgebra::Point3;
 
 /// The body nearest a point.
@@ -61,6 +61,14 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         let test = |handle| {
             self.admit(handle).filter(|(_, body)| region.touches(body)).map_or(Continue(()), |(id, _)| visit(id).flow())
         };
+        self.for_each_candidate(region, test);
+    }
+
+    /// Visits the handles of the half-spaces, and of the boxes that the probe finds.
+    pub(super) fn for_each_candidate(&self, region: &impl Probe<T>, test: impl FnMut(u32) -> ControlFlow<()>) {
+        if !region.bounds().is_ordered() {
+            return;
+        }
         let in_grid = |grid: &SpatialHashGrid<T>, wanted: Wanted, visit: Visit| {
             let (index, ids) = (&grid.scene.index, grid.scene.index.boxes().ids);
             let mut found = |block: usize, mask: u32| set_lanes(mask).try_for_each(|lane| visit(ids[block + lane]));

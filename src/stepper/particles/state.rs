@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 
 /// A checked body, as the stepper takes it.
 pub(crate) struct BodyDefinition {
-    pub collider: Collider,
+    pub collider: Collider<'static>,
     pub position: Vec3,
     pub velocity: Vec3,
     /// Infinite unless it is a dynamic sphere.
@@ -54,7 +54,7 @@ pub(crate) struct Particle {
 #[derive(Clone, Debug)]
 pub(crate) struct Obstacle {
     /// With its frame at the origin.
-    pub collider: Collider,
+    pub collider: Collider<'static>,
     /// From the body's position to that frame.
     pub offset: Vec3,
     /// From the body's position.
@@ -295,7 +295,7 @@ impl Particles {
 
     fn insert_obstacle(&mut self, at: usize, collider: &Collider, position: &Vec3) {
         let obstacle = Obstacle {
-            collider: collider.relative_to(&collider.origin(), 1.0),
+            collider: collider.relative_to(&collider.origin(), 1.0).detached(),
             offset: collider.origin() - position,
             bounds: collider.relative_to(position, 1.0).rough_bounds(),
         };

@@ -1,0 +1,145 @@
+//! A body as the question: what it hits on its way, and what it overlaps.
+
+use super::half_spaces::HalfSpaces;
+use super::query::{Query, Searchable};
+use super::ray::WideRay;
+use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, is_valid, narrow3, widen_limit, widen3};
+use crate::narrow_phase::distance::overlap;
+use crate::narrow_phase::event::Impact;
+use crate::narrow_phase::mover::{Course, Mover};
+use crate::support::flow::Flow;
+use crate::support::math::{Vec3, max_norm, min};
+use core::ops::ControlFlow::Continue;
+use nalgebra::{Point3, Vector3};
+use smallvec::SmallVec;
+
+/// Where a [cast shape](Query::cast_shape) first hits a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ShapeHit<T: Scalar, Id = usize> {
+    /// The body's index, or its key.
+    pub index: Id,
+    /// From the start of the cast.
+    pub time: T,
+    /// Where they touch, or the middle of their overlap.
+    pub point: Point3<T>,
+    /// A unit vector out of the body that was hit.
+    pub normal: Vector3<T>,
+    /// How far along the normal the shape would have to move to only touch the body. It is zero
+    /// unless the cast started in contact.
+    pub depth: T,
+    /// Whether the shape spins, so that the time may be early by the [tolerance](crate::Tolerances).
+    pub conservative: bool,
+    /// As [`Event::stopped_early`](crate::Event::stopped_early).
+    pub stopped_early: bool,
+}
+
+/// The body at rest. One that is only a box is cut down to its part near `region`.
+#[inline(always)]
+fn at_rest<T: Scalar>(body: &impl Bounded<T>, region: impl FnOnce(&Aabb<f64>) -> Option<Aabb<f64>>) -> Mover<'_> {
+    match body.as_rigid_body() {
+        Some(rigid) => Mover::still(rigid.collider()),
+        None => {
+            let aabb = body.aabb().widened();
+            Mover::of_box(&aabb, Vec3::zeros(), region(&aabb))
+        }
+    }
+}
+
+impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
+    /// The first body that `mover` hits by `max_time`, which may be infinite, moving at its own velocity
+    /// and spin while the others stand still. Of hits at one time it gives the lowest. A body that is
+    /// no rigid body counts as its box.
+    ///
+    /// It is the earliest [`time_of_impact`](crate::time_of_impact), so the mover's filter is ignored,
+    /// and a body that it starts in contact with is a hit only if it is heading deeper. It can slide
+    /// along a floor, and walk out of a wall.
+    ///
+    /// ```
+    /// use sweptgrid::{RigidBody, SpatialHashGrid};
+    ///
+    /// let bodies = [RigidBody::cuboid([0.0, -1.0, 0.0], [9.0, 1.0, 9.0]), RigidBody::cuboid([5.0, 1.0, 0.0], [1.0; 3])];
+    /// let mut grid = SpatialHashGrid::<f64>::default();
+    /// grid.populate(&bodies)?;
+    /// let walker = RigidBody::capsule([0.0, 0.5, 0.0], [0.0, 1.5, 0.0], 0.5).with_velocity([2.0, 0.0, 0.0]);
+    /// let hit = grid.query(&bodies).cast_shape(&walker, 10.0).unwrap();
+    /// assert_eq!((hit.index, hit.time, hit.normal.x), (1, 1.75, -1.0));
+    /// # Ok::<(), sweptgrid::Error>(())
+    /// ```
+    pub fn cast_shape(&self, mover: &RigidBody<T>, max_time: T) -> Option<ShapeHit<T, S::Id>> {
+        (mover.is_valid() && max_time >= T::NIL).then_some(())?;
+        let (own, dt) = (Mover::of(mover), min(max_time.widen(), f64::MAX));
+        (own.spins() || own.velocity != Vec3::zeros()).then_some(())?;
+        let aabb = if own.spins() || mover.is_half_space() {
+            mover.aabb_during(max_time).widened()
+        } else {
+            own.collider.rough_bounds()
+        };
+        // The index prunes by boxes, so a hit that is early by a tolerance must still be within its box.
+        let half = widen3(aabb.max) * 0.5 - widen3(aabb.min) * 0.5;
+        let early = if own.spins() { self.tolerances.tolerance().unwrap_or(1e-4 * max_norm(&half)) } else { 0.0 };
+        let half = half.add_scalar(early + 1e-6 * max_norm(&half) + own.collider.shape.core.noise());
+        let line = WideRay::of_box(aabb.centre(), half, own.velocity, widen_limit(max_time));
+        let test = |handle, until| {
+            let (id, body) = self.admit(handle)?;
+            let target = at_rest(&body, |aabb| line.way_through(aabb));
+            let impact = Course { until, ..Course::new::<T>([&target, &own], dt, &self.tolerances) }.impact()?;
+            Some((impact.touch.time, id, impact))
+        };
+        let (time, index, Impact { touch, depth, stopped_early }) = self.earliest(&line, test)?;
+        let normal = if touch.normal == Vec3::zeros() { Vec3::x() } else { touch.normal };
+        let (point, normal, depth) = (narrow3(touch.point), narrow3(normal), T::narrow(depth));
+        Some(ShapeHit { index, time: T::narrow(time), point, normal, depth, conservative: own.spins(), stopped_early })
+    }
+
+    /// Visits the bodies whose exact shape overlaps or touches that of `probe`, whose filter is
+    /// ignored. Either counts as its box if it is no rigid body.
+    pub fn for_each_overlap<R: Flow>(&self, probe: &impl Bounded<T>, mut visit: impl FnMut(S::Id) -> R) {
+        if !is_valid(probe) {
+            return;
+        }
+        let (aabb, own) = (probe.aabb(), at_rest(probe, |_| None));
+        let test = |handle| {
+            let touching = self.admit(handle).filter(|(_, body)| match (probe.as_rigid_body(), body.as_rigid_body()) {
+                (None, None) => aabb.overlaps(&body.aabb()),
+                (None, Some(rigid)) => overlap(&at_rest(probe, |_| bounded(rigid)).collider, &rigid.collider()),
+                (Some(rigid), _) => overlap(&own.collider, &at_rest(body, |_| bounded(rigid)).collider),
+            });
+            touching.map_or(Continue(()), |(id, _)| visit(id).flow())
+        };
+        match own.collider.plane_normal() {
+            Some(normal) => self.for_each_candidate(&HalfSpaces::new(&[(own.collider.origin(), normal)]), test),
+            None => self.for_each_candidate(&aabb, test),
+        }
+    }
+
+    /// Visits the bodies in a convex region, such as a camera's frustum. Each plane is a point and a
+    /// normal that points out of the region, as for [`RigidBody::half_space`].
+    ///
+    /// No body that touches the region is left out, and none is visited whose exact shape lies wholly
+    /// beyond one of the planes. One just outside an edge, which reaches behind each plane there, may be. To
+    /// leave those out, give the hull of the region's corners to [`for_each_overlap`](Self::for_each_overlap).
+    pub fn for_each_in_convex_region<P, V, R: Flow>(&self, planes: &[(P, V)], mut visit: impl FnMut(S::Id) -> R)
+    where
+        P: Into<Point3<T>> + Copy,
+        V: Into<Vector3<T>> + Copy,
+    {
+        let plane = |&(point, normal): &(P, V)| {
+            let plane = Some(RigidBody::half_space(point, normal)).filter(RigidBody::is_valid)?;
+            Some((widen3(plane.position()), plane.collider().plane_normal()?))
+        };
+        let Some(planes) = planes.iter().map(plane).collect::<Option<SmallVec<[_; 16]>>>() else { return };
+        let test = |handle| {
+            let inside = self.admit(handle).filter(|(_, body)| {
+                let collider = at_rest(body, |_| None).collider;
+                planes.iter().all(|&(point, normal)| overlap(&Collider::half_space(point, normal), &collider))
+            });
+            inside.map_or(Continue(()), |(id, _)| visit(id).flow())
+        };
+        self.for_each_candidate(&HalfSpaces::new(&planes), test);
+    }
+}
+
+fn bounded<T: Scalar>(body: &RigidBody<T>) -> Option<Aabb<f64>> {
+    (!body.is_half_space()).then(|| body.aabb().widened())
+}

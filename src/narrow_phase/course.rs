@@ -1,0 +1,101 @@
+//! The impact and the passage of two movers: which method serves which pair.
+
+use super::closed_form::ClosedForm;
+use super::convex::difference::Difference;
+use super::event::{Impact, Passage, Touch};
+use super::mover::Course;
+use super::quadratic::Graze;
+use super::spin::march;
+use super::translation;
+use crate::support::math::{Vec3, length, max, min};
+
+impl Course<'_> {
+    /// The first impact. Two half-spaces have none.
+    #[inline(never)]
+    pub fn impact(&self) -> Option<Impact> {
+        if self.planes() == [true; 2] {
+            return None;
+        }
+        let impact = match (!self.spins()).then(|| ClosedForm::of(self, Graze::Misses)).flatten() {
+            Some(pair) => {
+                pair.impact(self.until).filter(|impact| self.slop <= impact.depth || self.passes_slop(impact))
+            }
+            None => self.first_contact(Graze::Misses),
+        };
+        impact.map(|impact| Impact {
+            touch: Touch { time: min(impact.touch.time, self.until), ..impact.touch },
+            ..impact
+        })
+    }
+
+    /// For a pair that doesn't spin.
+    fn passes_slop(&self, Impact { touch, depth, .. }: &Impact) -> bool {
+        if self.planes() != [false; 2] {
+            return depth - touch.normal.dot(&self.velocity()) * (self.dt - touch.time) > self.slop;
+        }
+        self.moderately(|course| {
+            let [a, b] = course.movers;
+            let (set, from) = Difference::between(&a.collider, &b.collider, course.curved);
+            let velocity = a.collider.pose.vector_to_local(&course.velocity());
+            let time = min(max(-(from - set.centre()).dot(&velocity) / velocity.dot(&velocity), 0.0), course.dt);
+            set.goes_deeper(&(from + velocity * time), &velocity, course.dt - time, course.slop)
+        })
+    }
+
+    /// For a pair with no closed form. With `Graze::Hits` any touch counts, even one from the start.
+    #[inline(always)]
+    fn first_contact(&self, graze: Graze) -> Option<Impact> {
+        if !self.spins() {
+            self.moderately(|course| translation::first_contact(course, graze))
+        } else if self.planes()[1] {
+            let impact = self.swapped().moderately(|course| march::first_contact(course, graze))?;
+            Some(Impact { touch: impact.touch.reversed(), ..impact })
+        } else {
+            self.moderately(|course| march::first_contact(course, graze))
+        }
+    }
+
+    /// When the shapes overlap. The leave is the first contact of the way back from the end.
+    #[inline(never)]
+    pub fn passage(&self) -> Passage {
+        if self.planes() == [true; 2] {
+            return Passage::default();
+        } else if let Some(pair) = (!self.spins()).then(|| ClosedForm::of(self, Graze::Hits)).flatten() {
+            return pair.passage(self.dt);
+        }
+        let Some(first) = self.first_contact(Graze::Hits) else { return Passage::default() };
+        let (entered, frame) = (min(first.touch.time, self.dt), self.movers[0].velocity);
+        // Bounded shapes have parted by the time that the second has crossed them both.
+        let end = min(entered + self.crossing_time(), self.dt);
+        let [a, b] = self.movers.map(|mover| mover.rewinding(end, &frame));
+        let back = Course { movers: [&a, &b], dt: end - entered, until: end - entered, ..*self };
+        let last = if self.spins() || self.velocity() != Vec3::zeros() {
+            back.first_contact(Graze::Hits)
+        } else {
+            Some(first)
+        };
+        let leave = match last {
+            Some(last) if last.touch.time == 0.0 && end == self.dt => None,
+            Some(Impact { touch, .. }) => {
+                let time = max(end - touch.time, entered);
+                Some(Touch { time, point: touch.point + frame * time, ..touch })
+            }
+            // It came within the tolerance going one way, and not the other.
+            None => Some(first.touch),
+        };
+        let starts_inside = entered == 0.0 && !first.stopped_early;
+        Passage {
+            inside: starts_inside.then_some(first.touch),
+            enter: (!starts_inside).then_some(Touch { time: entered, ..first.touch }),
+            leave,
+            conservative: self.spins(),
+            stopped_early: [first.stopped_early, last.is_some_and(|last| last.stopped_early)],
+        }
+    }
+
+    fn crossing_time(&self) -> f64 {
+        let [a, b] = self.movers.map(|mover| mover.collider.bounding_radius(&mover.pivot));
+        let tolerance = self.tolerance.unwrap_or(0.0);
+        min(4.0 * (a + b + tolerance) / length(&self.velocity()), f64::MAX)
+    }
+}

@@ -1,0 +1,53 @@
+//! The first contact of two bounded shapes that don't spin, by a ray cast at their difference.
+
+use super::convex::difference::Difference;
+use super::convex::gap::Heading;
+use super::convex::gjk::{Arrival, cast};
+use super::convex::simplex::Simplex;
+use super::event::{Impact, Touch};
+use super::mover::Course;
+use super::quadratic::Graze;
+use crate::support::math::{Vec3, length, max, max_norm, sqrt};
+
+/// A contact that is so steep, and so far from the edges of a face by its weights, is no graze.
+const CLEARLY: f64 = 1e-3;
+
+/// With `Graze::Misses` it is the impact. With `Graze::Hits`, any touch counts, and so does being
+/// in contact from the start. The course must be moderate.
+#[inline]
+pub(super) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
+    let [a, b] = course.movers;
+    let (set, from) = Difference::between(&a.collider, &b.collider, course.curved);
+    let (velocity, mut simplex) = (a.collider.pose.vector_to_local(&course.velocity()), Simplex::default());
+    let Arrival { time, at, normal } = cast(&set, &from, &velocity, [course.dt, course.until], &mut simplex)?;
+    let (starts_in_contact, speed) = (normal == Vec3::zeros(), length(&velocity));
+    let gap = starts_in_contact.then(|| set.gap(&at, &Heading::straight(velocity), &mut simplex, f64::INFINITY));
+    let normal = gap.map_or_else(|| normal / sqrt(normal.dot(&normal)), |gap| gap.normal);
+    let (depth, closing) = (gap.map_or(0.0, |gap| max(-gap.lower, 0.0)), -normal.dot(&velocity));
+    if graze == Graze::Misses {
+        if starts_in_contact && closing <= set.normal_error() * speed {
+            return None;
+        }
+        // It surely goes in if it crosses a face, or a long chord of a rounded edge.
+        let crosses_face = || simplex.weights().iter().filter(|&&weight| weight > CLEARLY).count() >= 3;
+        let goes_in = depth > set.precision
+            || (closing > CLEARLY * speed && (set.radius > 1e8 * set.precision || crosses_face()))
+            || set.goes_deeper(&at, &velocity, f64::INFINITY, set.precision);
+        let is_deep = || course.slop <= depth || set.goes_deeper(&at, &velocity, course.dt - time, course.slop);
+        if !(goes_in && is_deep()) {
+            return None;
+        }
+    }
+    if let Some(gap) = &gap {
+        set.find_witness(&at, gap, &mut simplex);
+    }
+    // Halfway between the surfaces. The slower body has the more accurate position.
+    let on_first = simplex.nearest().on_first + normal * (a.collider.shape.radius - 0.5 * depth);
+    let point = if max_norm(&a.velocity) <= max_norm(&b.velocity) {
+        a.collider.origin() + a.velocity * time + a.collider.pose.vector_to_world(&on_first)
+    } else {
+        b.collider.origin() + b.velocity * time + a.collider.pose.vector_to_world(&(on_first - at))
+    };
+    let touch = Touch { time, point, normal: a.collider.pose.vector_to_world(&normal) };
+    Some(Impact { touch, depth, stopped_early: false })
+}
