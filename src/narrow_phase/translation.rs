@@ -6,6 +6,7 @@ use super::convex::gjk::{Arrival, cast};
 use super::convex::simplex::Simplex;
 use super::event::{Impact, Touch};
 use super::mover::Course;
+use super::point_distance::point_distance;
 use super::quadratic::Graze;
 use crate::support::math::{Vec3, length, max, max_norm, sqrt};
 
@@ -38,11 +39,12 @@ pub(super) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
             return None;
         }
     }
-    if let Some(gap) = &gap {
-        set.find_witness(&at, gap, &mut simplex);
-    }
+    let on_core = middle_of_face(course, &set, &at, &normal, depth).unwrap_or_else(|| {
+        gap.inspect(|gap| set.find_witness(&at, gap, &mut simplex));
+        simplex.nearest().on_first
+    });
     // Halfway between the surfaces. The slower body has the more accurate position.
-    let on_first = simplex.nearest().on_first + normal * (a.collider.shape.radius - 0.5 * depth);
+    let on_first = on_core + normal * (a.collider.shape.radius - 0.5 * depth);
     let point = if max_norm(&a.velocity) <= max_norm(&b.velocity) {
         a.collider.origin() + a.velocity * time + a.collider.pose.vector_to_world(&on_first)
     } else {
@@ -50,4 +52,20 @@ pub(super) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
     };
     let touch = Touch { time, point, normal: a.collider.pose.vector_to_world(&normal) };
     Some(Impact { touch, depth, stopped_early: false })
+}
+
+/// Where the smaller shape meets the other with a whole face or edge, any point of that would do. Its
+/// middle, if that touches too, gives a box that lands flat no spin. It is on the core of the first.
+#[inline]
+fn middle_of_face(course: &Course, set: &Difference, at: &Vec3, normal: &Vec3, depth: f64) -> Option<Vec3> {
+    let [a, b] = course.movers.map(|mover| &mover.collider.shape);
+    let first_is_smaller = a.core.magnitude() <= b.core.magnitude();
+    let (core, toward) = if first_is_smaller { (&a.core, *normal) } else { (&b.core, -set.rotation.tr_mul(normal)) };
+    let toward = toward.map(|x| if x.abs() < 8.0 * f64::EPSILON { 0.0 } else { x });
+    let middle = Some(core.central_support(&toward)).filter(|middle| *middle != core.support(&toward))?;
+    let across = normal * (set.radius - depth);
+    let on_first = if first_is_smaller { middle } else { at + set.rotation * middle - across };
+    let (other, point) =
+        if first_is_smaller { (b, set.rotation.tr_mul(&(on_first + across - at))) } else { (a, on_first) };
+    (point_distance(other, &point, &Vec3::zeros()).distance + other.radius <= set.precision).then_some(on_first)
 }

@@ -77,11 +77,14 @@ fn a_near_miss_at_a_corner_is_a_miss() {
 }
 
 #[test]
-fn a_flipper_that_touches_and_parts_has_a_conservative_event() {
+fn the_hook_is_asked_where_the_bounds_first_overlap() {
     let flipper =
         RigidBody::capsule([-2.0, 0.0, 0.0], [2.0, 0.0, 0.0], 0.25).kinematic().with_angular_velocity([0.0, 0.0, -6.0]);
-    let event = events(&[flipper, ball([1.5, 0.75, 0.0], [0.0; 3])])[0];
-    assert!(event.conservative && event.time == 0.0);
+    let cube = |y: f64| RigidBody::cuboid([0.0, y, 0.0], [0.5; 3]);
+    for bodies in [[flipper, ball([1.5, 0.75, 0.0], [0.0; 3])], [cube(0.0), cube(1.0).with_velocity([0.0, 1.0, 0.0])]] {
+        let event = Sweep::default().refined_events(&bodies, 1.0, Some).unwrap()[0];
+        assert!(event.conservative && event.time == 0.0);
+    }
 }
 
 #[test]
