@@ -8,6 +8,7 @@ use super::event::{Impact, Touch};
 use super::mover::Course;
 use super::point_distance::point_distance;
 use super::quadratic::Graze;
+use crate::geometry::Core;
 use crate::support::math::{Vec3, length, max, max_norm, sqrt};
 
 /// A contact that is so steep, and so far from the edges of a face by its weights, is no graze.
@@ -62,7 +63,8 @@ fn middle_of_face(course: &Course, set: &Difference, at: &Vec3, normal: &Vec3, d
     let first_is_smaller = a.core.magnitude() <= b.core.magnitude();
     let (core, toward) = if first_is_smaller { (&a.core, *normal) } else { (&b.core, -set.rotation.tr_mul(normal)) };
     let toward = toward.map(|x| if x.abs() < 8.0 * f64::EPSILON { 0.0 } else { x });
-    let middle = Some(core.central_support(&toward)).filter(|middle| *middle != core.support(&toward))?;
+    let is_square = matches!(core, Core::Cuboid { .. } | Core::Cylinder { .. }) && toward.iter().any(|&x| x == 0.0);
+    let middle = is_square.then(|| core.central_support(&toward))?;
     let across = normal * (set.radius - depth);
     let on_first = if first_is_smaller { middle } else { at + set.rotation * middle - across };
     let (other, point) =
