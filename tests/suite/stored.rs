@@ -1,7 +1,9 @@
 //! Stored forms. A released version's text stays here as it is, and must always be read.
 
 use serde_json::{from_str, to_string};
-use sweptgrid::{Aabb, BroadPhase, Event, Filter, KeyedEvent, Pair, RigidBody, Sweep};
+use sweptgrid::{
+    Aabb, BroadPhase, ConvexHull, Event, Filter, KeyedEvent, Pair, RigidBody, SupportMap, Sweep, Tolerances,
+};
 
 const V1: &str = include_str!("stored_v1.json");
 
@@ -40,4 +42,43 @@ fn what_would_be_lost_or_wrong_is_an_error() {
         let error = from_str::<Stored>(&V1.replace(from, to)).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+const V2: &str = include_str!("stored_v2.json");
+
+type StoredV2 = (Vec<RigidBody<f64>>, Event<f64>, KeyedEvent<char, f64>, BroadPhase<char, f64>);
+
+fn bodies_v2() -> Vec<RigidBody<f64>> {
+    let hull = ConvexHull::new(&[[0.0; 3], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.25; 3], [0.0, 0.0, 2.0]]).unwrap();
+    vec![
+        RigidBody::convex([0.0, -1.9999, 0.0], &hull).fixed(),
+        RigidBody::cylinder([-3.0, 0.0, 0.0], [-3.0, 2.0, 0.0], 0.5).with_velocity([4.0, 0.0, 0.0]),
+        RigidBody::sphere([1.0, 9.0, 0.0], 0.25).with_pivot([0.0, 9.0, 0.0]).with_angular_velocity([0.0, 0.0, 20.0]),
+    ]
+}
+
+#[test]
+fn version_2_is_read_whole_and_is_what_is_written() {
+    let stored: StoredV2 = from_str(V2).unwrap();
+    assert_eq!(to_string(&stored).unwrap(), V2.replace(char::is_whitespace, ""));
+    let (bodies, event, keyed, mut world) = stored;
+    assert_eq!(bodies, bodies_v2());
+    assert!(event.stopped_early && keyed.stopped_early);
+    // The barrel clips the tip of the hull by less than the world's slop.
+    assert!(world.pairs().eq([('a', 'b')]) && world.events().is_empty());
+    assert_eq!(world.with_tolerances(Tolerances::new()).events().len(), 1);
+    for (from, to, cause) in [
+        ("[[0.0,0.0,0.0],[2.0,0.0,0.0],[0.0,2.0,0.0],[0.0,0.0,2.0]]", "[]", "a hull must have a vertex"),
+        ("\"slop\":0.001", "\"slop\":-1", "the slop is -1"),
+    ] {
+        let error = from_str::<StoredV2>(&V2.replace(from, to)).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_support_function_is_not_dropped_in_silence() {
+    let ball = SupportMap::new(|direction: sweptgrid::nalgebra::Vector3<f64>| direction).unwrap();
+    let error = to_string(&RigidBody::custom([0.0; 3], &ball)).unwrap_err().to_string();
+    assert!(error.contains("a support function can't be stored"), "{error}");
 }
