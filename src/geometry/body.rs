@@ -11,7 +11,8 @@ use super::shape::{Shape, centroid, is_as_given};
 use super::support_map::SupportMap;
 use crate::error::{Fault, Result};
 use crate::support::math::{Vec3, max, min};
-use crate::support::simd::prefetch;
+use crate::support::simd::{baseline, prefetch};
+use fearless_simd::prelude::*;
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
 /// How a body responds to a collision.
@@ -466,16 +467,15 @@ impl<T: Scalar> RigidBody<T> {
     /// Given the sum of the shape's lengths, and the least that must not be negative. If false, only `check` can tell.
     #[inline(always)]
     pub(crate) fn is_plainly_valid(&self, shape: T, least: T) -> bool {
-        let along = |a: usize| self.position[a].abs() + self.velocity[a].abs() + self.angular_velocity[a].abs();
-        let lengths = along(0) + along(1) + along(2) + if self.pivoted { self.pivot.abs().sum() } else { T::NIL };
+        let (p, v, w) = (&self.position.coords, &self.velocity, &self.angular_velocity);
+        let pivot = if self.pivoted { self.pivot.abs().sum() } else { T::NIL };
         let turn = (self.rotation.coords.norm_squared() - T::one()).abs();
-        (lengths + (shape + self.margin + self.mass) <= T::RANGE)
-            & (least >= T::NIL)
-            & (self.margin >= T::NIL)
-            & (self.mass > T::NIL)
-            & (self.restitution >= T::NIL)
-            & (self.restitution <= T::one())
-            & (turn < T::narrow(0.5))
+        let (floor, ceiling) =
+            ([T::narrow(T::SMALLEST_NORMAL), T::NIL, T::NIL, T::NIL], [T::RANGE, T::one(), T::RANGE, T::RANGE]);
+        // Fields that lie side by side are one load.
+        let rows = [[p.x, p.y, p.z, v.x], [v.y, v.z, shape, pivot], [w.x, w.y, w.z, self.mass]];
+        let rest = [self.mass, self.restitution, self.margin, least];
+        (turn < T::narrow(0.5)) & baseline!(simd => are_within(simd, &rows, &rest, [floor, ceiling]))
     }
 
     pub(crate) fn check(&self) -> Result<(), Fault> {
@@ -512,4 +512,13 @@ impl<T: Scalar> RigidBody<T> {
         Fault::unless((0.0..=1.0).contains(&restitution), "restitution", restitution, "from 0 to 1")?;
         sizes("margin", &[self.margin])
     }
+}
+
+/// Whether the lengths in each column add up to one in range, and the rest are within their limits.
+#[inline(always)]
+fn are_within<S: Simd, T: Scalar>(simd: S, lengths: &[[T; 4]; 3], rest: &[T; 4], limits: [[T; 4]; 2]) -> bool {
+    let four = |values: &[T; 4]| T::Four::<S>::from_slice(simd, values);
+    let sums = four(&lengths[0]).abs() + four(&lengths[1]).abs() + four(&lengths[2]).abs();
+    (sums.simd_le(T::RANGE) & four(rest).simd_ge(four(&limits[0])) & four(rest).simd_le(four(&limits[1]))).to_bitmask()
+        == 15
 }

@@ -142,7 +142,7 @@ impl<'a> Collider<'a> {
     }
 
     /// The largest length in it as seen from `origin`, within a small factor.
-    #[inline]
+    #[inline(always)]
     pub fn magnitude_from(&self, origin: &Vec3) -> f64 {
         max_norm(&(self.origin() - origin)) + self.shape.core.magnitude() + self.shape.radius
     }

@@ -24,7 +24,7 @@ use nalgebra::Point3;
 #[derive(Clone)]
 pub struct ConvexHull<T: Scalar> {
     vertices: Arc<[Point3<T>]>,
-    pub(super) mapped: Arc<Mapped>,
+    pub(crate) mapped: Arc<Mapped>,
 }
 
 impl<T: Scalar> ConvexHull<T> {

@@ -36,6 +36,7 @@ pub(crate) use bounded::{check_body, check_step, checked_aabb, collider_of, is_v
 pub(crate) use collider::Collider;
 pub(crate) use convex::{Convex, Core};
 pub(crate) use pose::{Pose, frame_around, rotation_about};
+pub(crate) use quickhull::TETRAHEDRON;
 pub(crate) use rough::{Lanes, RoughBounds, aabb_of};
 pub(crate) use scalar::{narrow3, sealed::Float, widen_limit, widen3};
 pub(crate) use shape::cuboid_vertex;

@@ -10,6 +10,10 @@ use nalgebra::Vector3;
 
 type Site = Vector3<i128>;
 
+/// The corners and the neighbours of each face, as in `Face`, if the last corner is under the first face.
+pub(crate) const TETRAHEDRON: [([u8; 3], [u8; 3]); 4] =
+    [([0, 1, 2], [1, 2, 3]), ([1, 0, 3], [0, 3, 2]), ([2, 1, 3], [0, 1, 3]), ([0, 2, 3], [0, 2, 1])];
+
 struct Face {
     /// Anticlockwise from outside.
     corners: [usize; 3],
@@ -50,10 +54,8 @@ pub(super) fn extreme_points(points: &[Vec3]) -> Vec<usize> {
     }
     let (b, c) = if normal.dot(&(sites[d] - sites[a])) < 0 { (b, c) } else { (c, b) };
     let mut mesh = Mesh { sites, faces: Vec::new() };
-    for (corners, neighbours) in
-        [([a, b, c], [1, 2, 3]), ([b, a, d], [0, 3, 2]), ([c, b, d], [0, 1, 3]), ([a, c, d], [0, 2, 1])]
-    {
-        mesh.add(corners, neighbours);
+    for (corners, neighbours) in TETRAHEDRON {
+        mesh.add(corners.map(|corner| [a, b, c, d][usize::from(corner)]), neighbours.map(usize::from));
     }
     mesh.share_out(0..points.len(), 0);
     mesh.grow();

@@ -8,6 +8,7 @@ use crate::support::math::{Vec3, min};
 use crate::support::simd::dispatch;
 use alloc::vec::Vec;
 use fearless_simd::{f64x8, prelude::*};
+use smallvec::SmallVec;
 
 /// Scanning so many blocks costs about what two more boxes and a wrong guess do.
 const LEAF: usize = 8;
@@ -17,8 +18,8 @@ type Block = [[f64; 8]; 3];
 
 #[derive(Debug)]
 pub(super) struct VertexTree {
-    /// The last is filled up with copies.
-    blocks: Vec<Block>,
+    /// The last is filled up with copies. A small hull's are in line, which saves a wait for memory.
+    blocks: SmallVec<[Block; 4]>,
     /// The lowest and highest corners. The halves of node `k` are `2 k + 1` and `2 k + 2`.
     boxes: Vec<[Vec3; 2]>,
 }

@@ -23,14 +23,13 @@ impl<'a> ClosedForm<'a> {
     /// At most one may be a half-space.
     #[inline]
     pub fn of(course: &Course<'a>, graze: Graze) -> Option<Self> {
-        let [a, b] = course.movers;
+        let [a, b] = Some(course.movers).filter(|_| !course.spins())?;
         let takes = |target: &Mover, mover: &Mover| {
             target.collider.plane_normal().is_some()
                 || (mover.collider.is_ball() && target.collider.shape.core.is_simple())
         };
         let swapped = if takes(a, b) { false } else { takes(b, a).then_some(true)? };
         let (target, mover) = if swapped { (b, a) } else { (a, b) };
-        // Against a half-space, a shape is as good as the ball at its lowest point.
         let ball = &mover.collider;
         let centre = target.collider.plane_normal().map_or(ball.origin(), |normal| ball.support(&-normal));
         let cast =
@@ -47,8 +46,8 @@ impl<'a> ClosedForm<'a> {
         } else {
             self.centre + mover.velocity * time - normal * (mover.collider.shape.radius - 0.5 * depth)
         };
-        let touch = Touch { time, point, normal };
-        Impact { touch: if self.swapped { touch.reversed() } else { touch }, depth, stopped_early: false }
+        let impact = Impact { touch: Touch { time, point, normal }, depth, stopped_early: false };
+        if self.swapped { impact.reversed() } else { impact }
     }
 
     pub fn impact(&self, until: f64) -> Option<Impact> {
@@ -68,4 +67,16 @@ impl<'a> ClosedForm<'a> {
         });
         Passage { inside, enter: entry.map(touch), leave: exit.map(touch), ..Passage::default() }
     }
+}
+
+/// Against a half-space, a shape is as good as the ball at its lowest point. The normal is the plane's.
+#[inline(always)]
+pub(super) fn plane_impact(plane: &Mover, normal: Vec3, mover: &Mover, until: f64) -> Option<Impact> {
+    let closing = Some(normal.dot(&(plane.velocity - mover.velocity))).filter(|&closing| closing > 0.0)?;
+    let Collider { shape, pose } = &mover.collider;
+    let lowest = pose.vector_to_world(&shape.core.central_support(&pose.vector_to_local(&-normal)));
+    let gap = normal.dot(&(pose.translation - plane.collider.origin() + lowest)) - shape.radius;
+    let (time, depth) = (max(gap / closing, 0.0), max(-gap, 0.0));
+    let point = pose.translation + lowest + mover.velocity * time - normal * (shape.radius - 0.5 * depth);
+    (time <= until).then_some(Impact { touch: Touch { time, point, normal }, depth, stopped_early: false })
 }

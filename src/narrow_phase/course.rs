@@ -1,6 +1,6 @@
 //! The impact and the passage of two movers: which method serves which pair.
 
-use super::closed_form::ClosedForm;
+use super::closed_form::{ClosedForm, plane_impact};
 use super::convex::difference::Difference;
 use super::event::{Impact, Passage, Touch};
 use super::mover::Course;
@@ -11,48 +11,50 @@ use crate::support::math::{Vec3, length, max, min};
 
 impl Course<'_> {
     /// The first impact. Two half-spaces have none.
-    #[inline(never)]
+    #[inline(always)]
     pub fn impact(&self) -> Option<Impact> {
-        if self.planes() == [true; 2] {
-            return None;
-        }
-        let impact = match (!self.spins()).then(|| ClosedForm::of(self, Graze::Misses)).flatten() {
-            Some(pair) => {
-                pair.impact(self.until).filter(|impact| self.slop <= impact.depth || self.passes_slop(impact))
-            }
-            None => self.first_contact(Graze::Misses),
+        let ([a, b], spins) = (self.movers, self.spins());
+        let impact = match (a.collider.plane_normal(), b.collider.plane_normal()) {
+            (Some(_), Some(_)) => return None,
+            (Some(normal), _) if !spins => plane_impact(a, normal, b, self.until)?,
+            (_, Some(normal)) if !spins => plane_impact(b, normal, a, self.until)?.reversed(),
+            _ => return self.impact_of_shapes(),
         };
-        impact.map(|impact| Impact {
-            touch: Touch { time: min(impact.touch.time, self.until), ..impact.touch },
-            ..impact
-        })
+        let deepest = impact.depth - impact.touch.normal.dot(&self.velocity()) * (self.dt - impact.touch.time);
+        (self.slop == 0.0 || deepest > self.slop).then_some(impact)
     }
 
-    /// For a pair that doesn't spin.
-    fn passes_slop(&self, Impact { touch, depth, .. }: &Impact) -> bool {
-        if self.planes() != [false; 2] {
-            return depth - touch.normal.dot(&self.velocity()) * (self.dt - touch.time) > self.slop;
+    #[inline(never)]
+    fn impact_of_shapes(&self) -> Option<Impact> {
+        match ClosedForm::of(self, Graze::Misses) {
+            Some(pair) => pair.impact(self.until).filter(|impact| self.slop <= impact.depth || self.passes_slop()),
+            None => self.first_contact(Graze::Misses),
         }
+    }
+
+    /// For bounded shapes that don't spin, and have an impact.
+    fn passes_slop(&self) -> bool {
         self.moderately(|course| {
             let [a, b] = course.movers;
             let (set, from) = Difference::between(&a.collider, &b.collider, course.curved);
             let velocity = a.collider.pose.vector_to_local(&course.velocity());
             let time = min(max(-(from - set.centre()).dot(&velocity) / velocity.dot(&velocity), 0.0), course.dt);
-            set.goes_deeper(&(from + velocity * time), &velocity, course.dt - time, course.slop)
+            set.goes_deeper(&(from + velocity * time), &velocity, [f64::MAX, course.dt - time], course.slop)
         })
     }
 
     /// For a pair with no closed form. With `Graze::Hits` any touch counts, even one from the start.
     #[inline(always)]
     fn first_contact(&self, graze: Graze) -> Option<Impact> {
-        if !self.spins() {
-            self.moderately(|course| translation::first_contact(course, graze))
+        let mut impact = if !self.spins() {
+            self.moderately(|course| translation::first_contact(course, graze))?
         } else if self.planes()[1] {
-            let impact = self.swapped().moderately(|course| march::first_contact(course, graze))?;
-            Some(Impact { touch: impact.touch.reversed(), ..impact })
+            self.swapped().moderately(|course| march::first_contact(course, graze))?.reversed()
         } else {
-            self.moderately(|course| march::first_contact(course, graze))
-        }
+            self.moderately(|course| march::first_contact(course, graze))?
+        };
+        impact.touch.time = min(impact.touch.time, self.until);
+        Some(impact)
     }
 
     /// When the shapes overlap. The leave is the first contact of the way back from the end.
@@ -60,11 +62,11 @@ impl Course<'_> {
     pub fn passage(&self) -> Passage {
         if self.planes() == [true; 2] {
             return Passage::default();
-        } else if let Some(pair) = (!self.spins()).then(|| ClosedForm::of(self, Graze::Hits)).flatten() {
+        } else if let Some(pair) = ClosedForm::of(self, Graze::Hits) {
             return pair.passage(self.dt);
         }
         let Some(first) = self.first_contact(Graze::Hits) else { return Passage::default() };
-        let (entered, frame) = (min(first.touch.time, self.dt), self.movers[0].velocity);
+        let (entered, frame) = (first.touch.time, self.movers[0].velocity);
         // Bounded shapes have parted by the time that the second has crossed them both.
         let end = min(entered + self.crossing_time(), self.dt);
         let [a, b] = self.movers.map(|mover| mover.rewinding(end, &frame));

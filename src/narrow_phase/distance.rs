@@ -78,7 +78,7 @@ fn measure_cores<const POINTS: bool>(a: &Collider, b: &Collider, velocity_of_b: 
         set.find_witness(&offset, &gap, &mut simplex);
     }
     let (distance, normal) = (set.estimate(&gap) / scale, a.pose.vector_to_world(&gap.normal));
-    let on_first = a.pose.point_to_world(&(simplex.nearest().on_first / scale)) + normal * a.shape.radius;
+    let on_first = a.pose.point_to_world(&(simplex.nearest(0.0).0 / scale)) + normal * a.shape.radius;
     Nearest { distance, normal, points: [on_first, on_first + normal * distance], ..Nearest::default() }
 }
 

@@ -84,6 +84,13 @@ pub(crate) struct Nearest {
     pub stopped_early: bool,
 }
 
+impl Impact {
+    #[inline]
+    pub fn reversed(self) -> Self {
+        Self { touch: self.touch.reversed(), ..self }
+    }
+}
+
 impl Nearest {
     pub fn reversed(self) -> Self {
         Self { points: [self.points[1], self.points[0]], normal: Vec3::zeros() - self.normal, ..self }

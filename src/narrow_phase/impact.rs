@@ -4,11 +4,12 @@ use super::conservative::bounds_contact;
 use super::distance::distance;
 use super::event::{Event, EventKind, Passage, Touch};
 use super::mover::{Course, Mover};
+use super::separating_axis::stay_apart;
 use super::spheres::Sphere;
 use super::tolerances::Tolerances;
 use crate::error::Result;
-use crate::geometry::{Bounded, Pair, RigidBody, Scalar, check_body, check_step, collider_of};
-use crate::support::math::{Vec3, max};
+use crate::geometry::{Bounded, Pair, RigidBody, Scalar, check_body, check_step, collider_of, widen3};
+use crate::support::math::Vec3;
 
 /// The first impact of two bodies in `[0, dt]`, were both to keep their velocities and spins.
 ///
@@ -58,12 +59,12 @@ pub(super) fn check_pair<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, dt
         check_body(&a, Some(dt)).map_err(|fault| fault.at(0))?;
         check_body(&b, Some(dt)).map_err(|fault| fault.at(1))
     }
-    let is_good = |body: &RigidBody<T>| {
-        let velocity = body.velocity.abs();
-        body.is_valid() & (max(max(velocity.x, velocity.y), velocity.z) * dt <= T::RANGE)
-    };
-    let are_good = a.as_rigid_body().is_some_and(is_good) && b.as_rigid_body().is_some_and(is_good);
-    if are_good && dt >= T::NIL { Ok(()) } else { find_fault(a, b, dt) }
+    #[inline(always)]
+    fn is_good<T: Scalar>(body: &impl Bounded<T>, dt: T) -> bool {
+        let Some(body) = body.as_rigid_body() else { return false };
+        body.is_valid() & ((body.velocity.x.abs() + body.velocity.y.abs() + body.velocity.z.abs()) * dt <= T::RANGE)
+    }
+    if is_good(a, dt) && is_good(b, dt) && dt >= T::NIL { Ok(()) } else { find_fault(a, b, dt) }
 }
 
 /// What decides the events of a step, beside the bodies.
@@ -113,7 +114,10 @@ fn events<T: Scalar>(
     let is_simple = |body: &RigidBody<T>| body.is_half_space() || Sphere::of(body).is_some();
     match a.as_rigid_body().zip(b.as_rigid_body()) {
         Some((a, b)) if !rules.leaves_the_rest || (!a.spins() && !b.spins() && (is_simple(a) || is_simple(b))) => {
-            shape_events(a, b, pair, rules, sensor, emit);
+            let (velocity, tolerance) = (widen3(b.velocity()) - widen3(a.velocity()), rules.tolerances.tolerance());
+            if !stay_apart([a, b], &velocity, rules.dt.widen(), tolerance.unwrap_or(0.0)) {
+                shape_events(a, b, pair, rules, sensor, emit);
+            }
         }
         _ => bounds_events(a, b, pair, rules.dt, sensor, emit),
     }

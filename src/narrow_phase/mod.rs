@@ -19,6 +19,7 @@ pub(crate) mod moving_plane;
 pub(crate) mod passage;
 pub(crate) mod point_distance;
 pub(crate) mod quadratic;
+pub(crate) mod separating_axis;
 pub(crate) mod slab;
 pub(crate) mod sphere_cast;
 pub(crate) mod spheres;

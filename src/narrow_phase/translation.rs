@@ -26,24 +26,25 @@ pub(super) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
     let gap = starts_in_contact.then(|| set.gap(&at, &Heading::straight(velocity), &mut simplex, f64::INFINITY));
     let normal = gap.map_or_else(|| normal / sqrt(normal.dot(&normal)), |gap| gap.normal);
     let (depth, closing) = (gap.map_or(0.0, |gap| max(-gap.lower, 0.0)), -normal.dot(&velocity));
-    if graze == Graze::Misses {
-        if starts_in_contact && closing <= set.normal_error() * speed {
-            return None;
-        }
-        // It surely goes in if it crosses a face, or a long chord of a rounded edge.
-        let crosses_face = || simplex.weights().iter().filter(|&&weight| weight > CLEARLY).count() >= 3;
-        let goes_in = depth > set.precision
-            || (closing > CLEARLY * speed && (set.radius > 1e8 * set.precision || crosses_face()))
-            || set.goes_deeper(&at, &velocity, f64::INFINITY, set.precision);
-        let is_deep = || course.slop <= depth || set.goes_deeper(&at, &velocity, course.dt - time, course.slop);
-        if !(goes_in && is_deep()) {
-            return None;
-        }
+    let goes_deeper = |times, depth| set.goes_deeper(&at, &velocity, times, depth);
+    // From a contact it must be closing, and by more than the error of the normal if that alone is to tell.
+    let is_closing = || {
+        closing > 0.0
+            && (closing > set.normal_error() * speed || goes_deeper([0.0, f64::MAX], depth + 2.0 * set.precision))
+    };
+    if graze == Graze::Misses && starts_in_contact && !is_closing() {
+        return None;
     }
-    let on_core = middle_of_face(course, &set, &at, &normal, depth).unwrap_or_else(|| {
-        gap.inspect(|gap| set.find_witness(&at, gap, &mut simplex));
-        simplex.nearest().on_first
-    });
+    gap.inspect(|gap| set.find_witness(&at, gap, &mut simplex));
+    let (on_core, clear_weights) = simplex.nearest(CLEARLY);
+    // It surely goes in if it crosses a face, or a long chord of a rounded edge.
+    let is_steep = closing > CLEARLY * speed && (set.radius > 1e8 * set.precision || clear_weights >= 3);
+    let goes_in = || depth > set.precision || is_steep || goes_deeper([f64::MAX; 2], set.precision);
+    let is_deep = || course.slop <= depth || goes_deeper([f64::MAX, course.dt - time], course.slop);
+    if graze == Graze::Misses && !(goes_in() && is_deep()) {
+        return None;
+    }
+    let on_core = middle_of_face(course, &set, &at, &normal, depth).unwrap_or(on_core);
     // Halfway between the surfaces. The slower body has the more accurate position.
     let on_first = on_core + normal * (a.collider.shape.radius - 0.5 * depth);
     let point = if max_norm(&a.velocity) <= max_norm(&b.velocity) {

@@ -7,6 +7,7 @@ use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, is_valid, narr
 use crate::narrow_phase::distance::overlap;
 use crate::narrow_phase::event::Impact;
 use crate::narrow_phase::mover::{Course, Mover};
+use crate::narrow_phase::separating_axis::stay_apart;
 use crate::support::flow::Flow;
 use crate::support::math::{Vec3, max_norm, min};
 use core::ops::ControlFlow::Continue;
@@ -82,6 +83,10 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         let line = WideRay::of_box(aabb.centre(), half, own.velocity, widen_limit(max_time));
         let test = |handle, until| {
             let (id, body) = self.admit(handle)?;
+            let (wanted, tolerance) = (min(until, dt), self.tolerances.tolerance().unwrap_or(0.0));
+            if body.as_rigid_body().is_some_and(|body| stay_apart([body, mover], &own.velocity, wanted, tolerance)) {
+                return None;
+            }
             let target = at_rest(&body, |aabb| line.way_through(aabb));
             let impact = Course { until, ..Course::new::<T>([&target, &own], dt, &self.tolerances) }.impact()?;
             Some((impact.touch.time, id, impact))

@@ -7,7 +7,7 @@ use nalgebra::Matrix3;
 
 /// How near the bounds on a curved shape are brought, as a share of the smaller shape's size. Each
 /// factor of four costs about a step, so bodies in `f32` stop well short of those in `f64`.
-pub(crate) const CURVED_PRECISION: [f64; 2] = [2e-9, 1e-12];
+pub(crate) const CURVED_PRECISION: [f64; 2] = [6e-8, 1e-12];
 
 /// The points of the first core less those of the second, in the frame of the first. The shapes
 /// touch when the origin of the second's frame is within `radius` of it. Lengths must be moderate.

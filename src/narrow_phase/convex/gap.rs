@@ -4,7 +4,7 @@ use super::difference::Difference;
 use super::epa::{Depth, depth};
 use super::gjk::{Bounds, Goal, distance};
 use super::simplex::{Simplex, Vertex};
-use crate::support::math::{Vec3, direction, length, max, max_norm, min};
+use crate::support::math::{Vec3, direction, length, max, max_norm};
 
 /// A motion whose part across a plane is under this share of it stays in the plane.
 const IN_PLANE: f64 = 1e-12;
@@ -124,21 +124,20 @@ impl Difference<'_> {
     /// After `gap`, leaves `simplex` with the nearest points where the cores overlap too: those that
     /// would touch if the second were drawn back along the normal.
     pub fn find_witness(&self, offset: &Vec3, gap: &Bounds, simplex: &mut Simplex) {
-        if gap.lower + self.radius < 0.0 {
+        if gap.lower + self.radius <= self.precision {
             let (surface, goal) = (
                 offset - gap.normal * (gap.lower + self.radius),
                 Goal { precision: self.precision, level: f64::INFINITY },
             );
-            *simplex = Simplex::default();
             distance(|toward| self.support(toward), &surface, &gap.normal, simplex, goal);
         }
     }
 
-    /// Whether a course through `at`, which ends `time` after it, would have to be shifted by over
+    /// Whether a course through `at`, for so long before and after it, would have to be shifted by over
     /// `depth` to stay clear. So to cross something thin is to go deep.
-    pub fn goes_deeper(&self, at: &Vec3, velocity: &Vec3, time: f64, depth: f64) -> bool {
+    pub fn goes_deeper(&self, at: &Vec3, velocity: &Vec3, [before, after]: [f64; 2], depth: f64) -> bool {
         let (heading, across) = (direction(velocity).unwrap_or_default(), self.span() + 2.0 * depth);
-        let course = [heading * -min(length(velocity) * time, across), heading * across];
+        let course = [-after, before].map(|time| heading * (length(velocity) * time).clamp(-across, across));
         let (goal, of_cores) = (Goal { precision: self.precision, level: f64::INFINITY }, depth - self.radius);
         let found = self.extruded(Some(course)).bounds(
             at,

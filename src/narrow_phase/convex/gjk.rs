@@ -45,7 +45,7 @@ pub(super) fn distance(
     simplex: &mut Simplex,
     goal: Goal,
 ) -> Bounds {
-    if simplex.vertices().is_empty() {
+    if simplex.is_empty() {
         simplex.push(support(guess));
     }
     let (mut bounds, mut stalls) = (Bounds { lower: f64::MIN, upper: f64::MAX, normal: Vec3::x() }, 0);
@@ -111,7 +111,7 @@ pub(crate) fn cast(
         }
         // A vertex that is no higher than the simplex would only flatten it.
         let is_new = |first: &Vertex| away.dot(&(vertex.point - first.point)) > 0.25 * set.precision * length;
-        if simplex.vertices().first().is_none_or(is_new) {
+        if simplex.vertices().next().is_none_or(is_new) {
             simplex.push(vertex);
         }
         let squared;

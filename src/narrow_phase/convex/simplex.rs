@@ -5,6 +5,7 @@
 //! the edge or face itself, so it stays accurate as the distance goes to nothing.
 
 use crate::support::math::Vec3;
+use crate::support::simd::set_lanes;
 
 /// A foot this little outside a triangle is on it. One on the diagonal of a face must get that
 /// face's normal, as the direction from the diagonal is noise when it is near.
@@ -17,23 +18,25 @@ pub(crate) struct Vertex {
     pub on_first: Vec3,
 }
 
+/// Vertices stay in their slots, as moving them costs more than the arithmetic.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Simplex {
-    vertices: [Vertex; 4],
-    /// Those of the nearest point, after `reduce`.
-    weights: [f64; 4],
-    len: usize,
+    slots: [Vertex; 4],
+    /// A bit for each slot in use.
+    used: u32,
+    /// That of the last `reduce`.
+    target: Vec3,
 }
 
-/// The nearest point of a vertex, an edge or a face.
+/// The nearest point of a vertex, an edge, a face or the solid.
 #[derive(Clone, Copy)]
 struct Foot {
     /// Towards the target, of any length.
     away: Vec3,
     squared: f64,
-    weights: [f64; 3],
-    corners: [u8; 3],
-    len: u8,
+    /// The slots that span it, and their weights in order.
+    used: u32,
+    weights: [f64; 4],
 }
 
 /// Two edges from a corner made square to each other, and the target's shares of them.
@@ -67,144 +70,150 @@ impl Plane {
 
 impl Simplex {
     #[inline(always)]
-    pub fn vertices(&self) -> &[Vertex] {
-        &self.vertices[..self.len]
+    pub fn is_empty(&self) -> bool {
+        self.used == 0
     }
 
     #[inline(always)]
-    pub fn vertices_mut(&mut self) -> &mut [Vertex] {
-        &mut self.vertices[..self.len]
+    pub fn clear(&mut self) {
+        self.used = 0;
     }
 
     #[inline(always)]
-    pub fn weights(&self) -> &[f64] {
-        &self.weights[..self.len]
+    pub fn vertices(&self) -> impl Iterator<Item = &Vertex> {
+        set_lanes(self.used).map(|slot| &self.slots[slot % 4])
     }
 
+    /// Those that are not in use too.
+    #[inline(always)]
+    pub fn slots_mut(&mut self) -> &mut [Vertex] {
+        &mut self.slots
+    }
+
+    /// Four vertices are what is left around a target inside. One of them makes room.
     #[inline(always)]
     pub fn push(&mut self, vertex: Vertex) {
-        self.vertices[self.len] = vertex;
-        self.len += 1;
-    }
-
-    /// The nearest point, after `reduce`.
-    pub fn nearest(&self) -> Vertex {
-        let add = |sum: Vertex, (vertex, &weight): (&Vertex, &f64)| Vertex {
-            point: sum.point + vertex.point * weight,
-            on_first: sum.on_first + vertex.on_first * weight,
-        };
-        self.vertices().iter().zip(self.weights()).fold(Vertex::default(), add)
+        let slot = self.used.trailing_ones() % 4;
+        self.slots[slot as usize] = vertex;
+        self.used |= 1 << slot;
     }
 
     /// Keeps the vertices that span the point nearest `target`. Gives the direction from there to the
     /// target, of any length, and the squared distance. All four stay only if they hold the target.
     #[inline(always)]
     pub fn reduce(&mut self, target: &Vec3) -> (Vec3, f64) {
-        let foot = match self.len {
-            1 => self.on_vertex(0, target),
-            2 => self.on_edge([0, 1], target),
-            3 => self.on_face([0, 1, 2], target),
-            _ => match self.on_solid(target) {
-                Some(foot) => foot,
-                None => return (Vec3::zeros(), 0.0),
-            },
-        };
-        // The corners are in order, so none is overwritten before it is moved.
-        for to in 0..3 {
-            self.vertices[to] = self.vertices[usize::from(foot.corners[to] & 3)];
-            self.weights[to] = foot.weights[to];
+        let Foot { away, squared, used, .. } = self.foot(target);
+        (self.used, self.target) = (used, *target);
+        (away, squared)
+    }
+
+    /// After `reduce`, the nearest point, and how many vertices have a weight over `least` in it.
+    #[inline(never)]
+    pub fn nearest(&self, least: f64) -> (Vec3, usize) {
+        let Foot { used, weights, .. } = self.foot(&self.target);
+        let on_first = set_lanes(used).zip(weights).map(|(slot, weight)| self.slots[slot % 4].on_first * weight);
+        (on_first.sum(), weights.iter().filter(|&&weight| weight > least).count())
+    }
+
+    #[inline(always)]
+    fn foot(&self, target: &Vec3) -> Foot {
+        // The number of bits in each four, without an instruction that x86-64 may lack.
+        match 0x4332_3221_3221_2110u64 >> (4 * self.used) & 15 {
+            ..=1 => self.on_vertex(self.used, target),
+            2 => self.on_edge(self.used, target),
+            3 => self.on_face(self.used, target),
+            _ => self.on_solid(target),
         }
-        self.len = foot.len.into();
-        (foot.away, foot.squared)
+    }
+
+    /// The point in the lowest of these slots.
+    #[inline(always)]
+    fn at(&self, slots: u32) -> Vec3 {
+        self.slots[slots.trailing_zeros() as usize % 4].point
     }
 
     #[inline(always)]
-    fn at(&self, corner: u8) -> Vec3 {
-        self.vertices[usize::from(corner & 3)].point
+    fn on_vertex(&self, used: u32, target: &Vec3) -> Foot {
+        let away = target - self.at(used);
+        Foot { away, squared: away.dot(&away), used, weights: [1.0, 0.0, 0.0, 0.0] }
     }
 
     #[inline(always)]
-    fn on_vertex(&self, corner: u8, target: &Vec3) -> Foot {
-        let away = target - self.at(corner);
-        Foot { away, squared: away.dot(&away), weights: [1.0, 0.0, 0.0], corners: [corner, 3, 3], len: 1 }
-    }
-
-    #[inline(always)]
-    fn on_edge(&self, [p, q]: [u8; 2], target: &Vec3) -> Foot {
-        let (edge, offset) = (self.at(q) - self.at(p), target - self.at(p));
+    fn on_edge(&self, used: u32, target: &Vec3) -> Foot {
+        let last = used & (used - 1);
+        let (edge, offset) = (self.at(last) - self.at(used), target - self.at(used));
         let (along, squared) = (offset.dot(&edge), edge.dot(&edge));
         if !(along > 0.0 && along < squared) {
-            return self.on_vertex(if along > 0.0 { q } else { p }, target);
+            return self.on_vertex(if along > 0.0 { last } else { used ^ last }, target);
         }
         let (share, inverse) = (along / squared, 1.0 / squared);
         let rest = offset - edge * share;
         let away = rest - edge * (rest.dot(&edge) * inverse);
-        Foot { away, squared: rest.dot(&rest), weights: [1.0 - share, share, 0.0], corners: [p, q, 3], len: 2 }
+        Foot { away, squared: rest.dot(&rest), used, weights: [1.0 - share, share, 0.0, 0.0] }
     }
 
     #[inline(always)]
-    fn on_face(&self, corners @ [p, q, r]: [u8; 3], target: &Vec3) -> Foot {
-        let plane = Plane::new(self.at(q) - self.at(p), self.at(r) - self.at(p));
-        let ([second, third], rest) = plane.split(target - self.at(p));
-        let weights = [1.0 - second - third, second, third];
-        // The nearest point is on an edge that the foot is beyond. A NaN is beyond them all.
-        let beyond = beyond(weights);
+    fn on_face(&self, used: u32, target: &Vec3) -> Foot {
+        let later = used & (used - 1);
+        let (origin, last) = (self.at(used), later & (later - 1));
+        let plane = Plane::new(self.at(later) - origin, self.at(last) - origin);
+        let ([second, third], rest) = plane.split(target - origin);
+        let first = 1.0 - second - third;
+        let beyond = beyond([(first, used ^ later), (second, later ^ last), (third, last)]);
         if beyond == 0 {
             let normal = plane.first.cross(&plane.second);
             let away = normal * 1f64.copysign(normal.dot(&rest));
-            return Foot { away, squared: rest.dot(&rest), weights, corners, len: 3 };
+            return Foot { away, squared: rest.dot(&rest), used, weights: [first, second, third, 0.0] };
         }
-        let edges = [[q, r], [p, r], [p, q]];
-        nearest_of(
+        nearest_side(
+            used,
             beyond,
             #[inline(always)]
-            |k| self.on_edge(edges[k % 3], target),
+            |side| self.on_edge(side, target),
         )
     }
 
     #[inline(always)]
-    fn on_solid(&mut self, target: &Vec3) -> Option<Foot> {
-        let (origin, offset) = (self.at(0), target - self.at(0));
-        let plane = Plane::new(self.at(1) - origin, self.at(2) - origin);
-        let ((shares, rest), (leans, up)) = (plane.split(offset), plane.split(self.at(3) - origin));
+    fn on_solid(&self, target: &Vec3) -> Foot {
+        let (origin, offset) = (self.at(1), target - self.at(1));
+        let plane = Plane::new(self.at(2) - origin, self.at(4) - origin);
+        let ((shares, rest), (leans, up)) = (plane.split(offset), plane.split(self.at(8) - origin));
         let fourth = rest.dot(&up) / up.dot(&up);
         let [second, third] = [shares[0] - leans[0] * fourth, shares[1] - leans[1] * fourth];
-        self.weights = [1.0 - second - third - fourth, second, third, fourth];
-        let mut beyond = beyond(self.weights);
+        let first = 1.0 - second - third - fourth;
+        let mut beyond = beyond([(first, 1), (second, 2), (third, 4), (fourth, 8)]);
         if beyond == 0 {
             // If the four are in one plane, `up` is noise, and leaves much of the offset unexplained.
             let error = rest - up * fourth;
             if error.dot(&error) <= 1e-29 * (offset.dot(&offset) + plane.first.dot(&plane.first)) {
-                return None;
+                return Foot { away: Vec3::zeros(), squared: 0.0, used: 15, weights: [first, second, third, fourth] };
             }
             beyond = 15;
         }
-        let faces = [[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]];
-        Some(nearest_of(
+        nearest_side(
+            15,
             beyond,
             #[inline(always)]
-            |k| self.on_face(faces[k % 4], target),
-        ))
+            |side| self.on_face(side, target),
+        )
     }
 }
 
-/// A bit for each weight that is negative or NaN.
+/// The slots whose weight is negative or NaN. The target is beyond the side opposite each.
 #[inline(always)]
-fn beyond<const N: usize>(weights: [f64; N]) -> u32 {
-    (0..N).fold((1 << N) - 1, |bits, k| bits ^ u32::from(weights[k] >= LEAST_WEIGHT) << k)
+fn beyond<const N: usize>(weights: [(f64, u32); N]) -> u32 {
+    weights.iter().fold(0, |slots, &(weight, slot)| slots | if weight >= LEAST_WEIGHT { 0 } else { slot })
 }
 
-/// `sides` must have a bit set.
+/// The nearest point is on a side that the target is beyond, and is any foot that is within one.
 #[inline(always)]
-fn nearest_of(mut sides: u32, foot_on: impl Fn(usize) -> Foot) -> Foot {
-    let mut best: Option<Foot> = None;
-    loop {
-        let foot = foot_on(sides.trailing_zeros() as usize);
-        let nearer = best.filter(|best| best.squared <= foot.squared).unwrap_or(foot);
-        sides &= sides - 1;
-        if sides == 0 {
-            return nearer;
-        }
-        best = Some(nearer);
+fn nearest_side(used: u32, mut beyond: u32, foot_on: impl Fn(u32) -> Foot) -> Foot {
+    let mut best = Foot { away: Vec3::zeros(), squared: f64::INFINITY, used, weights: [0.0; 4] };
+    while beyond != 0 {
+        let side = used ^ (beyond & beyond.wrapping_neg());
+        let foot = foot_on(side);
+        best = if foot.squared <= best.squared { foot } else { best };
+        beyond = if foot.used == side { 0 } else { beyond & (beyond - 1) };
     }
+    best
 }

@@ -87,7 +87,7 @@ impl<'a> Pair<'a> {
             Bounds { lower: gap, upper: gap, normal }
         } else {
             let rotation = first.tr_mul(&second);
-            for Vertex { point, on_first } in self.simplex.vertices_mut() {
+            for Vertex { point, on_first } in self.simplex.slots_mut() {
                 *point = *on_first - rotation * self.set.rotation.tr_mul(&(*on_first - *point));
             }
             self.set.rotation = rotation;
@@ -116,7 +116,7 @@ impl<'a> Pair<'a> {
             let lowest = second.shape.core.central_support(&rotations[1].tr_mul(&-gap.normal));
             offset + rotations[1] * (lowest - second.pivot) - gap.normal * (gap.lower + self.radius())
         } else {
-            rotations[0] * (self.witness(sample).nearest().on_first - self.turners[0].pivot)
+            rotations[0] * (self.witness(sample).nearest(0.0).0 - self.turners[0].pivot)
                 + gap.normal * self.turners[0].shape.radius
         };
         [on_first, on_first + gap.normal * gap.lower]

@@ -50,8 +50,9 @@ enum Feature {
 
 fn features(simplex: &Simplex) -> [Feature; 2] {
     let mut edges = [[Vec3::zeros(); 3]; 2];
-    if let [first, others @ ..] = simplex.vertices() {
-        for (k, other) in others.iter().enumerate() {
+    let mut vertices = simplex.vertices();
+    if let Some(first) = vertices.next() {
+        for (k, other) in vertices.enumerate() {
             edges[0][k] = other.on_first - first.on_first;
             edges[1][k] = edges[0][k] - (other.point - first.point);
         }
