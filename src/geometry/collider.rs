@@ -127,11 +127,11 @@ impl<'a> Collider<'a> {
         }
     }
 
-    /// Turned about `pivot` by a rotation vector.
-    pub fn turned(&self, pivot: &Vec3, turn: &Vec3) -> Self {
+    /// Turned about the origin by a rotation vector.
+    pub fn turned(&self, turn: &Vec3) -> Self {
         let (angle, Some(axis)) = length_and_direction(turn) else { return self.clone() };
         let rotation = rotation_about(&axis, angle);
-        let translation = pivot + rotation * (self.origin() - pivot);
+        let translation = rotation * self.origin();
         match self.plane_normal() {
             Some(normal) => Self::half_space(translation, rotation * normal),
             None => {

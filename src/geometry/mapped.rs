@@ -8,6 +8,7 @@ use core::panic::AssertUnwindSafe;
 
 pub(super) type Function = Box<dyn Fn(&Vec3) -> Vec3 + Send + Sync>;
 
+#[allow(clippy::large_enum_variant)] // It is behind an `Arc`, and a box would be one more wait for memory.
 enum Source {
     /// From the centre and in multiples of `unit`, so that no product with a direction overflows.
     Vertices { tree: VertexTree, unit: f64 },

@@ -1,8 +1,9 @@
 //! The impact and the passage of two movers: which method serves which pair.
 
-use super::closed_form::{ClosedForm, plane_impact};
+use super::ball::CastBall;
 use super::convex::difference::Difference;
 use super::event::{Impact, Passage, Touch};
+use super::half_space::OverPlane;
 use super::mover::Course;
 use super::quadratic::Graze;
 use super::spin::march;
@@ -13,20 +14,15 @@ impl Course<'_> {
     /// The first impact. Two half-spaces have none.
     #[inline(always)]
     pub fn impact(&self) -> Option<Impact> {
-        let ([a, b], spins) = (self.movers, self.spins());
-        let impact = match (a.collider.plane_normal(), b.collider.plane_normal()) {
-            (Some(_), Some(_)) => return None,
-            (Some(normal), _) if !spins => plane_impact(a, normal, b, self.until)?,
-            (_, Some(normal)) if !spins => plane_impact(b, normal, a, self.until)?.reversed(),
-            _ => return self.impact_of_shapes(),
-        };
-        let deepest = impact.depth - impact.touch.normal.dot(&self.velocity()) * (self.dt - impact.touch.time);
-        (self.slop == 0.0 || deepest > self.slop).then_some(impact)
+        if self.planes() == [true; 2] {
+            return None;
+        }
+        OverPlane::of(self).map_or_else(|| self.impact_of_shapes(), |pair| pair.impact(self))
     }
 
     #[inline(never)]
     fn impact_of_shapes(&self) -> Option<Impact> {
-        match ClosedForm::of(self, Graze::Misses) {
+        match CastBall::of(self, Graze::Misses) {
             Some(pair) => pair.impact(self.until).filter(|impact| self.slop <= impact.depth || self.passes_slop()),
             None => self.first_contact(Graze::Misses),
         }
@@ -62,14 +58,16 @@ impl Course<'_> {
     pub fn passage(&self) -> Passage {
         if self.planes() == [true; 2] {
             return Passage::default();
-        } else if let Some(pair) = ClosedForm::of(self, Graze::Hits) {
+        } else if let Some(pair) = OverPlane::of(self) {
+            return pair.passage(self.dt);
+        } else if let Some(pair) = CastBall::of(self, Graze::Hits) {
             return pair.passage(self.dt);
         }
         let Some(first) = self.first_contact(Graze::Hits) else { return Passage::default() };
-        let (entered, frame) = (first.touch.time, self.movers[0].velocity);
+        let (entered, frame) = (first.touch.time, self.movers[0]);
         // Bounded shapes have parted by the time that the second has crossed them both.
         let end = min(entered + self.crossing_time(), self.dt);
-        let [a, b] = self.movers.map(|mover| mover.rewinding(end, &frame));
+        let [a, b] = self.movers.map(|mover| mover.rewinding(end, frame));
         let back = Course { movers: [&a, &b], dt: end - entered, until: end - entered, ..*self };
         let last = if self.spins() || self.velocity() != Vec3::zeros() {
             back.first_contact(Graze::Hits)
@@ -80,7 +78,7 @@ impl Course<'_> {
             Some(last) if last.touch.time == 0.0 && end == self.dt => None,
             Some(Impact { touch, .. }) => {
                 let time = max(end - touch.time, entered);
-                Some(Touch { time, point: touch.point + frame * time, ..touch })
+                Some(Touch { time, point: frame.pivot + frame.velocity * time + touch.point, ..touch })
             }
             // It came within the tolerance going one way, and not the other.
             None => Some(first.touch),

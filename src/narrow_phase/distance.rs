@@ -7,7 +7,7 @@ use super::convex::gjk::cast;
 use super::convex::simplex::Simplex;
 use super::event::Nearest;
 use super::point_distance::{Separation, point_distance};
-use crate::geometry::Collider;
+use crate::geometry::{Collider, Core};
 use crate::support::math::{Vec3, direction, unit_scale};
 
 /// The signed gap between any two shapes but two half-spaces, with the normal from `a` to `b`. Of
@@ -49,11 +49,13 @@ fn measure<const POINTS: bool>(a: &Collider, b: &Collider, velocity_of_b: &Vec3)
         let on_second = on_core - normal * b.shape.radius;
         Nearest { distance, normal, points: [on_second - normal * distance, on_second], ..Nearest::default() }
     };
-    if b.is_ball() {
+    let is_closed =
+        |ball: &Collider, other: &Collider| ball.is_ball() && !matches!(other.shape.core, Core::Mapped { .. });
+    if is_closed(b, a) {
         let scale = unit_scale(a.magnitude_from(&b.origin()));
         let found = distance_to_point(&a.relative_to(&b.origin(), scale), &Vec3::zeros(), velocity_of_b);
-        // On the axis or in the plane of the core, any way square to it is as short.
-        let normal = if POINTS && found.normal == Vec3::zeros() {
+        // Right by the core the direction from it is noise, or nothing. A search makes it square to the core.
+        let normal = if POINTS && (found.distance + a.shape.radius * scale).abs() < 1e-6 {
             measure_cores::<false>(a, b, velocity_of_b).normal
         } else {
             found.normal
@@ -62,7 +64,7 @@ fn measure<const POINTS: bool>(a: &Collider, b: &Collider, velocity_of_b: &Vec3)
     } else if let Some(normal) = a.plane_normal() {
         let lowest = b.relative_to(&a.origin(), 1.0).support(&-normal);
         from_second(normal.dot(&lowest) - b.shape.radius, normal, a.origin() + lowest)
-    } else if a.is_ball() || b.plane_normal().is_some() {
+    } else if is_closed(a, b) || b.plane_normal().is_some() {
         measure::<POINTS>(b, a, &-velocity_of_b).reversed()
     } else {
         measure_cores::<POINTS>(a, b, velocity_of_b)
@@ -78,8 +80,9 @@ fn measure_cores<const POINTS: bool>(a: &Collider, b: &Collider, velocity_of_b: 
         set.find_witness(&offset, &gap, &mut simplex);
     }
     let (distance, normal) = (set.estimate(&gap) / scale, a.pose.vector_to_world(&gap.normal));
-    let on_first = a.pose.point_to_world(&(simplex.nearest(0.0).0 / scale)) + normal * a.shape.radius;
-    Nearest { distance, normal, points: [on_first, on_first + normal * distance], ..Nearest::default() }
+    let [first, second] = simplex.nearest(0.0).0.ends(&offset).map(|end| a.pose.point_to_world(&(end / scale)));
+    let points = [first + normal * a.shape.radius, second - normal * b.shape.radius];
+    Nearest { distance, normal, points, ..Nearest::default() }
 }
 
 /// The case of a point, for lengths that are known to be moderate.

@@ -104,9 +104,9 @@ fn events<T: Scalar>(
     sensor: bool,
     emit: &mut impl FnMut(Event<T>),
 ) {
-    let is_plain = !sensor && rules.tolerances.slop() == 0.0;
-    if let Some((a, b)) = Sphere::of(a).zip(Sphere::of(b)).filter(|(a, b)| is_plain && a.is_moderate_with(b)) {
-        if let Some(Touch { time, point, normal }) = a.impact(&b, rules.dt.widen()) {
+    if let Some((first, second)) = Sphere::of(a).zip(Sphere::of(b)).filter(|(a, b)| !sensor && a.is_moderate_with(b)) {
+        let is_deep = |_: &Touch| first.goes_deeper(&second, rules.dt.widen(), rules.tolerances.slop());
+        if let Some(Touch { time, point, normal }) = first.impact(&second, rules.dt.widen()).filter(is_deep) {
             emit(Event::new(pair, EventKind::Impact, time, point, normal));
         }
         return;

@@ -5,13 +5,14 @@
 
 pub(crate) mod advancement;
 pub(crate) mod approach;
-mod closed_form;
+mod ball;
 mod conservative;
 mod convex;
 mod course;
 pub(crate) mod distance;
 pub(crate) mod encounter;
 pub(crate) mod event;
+mod half_space;
 pub(crate) mod impact;
 pub(crate) mod mover;
 pub(crate) mod moving_box;

@@ -45,12 +45,14 @@ impl<'a> Mover<'a> {
         (self.spin.x != 0.0) | (self.spin.y != 0.0) | (self.spin.z != 0.0)
     }
 
-    /// From `time` on, backwards, as seen from a frame that moves at `velocity`.
-    pub fn rewinding(&self, time: f64, velocity: &Vec3) -> Self {
-        let (mut collider, travel) =
-            (self.collider.turned(&self.pivot, &(self.spin * time)), (self.velocity - velocity) * time);
-        collider.pose.translation += travel;
-        Self { collider, pivot: self.pivot + travel, velocity: velocity - self.velocity, spin: -self.spin }
+    /// From `time` on, backwards, as seen from the pivot of `frame`.
+    pub fn rewinding(&self, time: f64, frame: &Mover) -> Self {
+        let velocity = self.velocity - frame.velocity;
+        let (pivot, mut collider) = (self.pivot - frame.pivot + velocity * time, self.collider.clone());
+        collider.pose.translation -= self.pivot;
+        collider = collider.turned(&(self.spin * time));
+        collider.pose.translation += pivot;
+        Self { collider, pivot, velocity: -velocity, spin: -self.spin }
     }
 }
 
@@ -127,7 +129,8 @@ impl<'a> Course<'a> {
     fn rescaled<R: Measured>(&self, [length, speed, rate]: [f64; 3], solve: &dyn Fn(&Course) -> R) -> R {
         // Exponents are added by themselves, as the ratio of two scales could overflow.
         let exponent = |x: f64| if x > 0.0 { libm::ilogb(x) } else { -4000 };
-        let (first, length_scale) = (self.movers[0], unit_scale(length));
+        let (first, length_scale) =
+            (self.movers[0], unit_scale(if length > 0.0 { length } else { min(speed * self.dt, 1e300) }));
         let time_exponent = max(exponent(speed) + exponent(length_scale), exponent(rate));
         let [a, b] = self.movers.map(|mover| Mover {
             collider: mover.collider.relative_to(&first.pivot, length_scale),

@@ -4,7 +4,7 @@
 use super::event::Touch;
 use super::quadratic::{Graze, Quadratic};
 use crate::geometry::{Bounded, Scalar, Shape, widen3};
-use crate::support::math::{Vec3, max, max_norm, sqrt};
+use crate::support::math::{Vec3, max, max_norm, min, sqrt};
 use crate::support::simd::{LANES, dispatch, inlined};
 use core::ops::Range;
 use fearless_simd::{f64x8, prelude::*};
@@ -45,6 +45,16 @@ impl Sphere {
     pub fn is_moderate_with(&self, other: &Self) -> bool {
         let squares = [(other.centre - self.centre).norm_squared(), (other.velocity - self.velocity).norm_squared()];
         is_moderate(squares[0]) & is_moderate(squares[1]) & CONTACT_DISTANCES.contains(&(self.radius + other.radius))
+    }
+
+    /// For a pair with an impact.
+    #[inline(always)]
+    pub fn goes_deeper(&self, other: &Self, dt: f64, slop: f64) -> bool {
+        slop == 0.0 || {
+            let (offset, velocity) = (other.centre - self.centre, other.velocity - self.velocity);
+            let nearest = offset + velocity * min(-offset.dot(&velocity) / velocity.dot(&velocity), dt);
+            self.radius + other.radius - sqrt(nearest.dot(&nearest)) > slop
+        }
     }
 
     #[inline(always)]

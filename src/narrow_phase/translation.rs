@@ -36,7 +36,7 @@ pub(super) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
         return None;
     }
     gap.inspect(|gap| set.find_witness(&at, gap, &mut simplex));
-    let (on_core, clear_weights) = simplex.nearest(CLEARLY);
+    let (nearest, clear_weights) = simplex.nearest(CLEARLY);
     // It surely goes in if it crosses a face, or a long chord of a rounded edge.
     let is_steep = closing > CLEARLY * speed && (set.radius > 1e8 * set.precision || clear_weights >= 3);
     let goes_in = || depth > set.precision || is_steep || goes_deeper([f64::MAX; 2], set.precision);
@@ -44,7 +44,7 @@ pub(super) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
     if graze == Graze::Misses && !(goes_in() && is_deep()) {
         return None;
     }
-    let on_core = middle_of_face(course, &set, &at, &normal, depth).unwrap_or(on_core);
+    let on_core = middle_of_face(course, &set, &at, &normal, depth).unwrap_or(nearest.on_first);
     // Halfway between the surfaces. The slower body has the more accurate position.
     let on_first = on_core + normal * (a.collider.shape.radius - 0.5 * depth);
     let point = if max_norm(&a.velocity) <= max_norm(&b.velocity) {

@@ -91,16 +91,17 @@ impl Polytope {
                 }
             }
         }
-        if edges > seen + 2 {
+        let rim = &rim[..edges];
+        if rim.len() > seen + 2 {
             return false;
         }
         (places[seen], places[seen + 1]) = (count as u8, count as u8 + 1);
         let (mut starting_at, mut ending_at) = ([0; MOST_VERTICES], [0; MOST_VERTICES]);
-        for (&[from, to, _], place) in rim[..edges].iter().zip(places) {
+        for (&[from, to, _], place) in rim.iter().zip(places) {
             (starting_at[usize::from(from)], ending_at[usize::from(to)]) = (place, place);
         }
         let mut is_convex = true;
-        for (&[from, to, beyond], place) in rim[..edges].iter().zip(places) {
+        for (&[from, to, beyond], place) in rim.iter().zip(places) {
             let neighbours = [beyond, starting_at[usize::from(to)], ending_at[usize::from(from)]];
             faces[usize::from(place)] = Face::new(vertices, &self.target, [from, to, apex], neighbours);
             is_convex &= faces[usize::from(place)].depth >= least;
@@ -181,9 +182,9 @@ pub(super) fn depth(
             bounds.upper = -depth;
         }
         let is_known = goal.is_met(bounds.lower, -depth) || depth > enough[1] || -bounds.lower <= enough[0];
-        if is_known
-            || polytope.vertices.len() == MOST_VERTICES
-            || !polytope.expand(at, vertex, 0.25 * rounding, depth - 1e3 * rounding)
+        // Faces only get deeper, but for the rounding of slivers, unless the target is just outside.
+        let least = if depth > 0.0 { -1e-7 * rounding / f64::EPSILON } else { f64::MIN };
+        if is_known || polytope.vertices.len() == MOST_VERTICES || !polytope.expand(at, vertex, 0.25 * rounding, least)
         {
             simplex.clear();
             corners.into_iter().for_each(|corner| simplex.push(polytope.vertices[usize::from(corner)]));

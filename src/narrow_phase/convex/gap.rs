@@ -32,6 +32,8 @@ struct Extruded<'a> {
     set: &'a Difference<'a>,
     segments: [[Vec3; 2]; 3],
     len: usize,
+    /// A course may meet a shape end on, in one line. Shapes by themselves are kept to a plane at most.
+    most: usize,
 }
 
 impl Extruded<'_> {
@@ -89,7 +91,7 @@ impl Extruded<'_> {
                 let upper = if upper < 0.0 { upper - normal.dot(&nudge) } else { outside.upper };
                 Bounds { lower, upper: max(upper, lower), normal }
             }
-            Depth::Flat(normal) if set.radius <= rounding && self.len < 3 && heading.keeps_to(&normal) => {
+            Depth::Flat(normal) if set.radius <= rounding && self.len < self.most && heading.keeps_to(&normal) => {
                 self.segments[self.len] = [-2.0, 2.0].map(|side| normal * (side * set.span()));
                 self.len += 1;
                 self.bounds(target, heading, &mut Simplex::default(), goal, enough)
@@ -104,7 +106,12 @@ impl Extruded<'_> {
 
 impl Difference<'_> {
     fn extruded(&self, segment: Option<[Vec3; 2]>) -> Extruded<'_> {
-        Extruded { set: self, segments: [segment.unwrap_or_default(); 3], len: segment.is_some().into() }
+        Extruded {
+            set: self,
+            segments: [segment.unwrap_or_default(); 3],
+            len: segment.is_some().into(),
+            most: segment.map_or(1, |_| 3),
+        }
     }
 
     /// The gap between the surfaces when the second shape is at `offset`, and the normal to it.

@@ -129,7 +129,7 @@ pub(crate) fn cast(
         let is_alike = shift * shift * speed_squared <= set.precision * set.precision && time > 0.0;
         arrival.time = min(if is_alike { time } else { arrival.time }, until);
         // Around a rounded shape the simplex knows the normal better than the plane before it did.
-        if set.radius > 1e6 * set.precision && away.dot(velocity) < 0.0 {
+        if set.radius > 16.0 * set.precision && away.dot(velocity) < 0.0 {
             arrival.normal = away;
         }
     }

@@ -18,6 +18,13 @@ pub(crate) struct Vertex {
     pub on_first: Vec3,
 }
 
+impl Vertex {
+    /// Its two points, when the second shape is at `offset`.
+    pub fn ends(&self, offset: &Vec3) -> [Vec3; 2] {
+        [self.on_first, self.on_first + (offset - self.point)]
+    }
+}
+
 /// Vertices stay in their slots, as moving them costs more than the arithmetic.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Simplex {
@@ -109,10 +116,13 @@ impl Simplex {
 
     /// After `reduce`, the nearest point, and how many vertices have a weight over `least` in it.
     #[inline(never)]
-    pub fn nearest(&self, least: f64) -> (Vec3, usize) {
-        let Foot { used, weights, .. } = self.foot(&self.target);
-        let on_first = set_lanes(used).zip(weights).map(|(slot, weight)| self.slots[slot % 4].on_first * weight);
-        (on_first.sum(), weights.iter().filter(|&&weight| weight > least).count())
+    pub fn nearest(&self, least: f64) -> (Vertex, usize) {
+        let (Foot { used, weights, .. }, mut sum) = (self.foot(&self.target), Vertex::default());
+        for (slot, weight) in set_lanes(used).zip(weights) {
+            sum.point += self.slots[slot % 4].point * weight;
+            sum.on_first += self.slots[slot % 4].on_first * weight;
+        }
+        (sum, weights.iter().filter(|&&weight| weight > least).count())
     }
 
     #[inline(always)]

@@ -47,11 +47,9 @@ impl<'a> Pair<'a> {
         let sizes = [a.collider.shape.size(), b.collider.shape.size()];
         let (smaller, larger) = (min(sizes[0], sizes[1]), max(sizes[0], sizes[1]));
         let extent = length(&offset) + turners[0].arm + turners[1].arm + length(&turners[0].pivot);
-        // A point takes its tolerance from the other shape, and none is so fine that rounding hides it.
-        let (bounded, noise) =
-            (min(larger, extent + smaller), a.collider.shape.core.noise() + b.collider.shape.core.noise());
-        let usual = TOLERANCE * if smaller > 0.0 { smaller } else { 1e-6 * bounded };
-        let least = 1e-10 * if larger.is_finite() { larger } else { 0.0 } + 1e-12 * extent + 32.0 * noise + 1e-30;
+        // None is so fine that rounding hides it.
+        let (usual, noise) = (TOLERANCE * smaller, a.collider.shape.core.noise() + b.collider.shape.core.noise());
+        let least = 1e-10 * if larger.is_finite() { larger } else { smaller } + 1e-12 * extent + 32.0 * noise + 1e-30;
         let tolerance = max(course.tolerance.unwrap_or(usual), least);
         let mut set = Difference::new([&a.collider.shape, &b.collider.shape], Matrix3::identity(), extent, 0.0);
         set.precision = max(set.precision, min(tolerance, usual) / 1024.0);
@@ -111,15 +109,16 @@ impl<'a> Pair<'a> {
 
     /// The nearest points of the two surfaces at the last sample.
     pub fn points(&mut self, sample @ Sample { rotations, offset, gap, .. }: &Sample) -> [Vec3; 2] {
-        let on_first = if self.plane.is_some() {
+        let [first, second] = if self.plane.is_some() {
             let second = &self.turners[1];
             let lowest = second.shape.core.central_support(&rotations[1].tr_mul(&-gap.normal));
-            offset + rotations[1] * (lowest - second.pivot) - gap.normal * (gap.lower + self.radius())
+            let lowest = offset + rotations[1] * (lowest - second.pivot);
+            [lowest - gap.normal * (gap.lower + self.radius()), lowest]
         } else {
-            rotations[0] * (self.witness(sample).nearest(0.0).0 - self.turners[0].pivot)
-                + gap.normal * self.turners[0].shape.radius
+            let ends = self.witness(sample).nearest(0.0).0.ends(&self.target(rotations, offset));
+            ends.map(|end| rotations[0] * (end - self.turners[0].pivot))
         };
-        [on_first, on_first + gap.normal * gap.lower]
+        [first + gap.normal * self.turners[0].shape.radius, second - gap.normal * self.turners[1].shape.radius]
     }
 
     /// How far the second shape would go along the normal to pass right through the first.

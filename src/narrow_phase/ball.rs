@@ -1,40 +1,37 @@
-//! The pairs that have a closed form: a ball against a simple shape, and any shape against a
-//! half-space, with no spin.
+//! A ball against a simple shape, with no spin: the events of its [`SphereCast`].
 
 use super::distance::distance;
 use super::event::{Impact, Passage, Touch};
 use super::mover::{Course, Mover};
 use super::quadratic::Graze;
 use super::sphere_cast::{Hit, SphereCast};
-use crate::geometry::Collider;
 use crate::support::math::{Vec3, max, max_norm};
 
 /// A ball that is cast at a target.
-pub(super) struct ClosedForm<'a> {
+pub(super) struct CastBall<'a> {
     target: &'a Mover<'a>,
     mover: &'a Mover<'a>,
     /// Whether the mover is the first of the course.
     swapped: bool,
-    centre: Vec3,
     cast: SphereCast<'a>,
 }
 
-impl<'a> ClosedForm<'a> {
-    /// At most one may be a half-space.
+impl<'a> CastBall<'a> {
+    /// Neither may be a half-space.
     #[inline]
     pub fn of(course: &Course<'a>, graze: Graze) -> Option<Self> {
         let [a, b] = Some(course.movers).filter(|_| !course.spins())?;
-        let takes = |target: &Mover, mover: &Mover| {
-            target.collider.plane_normal().is_some()
-                || (mover.collider.is_ball() && target.collider.shape.core.is_simple())
-        };
+        let takes = |target: &Mover, mover: &Mover| mover.collider.is_ball() && target.collider.shape.core.is_simple();
         let swapped = if takes(a, b) { false } else { takes(b, a).then_some(true)? };
-        let (target, mover) = if swapped { (b, a) } else { (a, b) };
-        let ball = &mover.collider;
-        let centre = target.collider.plane_normal().map_or(ball.origin(), |normal| ball.support(&-normal));
-        let cast =
-            SphereCast::new(&target.collider, &centre, ball.shape.radius, &(mover.velocity - target.velocity), graze);
-        Some(Self { target, mover, swapped, centre, cast })
+        let (target, mover @ Mover { collider: ball, .. }) = if swapped { (b, a) } else { (a, b) };
+        let cast = SphereCast::new(
+            &target.collider,
+            &ball.origin(),
+            ball.shape.radius,
+            &(mover.velocity - target.velocity),
+            graze,
+        );
+        Some(Self { target, mover, swapped, cast })
     }
 
     fn impact_at(&self, Hit { time, normal }: Hit) -> Impact {
@@ -44,7 +41,7 @@ impl<'a> ClosedForm<'a> {
         let point = if target.collider.is_ball() && max_norm(&target.velocity) < max_norm(&mover.velocity) {
             target.collider.origin() + target.velocity * time + normal * (target.collider.shape.radius - 0.5 * depth)
         } else {
-            self.centre + mover.velocity * time - normal * (mover.collider.shape.radius - 0.5 * depth)
+            mover.collider.origin() + mover.velocity * time - normal * (mover.collider.shape.radius - 0.5 * depth)
         };
         let impact = Impact { touch: Touch { time, point, normal }, depth, stopped_early: false };
         if self.swapped { impact.reversed() } else { impact }
@@ -62,21 +59,11 @@ impl<'a> ClosedForm<'a> {
             .map(|hit| Hit { time: max(hit.time, entry.map_or(0.0, |entry| entry.time)), ..hit })
             .filter(|hit| hit.time < dt);
         let inside = cast.starts_inside().then(|| {
-            let ball = Collider::ball(self.centre, self.mover.collider.shape.radius);
-            touch(Hit { time: 0.0, normal: distance(&self.target.collider, &ball, &Vec3::zeros()).normal })
+            touch(Hit {
+                time: 0.0,
+                normal: distance(&self.target.collider, &self.mover.collider, &Vec3::zeros()).normal,
+            })
         });
         Passage { inside, enter: entry.map(touch), leave: exit.map(touch), ..Passage::default() }
     }
-}
-
-/// Against a half-space, a shape is as good as the ball at its lowest point. The normal is the plane's.
-#[inline(always)]
-pub(super) fn plane_impact(plane: &Mover, normal: Vec3, mover: &Mover, until: f64) -> Option<Impact> {
-    let closing = Some(normal.dot(&(plane.velocity - mover.velocity))).filter(|&closing| closing > 0.0)?;
-    let Collider { shape, pose } = &mover.collider;
-    let lowest = pose.vector_to_world(&shape.core.central_support(&pose.vector_to_local(&-normal)));
-    let gap = normal.dot(&(pose.translation - plane.collider.origin() + lowest)) - shape.radius;
-    let (time, depth) = (max(gap / closing, 0.0), max(-gap, 0.0));
-    let point = pose.translation + lowest + mover.velocity * time - normal * (shape.radius - 0.5 * depth);
-    (time <= until).then_some(Impact { touch: Touch { time, point, normal }, depth, stopped_early: false })
 }
