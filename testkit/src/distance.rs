@@ -13,7 +13,7 @@ pub fn length(vector: Vec3) -> f64 {
     vector.x.hypot(vector.y).hypot(vector.z)
 }
 
-fn turn<T: Scalar>(body: &RigidBody<T>) -> UnitQuaternion<f64> {
+pub fn turn<T: Scalar>(body: &RigidBody<T>) -> UnitQuaternion<f64> {
     UnitQuaternion::new_normalize(body.rotation().coords.map(Into::<f64>::into).into())
 }
 
@@ -37,6 +37,18 @@ pub fn core<T: Scalar>(body: &RigidBody<T>) -> (Vec<Vec3>, f64) {
 pub fn outward<T: Scalar>(body: &RigidBody<T>) -> Option<Vec3> {
     let Shape::HalfSpace { normal, .. } = *body.shape() else { return None };
     Some(turn(body) * (wide(normal) / wide(normal).amax()).normalize())
+}
+
+/// What the bound adds for a capsule, cylinder or triangle that was moved or turned.
+pub fn placement<T: Scalar>(body: &RigidBody<T>) -> f64 {
+    let made_at = match *body.shape() {
+        Shape::Capsule { ends: [a, b], radius, .. } => RigidBody::capsule(a, b, radius).position(),
+        Shape::Cylinder { ends: [a, b], radius, .. } => RigidBody::cylinder(a, b, radius).position(),
+        Shape::Triangle { vertices: [a, b, c], .. } => RigidBody::triangle(a, b, c).position(),
+        _ => return 0.0,
+    };
+    let is_as_made = made_at == body.position() && body.rotation() == UnitQuaternion::identity();
+    if is_as_made { 0.0 } else { length(wide(body.position())) }
 }
 
 /// The least value of a convex function on `[0, 1]`, and where it is.

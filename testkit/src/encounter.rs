@@ -1,10 +1,9 @@
 //! Whether a ball on a straight course touches a body, as far as the documented error bound decides.
 
-use crate::distance::{BOUND, core, length, outward};
+use crate::distance::{BOUND, core, length, outward, placement};
 use crate::polytope::{Polytope, box_corners};
 use crate::random::{Vec3, wide};
-use sweptgrid::nalgebra::UnitQuaternion;
-use sweptgrid::{Bounded, RigidBody, Scalar, Shape};
+use sweptgrid::{Bounded, Scalar};
 
 /// Lengths beyond this are past the documented limits, and get no verdict.
 const RANGE: f64 = 1e301;
@@ -38,17 +37,6 @@ pub struct Encounter {
     unit: f64,
     /// The error bound before any travel.
     least_slack: f64,
-}
-
-/// What the bound adds for a capsule or triangle that was moved or turned.
-fn placement<T: Scalar>(body: &RigidBody<T>) -> f64 {
-    let made_at = match *body.shape() {
-        Shape::Capsule { ends: [a, b], radius, .. } => RigidBody::capsule(a, b, radius).position(),
-        Shape::Triangle { vertices: [a, b, c], .. } => RigidBody::triangle(a, b, c).position(),
-        _ => return 0.0,
-    };
-    let is_as_made = made_at == body.position() && body.rotation() == UnitQuaternion::identity();
-    if is_as_made { 0.0 } else { length(wide(body.position())) }
 }
 
 impl Encounter {

@@ -7,6 +7,7 @@ pub mod casts;
 pub mod dense;
 pub mod effort;
 pub mod events;
+pub mod impacts;
 pub mod nearest;
 pub mod pairs;
 pub mod points;
@@ -23,9 +24,10 @@ use std::sync::LazyLock;
 type Check = fn(&mut Random);
 
 /// The fuzz targets, with two checks each: mostly in `f32` and in `f64`.
-pub const TARGETS: [(&str, [Check; 2]); 7] = [
+pub const TARGETS: [(&str, [Check; 2]); 8] = [
     ("pairs", [pairs::check::<f32>, pairs::check::<f64>]),
     ("events", [events::check::<f32>, events::check::<f64>]),
+    ("impacts", [impacts::check::<f32>, impacts::check::<f64>]),
     ("stepper", [stepper::check, dense::check]),
     ("broadphase", [broadphase::single, broadphase::double]),
     ("queries", [queries::check::<f32>, queries::check::<f64>]),

@@ -1,0 +1,108 @@
+//! What is promised of one pair, as lengths, and the proofs that all its rules are built from.
+
+use crate::checks::epsilon;
+use crate::course::Course;
+use crate::figure::Figure;
+use crate::gap::Gap;
+use crate::random::{Vec3, wide};
+use std::cell::Cell;
+use sweptgrid::nalgebra::{Point3, Vector3};
+use sweptgrid::{RigidBody, Scalar, Shape};
+
+/// The name of the rule that was broken.
+pub type Ruling = Result<(), &'static str>;
+
+pub struct Judge<'a> {
+    pub course: Course<'a>,
+    pub dt: f64,
+    /// The error bound of an exact answer.
+    pub bound: f64,
+    /// The least and the most that the tolerance may be, as its floor is only roughly stated. Zero without spin.
+    pub tolerance: [f64; 2],
+    /// The last rule that was proven neither kept nor broken.
+    pub open: Cell<Option<&'static str>>,
+    epsilon: f64,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new<T: Scalar>(bodies: [&RigidBody<T>; 2], figures: [&'a Figure; 2], dt: T, set: Option<f64>) -> Self {
+        let (course, dt, [a, b]) = (Course::new(figures[0], figures[1]), dt.into(), figures);
+        let size = |figure: &Figure| figure.plane.map_or(figure.size, |_| f64::INFINITY);
+        let (sizes, smaller, lengths) =
+            (a.size + b.size, size(a).min(size(b)), course.magnitude(dt) + course.spun_way(dt));
+        let (mut curved, mut custom) = (0.0, 0.0);
+        for (body, figure) in bodies.into_iter().zip(figures) {
+            let is_custom = matches!(body.shape(), Shape::Custom { .. });
+            if size_of::<T>() == 4 && (is_custom || matches!(body.shape(), Shape::Cylinder { .. })) {
+                curved = 1e-8 * smaller;
+            }
+            custom += if is_custom { 8.0 * epsilon::<T>() * figure.size } else { 0.0 };
+        }
+        let (wanted, floor) = (set.unwrap_or(1e-4 * smaller), 1e-9 * sizes + 1e-12 * lengths);
+        let tolerance = [(0.999 * wanted).max(floor / 8.0), (1.001 * wanted).max(2.0 * floor)];
+        Self {
+            dt,
+            bound: 1e-12 * sizes + 256.0 * f64::EPSILON * lengths + curved + custom + f64::MIN_POSITIVE,
+            tolerance: if course.spins() { tolerance } else { [0.0; 2] },
+            open: Cell::new(None),
+            epsilon: epsilon::<T>(),
+            course,
+        }
+    }
+
+    pub fn require(&self, proof: Option<bool>, rule: &'static str) -> Ruling {
+        if proof.is_none() {
+            self.open.set(Some(rule));
+        }
+        if proof == Some(false) { Err(rule) } else { Ok(()) }
+    }
+
+    /// How far from touching they may be at an event.
+    pub fn leeway(&self) -> f64 {
+        self.tolerance[1] + self.bound
+    }
+
+    /// The gap, measured until it is clear of the leeway or well within it.
+    pub fn gap_at(&self, time: f64, hint: Vec3) -> Gap {
+        let width = (self.tolerance[0] / 64.0).max(self.bound / 4.0);
+        self.course.at(time).gap(hint, |gap| gap.lower > self.leeway() || gap.upper - gap.lower < width)
+    }
+
+    pub fn is_within(&self, time: f64, hint: Vec3, level: f64) -> Option<bool> {
+        self.course.at(time).is_above(hint, level).map(|is_above| !is_above)
+    }
+
+    /// Whether they keep out of each other between two times, at one of which they are apart.
+    pub fn is_clear(&self, stretch: [f64; 2], hint: Vec3) -> Option<bool> {
+        if self.course.spins() {
+            self.course.stays_above(stretch, hint, -self.bound)
+        } else {
+            self.course.swept(stretch, hint, -self.bound).is_above(-self.bound)
+        }
+    }
+
+    /// Whether the point is within `leeway` of one of the two, but for rounding.
+    pub fn is_on<T: Scalar>(&self, k: usize, time: f64, point: Point3<T>, hint: Vec3, leeway: f64) -> Option<bool> {
+        let (figure, point) = (self.course.figures[k], wide(point));
+        let travel = self.course.figures.iter().map(|figure| figure.velocity.norm() * time).sum::<f64>();
+        let rounding = 2.0 * self.epsilon * point.norm() + 8.0 * f64::EPSILON * (figure.position.norm() + travel);
+        let (ball, outwards) = (Figure::ball(point, 0.0), if k == 0 { hint } else { -hint });
+        Course::new(figure, &ball).at(time).is_above(outwards, leeway + rounding).map(|is_off| !is_off)
+    }
+
+    /// Whether it is a unit vector, along which they are at least `least` apart but for its rounding.
+    pub fn separates<T: Scalar>(&self, time: f64, normal: Vector3<T>, least: f64) -> bool {
+        let (moment, normal, [a, b]) = (self.course.at(time), wide(normal), self.course.figures);
+        let rounding = 4.0 * self.epsilon;
+        let holds = match moment.plane() {
+            Some(own) => (normal - own).norm() <= rounding + 1e-14 * (1.0 + (a.spin.norm() + b.spin.norm()) * time),
+            None => moment.separation(normal.normalize()) >= least - rounding * (a.size + b.size + least.abs()),
+        };
+        holds && (normal.norm() - 1.0).abs() <= rounding
+    }
+}
+
+/// The direction of a normal that is on trial, as the start of a search.
+pub fn hint<T: Scalar>(normal: Vector3<T>) -> Vec3 {
+    Some(wide(normal).normalize()).filter(|unit| unit.sum().is_finite()).unwrap_or_else(Vec3::x)
+}
