@@ -25,6 +25,8 @@ pub struct Figure {
     pub size: f64,
     /// What the guarantees add to a pair's lengths, for a shape that was rounded where it is.
     pub placement: f64,
+    /// The farthest coordinate of a custom shape, whose points are rounded before the crate sees them.
+    pub rounded: f64,
 }
 
 impl Figure {
@@ -55,6 +57,9 @@ impl Figure {
         // At the origin and unturned, the pivot is read as it is kept.
         let arm = wide(unturned.with_position([T::zero(); 3]).pivot());
         let is_still = matches!(body.shape(), Shape::Sphere { .. }) && arm == Vec3::zeros();
+        let is_placed = arm != Vec3::zeros() || matches!(body.shape(), Shape::Hull { .. } | Shape::Custom { .. });
+        let farthest = |axis: usize| [1.0, -1.0].map(|sign| outline.support(Vec3::ith(axis, sign))[axis].abs());
+        let rounded = custom.map_or(0.0, |_| (0..3).flat_map(farthest).fold(0.0, f64::max));
         let outline = outline.placed(-arm, |vector| turn * vector);
         Self {
             radius,
@@ -65,7 +70,8 @@ impl Figure {
             spin: if is_still { Vec3::zeros() } else { wide(body.angular_velocity()) },
             reach: outline.reach(),
             size,
-            placement: placement(body),
+            rounded,
+            placement: if is_placed { wide(body.position()).norm() } else { placement(body) },
             outline,
         }
     }
@@ -80,6 +86,11 @@ impl Figure {
         outline.points.extend(other.points);
         outline.lobes.extend(other.lobes);
         Self { reach: outline.reach(), outline, ..self }
+    }
+
+    /// The same, with its distance from the origin among a pair's lengths whatever its shape.
+    pub fn placed(&self) -> Self {
+        Self { placement: self.position.norm(), ..self.clone() }
     }
 
     pub fn spins(&self) -> bool {

@@ -19,7 +19,7 @@ impl Lobe {
         self.axes.map(|axis| axis.dot(&direction)).into()
     }
 
-    fn radius(&self) -> f64 {
+    pub fn radius(&self) -> f64 {
         self.axes.iter().map(Vec3::norm_squared).fold(0.0, f64::max).sqrt()
     }
 

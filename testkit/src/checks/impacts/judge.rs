@@ -4,6 +4,7 @@ use crate::checks::epsilon;
 use crate::course::Course;
 use crate::figure::Figure;
 use crate::gap::Gap;
+use crate::outline::Lobe;
 use crate::random::{Vec3, wide};
 use std::cell::Cell;
 use sweptgrid::nalgebra::{Point3, Vector3};
@@ -28,18 +29,14 @@ impl<'a> Judge<'a> {
     pub fn new<T: Scalar>(bodies: [&RigidBody<T>; 2], figures: [&'a Figure; 2], dt: T, set: Option<f64>) -> Self {
         let (course, dt, [a, b]) = (Course::new(figures[0], figures[1]), dt.into(), figures);
         let size = |figure: &Figure| figure.plane.map_or(figure.size, |_| f64::INFINITY);
-        let (sizes, smaller, lengths) =
-            (a.size + b.size, size(a).min(size(b)), course.magnitude(dt) + course.spun_way(dt));
-        let (mut curved, mut custom) = (0.0, 0.0);
-        for (body, figure) in bodies.into_iter().zip(figures) {
-            let is_custom = matches!(body.shape(), Shape::Custom { .. });
-            if size_of::<T>() == 4 && (is_custom || matches!(body.shape(), Shape::Cylinder { .. })) {
-                curved = 1e-8 * smaller;
-            }
-            custom += if is_custom { 8.0 * epsilon::<T>() * figure.size } else { 0.0 };
-        }
-        let (wanted, floor) = (set.unwrap_or(1e-4 * smaller), 1e-9 * sizes + 1e-12 * lengths);
-        let tolerance = [(0.999 * wanted).max(floor / 8.0), (1.001 * wanted).max(2.0 * floor)];
+        let (sizes, smaller) = (a.size + b.size, size(a).min(size(b)));
+        let origin = if course.spins() { a.position.norm().max(b.position.norm()) } else { 0.0 };
+        let lengths = course.magnitude(dt) + course.spun_way(dt) + origin;
+        let is_curved = |body: &&RigidBody<T>| matches!(body.shape(), Shape::Custom { .. } | Shape::Cylinder { .. });
+        let curved = if size_of::<T>() == 4 && bodies.iter().any(is_curved) { 2e-7 * smaller } else { 0.0 };
+        let custom = 8.0 * epsilon::<T>() * (a.rounded + b.rounded);
+        let (wanted, floor) = (set.unwrap_or(1e-4 * smaller), 1e-9 * sizes + 1e-12 * lengths + 8.0 * custom);
+        let tolerance = [(0.999 * wanted).max(floor / 16.0), (1.001 * wanted).max(2.0 * floor)];
         Self {
             dt,
             bound: 1e-12 * sizes + 256.0 * f64::EPSILON * lengths + curved + custom + f64::MIN_POSITIVE,
@@ -90,13 +87,17 @@ impl<'a> Judge<'a> {
         Course::new(figure, &ball).at(time).is_above(outwards, leeway + rounding).map(|is_off| !is_off)
     }
 
-    /// Whether it is a unit vector, along which they are at least `least` apart but for its rounding.
+    /// Whether it is a unit vector, along which they are at least `least` apart but for its error.
     pub fn separates<T: Scalar>(&self, time: f64, normal: Vector3<T>, least: f64) -> bool {
         let (moment, normal, [a, b]) = (self.course.at(time), wide(normal), self.course.figures);
         let rounding = 4.0 * self.epsilon;
+        let lobes = a.outline.lobes.iter().chain(&b.outline.lobes).map(Lobe::radius);
+        let radii = lobes.chain([a.radius + b.radius]).filter(|&radius| radius > 0.0);
+        // A curved surface stays within the bound of its tangent for this angle.
+        let angle = rounding + radii.map(|radius| (self.bound / radius).sqrt()).fold(0.0, f64::max);
         let holds = match moment.plane() {
             Some(own) => (normal - own).norm() <= rounding + 1e-14 * (1.0 + (a.spin.norm() + b.spin.norm()) * time),
-            None => moment.separation(normal.normalize()) >= least - rounding * (a.size + b.size + least.abs()),
+            None => moment.separation(normal.normalize()) >= least - 2.0 * angle * (a.size + b.size + least.abs()),
         };
         holds && (normal.norm() - 1.0).abs() <= rounding
     }

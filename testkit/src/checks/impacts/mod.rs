@@ -5,8 +5,8 @@ pub mod judge;
 mod rules;
 pub mod tally;
 
+use crate::figure::Figure;
 use crate::random::Random;
-use crate::specimen::Specimen;
 use case::{Case, Motion};
 use judge::{Judge, Ruling, hint};
 use sweptgrid::{Event, Scalar, Sweep, closest_approach};
@@ -93,9 +93,8 @@ fn go_on<T: Scalar>(
             judge.passage(events).inspect_err(|_| *answer = format!("{events:?}"))
         }
         _ => {
-            // It takes no tolerances, and knows no plane of motion.
-            let (dt, figures) =
-                (random.pick(&[case.dt, case.dt, T::zero()]), case.pair.each_ref().map(Specimen::figure));
+            // It takes no tolerances.
+            let (dt, figures) = (random.pick(&[case.dt, case.dt, T::zero()]), judge.course.figures.map(Figure::placed));
             let (approach, own) =
                 (closest_approach(a, b, dt).unwrap(), Judge::new([a, b], figures.each_ref(), dt, None));
             let ruling = own.approach(&approach);

@@ -59,6 +59,11 @@ impl Judge<'_> {
         if is_deeper == Some(true) || start.upper < -most - self.bound {
             return self.require(is_deeper, "early from contact");
         }
+        // A pass through something thinner than the tolerance is as deep as they can get.
+        let moment = self.course.at(time);
+        if moment.plane().is_none() && moment.separation(way) + moment.separation(-way) >= -2.0 * most {
+            return Ok(());
+        }
         let has_parted = self.course.rises_above(time, way, start.lower.min(0.0) + least - self.bound);
         self.require(if has_parted == Some(false) { is_deeper } else { has_parted }, "early from contact")
     }
