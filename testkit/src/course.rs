@@ -180,6 +180,11 @@ impl Moment<'_> {
         -self.support(normal).dot(&normal) - self.course.radii()
     }
 
+    /// The sum of their widths in a unit direction.
+    pub fn width(&self, direction: Vec3) -> f64 {
+        -self.separation(direction) - self.separation(-direction)
+    }
+
     /// The search starts from the unit vector `hint`, which cannot make it wrong.
     pub fn gap(&self, hint: Vec3, enough: impl Fn(&Gap) -> bool) -> Gap {
         self.measure(Vec3::zeros(), hint, &enough)

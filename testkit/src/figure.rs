@@ -108,10 +108,10 @@ impl Figure {
         turn.apply(self.outline.support(turn.0.map_or(direction, |turn| turn.inverse_transform_vector(&direction))))
     }
 
-    /// How far the body reaches from the origin, in a unit direction.
-    pub fn height(&self, time: f64, direction: Vec3) -> f64 {
-        let point = self.position + self.arm + self.velocity * time + self.support(&self.turn_at(time), direction);
-        point.dot(&direction) + self.radius
+    /// The body's farthest point in a unit direction, in the world.
+    pub fn farthest(&self, time: f64, direction: Vec3) -> Vec3 {
+        let own = self.support(&self.turn_at(time), direction) + direction * self.radius;
+        self.position + (self.arm + self.velocity * time + own)
     }
 }
 

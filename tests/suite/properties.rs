@@ -1,8 +1,11 @@
 //! Seeded random cases against independent oracles. `SWEPTGRID_EFFORT` multiplies their number.
 
+use std::cell::RefCell;
 use sweptgrid::{Aabb, PointGrid, RigidBody};
 use sweptgrid_testkit::checks::casts::Shot;
-use sweptgrid_testkit::checks::{self, approach, events, for_seeds, pairs, points, queries, rays, structures};
+use sweptgrid_testkit::checks::impacts::{self, tally::Tally};
+use sweptgrid_testkit::checks::{self, approach, events, for_seeds, hulls, obstacles, pairs, points, queries, rays};
+use sweptgrid_testkit::checks::{shapes, structures};
 use sweptgrid_testkit::random::Random;
 
 macro_rules! in_both_scalars {
@@ -22,12 +25,33 @@ in_both_scalars! {
     planted_contacts_are_never_late: 5_000 times events::planted_pair;
     closest_approaches_match_every_pair_of_features: 3_000 times approach::check;
     a_sweep_matches_solving_every_pair: 300 times events::whole_scene;
+    scenes_of_every_shape_match_proven_gaps: 150 times shapes::check;
+    a_level_tile_is_no_impact: 1_000 times shapes::level_tile;
+    hulls_keep_just_the_extreme_points: 1_000 times hulls::check;
     queries_match_a_scan: 200 times queries::whole_scene;
     queries_on_plain_boxes_match_a_scan: 100 times queries::plain_boxes;
     aimed_casts_keep_the_error_bound: 10_000 times rays::aimed;
     rays_on_a_lattice_match_integer_arithmetic: 10_000 times rays::on_a_lattice;
     structures_match_brute_force: 500 times structures::check;
     points_match_a_scan: 300 times points::check;
+}
+
+#[test]
+fn impacts_of_any_two_shapes_match_proven_gaps() {
+    let total = RefCell::new(Tally::default());
+    for passed in [impacts::passed::<f32>, impacts::passed::<f64>] {
+        for_seeds(15_000, |random| *total.borrow_mut() += passed(random, 0.2));
+    }
+    let total = total.into_inner();
+    assert!(total.events > total.pairs / 2 && total.stopped_early < total.events / 1000, "{total:?}");
+    assert!(total.no_verdict < total.pairs / 200 && total.further_open < total.further / 50, "{total:?}");
+}
+
+#[test]
+fn spheres_bounce_off_hulls_cylinders_and_custom_shapes() {
+    let hits = RefCell::new(0);
+    for_seeds(150, |random| *hits.borrow_mut() += obstacles::run(random));
+    assert!(*hits.borrow() > 300, "{hits:?}");
 }
 
 #[test]

@@ -2,15 +2,16 @@
 
 use super::epsilon;
 use super::events::{magnitude, two_shapes};
+use crate::course::Course;
 use crate::distance::{BOUND, core, point_of};
+use crate::figure::Figure;
 use crate::polytope::Polytope;
 use crate::random::{Random, Vec3, cast, wide};
 use sweptgrid::nalgebra::convert;
 use sweptgrid::{RigidBody, Scalar, closest_approach};
 
-/// How far out the crate's iteration may be, as a share of the shapes' sizes. Where they nearly
-/// touch, its direction keeps only half its digits.
-const CONVERGENCE: f64 = 1e-7;
+/// How far out the crate's iteration may be, as a share of the shapes' sizes.
+const CONVERGENCE: f64 = 1e-12;
 
 /// Two shapes that cross, touch, pass closely or stay far apart, often with edges or faces parallel.
 #[inline(never)]
@@ -33,8 +34,8 @@ pub fn check<T: Scalar>(random: &mut Random) {
     if swap { judge(&b, &a, dt) } else { judge(&a, &b, dt) }
 }
 
-/// The distance is the least gap of the step, and the gap at the time is that too. An overlap
-/// counts as a gap of 0, since no depth is promised.
+/// The distance is the least gap of the step, and the gap at the time is that too. Features
+/// tell no depth, so an overlap counts as a gap of 0. They also put the other oracle's bounds on trial.
 pub fn judge<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>, dt: T) {
     let (offset, velocity) = (wide(b.position()) - wide(a.position()), wide(b.velocity()) - wide(a.velocity()));
     let ((first, first_radius), (second, second_radius)) = (core(a), core(b));
@@ -46,7 +47,12 @@ pub fn judge<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>, dt: T) {
     let approach = closest_approach(a, b, dt).unwrap();
     assert!((0.0..=dt.into()).contains(&approach.time) && !approach.conservative, "{approach:?} {a:?} {b:?}");
     let sizes: f64 = [first, second].iter().map(|corners| corners.iter().map(Vec3::norm).fold(0.0, f64::max)).sum();
-    let slack = BOUND * (magnitude(a, b) + wide(a.position()).norm()) + CONVERGENCE * sizes;
+    let slack = 4.0 * BOUND * (magnitude(a, b) + wide(a.position()).norm()) + CONVERGENCE * sizes;
+    let figures = [a, b].map(|body| Figure::new(body, None));
+    let course = Course::new(&figures[0], &figures[1]);
+    let proven = |level: f64| course.swept([0.0, dt.into()], Vec3::x(), level).is_above(level);
+    let is_sound = proven(least + slack) != Some(true) && (least <= slack || proven(least - slack) != Some(false));
+    assert!(is_sound, "the oracles differ on {least} in {dt}: {a:?} {b:?}");
     let (found, rounding) = (approach.distance.into().max(0.0), epsilon::<T>() * least);
     let (then, most) = (gap(&difference, offset + velocity * approach.time), least + slack);
     assert!(found >= least - slack - rounding, "too near: {approach:?} for {least} in {dt}: {a:?} {b:?}");

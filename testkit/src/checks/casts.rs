@@ -3,7 +3,7 @@
 use super::epsilon;
 use crate::distance::length;
 use crate::encounter::{Encounter, Verdict};
-use crate::random::wide;
+use crate::random::{Vec3, wide};
 use std::fmt::Debug;
 use sweptgrid::nalgebra::{Point3, Vector3};
 use sweptgrid::{Bounded, Query, Ray, RayHit, Scalar, Searchable};
@@ -112,10 +112,25 @@ fn judge_hit<T: Scalar, Id: Debug, B: Bounded<T> + Debug>(
     require(hit.time == T::zero() || encounter.between(0.0, before) != Verdict::Hits, "late");
     match encounter.between(0.0, 0.0) {
         Verdict::Hits => {
-            require(
-                hit.point.coords == shot.origin && (normal + encounter.heading()).norm() <= rounding,
-                "from inside",
-            );
+            let is_inside = hit.point.coords == shot.origin && (normal + encounter.heading()).norm() <= rounding;
+            let centre = Encounter::new(body, wide(shot.origin), Vec3::zeros(), 0.0);
+            let error = centre.slack(0.0) + rounding_of(hit.point) + f64::EPSILON * wide(shot.origin).amax();
+            // From a centre that is outside, it is the body's nearest point, and the way back from there.
+            let is_nearest = || {
+                let (way, nearer) = (wide(shot.origin) - point, length(wide(shot.origin) - point) - 2.0 * error);
+                Encounter::still(body, point, error) != Verdict::Misses
+                    && (nearer <= 0.0 || Encounter::still(body, wide(shot.origin), nearer) != Verdict::Hits)
+                    && length(way - normal * length(way)) <= 2.0 * error + rounding * length(way)
+            };
+            match centre.between(0.0, 0.0) {
+                Verdict::Misses if shot.radius > T::zero() => {
+                    require(!error.is_finite() || is_nearest(), "from contact")
+                }
+                Verdict::Unsure if shot.radius > T::zero() => {
+                    require(is_inside || !error.is_finite() || is_nearest(), "from the surface");
+                }
+                _ => require(is_inside, "from inside"),
+            }
         }
         Verdict::Misses => {
             // A subnormal time is coarse, and the point is where the ray is at that time.

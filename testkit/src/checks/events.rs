@@ -1,6 +1,7 @@
 //! Events against exact arithmetic, an independent distance function, and planted contacts.
 
 use super::effort::{Parts, count};
+use super::impacts::judge::Judge;
 use super::pairs::wild_scene;
 use super::stored::{Storable, round_trip};
 use super::{approach, epsilon};
@@ -8,8 +9,9 @@ use crate::bodies::{half_space, shape};
 use crate::brute;
 use crate::distance::{BOUND, core, gap, minimise, point_of};
 use crate::exact::{Exact, Separation};
+use crate::figure::Figure;
 use crate::random::{Random, Vec3, cast, wide};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use sweptgrid::internals::Validate;
 use sweptgrid::nalgebra::{UnitQuaternion, convert};
 use sweptgrid::{Aabb, Bounded, Event, EventKind, RigidBody, Scalar, Sweep, closest_approach, time_of_impact};
@@ -188,17 +190,24 @@ pub fn planted_pair<T: Scalar>(random: &mut Random) {
     let (own, position) = (spins[1].0, wide(b.position()));
     let end = cast::<T>(position + own);
     let rounding = 4.0 * epsilon::<T>() * (position.norm() + own.norm());
-    let rod = RigidBody::capsule(end, cast(position - own), convert(2.0 * (slack + rounding)));
+    let radius = 2.0 * (slack + rounding + judged(&a, &b, |judge| judge.bound));
+    let rod = RigidBody::capsule(end, cast(position - own), convert(radius));
     let rod = rod.with_velocity(b.velocity()).with_angular_velocity(b.angular_velocity());
-    let is_exact =
-        matches!(kinds[0], 0 | 4) && spins[1].1 == Vec3::zeros() && (kinds[0] == 0 || spins[0].1 == Vec3::zeros());
-    if !is_exact {
-        let events = swept(&a, &rod);
-        assert!(
-            events.first().is_some_and(|event| event.conservative && event.time <= time),
-            "{events:?} at {time}: {a:?} {rod:?}"
-        );
-    }
+    let (events, spins) = (swept(&a, &rod), judged(&a, &rod, |judge| judge.course.spins()));
+    // One that starts in contact has an event only if it gets deeper.
+    let ruling = judged(&a, &rod, |judge| match judge.is_within(0.0, Vec3::x(), judge.leeway()) {
+        Some(false) => {
+            events.first().filter(|event| event.conservative == spins && event.time <= time).map(drop).ok_or("late")
+        }
+        _ => judge.impact(events.first(), time),
+    });
+    assert_eq!(ruling, Ok(()), "{events:?} at {time}: {a:?} {rod:?}");
+}
+
+/// Asks the judge of a step of 1. Neither body has a custom shape.
+fn judged<T: Scalar, R>(a: &RigidBody<T>, b: &RigidBody<T>, ask: impl FnOnce(&Judge) -> R) -> R {
+    let figures = [a, b].map(|body| Figure::new(body, None).placed());
+    ask(&Judge::new([a, b], figures.each_ref(), T::one(), None))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -263,14 +272,24 @@ fn check_refinement<T: Scalar>(
     events: &[Event<T>],
 ) {
     assert!(events.is_empty() || Sweep::default().with_cap(events.len() - 1).events(bodies, dt).is_err());
-    let exact = events.iter().filter(|event| !event.conservative);
-    assert!(sweep.refined_events(bodies, dt, |_| None).unwrap().iter().eq(exact));
+    let loose = sweep.refined_events(bodies, dt, Some).unwrap().to_vec();
+    let exact = loose.iter().filter(|event| !event.conservative);
+    assert!(sweep.refined_events(bodies, dt, |_| None).unwrap().iter().eq(exact.clone()));
+    let is_impact = |event: &&Event<T>| event.kind == EventKind::Impact;
+    assert_eq!(exact.filter(is_impact).find(|event| !events.contains(event)), None, "is only among the loose events");
+    // Bounds touch whenever their shapes clearly do.
+    let pairs: BTreeSet<_> = loose.iter().map(|event| event.pair).collect();
+    for event in events.iter().filter(is_impact).filter(|event| !event.conservative && !pairs.contains(&event.pair)) {
+        let (i, j) = event.pair.indices();
+        let is_clear = judged(&bodies[i], &bodies[j], |judge| judge.is_clear([0.0, dt.into()], Vec3::x()));
+        assert_ne!(is_clear, Some(false), "{event:?} has no loose event: {:?} {:?}", bodies[i], bodies[j]);
+    }
     let time = random.raw::<f64>();
     let dated = |mut event: Event<T>| {
         event.time = time;
         Some(event)
     };
-    let refused = events.iter().any(|event| event.conservative) && !(0.0..=dt.into()).contains(&time);
+    let refused = loose.iter().any(|event| event.conservative) && !(0.0..=dt.into()).contains(&time);
     assert_eq!(sweep.refined_events(bodies, dt, dated).is_err(), refused);
 }
 
@@ -287,9 +306,8 @@ fn check_boxes<T: Scalar>(sweep: &mut Sweep<T>, bodies: &[RigidBody<T>], dt: T) 
         if let Some(exact) =
             exact.filter(|event| !event.conservative && sweptgrid::swept_overlap(&boxes[0], &boxes[1], dt))
         {
-            let (speed, size) =
-                ((wide(solid[i].velocity()) - wide(solid[j].velocity())).amax(), magnitude(solid[i], solid[j]));
-            let slack = BOUND * (size + wide(solid[i].position()).norm());
+            let speed = (wide(solid[i].velocity()) - wide(solid[j].velocity())).amax();
+            let slack = BOUND * (magnitude(solid[i], solid[j]) + wide(solid[i].position()).norm());
             let is_late = |time: f64| (time - exact.time) * speed > slack;
             assert!(
                 !rough

@@ -33,9 +33,10 @@ impl<'a> Judge<'a> {
         let origin = if course.spins() { a.position.norm().max(b.position.norm()) } else { 0.0 };
         let lengths = course.magnitude(dt) + course.spun_way(dt) + origin;
         let is_curved = |body: &&RigidBody<T>| matches!(body.shape(), Shape::Custom { .. } | Shape::Cylinder { .. });
-        let curved = if size_of::<T>() == 4 && bodies.iter().any(is_curved) { 2e-7 * smaller } else { 0.0 };
+        let share = if size_of::<T>() == 4 { 2e-7 } else { 1e-11 };
+        let curved = if bodies.iter().any(is_curved) { share * smaller } else { 0.0 };
         let custom = 8.0 * epsilon::<T>() * (a.rounded + b.rounded);
-        let (wanted, floor) = (set.unwrap_or(1e-4 * smaller), 1e-9 * sizes + 1e-12 * lengths + 8.0 * custom);
+        let (wanted, floor) = (set.unwrap_or(1e-4 * smaller), 1e-10 * sizes + 1e-12 * lengths + 8.0 * custom);
         let tolerance = [(0.999 * wanted).max(floor / 16.0), (1.001 * wanted).max(2.0 * floor)];
         Self {
             dt,

@@ -61,7 +61,7 @@ impl Judge<'_> {
         }
         // A pass through something thinner than the tolerance is as deep as they can get.
         let moment = self.course.at(time);
-        if moment.plane().is_none() && moment.separation(way) + moment.separation(-way) >= -2.0 * most {
+        if moment.plane().is_none() && moment.width(way) <= 2.0 * most {
             return Ok(());
         }
         let has_parted = self.course.rises_above(time, way, start.lower.min(0.0) + least - self.bound);
@@ -136,6 +136,11 @@ impl Judge<'_> {
         self.require(self.course.stays_above([0.0, self.dt], way, distance - bound), "approach: too far")?;
         if approach.stopped_early {
             return Ok(());
+        }
+        // Shapes that chance to lie in one plane have a depth within it, which only a prism would show.
+        let (moment, thinnest) = (self.course.at(time), self.gap_at(time, way).normal);
+        if distance < 0.0 && moment.plane().is_none() && moment.width(thinnest) <= 4.0 * self.bound {
+            return self.require(None, "approach: flat");
         }
         let leeway = bound + if self.dt > 0.0 { self.tolerance[1] } else { 0.0 };
         self.require(self.is_within(time, way, distance + leeway), "approach: too near")?;

@@ -96,8 +96,9 @@ fn judge_boxes<T: Scalar>(body: &RigidBody<T>, figure: &Figure, dt: T) {
     let rounding = 16.0 * f64::EPSILON * (figure.position.norm() + figure.arm.norm() + figure.reach + figure.radius);
     let slack = rounding + epsilon::<T>() * figure.rounded;
     let holds = |aabb: Aabb<T>, time: f64| {
-        let side =
-            |axis: usize, sign: f64, end: Vec3| still.height(time, Vec3::ith(axis, sign)) <= sign * end[axis] + slack;
+        let side = |axis: usize, sign: f64, end: Vec3| {
+            sign * (still.farthest(time, Vec3::ith(axis, sign)) - end)[axis] <= slack
+        };
         (0..3).all(|axis| side(axis, -1.0, wide(aabb.min())) && side(axis, 1.0, wide(aabb.max())))
     };
     assert!(holds(body.aabb(), 0.0), "{:?} of {body:?}", body.aabb());

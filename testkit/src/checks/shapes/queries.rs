@@ -5,11 +5,12 @@ use crate::checks::casts::around;
 use crate::checks::epsilon;
 use crate::checks::impacts::judge::{Judge, hint};
 use crate::checks::queries::gather;
+use crate::course::Course;
 use crate::figure::Figure;
 use crate::random::{Random, Vec3, cast, wide};
 use crate::specimen::Kind;
 use sweptgrid::nalgebra::convert;
-use sweptgrid::{Query, Ray, RigidBody, Scalar, Searchable};
+use sweptgrid::{Event, Query, Ray, RigidBody, Scalar, Searchable};
 
 pub fn judge<T: Scalar, S: Searchable<T, Id = usize>>(random: &mut Random, scene: &Scene<T>, query: &Query<T, S>) {
     let rest = |figure: &Figure| Figure { velocity: Vec3::zeros(), spin: Vec3::zeros(), ..figure.clone() };
@@ -35,31 +36,39 @@ impl<T: Scalar> Scene<T> {
 fn shape_cast<T: Scalar, S: Searchable<T, Id = usize>>(scene: &Scene<T>, query: &Query<T, S>, mover: Probe<T>, dt: T) {
     let hit = query.cast_shape(mover.0, dt);
     for (at, body) in scene.bodies.iter().enumerate() {
-        let (event, judge) =
+        let (event, mut judge) =
             (scene.tolerances.time_of_impact(body, mover.0, dt).unwrap(), scene.against(at, mover, dt));
         let require =
             |holds: bool, fault| assert!(holds, "{fault}: {hit:?}, {at} has {event:?} in {dt}: {body:?} {:?}", mover.0);
         // A near miss within the tolerance need not be a hit.
-        let is_clear_until =
-            |time: f64| judge.impact::<T>(None, 0.0).is_ok() || judge.is_clear([0.0, time], Vec3::x()) != Some(false);
+        let may_pass = |judge: &Judge, event: Event<T>| event.conservative && judge.impact::<T>(None, 0.0).is_ok();
         match (hit, event) {
             (Some(hit), _) if hit.index == at => {
                 let [before, after] = around(hit.time);
-                require(event.is_some_and(|event| (before..=after).contains(&event.time)), "not its time of impact");
+                let is_own = |event: &Event<T>| event.conservative || (before..=after).contains(&event.time);
+                require(
+                    event.is_some_and(|event| is_own(&event) && event.conservative == hit.conservative),
+                    "not its own",
+                );
                 let Some(mut event) = event.filter(|_| !hit.stopped_early) else { continue };
-                require(hit.conservative == event.conservative, "conservative");
                 (event.point, event.normal) = (hit.point, hit.normal);
+                // With spin, any time within the tolerance will do. This one is rounded.
+                if hit.conservative {
+                    event.time = hit.time.into();
+                    judge.bound += mover.1.velocity.norm() * (after - before) + judge.course.spun_way(after - before);
+                    judge.impact(Some(&event), 0.0).unwrap_or_else(|fault| require(false, fault));
+                }
                 judge.contact(&event).unwrap_or_else(|fault| require(false, fault));
                 let (gap, depth) = (judge.gap_at(event.time, hint(hit.normal)), hit.depth.into());
                 let slack = judge.leeway() + epsilon::<T>() * depth;
                 require(depth >= (-gap.upper - slack).max(0.0) && depth <= (-gap.lower).max(0.0) + slack, "depth");
             }
             (Some(hit), Some(event)) => {
-                let before = around(hit.time)[0];
-                require(event.time >= before || (event.conservative && is_clear_until(before)), "not the first");
+                judge.dt = around(hit.time)[0];
+                require(event.time >= judge.dt || may_pass(&judge, event), "not the first");
                 require(event.time > 0.0 || at > hit.index || event.conservative, "not the lowest");
             }
-            (None, Some(event)) => require(event.conservative && is_clear_until(dt.into()), "missed"),
+            (None, Some(event)) => require(may_pass(&judge, event), "missed"),
             _ => {}
         }
     }
@@ -95,13 +104,19 @@ fn region<T: Scalar, S: Searchable<T, Id = usize>>(random: &mut Random, scene: &
     let planes: Vec<_> = (0..count).map(plane).collect();
     found_just(scene, &gather(|visit| query.for_each_in_convex_region(&planes, visit)), &planes, |at| {
         let figure = &scene.figures[at];
-        let beyond = planes.iter().map(|&(point, outward)| {
-            let outward = wide(outward).normalize();
-            figure.plane.map_or_else(|| -figure.height(0.0, -outward) - outward.dot(&wide(point)), |_| f64::MIN)
-        });
-        let beyond = beyond.fold(f64::MIN, f64::max);
         let slack = 1e-11 * (1.0 + centre.norm()) + 8.0 * epsilon::<T>() * figure.rounded;
-        (beyond.abs() > slack).then_some(beyond < 0.0)
+        let sides = || planes.iter().map(|&(point, outward)| (wide(point), wide(outward).normalize()));
+        let innermost = |outward: Vec3| figure.farthest(0.0, -outward);
+        if figure.plane.is_none() && sides().any(|(point, outward)| outward.dot(&(innermost(outward) - point)) > slack)
+        {
+            return Some(false);
+        }
+        // One that is behind each plane may yet be outside an edge, so it takes a point of both.
+        let is_inside = |own: Vec3| sides().all(|(point, outward)| outward.dot(&(own - point)) < -slack);
+        let holds_centre =
+            Course::new(figure, &Figure::ball(centre, 0.0)).at(0.0).is_above(Vec3::x(), -slack) == Some(false);
+        let mut own = sides().map(|(_, outward)| outward).chain([Vec3::x()]).map(innermost);
+        ((holds_centre && is_inside(centre)) || (figure.plane.is_none() && own.any(is_inside))).then_some(true)
     });
 }
 
