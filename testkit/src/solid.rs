@@ -84,6 +84,16 @@ impl Solid {
     }
 }
 
+/// No less than the default tolerance of the pair, which is zero unless one of them spins.
+pub fn tolerance<T: Scalar>(bodies: [&dyn Bounded<T>; 2], dt: T) -> f64 {
+    let spins = |body: &&dyn Bounded<T>| {
+        body.as_rigid_body().is_some_and(|body| wide(body.angular_velocity()) != Vec3::zeros())
+    };
+    let solids = bodies.map(|body| Solid::at(body, &body.aabb_during(dt), 0.0));
+    let sizes = solids.iter().filter(|solid| solid.plane.is_none()).map(Solid::size);
+    if bodies.iter().any(spins) { 1e-4 * sizes.fold(f64::MAX, f64::min) } else { 0.0 }
+}
+
 /// Whether they overlap at `time` into a step of `dt`. A body that is only a box may be anything
 /// from that box to the one that it gives for the step.
 pub fn overlap_at<T: Scalar>(bodies: [&dyn Bounded<T>; 2], time: f64, dt: T, leeway: f64) -> Verdict {

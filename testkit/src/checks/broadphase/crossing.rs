@@ -7,14 +7,12 @@ use crate::checks::stored::Storable;
 use crate::distance::{outward, point_of};
 use crate::encounter::Verdict;
 use crate::random::{Random, Vec3, cast, wide};
-use crate::solid::{Solid, overlap_at};
+use crate::solid::{Solid, overlap_at, tolerance};
 use sweptgrid::nalgebra::convert;
 use sweptgrid::{Bounded, EventKind, RigidBody};
 
-/// An overlap may go unseen if it is shallower than this share of how far spin moves the shapes.
-const SPIN_SLOP: f64 = 1.0 / 256.0;
 /// How far out the time of an event may be, as a share of the step.
-pub(super) const TIMING: f64 = 1e-7;
+pub(super) const TIMING: f64 = 1e-11;
 
 #[inline(never)]
 pub fn rigid(random: &mut Random) {
@@ -81,17 +79,16 @@ fn judge<T: Storable>(bodies: [&dyn Bounded<T>; 2], dt: T, events: &[(EventKind,
         let arm = if outward(rigid).is_some() { Vec3::norm(&far) + sizes[1 - own] + travel } else { sizes[own] };
         wide(rigid.angular_velocity()).norm() * dt.into() * arm
     };
-    let (rounding, slop) = (1e-12 * travel, SPIN_SLOP * (swing(0) + swing(1)));
+    let (rounding, tolerance) = (1e-12 * travel, tolerance(bodies, dt));
     for &time in times.iter().filter(|time| !visit.as_ref().is_some_and(|visit| visit.contains(time))) {
-        let leeway = if time == 0.0 || time == dt.into() { rounding } else { rounding + slop };
-        assert_ne!(overlap_at(bodies, time, dt, leeway), Verdict::Hits, "unseen at {time}: {case}");
+        assert_ne!(overlap_at(bodies, time, dt, rounding), Verdict::Hits, "unseen at {time}: {case}");
     }
     for &(_, time) in events {
-        let verdict = overlap_at(bodies, time, dt, TIMING * (travel + swing(0) + swing(1)));
+        let verdict = overlap_at(bodies, time, dt, tolerance + TIMING * (travel + swing(0) + swing(1)));
         assert_ne!(verdict, Verdict::Misses, "apart at {time}: {case}");
         assert!(time == 0.0 || verdict != Verdict::Hits, "deep inside at {time}: {case}");
     }
     if events.len() == 1 {
-        assert_ne!(overlap_at(bodies, dt.into(), dt, rounding), Verdict::Misses, "never leaves: {case}");
+        assert_ne!(overlap_at(bodies, dt.into(), dt, rounding + tolerance), Verdict::Misses, "never leaves: {case}");
     }
 }

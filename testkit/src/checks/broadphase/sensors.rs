@@ -8,7 +8,7 @@ use crate::checks::stored::Storable;
 use crate::distance::length;
 use crate::encounter::Verdict;
 use crate::random::{Random, wide};
-use crate::solid::overlap_at;
+use crate::solid::{overlap_at, tolerance};
 use std::collections::BTreeSet;
 use sweptgrid::{EventKind, KeyedEvent};
 
@@ -72,7 +72,7 @@ impl Visits {
         let mut clear_at_start = BTreeSet::new();
         for pair in watched.iter().filter(|_| random.chance(SAMPLE / watched.len() as f64)) {
             let (a, b) = (&model.bodies[&pair.0], &model.bodies[&pair.1]);
-            let leeway = TIMING * length(wide(a.velocity()) - wide(b.velocity())) * dt.into();
+            let leeway = TIMING * length(wide(a.velocity()) - wide(b.velocity())) * dt.into() + tolerance([a, b], dt);
             let overlap = |time: f64| match overlap_at([a, b], time, dt, leeway) {
                 Verdict::Unsure => None,
                 verdict => Some(verdict == Verdict::Hits),
