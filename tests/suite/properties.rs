@@ -25,6 +25,7 @@ in_both_scalars! {
     planted_contacts_are_never_late: 5_000 times events::planted_pair;
     closest_approaches_match_every_pair_of_features: 3_000 times approach::check;
     a_sweep_matches_solving_every_pair: 300 times events::whole_scene;
+    proofs_about_gaps_hold_at_samples: 300 times impacts::proofs_are_sound;
     scenes_of_every_shape_match_proven_gaps: 150 times shapes::check;
     a_level_tile_is_no_impact: 1_000 times shapes::level_tile;
     hulls_keep_just_the_extreme_points: 1_000 times hulls::check;

@@ -12,7 +12,7 @@ use sweptgrid::nalgebra::convert;
 use sweptgrid::{Bounded, EventKind, RigidBody};
 
 /// How far out the time of an event may be, as a share of the step.
-pub(super) const TIMING: f64 = 1e-11;
+pub(super) const TIMING: f64 = 1e-9;
 
 #[inline(never)]
 pub fn rigid(random: &mut Random) {

@@ -6,7 +6,7 @@ mod rules;
 pub mod tally;
 
 use crate::figure::Figure;
-use crate::random::Random;
+use crate::random::{Random, Vec3};
 use case::{Case, Motion};
 use judge::{Judge, Ruling, hint};
 use sweptgrid::{Event, Scalar, Sweep, closest_approach};
@@ -68,6 +68,19 @@ pub fn run<T: Scalar>(random: &mut Random, further: f64) -> Outcome {
     };
     let (open, fault) = (open.or(judge.open.get()), ruling.err().map(|rule| (rule, story())));
     Outcome { motion: case.motion, spins: judge.course.spins(), tally, open, fault }
+}
+
+/// The oracle on trial: it never proves that a gap stays above a level that a sample is below.
+#[inline(never)]
+pub fn proofs_are_sound<T: Scalar>(random: &mut Random) {
+    let case = Case::<T>::new(random);
+    let figures = case.figures();
+    let judge = Judge::new(case.bodies(), figures.each_ref(), case.dt, None);
+    let (from, span) = (random.range(0.0, judge.dt), judge.dt * random.log_range(1e-3, 1.0));
+    let gaps = (0..=32).map(|k| judge.course.at(from + span * f64::from(k) / 32.0).gap(Vec3::x(), |_| false));
+    let least = gaps.inspect(|gap| assert!(gap.lower <= gap.upper + judge.bound, "{gap:?} {case:?}"));
+    let level = least.map(|gap| gap.upper).fold(f64::MAX, f64::min) + 2.0 * judge.bound;
+    assert_ne!(judge.course.stays_above([from, from + span], Vec3::y(), level), Some(true), "{level} {case:?}");
 }
 
 /// Writes what it judged to `answer`, if that breaks a rule.
