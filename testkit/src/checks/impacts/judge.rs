@@ -70,6 +70,13 @@ impl<'a> Judge<'a> {
         self.course.at(time).is_above(hint, level).map(|is_above| !is_above)
     }
 
+    /// Whether together they are no thicker than the leeway. Shapes that chance to lie in one plane have
+    /// their depth within it, which only a prism would show.
+    pub fn is_flat(&self, time: f64, hint: Vec3) -> bool {
+        let (moment, ways) = (self.course.at(time), [hint, self.gap_at(time, hint).normal]);
+        moment.plane().is_none() && ways.iter().any(|&way| moment.width(way) <= 4.0 * self.leeway())
+    }
+
     /// Whether they keep out of each other between two times, at one of which they are apart.
     pub fn is_clear(&self, stretch: [f64; 2], hint: Vec3) -> Option<bool> {
         if self.course.spins() {

@@ -60,8 +60,7 @@ impl Judge<'_> {
             return self.require(is_deeper, "early from contact");
         }
         // A pass through something thinner than the tolerance is as deep as they can get.
-        let moment = self.course.at(time);
-        if moment.plane().is_none() && moment.width(way) <= 2.0 * most {
+        if self.is_flat(time, way) {
             return Ok(());
         }
         let has_parted = self.course.rises_above(time, way, start.lower.min(0.0) + least - self.bound);
@@ -73,7 +72,10 @@ impl Judge<'_> {
         let way = hint(event.normal);
         let gap = self.gap_at(event.time, way);
         let slack = self.tolerance[1] + 4.0 * self.bound;
-        ensure(self.separates(event.time, event.normal, gap.lower.min(0.0) - slack), "normal")?;
+        ensure(
+            self.separates(event.time, event.normal, gap.lower.min(0.0) - slack) || self.is_flat(event.time, way),
+            "normal",
+        )?;
         let leeway = self.leeway() - gap.lower.min(0.0);
         (0..2).try_for_each(|k| self.require(self.is_on(k, event.time, event.point, way, leeway), "point"))
     }
@@ -89,6 +91,7 @@ impl Judge<'_> {
                 self.require(self.course.swept(step, way, deep).is_above(deep), "dropped by the slop")
             }
             (None, _) => self.require(self.course.stays_above(step, way, deep), "dropped by the slop"),
+            (Some(_), _) if self.is_flat(event.time, way) => self.require(None, "slop: flat"),
             (Some(_), false) => {
                 let is_shallow = self.course.swept(step, way, shallow).is_above(shallow);
                 self.require(is_shallow.map(|is_shallow| !is_shallow), "kept despite the slop")
@@ -137,9 +140,7 @@ impl Judge<'_> {
         if approach.stopped_early {
             return Ok(());
         }
-        // Shapes that chance to lie in one plane have a depth within it, which only a prism would show.
-        let (moment, thinnest) = (self.course.at(time), self.gap_at(time, way).normal);
-        if distance < 0.0 && moment.plane().is_none() && moment.width(thinnest) <= 4.0 * self.bound {
+        if distance < 0.0 && self.is_flat(time, way) {
             return self.require(None, "approach: flat");
         }
         let leeway = bound + if self.dt > 0.0 { self.tolerance[1] } else { 0.0 };
