@@ -86,17 +86,23 @@ impl Judge<'_> {
         let Some(event) = event else { return Ok(()) };
         let (way, step, margin) = (hint(event.normal), [0.0, self.dt], self.leeway() + self.bound);
         let (deep, shallow) = (-slop - margin, -slop + margin);
+        // To cross something thinner than the slop counts as deep.
+        let is_thin = |time: f64| {
+            let moment = self.course.at(time);
+            moment.plane().is_none() && moment.width(way) <= 2.0 * (slop + margin)
+        };
         match (kept, self.course.spins()) {
             (None, false) if event.time > 0.0 => {
                 self.require(self.course.swept(step, way, deep).is_above(deep), "dropped by the slop")
             }
             (None, _) => self.require(self.course.stays_above(step, way, deep), "dropped by the slop"),
+            (Some(_), _) if (0..=32).any(|k| is_thin(self.dt * f64::from(k) / 32.0)) => Ok(()),
             (Some(_), _) if self.is_flat(event.time, way) => self.require(None, "slop: flat"),
             (Some(_), false) => {
                 let is_shallow = self.course.swept(step, way, shallow).is_above(shallow);
                 self.require(is_shallow.map(|is_shallow| !is_shallow), "kept despite the slop")
             }
-            // Only one plane that parts them all along rules out a pass through something thin.
+            // Only one plane that parts them all along rules out a pass between two samples.
             (Some(_), true) => {
                 let at = |k: u8| self.course.at(self.dt * f64::from(k) / 32.0);
                 let is_turning = self.course.figures.iter().any(|figure| figure.plane.is_some() && figure.spins());
