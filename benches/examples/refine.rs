@@ -1,15 +1,12 @@
-//! Refines conservative events with parry's shape casts.
+//! Brings its own narrow phase, parry's, to `Sweep::refined_events`. That hands over loose bounds,
+//! where `Sweep::events` solves each pair itself.
 
-use parry3d::query::{NonlinearRigidMotion, cast_shapes_nonlinear};
+use parry3d::query::cast_shapes_nonlinear;
 use sweptgrid::{Event, RigidBody, Sweep};
-use sweptgrid_benches::narrow::{pose, shape, vector};
+use sweptgrid_benches::narrow::{motion, shape};
 use sweptgrid_testkit::random::{Random, cast};
 
 const DT: f32 = 0.1;
-
-fn motion(body: &RigidBody<f32>) -> NonlinearRigidMotion {
-    NonlinearRigidMotion::new(pose(body), vector([0.0; 3]), vector(body.velocity()), vector(body.angular_velocity()))
-}
 
 fn refine(bodies: &[RigidBody<f32>], mut event: Event<f32>) -> Option<Event<f32>> {
     let (a, b) = (&bodies[event.pair.indices().0], &bodies[event.pair.indices().1]);
@@ -36,11 +33,19 @@ fn main() -> sweptgrid::Result<()> {
         body.with_velocity(cast(random.gaussian3() * 30.0)).with_angular_velocity(cast(random.gaussian3() * 5.0))
     };
     let (bodies, mut sweep) = ((0..2000).map(plank).collect::<Vec<_>>(), Sweep::default());
-    println!("{} conservative events among {} tumbling planks", sweep.events(&bodies, DT)?.len(), bodies.len());
-    let events = sweep.refined_events(&bodies, DT, |event| refine(&bodies, event))?;
-    println!("{} are real, by parry", events.len());
-    for event in events.iter().filter(|event| event.time > 0.0).take(5) {
-        println!("  t = {:.5}: {:?} at {:.2}", event.time, event.pair.indices(), event.point);
+    let (tight, mut asked) = (sweep.events(&bodies, DT)?.to_vec(), 0);
+    let refined = sweep.refined_events(&bodies, DT, |event| {
+        asked += 1;
+        refine(&bodies, event)
+    })?;
+    println!("Among {} tumbling planks parry was asked about {asked} pairs, and kept {}.", bodies.len(), refined.len());
+    // Planks that start in contact have an event from parry, and from `events` only if they get deeper.
+    let later: Vec<_> = refined.iter().filter(|event| event.time > 0.0).collect();
+    let own = |event: &Event<f32>| tight.iter().find(|own| own.pair == event.pair);
+    let shared: Vec<_> = later.iter().filter_map(|event| Some((event, own(event)?))).collect();
+    println!("`Sweep::events` has {}, with {} of parry's {} that start apart:", tight.len(), shared.len(), later.len());
+    for (event, own) in shared.iter().take(5) {
+        println!("  {:?} at {:.2}: t = {:.5}, and {:.5} by parry", own.pair.indices(), own.point, own.time, event.time);
     }
     Ok(())
 }
