@@ -39,8 +39,13 @@ fn rapier_spin(body: &RigidBody<f32>, parameters: &rapier::IntegrationParameters
     spin.normalize_or_zero() * (spin.length() * half_substep).tan() / half_substep
 }
 
-/// Only what is fired or thrown gets CCD, so that rapier pays for no more than it needs.
-fn rapier_world(bodies: &[RigidBody<f32>], ccd: Ccd) -> (rapier::PhysicsWorld, Vec<rapier::RigidBodyHandle>) {
+/// Only what is fired or thrown gets CCD, so that rapier pays for no more than it needs. Of each
+/// `group` of bodies only the first gets the full kind, as it never sweeps two that have it against each other.
+fn rapier_world(
+    bodies: &[RigidBody<f32>],
+    group: usize,
+    ccd: Ccd,
+) -> (rapier::PhysicsWorld, Vec<rapier::RigidBodyHandle>) {
     let mut world = rapier::PhysicsWorld { gravity: rapier::Vector::ZERO, ..Default::default() };
     world.integration_parameters.dt = DT;
     // Its default speed cap would change the shots.
@@ -51,7 +56,7 @@ fn rapier_world(bodies: &[RigidBody<f32>], ccd: Ccd) -> (rapier::PhysicsWorld, V
         // place of those sweeps, and should not be charged for them.
         world.integration_parameters.max_ccd_substeps = 0;
     }
-    let insert = |body: &RigidBody<f32>| {
+    let insert = |(k, body): (usize, &RigidBody<f32>)| {
         let builder =
             if body.is_fixed() { rapier::RigidBodyBuilder::fixed() } else { rapier::RigidBodyBuilder::dynamic() };
         let is_bullet = f64::from(body.velocity().norm()) > SLOWEST / 2.0;
@@ -62,19 +67,19 @@ fn rapier_world(bodies: &[RigidBody<f32>], ccd: Ccd) -> (rapier::PhysicsWorld, V
             // Its cap on spin, and precession, would change the throws.
             .allow_fast_rotation(true)
             .gyroscopic_forces_enabled(false)
-            .ccd_enabled(is_bullet && full)
+            .ccd_enabled(is_bullet && full && k.is_multiple_of(group))
             .soft_ccd_prediction(if is_bullet && soft { PREDICTION } else { 0.0 });
         world
             .insert(builder, rapier::ColliderBuilder::new(shape(body).expect("parry has the shape")).mass(body.mass()))
             .0
     };
-    let handles = bodies.iter().map(insert).collect();
+    let handles = bodies.iter().enumerate().map(insert).collect();
     (world, handles)
 }
 
 /// It counts as caught if the bullet is slowed, held back, deflected or turned at all.
 fn rapier_catches(shot: &Shot, ccd: Ccd) -> bool {
-    let (mut world, handles) = rapier_world(shot, ccd);
+    let (mut world, handles) = rapier_world(shot, shot.len(), ccd);
     (0..4).for_each(|_| world.step());
     let (body, free) = (&world.bodies[handles[0]], flown(&shot[0], 4));
     (body.linvel() - vector(free.velocity())).length() > 1e-3
@@ -119,7 +124,7 @@ fn print_costs(name: &str, count: usize, bodies: &[RigidBody<f32>]) {
     let (mut theirs, mut ours, mut events) = ([f64::MAX; SETTINGS.len()], f64::MAX, 0);
     for _ in 0..ROUNDS {
         for (least, ccd) in theirs.iter_mut().zip(SETTINGS) {
-            let (mut world, _) = rapier_world(&states[0], ccd);
+            let (mut world, _) = rapier_world(&states[0], bodies.len() / count, ccd);
             lead_in.iter().for_each(|_| world.step());
             *least = time(|| timed.iter().for_each(|_| world.step())).min(*least);
         }
