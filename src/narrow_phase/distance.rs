@@ -54,9 +54,10 @@ fn measure<const POINTS: bool>(a: &Collider, b: &Collider, velocity_of_b: &Vec3)
     if is_closed(b, a) {
         let scale = unit_scale(a.magnitude_from(&b.origin()));
         let found = distance_to_point(&a.relative_to(&b.origin(), scale), &Vec3::zeros(), velocity_of_b);
-        // Right by the core the direction from it is noise, or nothing. A search makes it square to the core.
-        let normal = if POINTS && (found.distance + a.shape.radius * scale).abs() < 1e-6 {
-            measure_cores::<false>(a, b, velocity_of_b).normal
+        // Right by a thin core the direction from it is noise, or nothing. A search makes it square to the core.
+        let is_thin = matches!(a.shape.core, Core::Segment { .. } | Core::Triangle(_));
+        let normal = if POINTS && is_thin && found.distance + a.shape.radius * scale < 1e-6 {
+            measure_cores::<false>(a, &Collider::ball(b.origin(), 1.0 / scale), velocity_of_b).normal
         } else {
             found.normal
         };

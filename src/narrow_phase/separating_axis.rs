@@ -67,7 +67,7 @@ fn reach<T: Scalar>(body: &RigidBody<T>, toward: &Vec3, length: f64, dt: f64) ->
 
 /// Whether checked bodies surely stay well over `tolerance`, and over any default one, apart. A NaN
 /// from lengths that overflow gives false.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn stay_apart<T: Scalar>([a, b]: [&RigidBody<T>; 2], velocity: &Vec3, dt: f64, tolerance: f64) -> bool {
     let (mut offset, mut travel) = (widen3(b.position) - widen3(a.position), velocity * dt);
     let (a, b) = if b.is_half_space() {

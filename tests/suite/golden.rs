@@ -2,7 +2,7 @@
 //! instruction set that this machine has and on several thread counts.
 
 use sweptgrid::internals::{limit_register_width, stepper_caches};
-use sweptgrid::{BroadPhase, Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep};
+use sweptgrid::{BroadPhase, ConvexHull, Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep};
 
 /// It changes with the order of the output, which a release may do, and with nothing else.
 const GOLDEN: u64 = 12_680_291_223_862_505_462;
@@ -28,6 +28,7 @@ fn packed(pair: Pair) -> u64 {
 
 fn fingerprint() -> u64 {
     let mut unit = generator();
+    let hull = ConvexHull::new(&[[0; 3]; 40].map(|point| point.map(|_| unit()))).unwrap();
     let body = |k: usize| {
         let (centre, velocity) = (
             [0; 3].map(|_| 70.0 * unit()),
@@ -35,6 +36,10 @@ fn fingerprint() -> u64 {
         );
         if k.is_multiple_of(50) {
             RigidBody::cuboid(centre, [9.0 * unit(), 0.1, 0.2])
+        } else if k.is_multiple_of(61) {
+            RigidBody::convex(centre, &hull).with_angular_velocity([1.0, 2.0, 3.0])
+        } else if k.is_multiple_of(67) {
+            RigidBody::cylinder(centre, centre.map(|x| x + unit()), 0.5)
         } else {
             RigidBody::sphere(centre, 0.4)
         }

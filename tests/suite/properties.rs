@@ -45,6 +45,7 @@ fn impacts_of_any_two_shapes_match_proven_gaps() {
     }
     let total = total.into_inner();
     assert!(total.events > total.pairs / 2 && total.stopped_early < total.events / 1000, "{total:?}");
+    assert!(total.loose < total.events / 1000, "{total:?}");
     assert!(total.no_verdict < total.pairs / 200 && total.further_open < total.further / 50, "{total:?}");
 }
 

@@ -1,7 +1,7 @@
 //! Rays and sphere casts: against one body, and as a path for the index.
 
 use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, Shape, is_valid, narrow3, widen_limit, widen3};
-use crate::narrow_phase::distance::distance;
+use crate::narrow_phase::distance::nearest;
 use crate::narrow_phase::quadratic::{Graze, Quadratic};
 use crate::narrow_phase::slab::{Crossing, Interval, slab_test};
 use crate::narrow_phase::sphere_cast::SphereCast;
@@ -223,17 +223,16 @@ impl WideRay {
         body: &impl Bounded<T>,
         (time, normal): (f64, Vec3),
     ) -> RayHit<T, Id> {
-        let (mut normal, mut reach) = (normal, self.radius);
+        let (mut normal, mut point) = (normal, self.origin + self.direction * time - normal * self.radius);
         if normal == Vec3::zeros() && self.radius > 0.0 {
             // A ball that starts in contact, with its centre outside, has a nearest point on the body.
-            let corner = || Collider::ball(body.aabb().widened().nearest_point(self.origin.into()).into(), 0.0);
+            let corner = || Collider::ball(body.aabb().widened().nearest_point(point.into()).into(), 0.0);
             let collider = body.as_rigid_body().map_or_else(corner, RigidBody::collider);
-            let found = distance(&collider, &Collider::ball(self.origin, 0.0), &self.direction);
+            let found = nearest(&collider, &Collider::ball(point, 0.0), &self.direction);
             if found.distance > 0.0 {
-                (normal, reach) = (found.normal, found.distance);
+                (normal, point) = (found.normal, found.points[0]);
             }
         }
-        let point = self.origin + self.direction * time - normal * reach;
         let normal = if normal == Vec3::zeros() { direction(&-self.direction).unwrap_or_default() } else { normal };
         RayHit { index, time: T::narrow(max(time, 0.0)), point: narrow3(point), normal: narrow3(normal) }
     }

@@ -3,7 +3,7 @@
 use super::query::{Query, Searchable};
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, narrow3, widen_limit, widen3};
-use crate::narrow_phase::distance::distance;
+use crate::narrow_phase::distance::nearest;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::spatial::dynamic_bvh::search::{Visit, Wanted};
 use crate::spatial::dynamic_bvh::tree::DynamicBvh;
@@ -110,7 +110,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
                 // A box is cut down to its nearest point, so that a vast one loses no precision.
                 let corner = || widen3(body.aabb().nearest_point(point));
                 let collider = body.as_rigid_body().map_or_else(|| Collider::ball(corner(), 0.0), RigidBody::collider);
-                let found = distance(&collider, &Collider::ball(widen3(point), 0.0), &Vec3::zeros());
+                let found = nearest(&collider, &Collider::ball(widen3(point), 0.0), &Vec3::zeros());
                 // The index prunes by boxes, so rounding must not make a body nearer than its box.
                 let mut distance = max(found.distance, 0.0);
                 if distance <= least.get() {
@@ -123,7 +123,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
                     best = Some(NearestHit {
                         index,
                         distance: T::narrow(distance),
-                        point: narrow3(widen3(point) - found.normal * distance),
+                        point: narrow3(if found.distance > 0.0 { found.points[0] } else { widen3(point) }),
                     });
                 }
             }

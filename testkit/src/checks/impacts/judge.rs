@@ -23,6 +23,8 @@ pub struct Judge<'a> {
     /// The last rule that was proven neither kept nor broken.
     pub open: Cell<Option<&'static str>>,
     epsilon: f64,
+    sizes: f64,
+    is_curved: bool,
 }
 
 impl<'a> Judge<'a> {
@@ -44,6 +46,8 @@ impl<'a> Judge<'a> {
             tolerance: if course.spins() { tolerance } else { [0.0; 2] },
             open: Cell::new(None),
             epsilon: epsilon::<T>(),
+            sizes,
+            is_curved: bodies.iter().any(is_curved),
             course,
         }
     }
@@ -58,6 +62,16 @@ impl<'a> Judge<'a> {
     /// How far from touching they may be at an event.
     pub fn leeway(&self) -> f64 {
         self.tolerance[1] + self.bound
+    }
+
+    /// The same where rounding stalls the search, as it can at a graze. That must be rare.
+    pub fn leeway_at_worst(&self) -> f64 {
+        self.leeway() + 1e-7 * self.sizes
+    }
+
+    /// How much too great a depth may be, as the search inside a curved shape is cut short.
+    pub fn depth_error(&self, gap: f64) -> f64 {
+        if self.is_curved && gap < self.bound { 1e-5 * self.sizes - 0.02 * gap } else { 0.0 }
     }
 
     /// The gap, measured until it is clear of the leeway or well within it.

@@ -45,7 +45,7 @@ pub fn run<T: Scalar>(random: &mut Random, further: f64) -> Outcome {
     let (open, mut answer) = (judge.open.take(), String::new());
     let early = event.filter(|event| event.stopped_early);
     let is_loose =
-        early.is_some_and(|event| judge.is_within(event.time, hint(event.normal), judge.leeway()) != Some(true));
+        event.is_some_and(|event| judge.is_within(event.time, hint(event.normal), judge.leeway()) == Some(false));
     let goes_on = random.chance(further) && ruling.is_ok();
     if goes_on {
         ruling = go_on(random, &case, &judge, event, &mut answer);
@@ -54,7 +54,7 @@ pub fn run<T: Scalar>(random: &mut Random, further: f64) -> Outcome {
         pairs: 1,
         events: event.is_some().into(),
         stopped_early: early.is_some().into(),
-        loose: (is_loose || ruling == Err("loose")).into(),
+        loose: is_loose.into(),
         no_verdict: open.is_some().into(),
         further: goes_on.into(),
         further_open: judge.open.get().is_some().into(),

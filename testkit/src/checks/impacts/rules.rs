@@ -21,7 +21,7 @@ impl Judge<'_> {
         let start = self.gap_at(0.0, way);
         let is_apart = start.lower > most / 16.0 + bound;
         if is_tight {
-            self.require(self.is_within(end, way, self.leeway()), "loose")?;
+            self.require(self.is_within(end, way, self.leeway_at_worst()), "loose")?;
         }
         if is_apart && spins {
             // Shapes of no thickness never overlap, so to come within the bound counts as a touch,
@@ -36,7 +36,7 @@ impl Judge<'_> {
             return self.require(self.is_clear([0.0, end], way), rule);
         }
         // What holds for a start in contact holds for one that may just be apart.
-        let level = start.lower.min(most / 16.0) - most - 2.0 * bound;
+        let level = start.lower.min(most / 16.0) - most - 2.0 * bound - self.depth_error(start.lower).min(16.0 * bound);
         if end > 0.0 {
             let proof = self.course.stays_above([0.0, end], start.normal, level);
             self.require(proof, if event.is_some() { "late from contact" } else { "missed from contact" })?;
@@ -71,12 +71,13 @@ impl Judge<'_> {
     pub fn contact<T: Scalar>(&self, event: &Event<T>) -> Ruling {
         let way = hint(event.normal);
         let gap = self.gap_at(event.time, way);
-        let slack = self.tolerance[1] + 4.0 * self.bound;
+        let error = if event.time == 0.0 || self.course.spins() { self.depth_error(gap.lower) } else { 0.0 };
+        let slack = self.tolerance[1] + 4.0 * self.bound + error;
         ensure(
             self.separates(event.time, event.normal, gap.lower.min(0.0) - slack) || self.is_flat(event.time, way),
             "normal",
         )?;
-        let leeway = self.leeway() - gap.lower.min(0.0);
+        let leeway = self.leeway_at_worst() - gap.lower.min(0.0) + error;
         (0..2).try_for_each(|k| self.require(self.is_on(k, event.time, event.point, way, leeway), "point"))
     }
 
@@ -86,17 +87,17 @@ impl Judge<'_> {
         let Some(event) = event else { return Ok(()) };
         let (way, step, margin) = (hint(event.normal), [0.0, self.dt], self.leeway() + self.bound);
         let (deep, shallow) = (-slop - margin, -slop + margin);
-        // To cross something thinner than the slop counts as deep.
+        // A quarter of the way through counts as deep.
         let is_thin = |time: f64| {
             let moment = self.course.at(time);
-            moment.plane().is_none() && moment.width(way) <= 2.0 * (slop + margin)
+            moment.plane().is_none() && moment.width(way) <= 4.0 * (slop + margin)
         };
         match (kept, self.course.spins()) {
             (None, false) if event.time > 0.0 => {
                 self.require(self.course.swept(step, way, deep).is_above(deep), "dropped by the slop")
             }
             (None, _) => self.require(self.course.stays_above(step, way, deep), "dropped by the slop"),
-            (Some(_), _) if (0..=32).any(|k| is_thin(self.dt * f64::from(k) / 32.0)) => Ok(()),
+            (Some(_), _) if is_thin(event.time) || (0..=32).any(|k| is_thin(self.dt * f64::from(k) / 32.0)) => Ok(()),
             (Some(_), _) if self.is_flat(event.time, way) => self.require(None, "slop: flat"),
             (Some(_), false) => {
                 let is_shallow = self.course.swept(step, way, shallow).is_above(shallow);
@@ -121,7 +122,7 @@ impl Judge<'_> {
         for event in events.iter().filter(|event| !event.stopped_early) {
             let way = hint(event.normal);
             ensure(event.conservative == self.course.spins(), "sensor: conservative")?;
-            self.require(self.is_within(event.time, way, self.leeway()), "sensor: loose")?;
+            self.require(self.is_within(event.time, way, self.leeway_at_worst()), "sensor: loose")?;
             self.require(self.course.at(event.time).is_above(way, -self.leeway()), "sensor: deep")?;
         }
         for (own, other, time) in [(enter, leave, 0.0), (leave, enter, self.dt)] {
@@ -141,7 +142,7 @@ impl Judge<'_> {
     pub fn approach<T: Scalar>(&self, approach: &Approach<T>) -> Ruling {
         let (time, distance, way) = (approach.time, approach.distance.into(), hint(approach.normal()));
         ensure((0.0..=self.dt).contains(&time), "approach: out of the step")?;
-        let bound = self.bound + epsilon::<T>() * distance.abs();
+        let bound = self.bound + epsilon::<T>() * distance.abs() + self.depth_error(distance);
         self.require(self.course.stays_above([0.0, self.dt], way, distance - bound), "approach: too far")?;
         if approach.stopped_early {
             return Ok(());

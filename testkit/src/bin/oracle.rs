@@ -1,4 +1,4 @@
-//! Judges many seeded pairs on all threads: `impacts COUNT [FIRST_SEED [FURTHER]]`.
+//! Judges many seeded pairs on all threads: `oracle COUNT [FIRST_SEED [FURTHER]]`.
 //!
 //! Even seeds are in `f32` and odd ones in `f64`. `FURTHER` is the share of the pairs that are put
 //! to the costlier rules too: points and normals, slops, sensors and closest approaches.
@@ -52,7 +52,7 @@ impl Summary {
 fn main() -> ExitCode {
     let argument = |at: usize| std::env::args().nth(at);
     let whole = |at| argument(at).map(|text| text.parse::<u64>().expect("a whole number"));
-    let (count, first) = (whole(1).expect("usage: impacts COUNT [FIRST_SEED [FURTHER]]"), whole(2).unwrap_or(0));
+    let (count, first) = (whole(1).expect("usage: oracle COUNT [FIRST_SEED [FURTHER]]"), whole(2).unwrap_or(0));
     let further = argument(3).map_or(0.05, |text| text.parse().expect("a share from 0 to 1"));
     let run = |seed: u64| {
         let run = [impacts::run::<f32>, impacts::run::<f64>][(seed % 2) as usize];
