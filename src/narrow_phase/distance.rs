@@ -81,8 +81,8 @@ fn measure_cores<const POINTS: bool>(a: &Collider, b: &Collider, velocity_of_b: 
         set.find_witness(&offset, &gap, &mut simplex);
     }
     let (distance, normal) = (set.estimate(&gap) / scale, a.pose.vector_to_world(&gap.normal));
-    let [first, second] = simplex.nearest(0.0).0.ends(&offset).map(|end| a.pose.point_to_world(&(end / scale)));
-    let points = [first + normal * a.shape.radius, second - normal * b.shape.radius];
+    let points = set.surface_points(&offset, &gap.normal, &simplex, first.shape.radius);
+    let points = points.map(|point| a.pose.point_to_world(&(point / scale)));
     Nearest { distance, normal, points, ..Nearest::default() }
 }
 

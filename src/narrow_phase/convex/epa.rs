@@ -182,8 +182,8 @@ pub(super) fn depth(
             bounds.upper = -depth;
         }
         let is_known = goal.is_met(bounds.lower, -depth) || depth > enough[1] || -bounds.lower <= enough[0];
-        // Faces only get deeper, but for the rounding of slivers, unless the target is just outside.
-        let least = if depth > 0.0 { -1e-7 * rounding / f64::EPSILON } else { f64::MIN };
+        // Faces only get deeper, unless the target is just outside.
+        let least = if depth > 0.0 { depth - 1e3 * rounding } else { f64::MIN };
         if is_known || polytope.vertices.len() == MOST_VERTICES || !polytope.expand(at, vertex, 0.25 * rounding, least)
         {
             simplex.clear();

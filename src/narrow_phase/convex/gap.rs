@@ -4,10 +4,13 @@ use super::difference::Difference;
 use super::epa::{Depth, depth};
 use super::gjk::{Bounds, Goal, distance};
 use super::simplex::{Simplex, Vertex};
-use crate::support::math::{Vec3, direction, length, max, max_norm};
+use crate::support::math::{Vec3, direction, length, max, max_norm, min};
 
 /// A motion whose part across a plane is under this share of it stays in the plane.
 const IN_PLANE: f64 = 1e-12;
+
+/// A shallow overlap takes two or three.
+const MOST_DESCENTS: usize = 8;
 
 /// How the second shape moves, in the frame of the first.
 #[derive(Clone, Copy, Default)]
@@ -76,7 +79,7 @@ impl Extruded<'_> {
         }
         // Of normals that are equally deep, the one that the motion leaves by gives the true rate
         // of change. A step too short to matter otherwise picks it out.
-        let nudge = direction(&heading.velocity).unwrap_or_default() * (64.0 * rounding);
+        let nudge = direction(&heading.velocity).unwrap_or_default() * (32.0 * rounding);
         let found = depth(
             #[inline(always)]
             |toward| self.support(toward),
@@ -89,7 +92,9 @@ impl Extruded<'_> {
             Depth::Found(Bounds { lower, upper, normal }) => {
                 let lower = lower - normal.dot(&nudge);
                 let upper = if upper < 0.0 { upper - normal.dot(&nudge) } else { outside.upper };
-                Bounds { lower, upper: max(upper, lower), normal }
+                let bounds = Bounds { lower, upper: max(upper, lower), normal };
+                let is_known = goal.is_met(lower + goal.precision, upper) || -upper > enough[1] || -lower <= enough[0];
+                if is_known { bounds } else { self.descend(target, bounds, goal) }
             }
             Depth::Flat(normal) if set.radius <= rounding && self.len < self.most && heading.keeps_to(&normal) => {
                 self.segments[self.len] = [-2.0, 2.0].map(|side| normal * (side * set.span()));
@@ -101,6 +106,26 @@ impl Extruded<'_> {
                 Bounds { lower: 0.0, upper: outside.upper, normal }
             }
         }
+    }
+}
+
+impl Extruded<'_> {
+    /// Where the polytope ran out of vertices or digits, as it can on a curved set, the best plane is
+    /// improved from outside: the point just over it has a nearest plane that is no deeper.
+    #[cold]
+    fn descend(&self, target: &Vec3, mut bounds: Bounds, goal: Goal) -> Bounds {
+        for _ in 0..MOST_DESCENTS {
+            let (Bounds { lower, normal, .. }, exactly) = (bounds, Goal { level: f64::INFINITY, ..goal });
+            let lift = normal * (64.0 * goal.precision - 1.01 * min(lower, 0.0));
+            let found =
+                distance(|toward| self.support(toward), &(target + lift), &normal, &mut Simplex::default(), exactly);
+            let height = found.lower - found.normal.dot(&lift);
+            if height <= lower + goal.precision {
+                break;
+            }
+            bounds = Bounds { lower: height, upper: max(bounds.upper, height), normal: found.normal };
+        }
+        bounds
     }
 }
 
@@ -138,6 +163,15 @@ impl Difference<'_> {
             );
             distance(|toward| self.support(toward), &surface, &gap.normal, simplex, goal);
         }
+    }
+
+    /// After `find_witness`, the points of the two surfaces, given the radius around the first core.
+    pub fn surface_points(&self, offset: &Vec3, normal: &Vec3, simplex: &Simplex, radius: f64) -> [Vec3; 2] {
+        let Vertex { point, on_first } = simplex.nearest(0.0).0;
+        // Between cores that are apart, the line through the two points is surer than the normal.
+        let between = offset - point;
+        let way = direction(&between).filter(|_| between.dot(normal) > 16.0 * self.precision).unwrap_or(*normal);
+        [on_first + way * radius, on_first + between - way * (self.radius - radius)]
     }
 
     /// Whether a course through `at`, for so long before and after it, would have to be shifted by over

@@ -18,13 +18,6 @@ pub(crate) struct Vertex {
     pub on_first: Vec3,
 }
 
-impl Vertex {
-    /// Its two points, when the second shape is at `offset`.
-    pub fn ends(&self, offset: &Vec3) -> [Vec3; 2] {
-        [self.on_first, self.on_first + (offset - self.point)]
-    }
-}
-
 /// Vertices stay in their slots, as moving them costs more than the arithmetic.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Simplex {

@@ -109,16 +109,17 @@ impl<'a> Pair<'a> {
 
     /// The nearest points of the two surfaces at the last sample.
     pub fn points(&mut self, sample @ Sample { rotations, offset, gap, .. }: &Sample) -> [Vec3; 2] {
-        let [first, second] = if self.plane.is_some() {
+        if self.plane.is_some() {
             let second = &self.turners[1];
             let lowest = second.shape.core.central_support(&rotations[1].tr_mul(&-gap.normal));
-            let lowest = offset + rotations[1] * (lowest - second.pivot);
-            [lowest - gap.normal * (gap.lower + self.radius()), lowest]
-        } else {
-            let ends = self.witness(sample).nearest(0.0).0.ends(&self.target(rotations, offset));
-            ends.map(|end| rotations[0] * (end - self.turners[0].pivot))
-        };
-        [first + gap.normal * self.turners[0].shape.radius, second - gap.normal * self.turners[1].shape.radius]
+            let lowest = offset + rotations[1] * (lowest - second.pivot) - gap.normal * second.shape.radius;
+            return [lowest - gap.normal * gap.lower, lowest];
+        }
+        self.witness(sample);
+        let (target, normal, first) =
+            (self.target(rotations, offset), rotations[0].tr_mul(&gap.normal), &self.turners[0]);
+        let points = self.set.surface_points(&target, &normal, &self.simplex, first.shape.radius);
+        points.map(|point| rotations[0] * (point - first.pivot))
     }
 
     /// How far the second shape would go along the normal to pass right through the first.

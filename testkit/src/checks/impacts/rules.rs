@@ -100,7 +100,9 @@ impl Judge<'_> {
             (Some(_), _) if is_thin(event.time) || (0..=32).any(|k| is_thin(self.dt * f64::from(k) / 32.0)) => Ok(()),
             (Some(_), _) if self.is_flat(event.time, way) => self.require(None, "slop: flat"),
             (Some(_), false) => {
-                let is_shallow = self.course.swept(step, way, shallow).is_above(shallow);
+                // The way out must be no way through, so the course counts from long before.
+                let before = 4.0 * self.course.magnitude(0.0) / self.course.velocity.norm();
+                let is_shallow = self.course.swept([-before, self.dt], way, shallow).is_above(shallow);
                 self.require(is_shallow.map(|is_shallow| !is_shallow), "kept despite the slop")
             }
             // Only one plane that parts them all along rules out a pass between two samples.
