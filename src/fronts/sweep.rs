@@ -200,7 +200,7 @@ fn solve<T: Scalar, B: Bounded<T>>(
     rules: &Rules<T>,
     sink: Sink<Event<T>>,
 ) -> ControlFlow<()> {
-    let mut batch = Batch::new();
+    let (mut batch, rules) = (Batch::new(), &Rules { is_sifted: !rules.leaves_the_rest, ..*rules });
     let mut events = [Event::new(Pair::FILLER, EventKind::Impact, 0.0, Vec3::zeros(), Vec3::x()); 2 * LANES];
     let fetch = |from: usize| {
         for at in pairs.iter().skip(from).take(LANES).flat_map(|pair| [pair.i, pair.j]) {
@@ -210,14 +210,18 @@ fn solve<T: Scalar, B: Bounded<T>>(
     fetch(0);
     for (next, pairs) in (LANES..).step_by(LANES).zip(pairs.chunks(LANES)) {
         fetch(next);
-        let mut spheres = 0;
+        // Nothing branches on these tests until all are made, so the processor overlaps them.
+        let (mut spheres, mut apart) = (0, 0);
         for (lane, pair) in pairs.iter().enumerate() {
-            if let (Some(a), Some(b)) = (Sphere::solid(&body(pair.i as usize)), Sphere::solid(&body(pair.j as usize))) {
+            let (a, b) = (body(pair.i as usize), body(pair.j as usize));
+            if let (Some(a), Some(b)) = (Sphere::solid(&a), Sphere::solid(&b)) {
                 batch.set(lane % LANES, &a, &b);
                 spheres |= 1 << lane;
+            } else if let (Some(a), Some(b), true) = (a.as_rigid_body(), b.as_rigid_body(), rules.is_sifted) {
+                apart |= u32::from(rules.keep_apart(a, b)) << lane;
             }
         }
-        let (misses, mut len) = (batch.misses(rules.dt.widen()) & spheres, 0);
+        let (misses, mut len) = (batch.misses(rules.dt.widen()) & spheres | apart, 0);
         for pair in set_lanes(!misses & first_lanes(pairs.len())).map(|lane| pairs[lane]) {
             pair_events(&body(pair.i as usize), &body(pair.j as usize), pair, rules, &mut |event| {
                 events[len] = event;

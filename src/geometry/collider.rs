@@ -7,6 +7,7 @@ use super::pose::{Pose, frame_around, rotation_about};
 use super::scalar::{Scalar, widen3};
 use super::shape::{Shape, place};
 use crate::support::math::{Vec3, direction, length_and_direction, max_norm};
+use crate::support::simd::inlined;
 use alloc::{borrow::Cow, sync::Arc};
 use core::array::from_fn;
 
@@ -22,8 +23,14 @@ impl<'a> Collider<'a> {
     /// `body` is the pose of the body that has this shape.
     #[inline(always)]
     pub fn new<T: Scalar>(shape: &'a Shape<T>, body: &Pose) -> Self {
-        let from_first = |points: &[_], at: usize| widen3(points[at]) - widen3(points[0]);
-        let at_first = |points| Pose { translation: place(points, body)(0), ..*body };
+        let from_first = inlined(
+            #[inline(always)]
+            |points: &[_], at: usize| widen3(points[at]) - widen3(points[0]),
+        );
+        let at_first = inlined(
+            #[inline(always)]
+            |points| Pose { translation: place(points, body)(0), ..*body },
+        );
         match shape {
             Shape::Sphere { radius } => Self::ball(body.translation, radius.widen()),
             // The normal is turned here, once, so that every test sees the very same plane.
@@ -39,7 +46,7 @@ impl<'a> Collider<'a> {
                 pose: at_first(ends),
             },
             Shape::Triangle { vertices } => Self {
-                shape: Convex::sharp(Core::Triangle(from_fn(|at| from_first(vertices, at)))),
+                shape: Convex::sharp(Core::Triangle([Vec3::zeros(), from_first(vertices, 1), from_first(vertices, 2)])),
                 pose: at_first(vertices),
             },
             Shape::Cylinder { ends, radius } => {

@@ -1,6 +1,6 @@
 //! A shape that is known only by its support map: a hull's vertices, or the caller's function.
 
-use super::vertex_tree::{VertexTree, corners_of};
+use super::vertex_tree::{SCAN_ERROR, VertexTree, corners_of};
 use crate::support::math::{Vec3, direction, length, max, max_norm, min, unit_scale};
 use alloc::{boxed::Box, vec::Vec};
 use core::fmt;
@@ -17,22 +17,33 @@ enum Source {
 }
 
 /// Its own frame has its origin at the centre of its box.
+#[repr(C)] // The fields that every query reads lie together, and next to the vertices.
 pub(crate) struct Mapped {
-    source: Source,
     /// The lowest and highest corner of its box, in the frame of the body.
     pub corners: [Vec3; 2],
     pub centre: Vec3,
     pub half_extents: Vec3,
     /// Of a ball around the centre that holds it.
     pub radius: f64,
-    /// How far the rounding of the caller's function can put a point out.
+    /// Likewise around the origin of the body.
+    pub arm: f64,
+    /// How far short of the farthest a support point can be, or from where it should be.
     pub noise: f64,
+    source: Source,
 }
 
 impl Mapped {
     fn new(source: Source, corners: [Vec3; 2], noise: f64) -> Self {
         let (centre, half_extents) = ((corners[0] + corners[1]) * 0.5, (corners[1] - corners[0]) * 0.5);
-        Self { source, corners, centre, half_extents, radius: length(&half_extents), noise }
+        Self {
+            source,
+            corners,
+            centre,
+            half_extents,
+            radius: length(&half_extents),
+            arm: length(&centre) + length(&half_extents),
+            noise,
+        }
     }
 
     /// There must be a point.
@@ -42,7 +53,11 @@ impl Mapped {
         let centred: Vec<_> = vertices.iter().map(|vertex| (vertex - centre) * scale).collect();
         let radius = centred.iter().fold(0.0, |far, vertex| max(length(vertex), far)) / scale;
         let source = Source::Vertices { tree: VertexTree::new(centred), unit: 1.0 / scale };
-        Self { radius, ..Self::new(source, corners, 0.0) }
+        Self {
+            radius,
+            arm: vertices.iter().fold(0.0, |far, vertex| max(length(vertex), far)),
+            ..Self::new(source, corners, SCAN_ERROR * radius)
+        }
     }
 
     /// `extremes` are some of its answers, those along the axes among them.
@@ -56,16 +71,20 @@ impl Mapped {
         matches!(self.source, Source::Function(_))
     }
 
-    /// In its own frame. Whatever a function answers, NaN included, is brought into the box that it first gave.
-    #[inline]
+    /// In its own frame.
+    #[inline(always)]
     pub fn support(&self, toward: &Vec3) -> Vec3 {
         match &self.source {
             Source::Vertices { tree, unit } => tree.farthest(toward) * *unit,
-            Source::Function(function) => {
-                let point = function(&direction(toward).unwrap_or_else(Vec3::x));
-                Vec3::from_fn(|a, _| min(max(point[a], self.corners[0][a]), self.corners[1][a])) - self.centre
-            }
+            Source::Function(function) => self.ask(function, toward),
         }
+    }
+
+    /// Whatever it answers, NaN included, is brought into the box that it first gave.
+    #[inline(never)]
+    fn ask(&self, function: &Function, toward: &Vec3) -> Vec3 {
+        let point = function(&direction(toward).unwrap_or_else(Vec3::x));
+        Vec3::from_fn(|a, _| min(max(point[a], self.corners[0][a]), self.corners[1][a])) - self.centre
     }
 }
 

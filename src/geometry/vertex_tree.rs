@@ -4,14 +4,17 @@
 //! can't hold a farther one. Unlike a climb along a hull's edges, that can't stop on a plateau.
 
 use crate::support::buffer::set_padded;
-use crate::support::math::{Vec3, min};
+use crate::support::math::Vec3;
 use crate::support::simd::dispatch;
 use alloc::vec::Vec;
-use fearless_simd::{f64x8, prelude::*};
+use fearless_simd::{f64x8, prelude::*, u64x8};
 use smallvec::SmallVec;
 
 /// Scanning so many blocks costs about what two more boxes and a wrong guess do.
 const LEAF: usize = 8;
+
+/// A point may be taken for the farthest though another is higher by this share of the height.
+pub(super) const SCAN_ERROR: f64 = (8 * LEAF) as f64 * f64::EPSILON;
 
 /// Eight points in SoA form.
 type Block = [[f64; 8]; 3];
@@ -36,11 +39,13 @@ impl VertexTree {
         Self { blocks: points.chunks(8).map(block).collect(), boxes }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn farthest(&self, toward: &Vec3) -> Vec3 {
-        if self.boxes.is_empty() {
-            return scan(&self.blocks, toward);
-        }
+        if self.boxes.is_empty() { scan(&self.blocks, toward) } else { self.search(toward) }
+    }
+
+    #[inline(never)]
+    fn search(&self, toward: &Vec3) -> Vec3 {
         let mut best = scan(&self.blocks[..1], toward);
         self.descend(0, &self.blocks, toward, &mut best);
         best
@@ -82,23 +87,25 @@ fn split(points: &mut [Vec3], node: usize, boxes: &mut Vec<[Vec3; 2]>) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn scan(blocks: &[Block], toward: &Vec3) -> Vec3 {
     let at = dispatch!(simd => scan_with(simd, blocks, toward));
-    blocks[at / 8].each_ref().map(|lanes| lanes[at % 8]).into()
+    // A NaN direction may give any bits.
+    let [x, y, z] = blocks.get(at / 8).unwrap_or(&blocks[0]);
+    Vec3::new(x[at % 8], y[at % 8], z[at % 8])
 }
 
+/// Each height carries its point's index in its last bits, so one maximum finds both.
 #[inline(always)]
 fn scan_with<S: Simd>(simd: S, blocks: &[Block], toward: &Vec3) -> usize {
-    let (mut best, mut block) = (f64x8::simd_from(simd, f64::MIN), f64x8::simd_from(simd, 0.0));
-    let mut count = block;
+    const INDEX: u64 = 8 * LEAF as u64 - 1;
+    let (mut best, mut index) = (f64x8::simd_from(simd, f64::MIN), u64x8::simd_from(simd, [0, 1, 2, 3, 4, 5, 6, 7]));
     for [x, y, z] in blocks {
         let height = f64x8::simd_from(simd, *x) * toward.x
             + f64x8::simd_from(simd, *y) * toward.y
             + f64x8::simd_from(simd, *z) * toward.z;
-        let is_farther = height.simd_gt(best);
-        (best, block, count) = (is_farther.select(height, best), is_farther.select(count, block), count + 1.0);
+        best = best.max(((height.bitcast::<u64x8<S>>() & !INDEX) | index).bitcast::<f64x8<S>>());
+        index += 8;
     }
-    let lane = min(best.simd_eq(best.reduce_max()).to_bitmask().trailing_zeros() as usize, 7);
-    8 * (block.as_slice()[lane] as i32 as usize) + lane
+    (best.reduce_max().to_bits() & INDEX) as usize
 }

@@ -75,11 +75,20 @@ pub(crate) struct Rules<T> {
     /// Whether the caller's narrow phase follows. Only a sphere or a half-space is then solved, if
     /// nothing spins, and any other pair gets the event of its bounds.
     pub leaves_the_rest: bool,
+    /// Whether the pairs have been through `keep_apart` already.
+    pub is_sifted: bool,
 }
 
-impl<T> Rules<T> {
+impl<T: Scalar> Rules<T> {
+    /// Whether one axis shows that the shapes have no event.
+    #[inline(always)]
+    pub fn keep_apart(&self, a: &RigidBody<T>, b: &RigidBody<T>) -> bool {
+        let velocity = widen3(b.velocity()) - widen3(a.velocity());
+        stay_apart([a, b], &velocity, self.dt.widen(), self.tolerances.tolerance().unwrap_or(0.0))
+    }
+
     pub fn new(dt: T, tolerances: Tolerances) -> Self {
-        Self { dt, tolerances, leaves_the_rest: false }
+        Self { dt, tolerances, leaves_the_rest: false, is_sifted: false }
     }
 }
 
@@ -114,8 +123,7 @@ fn events<T: Scalar>(
     let is_simple = |body: &RigidBody<T>| body.is_half_space() || Sphere::of(body).is_some();
     match a.as_rigid_body().zip(b.as_rigid_body()) {
         Some((a, b)) if !rules.leaves_the_rest || (!a.spins() && !b.spins() && (is_simple(a) || is_simple(b))) => {
-            let (velocity, tolerance) = (widen3(b.velocity()) - widen3(a.velocity()), rules.tolerances.tolerance());
-            if !stay_apart([a, b], &velocity, rules.dt.widen(), tolerance.unwrap_or(0.0)) {
+            if rules.is_sifted || !rules.keep_apart(a, b) {
                 shape_events(a, b, pair, rules, sensor, emit);
             }
         }

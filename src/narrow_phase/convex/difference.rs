@@ -31,9 +31,10 @@ impl<'a> Difference<'a> {
     pub fn new([first, second]: [&'a Convex<'a>; 2], rotation: Matrix3<f64>, distance: f64, curved: f64) -> Self {
         let sizes = [first, second].map(|shape| shape.core.magnitude() + shape.radius);
         let (magnitude, smaller) = (sizes[0] + sizes[1], min(sizes[0], sizes[1]));
-        let mut precision = f64::EPSILON * (16.0 * magnitude + 2.0 * distance) + 1e-40;
+        let mut precision =
+            f64::EPSILON * (16.0 * magnitude + 2.0 * distance) + 1e-40 + first.core.noise() + second.core.noise();
         if first.core.is_curved() | second.core.is_curved() {
-            precision += max(curved * smaller, 1e-13 * magnitude) + first.core.noise() + second.core.noise();
+            precision += max(curved * smaller, 1e-13 * magnitude);
         }
         let radius = first.radius + second.radius;
         Self { first: &first.core, second: &second.core, rotation, radius, magnitude, smaller, precision }

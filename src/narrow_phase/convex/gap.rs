@@ -170,7 +170,7 @@ impl Difference<'_> {
         let Vertex { point, on_first } = simplex.nearest(0.0).0;
         // Between cores that are apart, the line through the two points is surer than the normal.
         let between = offset - point;
-        let way = direction(&between).filter(|_| between.dot(normal) > 16.0 * self.precision).unwrap_or(*normal);
+        let way = direction(&between).filter(|_| between.dot(normal) > 1e4 * self.precision).unwrap_or(*normal);
         [on_first + way * radius, on_first + between - way * (self.radius - radius)]
     }
 

@@ -5,8 +5,8 @@ use super::difference::Difference;
 use super::simplex::{Simplex, Vertex};
 use crate::support::math::{Vec3, max, min, sqrt};
 
-/// Polytopes end in a few steps, and curved shapes in a few dozen.
-const MOST_STEPS: usize = 128;
+/// Polytopes end in a few steps, and curved shapes in a few dozen, or that for each jump of a graze.
+const MOST_STEPS: usize = 1024;
 /// So many steps in a row that get no nearer are a cycle of rounding.
 const MOST_STALLS: u32 = 3;
 
@@ -89,7 +89,10 @@ pub(crate) fn cast(
     simplex: &mut Simplex,
 ) -> Option<Arrival> {
     let (speed_squared, offset) = (velocity.dot(velocity), from - set.centre());
-    let mut away = offset + velocity * min(max(-offset.dot(velocity) / speed_squared, 0.0), horizon);
+    let closest = max(-offset.dot(velocity) / speed_squared, 0.0);
+    let passing = offset + velocity * min(closest, horizon);
+    let short = sqrt(max(set.magnitude * set.magnitude - passing.dot(&passing), 0.0) / speed_squared);
+    let mut away = offset + velocity * max(min(closest - short, horizon), 0.0);
     if away.dot(&away) <= 1e-6 * offset.dot(&offset) {
         away = offset + Vec3::x() * set.precision;
     }

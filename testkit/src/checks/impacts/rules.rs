@@ -77,6 +77,9 @@ impl Judge<'_> {
             self.separates(event.time, event.normal, gap.lower.min(0.0) - slack) || self.is_flat(event.time, way),
             "normal",
         )?;
+        if gap.lower <= self.bound && (event.time == 0.0 || self.course.spins()) && self.is_flat(event.time, way) {
+            return self.require(None, "point: flat");
+        }
         let leeway = self.leeway_at_worst() - gap.lower.min(0.0) + error;
         (0..2).try_for_each(|k| self.require(self.is_on(k, event.time, event.point, way, leeway), "point"))
     }
