@@ -12,6 +12,7 @@ use super::support_map::SupportMap;
 use crate::error::{Fault, Result};
 use crate::support::math::{Vec3, max, min};
 use crate::support::simd::{baseline, prefetch};
+use alloc::sync::Arc;
 use fearless_simd::prelude::*;
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
@@ -47,11 +48,10 @@ pub struct RigidBody<T: Scalar> {
     kind: BodyKind,
     sensor: bool,
     owned: bool,
-    /// Whether `pivot` isn't zero, which spares most bodies reading it.
-    pub(crate) pivoted: bool,
-    // The filter is kept in parts, of which this one fills a gap.
+    // The filter is kept in parts, which brings an `f32` body down to 128 bytes. Any more, and each
+    // move of one is a call to `memmove`, which makes `BroadPhase::set` half as slow again.
     owner: u32,
-    pub(crate) shape: Shape<T>,
+    part: Part<T>,
     pub(crate) rotation: UnitQuaternion<T>,
     pub(crate) angular_velocity: Vector3<T>,
     mass: T,
@@ -59,12 +59,18 @@ pub struct RigidBody<T: Scalar> {
     margin: T,
     layers: u64,
     meets: u64,
-    /// In the body's own frame.
-    pub(crate) pivot: Vector3<T>,
+}
+
+/// A shape, and the pivot in the body's own frame unless that is its origin. Few bodies have one, and
+/// the others don't pay for its room.
+#[derive(Clone, Debug, PartialEq)]
+enum Part<T: Scalar> {
+    Centred(Shape<T>),
+    Pivoted(Arc<(Shape<T>, Vector3<T>)>),
 }
 
 impl<T: Scalar> RigidBody<T> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(position: Point3<T>, shape: Shape<T>) -> Self {
         Self {
             position,
@@ -72,9 +78,7 @@ impl<T: Scalar> RigidBody<T> {
             kind: BodyKind::Dynamic,
             sensor: false,
             owned: false,
-            pivoted: false,
-            pivot: Vector3::zeros(),
-            shape,
+            part: Part::Centred(shape),
             rotation: UnitQuaternion::identity(),
             angular_velocity: Vector3::zeros(),
             mass: T::one(),
@@ -87,7 +91,7 @@ impl<T: Scalar> RigidBody<T> {
     }
 
     /// A ball.
-    #[inline]
+    #[inline(always)]
     pub fn sphere(centre: impl Into<Point3<T>>, radius: T) -> Self {
         Self::new(centre.into(), Shape::Sphere { radius })
     }
@@ -98,6 +102,7 @@ impl<T: Scalar> RigidBody<T> {
     }
 
     /// A box, axis-aligned until it is given a rotation.
+    #[inline(always)]
     pub fn cuboid(centre: impl Into<Point3<T>>, half_extents: impl Into<Vector3<T>>) -> Self {
         Self::new(centre.into(), Shape::Cuboid { half_extents: half_extents.into() })
     }
@@ -133,20 +138,21 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Moves the body.
     #[must_use]
+    #[inline(always)]
     pub fn with_position(mut self, position: impl Into<Point3<T>>) -> Self {
         self.set_position(position);
         self
     }
 
-    /// A copy that is moved by `offset`. A capsule, cylinder or triangle that is still where it was made has
+    /// A copy that is moved by `offset`. A capsule or triangle with no pivot that is still where it was made has
     /// each of its points moved alike, so triangles that shared a vertex still do.
     #[must_use]
     pub fn translated(&self, offset: impl Into<Vector3<T>>) -> Self {
         let (offset, mut moved) = (offset.into(), self.clone());
         moved.position += offset;
-        let points: &mut [_] = match &mut moved.shape {
-            Shape::Capsule { ends, .. } | Shape::Cylinder { ends, .. } => ends,
-            Shape::Triangle { vertices } => vertices,
+        let points: &mut [_] = match &mut moved.part {
+            Part::Centred(Shape::Capsule { ends, .. }) => ends,
+            Part::Centred(Shape::Triangle { vertices }) => vertices,
             _ => return moved,
         };
         if is_as_given(points, &self.pose()) {
@@ -158,6 +164,7 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Sets the velocity. A fixed body ignores it.
     #[must_use]
+    #[inline(always)]
     pub fn with_velocity(mut self, velocity: impl Into<Vector3<T>>) -> Self {
         self.set_velocity(velocity);
         self
@@ -165,6 +172,7 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Sets the rotation about the body's position.
     #[must_use]
+    #[inline(always)]
     pub fn with_rotation(mut self, rotation: impl Into<UnitQuaternion<T>>) -> Self {
         self.set_rotation(rotation);
         self
@@ -172,7 +180,8 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Sets the point in the world that the body spins about, such as the centre of mass of the
     /// compound that it is a part of. It is the body's position unless set. It moves at the body's
-    /// velocity, and is carried along when the body is moved or turned afterwards.
+    /// velocity, and is carried along when the body is moved or turned afterwards. Setting it
+    /// allocates, so keep a part from step to step and move it; clones share the allocation.
     ///
     /// ```
     /// use sweptgrid::RigidBody;
@@ -189,6 +198,7 @@ impl<T: Scalar> RigidBody<T> {
     /// Sets the spin about the body's pivot, in radians per unit of time along world axes. A
     /// fixed body ignores it.
     #[must_use]
+    #[inline(always)]
     pub fn with_angular_velocity(mut self, angular_velocity: impl Into<Vector3<T>>) -> Self {
         self.set_angular_velocity(angular_velocity);
         self
@@ -196,6 +206,7 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Sets the mass, which must be positive.
     #[must_use]
+    #[inline(always)]
     pub fn with_mass(mut self, mass: T) -> Self {
         self.mass = mass;
         self
@@ -203,6 +214,7 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Sets the restitution, from 0 to 1. A collision uses the smaller of the two.
     #[must_use]
+    #[inline(always)]
     pub fn with_restitution(mut self, restitution: T) -> Self {
         self.restitution = restitution;
         self
@@ -210,6 +222,7 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Grows the body's box by `margin` in swept pairs. Events and queries ignore it.
     #[must_use]
+    #[inline(always)]
     pub fn with_margin(mut self, margin: T) -> Self {
         self.margin = margin;
         self
@@ -217,6 +230,7 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Sets which bodies it meets.
     #[must_use]
+    #[inline(always)]
     pub fn with_filter(mut self, filter: Filter) -> Self {
         (self.layers, self.meets) = (filter.layers(), filter.meets());
         (self.owned, self.owner) = (filter.owner().is_some(), filter.owner().unwrap_or(0));
@@ -225,6 +239,7 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Makes the body [`BodyKind::Dynamic`].
     #[must_use]
+    #[inline(always)]
     pub fn dynamic(mut self) -> Self {
         self.kind = BodyKind::Dynamic;
         self
@@ -232,6 +247,7 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Makes the body [`BodyKind::Kinematic`].
     #[must_use]
+    #[inline(always)]
     pub fn kinematic(mut self) -> Self {
         self.kind = BodyKind::Kinematic;
         self
@@ -239,6 +255,7 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Makes the body [`BodyKind::Fixed`].
     #[must_use]
+    #[inline(always)]
     pub fn fixed(mut self) -> Self {
         self.kind = BodyKind::Fixed;
         self
@@ -246,31 +263,32 @@ impl<T: Scalar> RigidBody<T> {
 
     /// Makes the body a sensor: others pass through it, with enter and leave events.
     #[must_use]
+    #[inline(always)]
     pub fn sensor(mut self) -> Self {
         self.sensor = true;
         self
     }
 
     /// The in-place form of [`with_position`](Self::with_position).
-    #[inline]
+    #[inline(always)]
     pub fn set_position(&mut self, position: impl Into<Point3<T>>) {
         self.position = position.into();
     }
 
     /// The in-place form of [`with_velocity`](Self::with_velocity).
-    #[inline]
+    #[inline(always)]
     pub fn set_velocity(&mut self, velocity: impl Into<Vector3<T>>) {
         self.velocity = velocity.into();
     }
 
     /// The in-place form of [`with_rotation`](Self::with_rotation).
-    #[inline]
+    #[inline(always)]
     pub fn set_rotation(&mut self, rotation: impl Into<UnitQuaternion<T>>) {
         self.rotation = rotation.into();
     }
 
     /// The in-place form of [`with_angular_velocity`](Self::with_angular_velocity).
-    #[inline]
+    #[inline(always)]
     pub fn set_angular_velocity(&mut self, angular_velocity: impl Into<Vector3<T>>) {
         self.angular_velocity = angular_velocity.into();
     }
@@ -281,7 +299,17 @@ impl<T: Scalar> RigidBody<T> {
     }
 
     pub(crate) fn set_own_pivot(&mut self, pivot: Vector3<T>) {
-        (self.pivot, self.pivoted) = (pivot, pivot != Vector3::zeros());
+        match &mut self.part {
+            _ if pivot == Vector3::zeros() => self.part = Part::Centred(self.shape().clone()),
+            Part::Centred(shape) => self.part = Part::Pivoted(Arc::new((shape.clone(), pivot))),
+            Part::Pivoted(part) => Arc::make_mut(part).1 = pivot,
+        }
+    }
+
+    /// In the body's own frame, unless it is the body's position.
+    #[inline(always)]
+    pub(crate) fn own_pivot(&self) -> Option<Vector3<T>> {
+        if let Part::Pivoted(part) = &self.part { Some(part.1) } else { None }
     }
 
     /// The point that the body spins about.
@@ -291,13 +319,16 @@ impl<T: Scalar> RigidBody<T> {
 
     #[inline(always)]
     pub(crate) fn pivot_at(&self, pose: &Pose) -> Vec3 {
-        if self.pivoted { pose.point_to_world(&widen3(self.pivot)) } else { pose.translation }
+        self.own_pivot().map_or(pose.translation, |pivot| pose.point_to_world(&widen3(pivot)))
     }
 
     /// The shape, as it was constructed.
-    #[inline]
+    #[inline(always)]
     pub fn shape(&self) -> &Shape<T> {
-        &self.shape
+        match &self.part {
+            Part::Centred(shape) => shape,
+            Part::Pivoted(part) => &part.0,
+        }
     }
 
     /// The point that the shape is placed and rotated about.
@@ -370,9 +401,9 @@ impl<T: Scalar> RigidBody<T> {
     /// A box that contains the body, rounding included. A half-space's is all of space.
     #[inline(always)]
     pub fn aabb(&self) -> Aabb<T> {
-        match self.shape {
+        match *self.shape() {
             Shape::Sphere { radius } => self.sphere_aabb(radius),
-            _ => shape_bounds(&self.shape, &self.pose()),
+            _ => shape_bounds(self.shape(), &self.pose()),
         }
     }
 
@@ -392,7 +423,7 @@ impl<T: Scalar> RigidBody<T> {
     /// assert!(rod.world_points().eq([[-1.0, 5.0, 0.0].into(), [1.0, 5.0, 0.0].into()]));
     /// ```
     pub fn world_points(&self) -> impl Iterator<Item = Point3<T>> + '_ {
-        self.shape.points(&self.pose()).into_iter().map(narrow3)
+        self.shape().points(&self.pose()).into_iter().map(narrow3)
     }
 
     #[inline(always)]
@@ -402,18 +433,18 @@ impl<T: Scalar> RigidBody<T> {
 
     #[inline]
     pub(crate) fn collider(&self) -> Collider<'_> {
-        Collider::new(&self.shape, &self.pose())
+        Collider::new(self.shape(), &self.pose())
     }
 
     /// A box that holds the body however far it turns in `dt`, leaving its velocity aside.
     pub(super) fn spun_aabb(&self, dt: T) -> Aabb<T> {
         let pose = self.pose();
-        spun_bounds(&self.shape, &pose, &self.pivot_at(&pose), &widen3(self.angular_velocity()), dt.widen())
+        spun_bounds(self.shape(), &pose, &self.pivot_at(&pose), &widen3(self.angular_velocity()), dt.widen())
     }
 
     #[inline(always)]
     pub(crate) fn is_half_space(&self) -> bool {
-        matches!(self.shape, Shape::HalfSpace { .. })
+        matches!(self.shape(), Shape::HalfSpace { .. })
     }
 
     /// Whether both have one filter, and are alike in being fixed and in being sensors.
@@ -430,7 +461,7 @@ impl<T: Scalar> RigidBody<T> {
     #[inline(always)]
     pub(crate) fn prefetch(&self) {
         prefetch(self);
-        prefetch((&raw const self.shape).cast::<T>().wrapping_add(1));
+        prefetch((&raw const self.part).cast::<T>().wrapping_add(1));
     }
 
     /// Whether turning changes the space that the body fills.
@@ -438,20 +469,21 @@ impl<T: Scalar> RigidBody<T> {
     pub(crate) fn spins(&self) -> bool {
         let spin = &self.angular_velocity;
         let turns = (spin.x != T::NIL) | (spin.y != T::NIL) | (spin.z != T::NIL);
-        turns & !self.is_fixed() & !self.is_plain_sphere()
+        turns & !self.is_fixed() & self.plain_radius().is_none()
     }
 
-    /// Whether it is a sphere that turns about its centre.
+    /// The radius, if it is a sphere that turns about its centre.
     #[inline(always)]
-    pub(crate) fn is_plain_sphere(&self) -> bool {
-        matches!(self.shape, Shape::Sphere { .. }) & !self.pivoted
+    pub(crate) fn plain_radius(&self) -> Option<T> {
+        if let Part::Centred(Shape::Sphere { radius }) = self.part { Some(radius) } else { None }
     }
 
     /// `check().is_ok()`, without a branch for each field.
     #[inline(always)]
     pub(crate) fn is_valid(&self) -> bool {
         let sum = |v: &Vector3<T>| v.x.abs() + v.y.abs() + v.z.abs();
-        let (shape, least) = match &self.shape {
+        let Part::Centred(shape) = &self.part else { return self.check().is_ok() };
+        let (shape, least) = match shape {
             Shape::Sphere { radius } => (*radius, *radius),
             Shape::Cuboid { half_extents: h } => (h.x + h.y + h.z, min(min(h.x, h.y), h.z)),
             Shape::Capsule { ends: [a, b], radius } | Shape::Cylinder { ends: [a, b], radius } => {
@@ -464,16 +496,15 @@ impl<T: Scalar> RigidBody<T> {
         self.is_plainly_valid(shape, least) || self.check().is_ok()
     }
 
-    /// Given the sum of the shape's lengths, and the least that must not be negative. If false, only `check` can tell.
+    /// For a body with no pivot, given the sum of the shape's lengths, and the least that must not be negative. If false, only `check` can tell.
     #[inline(always)]
     pub(crate) fn is_plainly_valid(&self, shape: T, least: T) -> bool {
         let (p, v, w) = (&self.position.coords, &self.velocity, &self.angular_velocity);
-        let pivot = if self.pivoted { self.pivot.abs().sum() } else { T::NIL };
         let turn = (self.rotation.coords.norm_squared() - T::one()).abs();
         let (floor, ceiling) =
             ([T::narrow(T::SMALLEST_NORMAL), T::NIL, T::NIL, T::NIL], [T::RANGE, T::one(), T::RANGE, T::RANGE]);
         // Fields that lie side by side are one load.
-        let rows = [[p.x, p.y, p.z, v.x], [v.y, v.z, shape, pivot], [w.x, w.y, w.z, self.mass]];
+        let rows = [[p.x, p.y, p.z, v.x], [v.y, v.z, shape, T::NIL], [w.x, w.y, w.z, self.mass]];
         let rest = [self.mass, self.restitution, self.margin, least];
         (turn < T::narrow(0.5)) & baseline!(simd => are_within(simd, &rows, &rest, [floor, ceiling]))
     }
@@ -487,7 +518,7 @@ impl<T: Scalar> RigidBody<T> {
             values.iter().try_for_each(|x| Fault::if_negative(field, x.widen()))
         };
         let points = |field, points: &[Point3<T>]| points.iter().try_for_each(|p| in_range(field, p.coords.as_slice()));
-        match &self.shape {
+        match self.shape() {
             Shape::Sphere { radius } => sizes("radius", &[*radius])?,
             Shape::HalfSpace { normal } => {
                 normal.iter().try_for_each(|x| Fault::unless(x.is_finite(), "normal", x.widen(), "finite"))?;
@@ -506,7 +537,7 @@ impl<T: Scalar> RigidBody<T> {
         in_range("angular velocity", self.angular_velocity.as_slice())?;
         let norm = self.rotation.coords.norm_squared().widen();
         Fault::unless((norm - 1.0).abs() <= 0.75, "rotation's squared norm", norm, "near 1")?;
-        in_range("offset of the pivot", self.pivot.as_slice())?;
+        in_range("offset of the pivot", self.own_pivot().unwrap_or_default().as_slice())?;
         Fault::unless_positive("mass", self.mass.widen())?;
         let restitution = self.restitution.widen();
         Fault::unless((0.0..=1.0).contains(&restitution), "restitution", restitution, "from 0 to 1")?;

@@ -65,7 +65,7 @@ impl<S: Simd, T: Scalar> RoughBounds<S, T> {
 
         // Half the sides of the core in the world, the vector to its farthest point, the radius around
         // it, and a length that must not be negative.
-        let (core, arm, radius, least) = match &body.shape {
+        let (core, arm, radius, least) = match body.shape() {
             &Shape::Sphere { radius } => {
                 let radius = T::Four::<S>::simd_from(simd, radius);
                 (zero, zero, radius, radius)
@@ -86,13 +86,13 @@ impl<S: Simd, T: Scalar> RoughBounds<S, T> {
         };
 
         // A point moves along a chord across the axis of the spin, and stays in the ball around the pivot.
-        let is_sphere = body.is_plain_sphere();
+        let is_sphere = body.plain_radius().is_some();
         let (spin0, turn1, turn2) = (axes(simd, spin, 0), axes(simd, spin, 1) * step, axes(simd, spin, 2) * step);
         let turn_squared = if is_sphere { zero } else { turn1 * turn1 + turn2 * turn2 };
         let arm_length = sum::<S, T>(simd, arm * arm).sqrt();
         let (size, margin) = (sum::<S, T>(simd, arm.abs()) + radius, T::Four::<S>::simd_from(simd, body.margin()));
-        let (core, size) = if body.pivoted {
-            let pivot = axes(simd, body.pivot.as_slice(), 0);
+        let (core, size) = if let Some(pivot) = body.own_pivot() {
+            let pivot = axes(simd, pivot.as_slice(), 0);
             let offset = sum::<S, T>(simd, pivot * pivot).sqrt();
             (core + turn_squared.sqrt() * (arm_length + offset), size + offset)
         } else {

@@ -7,6 +7,7 @@ use super::half_space::OverPlane;
 use super::mover::Course;
 use super::quadratic::Graze;
 use super::spin::march;
+use super::tolerances::slop_within;
 use super::translation;
 use crate::support::math::{Vec3, length, max, min};
 
@@ -23,19 +24,22 @@ impl Course<'_> {
     #[inline(never)]
     fn impact_of_shapes(&self) -> Option<Impact> {
         match CastBall::of(self, Graze::Misses) {
-            Some(pair) => pair.impact(self.until).filter(|impact| self.slop <= impact.depth || self.passes_slop()),
+            Some(pair) => {
+                pair.impact(self.until).filter(|impact| self.slop <= impact.depth || self.passes_slop(impact))
+            }
             None => self.first_contact(Graze::Misses),
         }
     }
 
     /// For bounded shapes that don't spin, and have an impact.
-    fn passes_slop(&self) -> bool {
+    fn passes_slop(&self, Impact { touch, .. }: &Impact) -> bool {
         self.moderately(|course| {
             let [a, b] = course.movers;
             let (set, from) = Difference::between(&a.collider, &b.collider, course.curved);
             let velocity = a.collider.pose.vector_to_local(&course.velocity());
             let time = min(max(-(from - set.centre()).dot(&velocity) / velocity.dot(&velocity), 0.0), course.dt);
-            set.goes_deeper(&(from + velocity * time), &velocity, [f64::MAX, course.dt - time], course.slop)
+            let slop = slop_within(course.slop, set.width(&a.collider.pose.vector_to_local(&touch.normal)));
+            slop == 0.0 || set.goes_deeper(&(from + velocity * time), &velocity, [f64::MAX, course.dt - time], slop)
         })
     }
 
@@ -49,7 +53,7 @@ impl Course<'_> {
         } else {
             self.moderately(|course| march::first_contact(course, graze))?
         };
-        impact.touch.time = min(impact.touch.time, self.until);
+        impact.touch.time = min(impact.touch.time, max(self.dt, self.until));
         Some(impact)
     }
 
@@ -74,16 +78,17 @@ impl Course<'_> {
         } else {
             Some(first)
         };
+        let starts_inside = entered == 0.0 && !first.stopped_early;
         let leave = match last {
             Some(last) if last.touch.time == 0.0 && end == self.dt => None,
             Some(Impact { touch, .. }) => {
                 let time = max(end - touch.time, entered);
                 Some(Touch { time, point: frame.pivot + frame.velocity * time + touch.point, ..touch })
             }
-            // It came within the tolerance going one way, and not the other.
+            // It came within the tolerance going one way, but the way back shows that it never touched.
+            None if !starts_inside && self.spins() => return Passage::default(),
             None => Some(first.touch),
         };
-        let starts_inside = entered == 0.0 && !first.stopped_early;
         Passage {
             inside: starts_inside.then_some(first.touch),
             enter: (!starts_inside).then_some(Touch { time: entered, ..first.touch }),

@@ -8,13 +8,14 @@ use super::separating_axis::stay_apart;
 use super::spheres::Sphere;
 use super::tolerances::Tolerances;
 use crate::error::Result;
-use crate::geometry::{Bounded, Pair, RigidBody, Scalar, check_body, check_step, collider_of, widen3};
+use crate::geometry::{Bounded, Pair, RigidBody, Scalar, Shape, check_body, check_step, collider_of, widen3};
 use crate::support::math::Vec3;
 
 /// The first impact of two bodies in `[0, dt]`, were both to keep their velocities and spins.
 ///
 /// It is the event that [`Sweep`](crate::Sweep) would give for them as bodies 0 and 1, except that
-/// filters are ignored and sensors count as solid.
+/// filters are ignored and sensors count as solid. It may also find a spinning near miss, within the
+/// tolerance, that `Sweep` rules out by the bodies' boxes.
 ///
 /// ```
 /// use sweptgrid::{RigidBody, time_of_impact};
@@ -120,7 +121,7 @@ fn events<T: Scalar>(
         }
         return;
     }
-    let is_simple = |body: &RigidBody<T>| body.is_half_space() || Sphere::of(body).is_some();
+    let is_simple = |body: &RigidBody<T>| matches!(body.shape(), Shape::HalfSpace { .. } | Shape::Sphere { .. });
     match a.as_rigid_body().zip(b.as_rigid_body()) {
         Some((a, b)) if !rules.leaves_the_rest || (!a.spins() && !b.spins() && (is_simple(a) || is_simple(b))) => {
             if rules.is_sifted || !rules.keep_apart(a, b) {

@@ -35,7 +35,10 @@ impl<'a> Mover<'a> {
 
     /// Only the part of the box around `region` is used, so a vast one loses no precision.
     pub fn of_box(aabb: &Aabb<f64>, velocity: Vec3, region: Option<Aabb<f64>>) -> Self {
-        let near = region.map_or(*aabb, |region| region.grown([max_norm(&region.size()); 3]));
+        let wide = |region: Aabb<f64>| {
+            Some(1e3 * max_norm(&region.size())).filter(|&by| by > 0.0).map(|by| region.grown([min(by, 1e305); 3]))
+        };
+        let near = region.and_then(wide).unwrap_or(*aabb);
         let part = Aabb { min: aabb.nearest_point(near.min), max: aabb.nearest_point(near.max) };
         Self { velocity, ..Self::still(Collider::of_box(&part)) }
     }

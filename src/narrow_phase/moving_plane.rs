@@ -28,7 +28,7 @@ impl MovingPlane {
             velocity: widen3(body.velocity()),
             margin: body.margin().widen(),
             tilt: min(length(&widen3(body.angular_velocity()).cross(&normal)) * dt.widen() * (1.0 + SLACK), 2.0),
-            arm: length(&widen3(body.pivot)) * (1.0 + SLACK),
+            arm: length(&widen3(body.own_pivot().unwrap_or_default())) * (1.0 + SLACK),
             ..still
         }))
     }

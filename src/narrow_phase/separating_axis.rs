@@ -18,7 +18,7 @@ fn turned<T: Scalar>(body: &RigidBody<T>, vector: &Vec3, sense: f64) -> Vec3 {
 fn reach<T: Scalar>(body: &RigidBody<T>, toward: &Vec3, length: f64, dt: f64) -> f64 {
     let own = turned(body, toward, -1.0);
     // The height of the core, its farthest point, its radius, and how far off its points were given.
-    let (mut height, corner, radius, far) = match &body.shape {
+    let (mut height, corner, radius, far) = match body.shape() {
         Shape::Sphere { radius } => (0.0, Vec3::zeros(), radius.widen(), 0.0),
         Shape::Cuboid { half_extents: half } => (own.abs().dot(&widen3(*half)), widen3(*half), 0.0, 0.0),
         Shape::Capsule { ends: [a, b], radius } => {
@@ -51,7 +51,7 @@ fn reach<T: Scalar>(body: &RigidBody<T>, toward: &Vec3, length: f64, dt: f64) ->
     };
     if body.spins() {
         let (swing, arm) = (widen3(body.angular_velocity).cross(toward), sqrt(corner.dot(&corner)));
-        let farthest = if body.pivoted { return f64::INFINITY } else { arm * length };
+        let farthest = if body.own_pivot().is_some() { return f64::INFINITY } else { arm * length };
         height = min(height + arm * sqrt(swing.dot(&swing)) * dt, farthest) + 1e-4 * (arm + radius) * length;
     }
     // The mean of a shape's points was rounded to the scalar.
@@ -64,7 +64,7 @@ fn reach<T: Scalar>(body: &RigidBody<T>, toward: &Vec3, length: f64, dt: f64) ->
 pub(crate) fn stay_apart<T: Scalar>([a, b]: [&RigidBody<T>; 2], velocity: &Vec3, dt: f64, tolerance: f64) -> bool {
     let (a, b, travel) = if b.is_half_space() { (b, a, velocity * -dt) } else { (a, b, velocity * dt) };
     let offset = widen3(b.position) - widen3(a.position);
-    let toward = match &a.shape {
+    let toward = match a.shape() {
         Shape::HalfSpace { .. } if a.spins() => return false,
         Shape::HalfSpace { normal } => turned(a, &widen3(*normal), 1.0),
         // It faces the closest approach of the two positions.

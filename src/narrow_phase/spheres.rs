@@ -3,7 +3,8 @@
 
 use super::event::Touch;
 use super::quadratic::{Graze, Quadratic};
-use crate::geometry::{Bounded, Scalar, Shape, widen3};
+use super::tolerances::slop_within;
+use crate::geometry::{Bounded, Scalar, widen3};
 use crate::support::math::{Vec3, max, max_norm, min, sqrt};
 use crate::support::simd::{LANES, dispatch, inlined};
 use core::ops::Range;
@@ -31,8 +32,7 @@ impl Sphere {
     #[inline(always)]
     pub fn of<T: Scalar>(body: &impl Bounded<T>) -> Option<Self> {
         let body = body.as_rigid_body()?;
-        let Shape::Sphere { radius } = body.shape else { return None };
-        (!body.pivoted || !body.spins()).then_some(())?;
+        let radius = body.plain_radius()?;
         Some(Self { centre: widen3(body.position()), velocity: widen3(body.velocity()), radius: radius.widen() })
     }
 
@@ -53,7 +53,8 @@ impl Sphere {
         slop == 0.0 || {
             let (offset, velocity) = (other.centre - self.centre, other.velocity - self.velocity);
             let nearest = offset + velocity * min(-offset.dot(&velocity) / velocity.dot(&velocity), dt);
-            self.radius + other.radius - sqrt(nearest.dot(&nearest)) > slop
+            let reach = self.radius + other.radius;
+            reach - sqrt(nearest.dot(&nearest)) > slop_within(slop, 2.0 * reach)
         }
     }
 

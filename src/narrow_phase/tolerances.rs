@@ -1,6 +1,7 @@
 //! How shallow a contact may be, and how near a spinning one is dated.
 
 use crate::error::{Fault, Result};
+use crate::support::math::{max, min};
 
 /// The slop and the tolerance of impacts. Both are lengths.
 ///
@@ -29,8 +30,8 @@ impl Tolerances {
     }
 
     /// Drops the impact of a pair that gets no deeper than `slop` in the step, so that the seams
-    /// between tiles are silent. Any other impact is as it would be without it. To cross something
-    /// thinner than the slop counts as deep. Sensors ignore it.
+    /// between tiles are silent. Any other impact is as it would be without it. A quarter of the way
+    /// through each other always counts as deep, so no slop lets anything tunnel. Sensors ignore it.
     ///
     /// # Errors
     /// If it is negative or isn't finite.
@@ -60,4 +61,11 @@ impl Tolerances {
     pub fn tolerance(&self) -> Option<f64> {
         self.tolerance
     }
+}
+
+/// The slop of a pair that is so thick along its normal. What is a quarter of the way through would
+/// otherwise go on to the other side, a little in each step, with no event.
+#[inline]
+pub(super) fn slop_within(slop: f64, thickness: f64) -> f64 {
+    min(slop, max(0.25 * thickness, 0.0))
 }

@@ -8,6 +8,7 @@ use super::event::{Impact, Touch};
 use super::mover::Course;
 use super::point_distance::point_distance;
 use super::quadratic::Graze;
+use super::tolerances::slop_within;
 use crate::geometry::Core;
 use crate::support::math::{Vec3, length, max, max_norm, sqrt};
 
@@ -40,7 +41,8 @@ pub(super) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
     // It surely goes in if it crosses a face, or a long chord of a rounded edge.
     let is_steep = closing > CLEARLY * speed && (set.radius > 1e8 * set.precision || clear_weights >= 3);
     let goes_in = || depth > set.precision || is_steep || goes_deeper([f64::MAX; 2], set.precision);
-    let is_deep = || course.slop <= depth || goes_deeper([f64::MAX, course.dt - time], course.slop);
+    let slop = if course.slop > 0.0 { slop_within(course.slop, set.width(&normal)) } else { 0.0 };
+    let is_deep = || slop <= depth || goes_deeper([f64::MAX, course.dt - time], slop);
     if graze == Graze::Misses && !(goes_in() && is_deep()) {
         return None;
     }

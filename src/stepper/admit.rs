@@ -2,7 +2,8 @@
 
 use super::particles::state::BodyDefinition;
 use crate::error::{BodyName, Error, Fault, Result};
-use crate::geometry::{BodyKind, Periods, RigidBody, Scalar, Shape, Tag, widen3};
+use crate::geometry::{Aabb, BodyKind, Periods, RigidBody, Scalar, Shape, Tag, widen3};
+use crate::support::math::max_norm;
 use nalgebra::{UnitQuaternion, Vector3};
 
 /// Products of four such numbers stay finite.
@@ -33,12 +34,14 @@ fn check_limits<T: Scalar>(body: &RigidBody<T>, periods: &Periods) -> Result<(),
     in_range("position", position.as_slice())?;
     in_range("velocity", widen3(body.velocity()).as_slice())?;
     in_range("size", &[0.5 * collider.shape.core.magnitude() + collider.shape.radius])?;
+    in_range("size", &[0.25 * max_norm(&(collider.origin() - position))])?;
     let mut periodic_axes = (0..3).filter(|&a| periods.sides[a] > 0.0);
     if let Some(normal) = collider.plane_normal() {
         let expected = "zero along a periodic axis, which a half-space cannot cross";
         return periodic_axes.try_for_each(|a| Fault::unless(normal[a] == 0.0, "normal", normal[a], expected));
     }
-    let size = collider.rough_bounds().size();
+    // Images are counted from the position, which a hull may lie far from.
+    let size = collider.rough_bounds().union(&Aabb::at(position.into())).size();
     periodic_axes.try_for_each(|a| {
         Fault::unless(size[a] <= WIDEST * periods.sides[a], "size", size[a], "within the limit of 8 periods")
     })?;
@@ -62,6 +65,6 @@ pub(super) fn needs_template<T: Scalar>(body: &RigidBody<T>) -> bool {
     let plain = body.rotation() == UnitQuaternion::identity()
         && body.angular_velocity() == Vector3::zeros()
         && body.margin() == T::NIL
-        && !body.pivoted;
+        && body.own_pivot().is_none();
     !plain || body.kind() != BodyKind::Dynamic
 }

@@ -122,7 +122,7 @@ in_two_versions!("RigidBody", BodyForm, BodyFields<T: Scalar> {
 impl<T: Scalar> BodyForm<T> {
     fn of(body: &RigidBody<T>) -> Converted<Self> {
         let fields = BodyFields {
-            shape: ShapeForm::of(&body.shape)?,
+            shape: ShapeForm::of(body.shape())?,
             position: body.position.into(),
             rotation: body.rotation.coords.into(),
             velocity: body.velocity.into(),
@@ -137,9 +137,12 @@ impl<T: Scalar> BodyForm<T> {
             restitution: body.restitution(),
             margin: body.margin(),
             filter: body.filter(),
-            pivot: body.pivot.into(),
+            pivot: body.own_pivot().unwrap_or_default().into(),
         };
-        Ok(Self::new(fields, body.pivoted || matches!(body.shape, Shape::Cylinder { .. } | Shape::Hull { .. })))
+        Ok(Self::new(
+            fields,
+            body.own_pivot().is_some() || matches!(body.shape(), Shape::Cylinder { .. } | Shape::Hull { .. }),
+        ))
     }
 
     /// Like a constructor, it leaves checking to the call that takes the body.

@@ -281,3 +281,50 @@ fn no_answer_depends_on_the_unit_of_length_or_time() {
         }
     }
 }
+
+#[test]
+fn a_broadphase_follows_a_pivot_from_step_to_step() {
+    let head = RigidBody::sphere([1.0, 0.0, 0.0], 0.05).with_pivot([0.0; 3]).with_angular_velocity([0.0, 0.0, 20.0]);
+    for mut world in [BroadPhase::<u8, f64>::new(), BroadPhase::new().with_fat_boxes()] {
+        world.set(0, RigidBody::sphere([0.9, 0.31, 0.0], 0.02)).unwrap();
+        for step in 0..4 {
+            world.set(1, head.translated([0.0, 0.0, 1e-3 * f64::from(step)])).unwrap();
+            world.update(1.0 / 60.0).unwrap();
+            assert_eq!(world.events().len(), 1, "step {step}");
+        }
+    }
+}
+
+#[test]
+fn thin_shapes_that_start_just_apart_do_not_pass_through() {
+    let sheet = RigidBody::triangle([-2.0, 0.0, -2.0], [2.0, 0.0, -2.0], [0.0, 0.0, 2.0]);
+    let sheet = sheet.with_angular_velocity([0.0, 1.0, 0.0]);
+    for gap in [1e-4, 1e-6, 1e-9] {
+        let card = RigidBody::cuboid([0.0, gap, 0.0], [0.5, 0.0, 0.5]);
+        let event = impact(&sheet, &card.clone().with_velocity([0.0, -100.0, 0.0]), 1.0).unwrap();
+        assert!(event.time <= gap / 100.0, "{event:?}");
+        assert_eq!(impact(&sheet, &card.with_velocity([0.0, 100.0, 0.0]), 1.0), None);
+    }
+    // Nor does a slop let a bullet end the step just behind a sheet.
+    let (slop, sheet) = (Tolerances::new().with_slop(1e-3).unwrap(), sheet.fixed());
+    for bullet in [RigidBody::sphere([0.0, 1.0, 0.0], 1e-4), RigidBody::cuboid([0.0, 1.0, 0.0], [1e-4; 3])] {
+        assert!(slop.time_of_impact(&sheet, &bullet.with_velocity([0.0, -1.0005, 0.0]), 1.0).unwrap().is_some());
+    }
+}
+
+#[test]
+fn a_spinning_body_that_is_barely_outside_a_sensor_has_yet_to_enter() {
+    let sensor = RigidBody::cuboid([0.0; 3], [1.0; 3]).sensor();
+    for (speed, kinds) in [(-1.0, &[EventKind::Enter][..]), (1.0, &[])] {
+        let cube = RigidBody::cuboid([1.500_002, 0.0, 0.0], [0.5; 3]).with_velocity([speed, 0.0, 0.0]);
+        let bodies = [sensor.clone(), cube.with_angular_velocity([0.1, 0.0, 0.0])];
+        assert!(Sweep::default().events(&bodies, 0.1).unwrap().iter().map(|event| &event.kind).eq(kinds));
+    }
+}
+
+#[test]
+fn a_round_shape_of_any_kind_spins_just_clear_of_the_floor_for_ever() {
+    let ball = RigidBody::custom([0.0, 1.002, 0.0], &SupportMap::new(|direction: Vec3| direction).unwrap());
+    let ball = ball.with_velocity([1e-3, 0.0, 0.0]).with_angular_velocity([0.0, 0.0, 10.0]);
+    assert_eq!(impact(&RigidBody::half_space([0.0; 3], [0.0, 1.0, 0.0]), &ball, 1e6), None);
+}

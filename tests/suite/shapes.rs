@@ -2,8 +2,8 @@
 
 use approx::assert_abs_diff_eq;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use sweptgrid::nalgebra::{Point3, UnitQuaternion};
-use sweptgrid::{Aabb, ConvexHull, Ray, RigidBody, SpatialHashGrid, Stepper, SupportMap, time_of_impact};
+use sweptgrid::nalgebra::{Point3, UnitQuaternion, Vector3};
+use sweptgrid::{Aabb, ConvexHull, EventKind, Ray, RigidBody, SpatialHashGrid, Stepper, SupportMap, time_of_impact};
 use sweptgrid_testkit::random::{Random, Vec3};
 
 fn lattice(sides: [u8; 3]) -> Vec<[f64; 3]> {
@@ -110,7 +110,8 @@ fn a_cast_spins_and_ends_where_it_is_told_to() {
 fn overlaps_and_regions_go_by_the_shapes() {
     let bodies: Vec<_> = lattice([9, 9, 9]).into_iter().map(|at| RigidBody::sphere(at, 0.25)).collect();
     let grid = grid_of(&bodies);
-    let count = |visit_all: &dyn Fn(&mut dyn FnMut(usize))| {
+    type Visit<'a> = &'a mut dyn FnMut(usize);
+    let count = |visit_all: &dyn Fn(Visit)| {
         let mut count = 0;
         visit_all(&mut |_| count += 1);
         count
@@ -147,4 +148,64 @@ fn spheres_bounce_off_the_new_shapes() {
         assert_abs_diff_eq!(stepper.body(0).unwrap().position(), Point3::origin(), epsilon = 1e-5);
         assert_eq!(stepper.body(1).unwrap().shape(), obstacle.shape());
     }
+}
+
+#[test]
+fn a_sphere_crosses_a_custom_sensor_once_in_f32() {
+    let radii = Vector3::new(1.0f32, 0.7, 1.3);
+    let egg =
+        SupportMap::new(move |d: Vector3<f32>| d.component_mul(&radii).normalize().component_mul(&radii)).unwrap();
+    for k in 0..20u8 {
+        let sphere = RigidBody::sphere([-4.0, 0.03 * f32::from(k), 0.1], 0.1).with_velocity([1.0, 0.0, 0.0]);
+        let mut stepper =
+            Stepper::builder().build(vec![sphere, RigidBody::custom([0.0; 3], &egg).fixed().sensor()]).unwrap();
+        let mut kinds = Vec::new();
+        stepper.advance_with(8.0, |event| kinds.push(event.kind)).unwrap();
+        assert_eq!(kinds, [EventKind::Enter, EventKind::Leave]);
+    }
+}
+
+#[test]
+fn a_periodic_stepper_refuses_a_hull_that_is_many_periods_from_its_position() {
+    let far = RigidBody::convex([0.0; 3], &ConvexHull::new(&[[1000.0, 0.0, 0.0], [1001.0, 1.0, 1.0]]).unwrap());
+    let error = Stepper::<f64>::builder().periodic([10.0; 3]).build(vec![far.fixed()]).unwrap_err().to_string();
+    assert!(error.contains("8 periods"), "{error}");
+}
+
+#[test]
+fn a_cast_onto_tiles_names_the_earliest_whatever_the_order() {
+    let random = &mut Random::new(4);
+    for _ in 0..200 {
+        let turn = random.rotation::<f64>();
+        let tile = |at: [f64; 3]| RigidBody::cuboid(turn * Vec3::from(at), [0.5; 3]).with_rotation(turn);
+        let tiles: Vec<_> = lattice([3, 1, 3]).into_iter().map(tile).collect();
+        let block = tile([random.range(0.5, 1.5), 3.0, random.range(0.5, 1.5)]).with_velocity(turn * -Vec3::y());
+        let times = tiles
+            .iter()
+            .enumerate()
+            .filter_map(|(k, tile)| Some((time_of_impact(tile, &block, 9.0).unwrap()?.time, k)));
+        let hit = grid_of(&tiles).query(&tiles).cast_shape(&block, 9.0).map(|hit| (hit.time, hit.index));
+        assert_eq!(hit, times.min_by(|a, b| a.0.total_cmp(&b.0)));
+    }
+}
+
+#[test]
+fn a_point_is_cast_at_a_plain_box_of_any_size() {
+    for half in [1.0, 1e30] {
+        let (boxes, mut grid) = ([Aabb::new([-1.0, -half, -half], [half; 3])], SpatialHashGrid::default());
+        grid.populate(&boxes).unwrap();
+        let point = RigidBody::sphere([-5.0, 0.1, 0.2], 0.0).with_velocity([1.0, 0.0, 0.0]);
+        assert_eq!(grid.query(&boxes).cast_shape(&point, f64::INFINITY).map(|hit| hit.time), Some(4.0));
+    }
+}
+
+#[test]
+fn a_coin_keeps_its_axis_when_it_is_moved_far() {
+    let coin = RigidBody::cylinder([0.0f32; 3], [4e-4, 0.0, 0.0], 1.0);
+    assert!(coin.translated([1e4; 3]).translated([-1e4; 3]).aabb().max().x < 2e-3);
+}
+
+#[test]
+fn a_body_in_f32_takes_128_bytes() {
+    assert_eq!(size_of::<RigidBody<f32>>(), 128);
 }

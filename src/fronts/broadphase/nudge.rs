@@ -8,9 +8,9 @@ use super::corners::{Corners, padded};
 use super::fat_box::FatBox;
 use super::footprint::{Escape, Footprint, differ, move_between, moves};
 use super::proxies::Proxies;
-use crate::geometry::{Aabb, Bounded, RigidBody, RoughBounds, Scalar, Shape, Tag, is_valid};
+use crate::geometry::{Aabb, Bounded, RigidBody, RoughBounds, Scalar, Tag, is_valid};
 use crate::narrow_phase::moving_box::MovingBox;
-use crate::support::simd::{baseline, prefetch, prefetch_all};
+use crate::support::simd::{baseline, inlined, prefetch, prefetch_all};
 use core::fmt::Debug;
 use core::hash::Hash;
 use fearless_simd::Simd;
@@ -35,7 +35,10 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             prefetch(ahead)
         }
         let old = values.get_mut(slot as usize)?.as_mut()?;
-        let nudge = |moves| Nudge { slot, moves, is_change: moves || differ(old, body) };
+        let nudge = inlined(
+            #[inline(always)]
+            |moves| Nudge { slot, moves, is_change: moves || differ(old, body) },
+        );
         let nudge = match (old.as_rigid_body(), body.as_rigid_body()) {
             (Some(old), Some(new)) if old.has_role_of(new) => {
                 let nudge = nudge(were_moving.contains(slot));
@@ -43,7 +46,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
                     baseline!(simd => nudge.roughly(simd, proxies, [old, new], *dt))?;
                 } else if moves(new, *longest_dt) != nudge.moves {
                     return None;
-                } else if let &Shape::Sphere { radius } = new.shape() {
+                } else if let Some(radius) = new.plain_radius() {
                     // Kept apart from the other shapes, whose boxes come back from a call, through memory.
                     if !new.is_plainly_valid(radius, radius) {
                         return None;

@@ -1,6 +1,6 @@
 //! Rays and sphere casts: against one body, and as a path for the index.
 
-use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, Shape, is_valid, narrow3, widen_limit, widen3};
+use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, is_valid, narrow3, widen_limit, widen3};
 use crate::narrow_phase::distance::nearest;
 use crate::narrow_phase::quadratic::{Graze, Quadratic};
 use crate::narrow_phase::slab::{Crossing, Interval, slab_test};
@@ -133,8 +133,8 @@ impl WideRay {
 
     #[inline]
     fn hit_shape<T: Scalar>(&self, body: &RigidBody<T>) -> Option<(f64, Vec3)> {
-        if let &RigidBody { position, shape: Shape::Sphere { radius }, .. } = body
-            && let (centre, radius) = (widen3(position), radius.widen())
+        if let Some(radius) = body.plain_radius()
+            && let (centre, radius) = (widen3(body.position()), radius.widen())
             && [max_norm(&(self.origin - centre)) + radius + self.radius, max_norm(&self.direction)]
                 .iter()
                 .all(|x| (1e-50..1e50).contains(x))
@@ -212,7 +212,7 @@ impl WideRay {
     /// A box around the stretch of it that is near `aabb`, or around a good way of that.
     pub fn way_through(&self, aabb: &Aabb<f64>) -> Option<Aabb<f64>> {
         let Interval { enter, exit } = self.crossing(aabb, 1e-12).inside;
-        let longest = 1e6 * max_norm(&self.half_extents) / max_norm(&self.direction);
+        let longest = enter + 1e3 * max_norm(&self.half_extents) / max_norm(&self.direction);
         let at = |time: f64| Aabb::at((self.origin + self.direction * time).into()).grown(self.half_extents.into());
         Some(at(enter).union(&at(min(enter + longest, exit)))).filter(Aabb::is_valid)
     }

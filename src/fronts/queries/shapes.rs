@@ -8,6 +8,7 @@ use crate::narrow_phase::distance::overlap;
 use crate::narrow_phase::event::Impact;
 use crate::narrow_phase::mover::{Course, Mover};
 use crate::narrow_phase::separating_axis::stay_apart;
+use crate::spatial::probe::Probe;
 use crate::support::flow::Flow;
 use crate::support::math::{Vec3, max_norm, min};
 use core::ops::ControlFlow::Continue;
@@ -52,7 +53,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     /// and spin while the others stand still. Of hits at one time it gives the lowest. A body that is
     /// no rigid body counts as its box.
     ///
-    /// It is the earliest [`time_of_impact`](crate::time_of_impact), so the mover's filter is ignored,
+    /// It is the earliest [`time_of_impact`](crate::time_of_impact) with the mover as the second body, so the mover's filter is ignored,
     /// and a body that it starts in contact with is a hit only if it is heading deeper. It can slide
     /// along a floor, and walk out of a wall.
     ///
@@ -119,7 +120,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     }
 
     /// Visits the bodies in a convex region, such as a camera's frustum. Each plane is a point and a
-    /// normal that points out of the region, as for [`RigidBody::half_space`].
+    /// normal that points out of the region, as for [`RigidBody::half_space`]. Over 16 planes allocate.
     ///
     /// No body that touches the region is left out, and none is visited whose exact shape lies wholly
     /// beyond one of the planes. One just outside an edge, which reaches behind each plane there, may be. To
@@ -134,14 +135,16 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
             Some((widen3(plane.position()), plane.collider().plane_normal()?))
         };
         let Some(planes) = planes.iter().map(plane).collect::<Option<SmallVec<[_; 16]>>>() else { return };
+        let region = HalfSpaces::new(&planes);
         let test = |handle| {
             let inside = self.admit(handle).filter(|(_, body)| {
                 let collider = at_rest(body, |_| None).collider;
                 planes.iter().all(|&(point, normal)| overlap(&Collider::half_space(point, normal), &collider))
+                    && region.bounds().overlaps(&body.aabb())
             });
             inside.map_or(Continue(()), |(id, _)| visit(id).flow())
         };
-        self.for_each_candidate(&HalfSpaces::new(&planes), test);
+        self.for_each_candidate(&region, test);
     }
 }
 

@@ -70,6 +70,11 @@ impl<'a> Difference<'a> {
         self.first.centre() - self.rotation * self.second.centre()
     }
 
+    /// Of the rounded set, along a unit vector.
+    pub fn width(&self, along: &Vec3) -> f64 {
+        along.dot(&(self.support(along).point - self.support(&-along).point)) + 2.0 * self.radius
+    }
+
     /// More than its width in any direction.
     pub fn span(&self) -> f64 {
         4.0 * (self.magnitude + self.precision)

@@ -79,8 +79,8 @@ pub(crate) struct Arrival {
 }
 
 /// The point jumps ahead to each support plane that it is outside of, and misses if it isn't heading
-/// for one, or gets there after `until`. The first plane is the one that faces its closest approach
-/// within `horizon`, which settles most misses. `simplex` must be empty, and is left with the point of contact.
+/// for one, or gets there after `until`. The first plane faces where it comes near the set, or nearest,
+/// within `horizon`. `simplex` must be empty, and is left with the point of contact.
 pub(crate) fn cast(
     set: &Difference,
     from: &Vec3,
@@ -130,7 +130,7 @@ pub(crate) fn cast(
         let time = last_plane / -arrival.normal.dot(velocity);
         let shift = time - arrival.time;
         let is_alike = shift * shift * speed_squared <= set.precision * set.precision && time > 0.0;
-        arrival.time = min(if is_alike { time } else { arrival.time }, until);
+        arrival.time = min(if is_alike { time } else { arrival.time }, max(horizon, until));
         // Around a rounded shape the simplex knows the normal better than the plane before it did.
         if set.radius > 16.0 * set.precision && away.dot(velocity) < 0.0 {
             arrival.normal = away;

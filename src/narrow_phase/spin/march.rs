@@ -7,6 +7,7 @@ use crate::narrow_phase::convex::simplex::Simplex;
 use crate::narrow_phase::event::{Impact, Nearest, Touch};
 use crate::narrow_phase::mover::Course;
 use crate::narrow_phase::quadratic::{Graze, Quadratic};
+use crate::narrow_phase::tolerances::slop_within;
 use crate::support::math::{Vec3, length, max, min};
 use crate::support::threshold::threshold;
 use core::f64::consts::TAU;
@@ -19,6 +20,9 @@ const COST_INSIDE: usize = 4;
 /// Finding the envelopes costs about so many samples, and so does casting them. That is done again
 /// after each power of two.
 const ENVELOPE_COST: usize = 8;
+
+/// An envelope is measured from a side for each sample spent, so it gets tighter. These leave 3e-7.
+const MOST_SIDES: usize = 4096;
 
 /// Shares of the tolerance: a pair that starts within `CONTACT` of touching is in contact, and a
 /// march ends within `WINDOW` of its level.
@@ -89,6 +93,11 @@ impl<'a> March<'a> {
         sample
     }
 
+    fn sharpened(&mut self, sample: &Sample) -> Sample {
+        self.pair.sharpen();
+        self.sample(sample.time, f64::INFINITY)
+    }
+
     /// From the last sample until the gap is within `window` over `level`, or has risen over `ceiling`.
     fn descend(&mut self, mut sample: Sample, [level, window, ceiling]: [f64; 3]) -> Outcome {
         // Aiming a little high keeps rounding from taking it under the level.
@@ -105,8 +114,8 @@ impl<'a> March<'a> {
             }
             let mut time = sample.time;
             if self.spent >= next_cast {
-                if self.pair.envelopes.is_none() {
-                    self.pair.revolve();
+                if self.spent <= MOST_SIDES || self.pair.envelopes.is_none() {
+                    self.pair.revolve(self.spent.clamp(32, MOST_SIDES) as u16);
                 }
                 let Some(met) = self.envelopes_meet(time, level) else { return Outcome::Clear };
                 (time, next_cast) = (met, 2 * self.spent + ENVELOPE_COST);
@@ -129,11 +138,19 @@ impl<'a> March<'a> {
     }
 
     /// For a pair that is in contact at this sample.
-    fn deepening_after(&mut self, sample: Sample) -> Outcome {
+    fn deepening_after(&mut self, mut sample: Sample) -> Outcome {
         let tolerance = self.pair.tolerance;
+        // Shapes that are thinner than the tolerance would be through each other before they got so deep.
+        let (mut drop, deepest) = (tolerance, slop_within(tolerance, self.pair.thickness(&sample)));
+        if deepest < tolerance {
+            sample = self.sharpened(&sample);
+            drop = Some(sample.gap.upper + deepest)
+                .filter(|&drop| drop > 64.0 * self.pair.finest)
+                .map_or(drop, |thin| min(thin, drop));
+        }
         // One that only touched, and has parted, is like any other that is apart.
         let ceiling = if sample.gap.lower >= -tolerance { 1.25 * tolerance } else { f64::INFINITY };
-        match self.descend(sample, [sample.gap.upper - tolerance, WINDOW * tolerance, ceiling]) {
+        match self.descend(sample, [sample.gap.upper - drop, WINDOW * drop, ceiling]) {
             Outcome::Reached(parted) if parted.gap.lower > ceiling => self.touch_after(parted),
             outcome => outcome,
         }
@@ -160,8 +177,12 @@ pub(crate) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
     let first = march.sample(start, 0.0);
     let outcome = if first.gap.upper > CONTACT * tolerance {
         march.touch_after(first)
-    } else if graze == Graze::Hits || start > 0.0 {
+    } else if start > 0.0 {
         Outcome::Reached(first)
+    } else if graze == Graze::Hits {
+        // What the last step left outside by any margin has yet to come in.
+        let first = march.sharpened(&first);
+        if first.gap.upper > 64.0 * march.pair.finest { march.touch_after(first) } else { Outcome::Reached(first) }
     } else {
         march.deepening_after(first)
     };
@@ -172,8 +193,7 @@ pub(crate) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
     };
     let (sample, [on_first, on_second]) = march.nearest(course, time);
     if graze == Graze::Misses && course.slop > 0.0 && !is_stopped {
-        // Whatever is halfway through is on its way to the other side.
-        let slop = min(course.slop, 0.25 * march.pair.thickness(&sample));
+        let slop = slop_within(course.slop, march.pair.thickness(&sample));
         march.until = march.end;
         if let Outcome::Clear = march.descend(sample, [-slop, min(WINDOW * tolerance, 0.5 * slop), f64::INFINITY]) {
             return None;

@@ -22,6 +22,8 @@ pub(super) struct Pair<'a> {
     /// The normal of the half-space in its own frame, if there is one.
     pub plane: Option<Vec3>,
     pub tolerance: f64,
+    /// The best precision that a gap can have. A share of the tolerance usually does.
+    pub finest: f64,
     /// What each shape stays within, once a march has been long enough to pay for finding that.
     pub envelopes: Option<[Collider<'a>; 2]>,
     set: Difference<'a>,
@@ -52,9 +54,10 @@ impl<'a> Pair<'a> {
         let least = 1e-10 * if larger.is_finite() { larger } else { smaller } + 1e-12 * extent + 32.0 * noise + 1e-30;
         let tolerance = max(course.tolerance.unwrap_or(usual), least);
         let mut set = Difference::new([&a.collider.shape, &b.collider.shape], Matrix3::identity(), extent, 0.0);
-        set.precision = max(set.precision, min(tolerance, usual) / 1024.0);
+        let finest = set.precision;
+        set.precision = max(finest, min(tolerance, usual) / 1024.0);
         let (plane, simplex) = (a.collider.plane_normal(), Simplex::default());
-        Self { turners, offset, velocity, plane, tolerance, envelopes: None, set, simplex }
+        Self { turners, offset, velocity, plane, tolerance, finest, envelopes: None, set, simplex }
     }
 
     pub fn radius(&self) -> f64 {
@@ -65,9 +68,14 @@ impl<'a> Pair<'a> {
         self.offset + self.velocity * time
     }
 
-    pub fn revolve(&mut self) {
+    /// From now on gaps have the finest precision.
+    pub fn sharpen(&mut self) {
+        self.set.precision = self.finest;
+    }
+
+    pub fn revolve(&mut self, sides: u16) {
         let [a, b] = &mut self.turners;
-        self.envelopes = a.revolve().zip(b.revolve()).map(Into::into);
+        self.envelopes = a.revolve(sides).zip(b.revolve(sides)).map(Into::into);
     }
 
     /// The origin of the second's frame in that of the first.
@@ -122,12 +130,8 @@ impl<'a> Pair<'a> {
         points.map(|point| rotations[0] * (point - first.pivot))
     }
 
-    /// How far the second shape would go along the normal to pass right through the first.
+    /// How far the second shape would go along the last sample's normal to pass right through the first.
     pub fn thickness(&self, Sample { rotations, gap, .. }: &Sample) -> f64 {
-        let width = |k: usize| {
-            let side = |toward: Vec3| self.turners[k].support(&rotations[k], &toward).dot(&toward);
-            side(gap.normal) + side(-gap.normal)
-        };
-        if self.plane.is_some() { f64::INFINITY } else { width(0) + width(1) + 2.0 * self.radius() }
+        if self.plane.is_some() { f64::INFINITY } else { self.set.width(&rotations[0].tr_mul(&gap.normal)) }
     }
 }

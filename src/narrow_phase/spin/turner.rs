@@ -6,9 +6,6 @@ use crate::support::math::{Vec3, length, length_and_direction, max};
 use core::f64::consts::TAU;
 use nalgebra::Matrix3;
 
-/// A shape with no end of corners is measured from so many sides around its axis.
-const SIDES: u8 = 32;
-
 pub(super) struct Turner<'a> {
     pub shape: &'a Convex<'a>,
     /// At time 0.
@@ -49,8 +46,9 @@ impl<'a> Turner<'a> {
     }
 
     /// A shape that holds this one at all times, from the pivot: the least cylinder around its
-    /// axis, or itself if it doesn't spin. `None` for a half-space that does.
-    pub fn revolve(&mut self) -> Option<Collider<'a>> {
+    /// axis, or itself if it doesn't spin. `None` for a half-space that does. A hull or a support
+    /// function is measured from so many sides.
+    pub fn revolve(&mut self, sides: u16) -> Option<Collider<'a>> {
         if self.rate == 0.0 {
             let pose = Pose { translation: self.rotation * -self.pivot, rotation: Some(self.rotation) };
             return Some(Collider { shape: self.shape.scaled(1.0), pose });
@@ -71,13 +69,13 @@ impl<'a> Turner<'a> {
                 farthest(&[-1.0, 1.0].map(|end| Vec3::y() * (end * half_height))) + radius
             }
             Core::Mapped { .. } => {
-                let side = |k: u8| libm::sincos(TAU * f64::from(k) / f64::from(SIDES));
-                let heights = (0..SIDES).map(side).map(|(sine, cosine)| height(frame * Vec3::new(cosine, 0.0, sine)));
-                heights.fold(0.0, max) / libm::cos(0.5 * TAU / f64::from(SIDES))
+                let side = |k: u16| libm::sincos(TAU * f64::from(k) / f64::from(sides));
+                let heights = (0..sides).map(side).map(|(sine, cosine)| height(frame * Vec3::new(cosine, 0.0, sine)));
+                heights.fold(0.0, max) / libm::cos(0.5 * TAU / f64::from(sides))
             }
         };
         let (top, bottom) = (height(self.axis), -height(-self.axis));
-        self.radial = radial.min(self.arm);
+        self.radial = radial.min(self.radial);
         let core = Core::Cylinder { half_height: 0.5 * (top - bottom), radius: self.radial };
         let pose = Pose { translation: self.axis * (0.5 * (top + bottom)), rotation: Some(frame) };
         Some(Collider { shape: Convex { core, radius: self.shape.radius }, pose })

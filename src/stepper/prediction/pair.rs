@@ -54,6 +54,11 @@ impl Meeting {
             acceleration: particles.gravity_on(self.mover) - particles.gravity_on(self.target),
             radius: max(mover.map_or(radii[0], |mover| mover.collider.shape.radius), least_radius),
         };
+        // A search of a support map is less sure of a gap than a closed form.
+        let doubt = |obstacle: Option<&Obstacle>| {
+            let Some(core) = obstacle.map(|obstacle| &obstacle.collider.shape.core) else { return 0.0 };
+            8.0 * core.noise() + if core.is_curved() { 1e-8 * core.magnitude() } else { 0.0 }
+        };
         Encounter {
             target: target.map_or_else(
                 || Cow::Owned(Collider::ball(Vec3::zeros(), radii[1])),
@@ -61,7 +66,7 @@ impl Meeting {
             ),
             mover: mover.map(|mover| &mover.collider).filter(|collider| !collider.is_ball()),
             path,
-            tolerance,
+            tolerance: tolerance + doubt(mover) + doubt(target),
         }
     }
 

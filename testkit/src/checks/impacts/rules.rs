@@ -55,6 +55,9 @@ impl Judge<'_> {
     /// From a start in contact, a spinning pair has its event once it is deeper, or has parted.
     fn has_sunk(&self, start: &Gap, time: f64, way: Vec3) -> Ruling {
         let [least, most] = self.tolerance;
+        if self.is_flat(0.0, start.normal) {
+            return Ok(());
+        }
         let is_deeper = self.is_within(time, way, start.upper - 0.5 * least + 2.0 * self.bound);
         if is_deeper == Some(true) || start.upper < -most - self.bound {
             return self.require(is_deeper, "early from contact");
