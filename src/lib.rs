@@ -4,6 +4,7 @@
 //! |---|---|
 //! | overlapping pairs, rebuilt each step | [`SpatialHashGrid`] |
 //! | when, where and along which normal bodies first touch | [`Sweep`] |
+//! | rays, shape casts, overlaps and a camera's frustum | [`Query`] |
 //! | lasting pairs by key, with began and ended | [`BroadPhase`] |
 //! | exact motion of hard spheres | [`Stepper`] |
 //! | neighbours of points, open or periodic | [`PointGrid`] |
@@ -85,6 +86,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/queries.md")]
     struct Queries;
+    #[doc = include_str!("../docs/shapes.md")]
+    struct Shapes;
     #[doc = include_str!("../docs/solver.md")]
     struct Solver;
     #[doc = include_str!("../docs/stepper.md")]

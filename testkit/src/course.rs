@@ -5,6 +5,7 @@
 
 use crate::figure::{Figure, Turn};
 use crate::gap::Gap;
+use crate::outline::across;
 use crate::random::Vec3;
 
 /// How many gaps one proof may measure.
@@ -183,6 +184,19 @@ impl Moment<'_> {
     /// The sum of their widths in a unit direction.
     pub fn width(&self, direction: Vec3) -> f64 {
         -self.separation(direction) - self.separation(-direction)
+    }
+
+    /// Square to two long chords of their difference: if they are thin together, it is that way.
+    pub fn thin_way(&self) -> Vec3 {
+        let longest = |ways: &[Vec3]| {
+            let chords = ways.iter().map(|&way| self.support(way) - self.support(-way));
+            chords.max_by(|a, b| a.norm().total_cmp(&b.norm())).unwrap_or_default()
+        };
+        let first = longest(&[Vec3::x(), Vec3::y(), Vec3::z()]).try_normalize(0.0).unwrap_or_else(Vec3::x);
+        let sides = across(first);
+        let height = |side: &Vec3| self.width(*side);
+        let wider = if height(&sides[0]) > height(&sides[1]) { sides[0] } else { sides[1] };
+        first.cross(&longest(&[wider])).try_normalize(0.0).unwrap_or(sides[0])
     }
 
     /// The search starts from the unit vector `hint`, which cannot make it wrong.

@@ -87,7 +87,8 @@ impl<'a> Judge<'a> {
     /// Whether together they are no thicker than the leeway. Shapes that chance to lie in one plane have
     /// their depth within it, which only a prism would show.
     pub fn is_flat(&self, time: f64, hint: Vec3) -> bool {
-        let (moment, ways) = (self.course.at(time), [hint, self.gap_at(time, hint).normal]);
+        let moment = self.course.at(time);
+        let ways = [hint, self.gap_at(time, hint).normal, moment.thin_way()];
         moment.plane().is_none() && ways.iter().any(|&way| moment.width(way) <= 4.0 * self.leeway())
     }
 

@@ -160,7 +160,10 @@ impl Judge<'_> {
         }
         let leeway = bound + if self.dt > 0.0 { self.tolerance[1] } else { 0.0 };
         self.require(self.is_within(time, way, distance + leeway), "approach: too near")?;
-        ensure(self.separates(time, approach.normal(), distance - leeway - 3.0 * bound), "approach: normal")?;
+        // Where they all but touch, the direction keeps only half its digits.
+        let stall = self.leeway_at_worst() - self.leeway();
+        let least = distance - leeway - 3.0 * bound - if distance < stall { stall } else { 0.0 };
+        ensure(self.separates(time, approach.normal(), least), "approach: normal")?;
         let points = approach.points();
         let [from, to] = points.map(wide);
         let rounding = 4.0 * epsilon::<T>() * (from.norm() + to.norm());
