@@ -96,20 +96,20 @@ impl Extruded<'_> {
                 let is_known = goal.is_met(lower + goal.precision, upper) || -upper > enough[1] || -lower <= enough[0];
                 if is_known { bounds } else { self.descend(target, bounds, goal) }
             }
-            Depth::Flat(normal) if set.radius <= rounding && self.len < self.most && heading.keeps_to(&normal) => {
-                self.segments[self.len] = [-2.0, 2.0].map(|side| normal * (side * set.span()));
-                self.len += 1;
-                self.bounds(target, heading, &mut Simplex::default(), goal, enough)
-            }
             Depth::Flat(normal) => {
-                let normal = normal * 1f64.copysign(normal.dot(&heading.velocity));
-                Bounds { lower: 0.0, upper: outside.upper, normal }
+                let height = normal.dot(&(target - self.support(&normal).point));
+                let is_in_plane = height.abs() <= 8.0 * rounding;
+                if is_in_plane && set.radius <= rounding && self.len < self.most && heading.keeps_to(&normal) {
+                    self.segments[self.len] = [-2.0, 2.0].map(|side| normal * (side * set.span()));
+                    self.len += 1;
+                    return self.bounds(target, heading, &mut Simplex::default(), goal, enough);
+                }
+                let side = 1f64.copysign(if is_in_plane { normal.dot(&heading.velocity) } else { height });
+                Bounds { lower: side * height, upper: max(outside.upper, side * height), normal: normal * side }
             }
         }
     }
-}
 
-impl Extruded<'_> {
     /// Where the polytope ran out of vertices or digits, as it can on a curved set, the best plane is
     /// improved from outside: the point just over it has a nearest plane that is no deeper.
     #[cold]

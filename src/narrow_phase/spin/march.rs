@@ -158,7 +158,8 @@ impl<'a> March<'a> {
 
     /// At the last sample, to the full precision, and in the world.
     fn nearest(&mut self, course: &Course, time: f64) -> (Sample, [Vec3; 2]) {
-        let (sample, [a, b]) = (self.pair.sample(time, f64::INFINITY), course.movers);
+        let (mut sample, [a, b]) = (self.pair.sample(time, f64::INFINITY), course.movers);
+        sample.gap.normal /= length(&sample.gap.normal);
         // The slower body has the more accurate position.
         let origin = if length(&a.velocity) <= length(&b.velocity) {
             a.pivot + a.velocity * time
@@ -209,14 +210,17 @@ pub(crate) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
 /// falling, so it follows it down to the bottom of that dip before it lowers the level.
 pub(crate) fn closest_approach(course: &Course) -> Nearest {
     let mut march = March::new(course);
-    let (margin, mut sample) = (0.5 * march.pair.tolerance, march.sample(0.0, f64::INFINITY));
-    let (mut best, end) = (sample, march.end);
+    let (mut sample, end) = (march.sample(0.0, f64::INFINITY), march.end);
+    let (mut margin, mut best) = (0.5 * march.pair.tolerance, sample);
     let stopped_at = loop {
         match march.descend(sample, [best.gap.upper - margin, WINDOW * margin, f64::INFINITY]) {
             Outcome::Clear => break None,
             Outcome::Stopped(sample) => break Some(sample.time),
+            Outcome::Reached(sample) if march.spent >= BUDGET => break Some(sample.time),
             Outcome::Reached(reached) => {
                 best = march.bottom_after(reached, end);
+                // Far down in a half-space, the rounding of a gap can be over the tolerance.
+                margin = max(margin, 256.0 * f64::EPSILON * best.gap.upper.abs());
                 sample = march.sample(reached.time, best.gap.upper - margin);
             }
         }

@@ -162,8 +162,8 @@ impl Judge<'_> {
         self.require(self.is_within(time, way, distance + leeway), "approach: too near")?;
         // Where they all but touch, the direction keeps only half its digits.
         let stall = self.leeway_at_worst() - self.leeway();
-        let least = distance - leeway - 3.0 * bound - if distance < stall { stall } else { 0.0 };
-        ensure(self.separates(time, approach.normal(), least), "approach: normal")?;
+        let leeway = leeway + if distance.abs() < stall { stall } else { 0.0 };
+        ensure(self.separates(time, approach.normal(), distance - leeway - 3.0 * bound), "approach: normal")?;
         let points = approach.points();
         let [from, to] = points.map(wide);
         let rounding = 4.0 * epsilon::<T>() * (from.norm() + to.norm());
