@@ -19,7 +19,13 @@ pub(crate) fn distance(a: &Collider, b: &Collider, velocity_of_b: &Vec3) -> Sepa
 
 /// The same with the nearest points.
 pub(crate) fn nearest(a: &Collider, b: &Collider, velocity_of_b: &Vec3) -> Nearest {
-    measure::<true>(a, b, velocity_of_b)
+    let found = measure::<true>(a, b, velocity_of_b);
+    if found.normal != Vec3::zeros() {
+        return found;
+    }
+    // From the very centre of a ball any way out will do, but the points must lie along it.
+    let points = [a.shape.radius, -b.shape.radius].map(|reach| found.points[0] + Vec3::x() * reach);
+    Nearest { normal: Vec3::x(), points, ..found }
 }
 
 /// Whether any two shapes touch.

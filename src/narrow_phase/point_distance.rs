@@ -84,15 +84,24 @@ fn from_segment(a: &Vec3, b: &Vec3, point: &Vec3) -> Vec3 {
     if along >= 1.0 {
         point - b
     } else if along > 0.0 {
-        offset - edge * along
+        // Close to the segment, what rounding leaves along it would tilt the direction.
+        let across = offset - edge * along;
+        across - edge * (across.dot(&edge) / edge.dot(&edge))
     } else {
         offset
     }
 }
 
 pub(super) fn from_triangle(vertices: &[Vec3; 3], point: &Vec3) -> Vec3 {
-    if let Some(normal) = triangle_normal(vertices).filter(|normal| projects_inside(vertices, normal, point)) {
-        return normal * normal.dot(&(point - vertices[0]));
+    if let Some(normal) = triangle_normal(vertices) {
+        if projects_inside(vertices, &normal, point) {
+            return normal * normal.dot(&(point - vertices[0]));
+        }
+        // Distances alone would tell an edge from its corner only to half the digits of the direction.
+        let faces = |&(a, b): &(&Vec3, &Vec3)| is_beside(a, b, point) && inward(&normal, a, b).dot(&(point - a)) < 0.0;
+        if let Some((a, b)) = edges(vertices).into_iter().find(faces) {
+            return from_segment(a, b, point);
+        }
     }
     let offsets = edges(vertices).map(|(a, b)| from_segment(a, b, point));
     offsets
@@ -128,7 +137,18 @@ fn sliver_normal(vertices: &[Vec3; 3]) -> Option<Vec3> {
 
 pub(super) fn projects_inside(vertices: &[Vec3; 3], normal: &Vec3, point: &Vec3) -> bool {
     // Past a sliver's sharp end all three edge tests are within rounding of zero.
-    let beside =
-        edges(vertices).iter().any(|&(a, b)| (point - a).dot(&(b - a)) >= 0.0 && (point - b).dot(&(a - b)) >= 0.0);
-    beside && edges(vertices).iter().all(|&(a, b)| normal.cross(&(b - a)).dot(&(point - a)) >= 0.0)
+    edges(vertices).iter().any(|&(a, b)| is_beside(a, b, point))
+        && edges(vertices).iter().all(|&(a, b)| inward(normal, a, b).dot(&(point - a)) >= 0.0)
+}
+
+/// Between the planes through the ends of an edge.
+#[inline(always)]
+fn is_beside(a: &Vec3, b: &Vec3, point: &Vec3) -> bool {
+    (point - a).dot(&(b - a)) >= 0.0 && (point - b).dot(&(a - b)) >= 0.0
+}
+
+/// Square to an edge of a triangle, in its plane, and as long as the edge.
+#[inline(always)]
+pub(super) fn inward(normal: &Vec3, a: &Vec3, b: &Vec3) -> Vec3 {
+    normal.cross(&(b - a))
 }

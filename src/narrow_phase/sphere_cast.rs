@@ -7,11 +7,13 @@
 use super::convex::difference::Difference;
 use super::convex::gjk::cast;
 use super::convex::simplex::Simplex;
-use super::point_distance::{Separation, edges, from_triangle, point_distance, projects_inside, triangle_normal};
+use super::point_distance::{
+    Separation, edges, from_triangle, inward, point_distance, projects_inside, triangle_normal,
+};
 use super::quadratic::{Graze, Quadratic};
 use super::slab::{Interval, slab_test};
 use crate::geometry::{Aabb, Collider, Convex, Core, Pose, cuboid_vertex};
-use crate::support::math::{Vec3, direction, length, max, max_norm, unit_scale};
+use crate::support::math::{Vec3, direction, length, max, max_norm, min, unit_scale};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hit {
@@ -184,7 +186,17 @@ impl Line {
         let (axis, offset) = (direction(&(b - a))?, self.from - a);
         let (along, speed) = (offset.dot(&axis), self.velocity.dot(&axis));
         let hit = self.enter_ball(&(offset - axis * along), &(self.velocity - axis * speed), lean)?;
-        (0.0..=axis.dot(&(b - a))).contains(&(along + speed * hit.time)).then_some(hit)
+        let (span, reached) = (axis.dot(&(b - a)), along + speed * hit.time);
+        if (0.0..=span).contains(&reached) {
+            return Some(hit);
+        }
+        // A line that runs almost along the edge can get in past an end, by a graze that rounding hides
+        // from the corner's ball. It then counts from where it passes the end.
+        let time = (if reached < 0.0 { -along } else { span - along }) / speed;
+        let is_along = self.velocity.norm_squared() - speed * speed < 1e-4 * speed * speed;
+        let across = offset - axis * along + (self.velocity - axis * speed) * time;
+        let is_in = || time >= hit.time && across.dot(&self.velocity) < 0.0 && length(&across) >= 0.5 * self.radius;
+        (is_along && is_in()).then(|| direction(&across))?.map(|normal| Hit { time, normal })
     }
 
     fn face(&self, vertices: &[Vec3; 3]) -> Option<Hit> {
@@ -207,12 +219,33 @@ impl Line {
                 64.0 * f64::EPSILON * (length(&from) + length(&vertices[1]) + length(&vertices[2])) * speed / closing;
             length(&from_triangle(vertices, &(arrival - normal * self.radius))) <= slack
         };
-        let pierces = || gap >= 0.0 && self.is_steep(&normal) && edges(vertices).iter().all(passes_inside) && near();
+        let pierces = || gap >= 0.0 && edges(vertices).iter().all(passes_inside) && near();
         if projects_inside(vertices, &up, &arrival) {
             return Some(Hit { time, normal });
         }
+        if !self.is_steep(&normal) {
+            return self.time_over_rim(vertices, &up, time, [gap, closing]).map(|time| Hit { time, normal });
+        }
         // At a shallow angle the plane is crossed far from the edge that the line just clips.
         pierces().then(|| Self { from, ..*self }.clipping_time(vertices, time))?.map(|time| Hit { time, normal })
+    }
+
+    /// A line that is almost in the plane can get in past an edge, by a graze that rounding hides from the
+    /// edge's cylinder. This is when, after `time`, it passes over the rim, if it goes on to sink into the face.
+    #[cold]
+    fn time_over_rim(&self, vertices: &[Vec3; 3], up: &Vec3, time: f64, [gap, closing]: [f64; 2]) -> Option<f64> {
+        let (mut enter, mut exit) = (time, f64::MAX);
+        for (a, b) in edges(vertices) {
+            let (inside, rate) = (inward(up, a, b).dot(&(self.from - a)), inward(up, a, b).dot(&self.velocity));
+            if rate > 0.0 {
+                enter = max(-inside / rate, enter);
+            } else if rate < 0.0 {
+                exit = min(-inside / rate, exit);
+            }
+        }
+        let slack = 12.0 * f64::EPSILON * (length(&self.from) + max(length(&vertices[1]), length(&vertices[2])));
+        let touches = length(&from_triangle(vertices, &(self.from + self.velocity * enter))) <= self.radius + slack;
+        (touches && enter <= exit && closing * exit - gap > slack).then_some(enter)
     }
 
     /// When the centre passes nearest to an edge or corner, unless it is nearer at `time`. `None`

@@ -5,9 +5,9 @@ use sweptgrid::internals::{limit_register_width, stepper_caches};
 use sweptgrid::{BroadPhase, ConvexHull, Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep};
 
 /// It changes with the order of the output, which a release may do, and with nothing else.
-const GOLDEN: u64 = 12_680_291_223_862_505_462;
+const GOLDEN: u64 = 5_548_465_579_495_068_851;
 /// With exact pairs and with fat boxes. The second also changes with how much room a fat box has.
-const GOLDEN_BROADPHASE: [u64; 2] = [11_283_857_491_317_544_285, 17_568_625_938_584_987_445];
+const GOLDEN_BROADPHASE: [u64; 2] = [10_251_214_527_069_231_293, 9_844_793_110_944_459_760];
 
 fn mixed(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)

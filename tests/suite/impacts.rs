@@ -7,6 +7,7 @@ use sweptgrid::{
     BroadPhase, ConvexHull, Event, EventKind, RigidBody, Scalar, SupportMap, Sweep, Tolerances, closest_approach,
     time_of_impact,
 };
+use sweptgrid_testkit::checks::for_seeds;
 use sweptgrid_testkit::random::{Random, Vec3};
 
 fn turn(axis: [f64; 3], angle: f64) -> UnitQuaternion<f64> {
@@ -327,4 +328,62 @@ fn a_round_shape_of_any_kind_spins_just_clear_of_the_floor_for_ever() {
     let ball = RigidBody::custom([0.0, 1.002, 0.0], &SupportMap::new(|direction: Vec3| direction).unwrap());
     let ball = ball.with_velocity([1e-3, 0.0, 0.0]).with_angular_velocity([0.0, 0.0, 10.0]);
     assert_eq!(impact(&RigidBody::half_space([0.0; 3], [0.0, 1.0, 0.0]), &ball, 1e6), None);
+}
+
+#[test]
+fn a_ball_that_sinks_to_a_surface_right_at_its_rim_hits_it() {
+    for_seeds(20_000, |random| {
+        // In the frame of `rotation`, the top of each shape is at y = 0 and begins at x = 0.
+        let (rotation, radius) = (random.rotation(), random.log_range(1e-3, 1.0));
+        let at = |x: f64, y: f64, z: f64| rotation * Vec3::new(x, y, z);
+        let (shape, rounding) = match random.below(3) {
+            0 => (RigidBody::triangle(at(0.0, 0.0, -1.0), at(0.0, 0.0, 2.0), at(3.0, 0.0, 0.0)), 0.0),
+            1 => (RigidBody::capsule(at(0.0, -0.25, 0.0), at(3.0, -0.25, 0.0), 0.25), 0.25),
+            _ => (RigidBody::cuboid(at(1.5, -0.5, 0.0), [1.5, 0.5, 1.0]).with_rotation(rotation), 0.0),
+        };
+        let (slope, level_at) = (random.log_range(1e-11, 1e-6), -random.log_range(1e-12, 1e-4));
+        let ball = RigidBody::sphere(at(level_at - 1.0, radius + slope, 0.0), radius);
+        let event =
+            impact(&shape, &ball.with_velocity(at(2.0, -2.0 * slope, 0.0)), 1.0).expect("it sinks by the slope");
+        let (time, x) = (event.time, level_at - 1.0 + 2.0 * event.time);
+        let gap = x.min(0.0).hypot(radius + rounding + slope * (1.0 - 2.0 * time)) - radius - rounding;
+        assert!(gap.abs() < 2e-13, "{gap} {event:?}");
+    });
+}
+
+#[test]
+fn the_normal_just_over_the_corner_of_a_triangle_parts_it_from_a_point() {
+    for_seeds(5_000, |random| {
+        let [corner, b, c] = [(); 3].map(|()| random.point(-1.0, 1.0));
+        let (up, along) = ((b - corner).cross(&(c - corner)).normalize(), (b - corner).normalize());
+        let aside = along.cross(&up) * random.log_range(1e-12, 1e-6) + along * random.log_range(1e-12, 1e-6);
+        let point = corner + up * random.log_range(1e-3, 1.0) + aside;
+        let near = closest_approach(&RigidBody::triangle(corner, b, c), &RigidBody::sphere(point, 0.0), 0.0).unwrap();
+        for vertex in [corner, b, c] {
+            assert!(near.normal().dot(&(point - vertex)) > near.distance - 2e-12, "{near:?}");
+        }
+    });
+}
+
+#[test]
+fn the_nearest_points_of_balls_with_one_centre_are_on_their_surfaces() {
+    let ball = |radius: f64| RigidBody::sphere([1.0, 2.0, 3.0], radius);
+    for (first, second) in [(1.0, 0.25), (0.25, 1.0)] {
+        let near = closest_approach(&ball(first), &ball(second), 0.0).unwrap();
+        assert_eq!((near.distance, near.normal()), (-1.25, Vec3::x()));
+        assert_eq!(near.points().map(|point| point.x), [1.0 + first, 1.0 - second]);
+    }
+}
+
+#[test]
+fn a_point_just_inside_the_rim_of_a_cylinder_hits_the_nearer_face() {
+    for_seeds(5_000, |random| {
+        let (rotation, depth, more) = (random.rotation(), random.log_range(1e-8, 1e-3), random.range(1.01, 1.05));
+        let at = |x: f64, y: f64| rotation * Vec3::new(x, y, 0.0);
+        // It goes in by the nearer face as it comes out by the other.
+        let ([x, y], sign) = random.pick(&[([depth, depth * more], -1.0), ([depth * more, depth], 1.0)]);
+        let point = RigidBody::cuboid(at(0.5 - x, 0.4 - y), [0.0; 3]).with_velocity(at(sign, -sign));
+        let event = impact(&RigidBody::cylinder(at(0.0, -0.4), at(0.0, 0.4), 0.5), &point, 1.0).expect("it is closing");
+        assert!(event.time == 0.0 && event.normal.dot(&at(-sign, sign)) > 0.99, "{event:?}");
+    });
 }

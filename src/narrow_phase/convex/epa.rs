@@ -18,7 +18,8 @@ const MOST_VERTICES: usize = 128;
 const MOST_SEEN: usize = 62;
 
 pub(super) enum Depth {
-    Found(Bounds),
+    /// With the normal of the nearest face, which gave the upper bound.
+    Found(Bounds, Vec3),
     /// The set has no thickness along this unit vector.
     Flat(Vec3),
 }
@@ -188,7 +189,7 @@ pub(super) fn depth(
         {
             simplex.clear();
             corners.into_iter().for_each(|corner| simplex.push(polytope.vertices[usize::from(corner)]));
-            return Depth::Found(Bounds { upper: max(bounds.upper, bounds.lower), ..bounds });
+            return Depth::Found(Bounds { upper: max(bounds.upper, bounds.lower), ..bounds }, normal);
         }
     }
 }

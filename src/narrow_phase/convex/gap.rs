@@ -89,12 +89,12 @@ impl Extruded<'_> {
             enough,
         );
         match found {
-            Depth::Found(Bounds { lower, upper, normal }) => {
+            Depth::Found(Bounds { lower, upper, normal }, of_face) => {
                 let lower = lower - normal.dot(&nudge);
                 let upper = if upper < 0.0 { upper - normal.dot(&nudge) } else { outside.upper };
                 let bounds = Bounds { lower, upper: max(upper, lower), normal };
                 let is_known = goal.is_met(lower + goal.precision, upper) || -upper > enough[1] || -lower <= enough[0];
-                if is_known { bounds } else { self.descend(target, bounds, goal) }
+                if is_known { bounds } else { self.improve(target, bounds, [of_face, -nudge], goal) }
             }
             Depth::Flat(normal) => {
                 let height = normal.dot(&(target - self.support(&normal).point));
@@ -110,9 +110,26 @@ impl Extruded<'_> {
         }
     }
 
-    /// Where the polytope ran out of vertices or digits, as it can on a curved set, the best plane is
-    /// improved from outside: the point just over it has a nearest plane that is no deeper.
+    /// Where the polytope ran out of vertices or digits, as it can on a curved set, planes far apart may be
+    /// almost equally deep. So the search goes on from the best of them, and then from the `others`: the
+    /// nearest face, and the plane that the motion runs into, which is the one that gives an impact.
     #[cold]
+    fn improve(&self, target: &Vec3, bounds: Bounds, others: [Vec3; 2], goal: Goal) -> Bounds {
+        let mut best = self.descend(target, bounds, goal);
+        for normal in others.iter().filter_map(direction).filter(|normal| normal.dot(&bounds.normal) < 0.999) {
+            if goal.is_met(best.lower + goal.precision, best.upper) {
+                break;
+            }
+            let lower = normal.dot(&(target - self.support(&normal).point));
+            let found = self.descend(target, Bounds { lower, normal, ..bounds }, goal);
+            if found.lower > best.lower + goal.precision {
+                best = found;
+            }
+        }
+        best
+    }
+
+    /// Improves a plane from outside: the point just over it has a nearest plane that is no deeper.
     fn descend(&self, target: &Vec3, mut bounds: Bounds, goal: Goal) -> Bounds {
         for _ in 0..MOST_DESCENTS {
             let (Bounds { lower, normal, .. }, exactly) = (bounds, Goal { level: f64::INFINITY, ..goal });

@@ -104,7 +104,7 @@ pub(crate) fn cast(
         let height = away.dot(&(arrival.at - vertex.point)) - set.radius * length;
         if height > 0.5 * set.precision * length {
             let closing = -away.dot(velocity);
-            let step = height / closing;
+            let step = min(height / closing, max(horizon, until) - arrival.time);
             // What is left over at the end of the step may be only a rounding.
             if !(closing > 0.0 && height - closing * (until - arrival.time) <= 0.5 * set.precision * length) {
                 return None;

@@ -69,6 +69,11 @@ impl<'a> Judge<'a> {
         self.leeway() + 1e-7 * self.sizes
     }
 
+    /// A normal comes from two points this far apart, whose rounding tilts its plane by so much over the shapes.
+    pub fn tilt_error(&self, gap: f64) -> f64 {
+        self.sizes * (16.0 * f64::EPSILON * self.sizes / gap.abs()).min(1e-7)
+    }
+
     /// How much too great a depth may be, as the search inside a curved shape is cut short.
     pub fn depth_error(&self, gap: f64) -> f64 {
         if self.is_curved && gap < self.bound { 1e-5 * self.sizes - 0.02 * gap } else { 0.0 }

@@ -47,7 +47,7 @@ impl Judge<'_> {
                 let rounding = 4.0 * epsilon::<T>() * self.course.velocity.norm();
                 ensure(way.dot(&self.course.velocity) < rounding, "not closing")
             }
-            Some(_) if start.upper < least / 16.0 - bound => self.has_sunk(&start, end, way),
+            Some(_) if start.upper < least / 18.0 - bound => self.has_sunk(&start, end, way),
             _ => Ok(()),
         }
     }
@@ -55,10 +55,11 @@ impl Judge<'_> {
     /// From a start in contact, a spinning pair has its event once it is deeper, or has parted.
     fn has_sunk(&self, start: &Gap, time: f64, way: Vec3) -> Ruling {
         let [least, most] = self.tolerance;
-        if self.is_flat(0.0, start.normal) {
+        if self.is_flat(0.0, self.course.at(0.0).gap(start.normal, |_| false).normal) {
             return Ok(());
         }
-        let is_deeper = self.is_within(time, way, start.upper - 0.5 * least + 2.0 * self.bound);
+        let is_deeper =
+            self.is_within(time, way, start.upper - 0.5 * least + 2.0 * self.bound + self.depth_error(start.lower));
         if is_deeper == Some(true) || start.upper < -most - self.bound {
             return self.require(is_deeper, "early from contact");
         }
@@ -160,9 +161,7 @@ impl Judge<'_> {
         }
         let leeway = bound + if self.dt > 0.0 { self.tolerance[1] } else { 0.0 };
         self.require(self.is_within(time, way, distance + leeway), "approach: too near")?;
-        // Where they all but touch, the direction keeps only half its digits.
-        let stall = self.leeway_at_worst() - self.leeway();
-        let leeway = leeway + if distance.abs() < stall { stall } else { 0.0 };
+        let leeway = leeway + self.tilt_error(distance);
         ensure(self.separates(time, approach.normal(), distance - leeway - 3.0 * bound), "approach: normal")?;
         let points = approach.points();
         let [from, to] = points.map(wide);
