@@ -193,16 +193,32 @@ fn a_whirling_blade_is_dated_at_any_rate() {
     }
 }
 
+/// Two rods that turn in step, so that they interleave for ever.
+fn gears(radius: f64, rate: f64) -> [RigidBody<f64>; 2] {
+    [(0.0, 0.0, rate), (1.8, PI / 2.0, -rate)].map(|(x, phase, rate)| {
+        let rod = RigidBody::capsule([x - 1.0, 0.0, 0.0], [x + 1.0, 0.0, 0.0], radius);
+        rod.with_rotation(turn([0.0, 0.0, 1.0], phase)).with_angular_velocity([0.0, 0.0, rate])
+    })
+}
+
 #[test]
 fn past_its_bound_a_pair_stops_early_and_says_so() {
-    // Two rods that turn in step, so that they interleave for ever.
-    let rod = |x: f64, phase: f64, rate: f64| {
-        let rod = RigidBody::capsule([x - 1.0, 0.0, 0.0], [x + 1.0, 0.0, 0.0], 0.05);
-        rod.with_rotation(turn([0.0, 0.0, 1.0], phase)).with_angular_velocity([0.0, 0.0, rate])
-    };
-    assert_eq!(impact(&rod(0.0, 0.0, 1e3), &rod(1.8, PI / 2.0, -1e3), 1.0), None);
-    let event = time_of_impact(&rod(0.0, 0.0, 1e9), &rod(1.8, PI / 2.0, -1e9), 1.0).unwrap().unwrap();
+    let ([a, b], [c, d]) = (gears(0.05, 1e3), gears(0.05, 1e9));
+    assert_eq!(impact(&a, &b, 1.0), None);
+    let event = time_of_impact(&c, &d, 1.0).unwrap().unwrap();
     assert!(event.stopped_early && event.conservative && event.time > 0.0, "{event:?}");
+}
+
+#[test]
+fn an_impact_that_a_slop_keeps_for_want_of_steps_says_so() {
+    let ([a, b], slop) = (gears(0.0, 10.0), Tolerances::new().with_slop(0.02).unwrap());
+    let brushing = 0.5 * closest_approach(&a, &b, 1.0).unwrap().distance + 0.002;
+    let [slow, fast] = [10.0, 1e9].map(|rate| {
+        let [a, b] = gears(brushing, rate);
+        assert!(impact(&a, &b, 1.0).is_some());
+        slop.time_of_impact(&a, &b, 1.0).unwrap()
+    });
+    assert!(slow.is_none() && fast.unwrap().stopped_early, "{slow:?} {fast:?}");
 }
 
 #[test]

@@ -187,7 +187,7 @@ pub(crate) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
     } else {
         march.deepening_after(first)
     };
-    let (time, is_stopped) = match outcome {
+    let (time, mut is_stopped) = match outcome {
         Outcome::Clear => return None,
         Outcome::Reached(sample) => (sample.time, false),
         Outcome::Stopped(sample) => (sample.time, true),
@@ -196,8 +196,10 @@ pub(crate) fn first_contact(course: &Course, graze: Graze) -> Option<Impact> {
     if graze == Graze::Misses && course.slop > 0.0 && !is_stopped {
         let slop = slop_within(course.slop, march.pair.thickness(&sample));
         march.until = march.end;
-        if let Outcome::Clear = march.descend(sample, [-slop, min(WINDOW * tolerance, 0.5 * slop), f64::INFINITY]) {
-            return None;
+        match march.descend(sample, [-slop, min(WINDOW * tolerance, 0.5 * slop), f64::INFINITY]) {
+            Outcome::Clear => return None,
+            Outcome::Reached(_) => {}
+            Outcome::Stopped(_) => is_stopped = true,
         }
     }
     let touch = Touch { time, point: (on_first + on_second) * 0.5, normal: sample.gap.normal };

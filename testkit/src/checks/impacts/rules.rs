@@ -90,7 +90,12 @@ impl Judge<'_> {
 
     /// `event` is the impact without a slop, and `kept` the one with it.
     pub fn slop<T: Scalar>(&self, event: Option<&Event<T>>, kept: Option<&Event<T>>, slop: f64) -> Ruling {
-        ensure(kept.is_none() || kept == event, "changed by the slop")?;
+        let stopped_early = kept.is_some_and(|kept| kept.stopped_early);
+        let flagged = event.copied().map(|mut event| {
+            event.stopped_early |= stopped_early;
+            event
+        });
+        ensure(kept.is_none() || kept == flagged.as_ref(), "changed by the slop")?;
         let Some(event) = event else { return Ok(()) };
         let (way, step, margin) = (hint(event.normal), [0.0, self.dt], self.leeway() + self.bound);
         let (deep, shallow) = (-slop - margin, -slop + margin);
@@ -118,7 +123,7 @@ impl Judge<'_> {
                 let is_turning = self.course.figures.iter().any(|figure| figure.plane.is_some() && figure.spins());
                 let way = at(0).plane().unwrap_or(way);
                 let is_shallow = (0..32).all(|k| self.course.along([&at(k), &at(k + 1)], way) > shallow);
-                ensure(!is_shallow || is_turning || event.stopped_early, "kept despite the slop")
+                ensure(!is_shallow || is_turning || stopped_early, "kept despite the slop")
             }
         }
     }
