@@ -195,7 +195,7 @@ fn a_whirling_blade_is_dated_at_any_rate() {
 
 /// Two rods that turn in step, so that they interleave for ever.
 fn gears(radius: f64, rate: f64) -> [RigidBody<f64>; 2] {
-    [(0.0, 0.0, rate), (1.8, PI / 2.0, -rate)].map(|(x, phase, rate)| {
+    [(0.0, -0.7, rate), (1.8, PI / 2.0 + 0.7, -rate)].map(|(x, phase, rate)| {
         let rod = RigidBody::capsule([x - 1.0, 0.0, 0.0], [x + 1.0, 0.0, 0.0], radius);
         rod.with_rotation(turn([0.0, 0.0, 1.0], phase)).with_angular_velocity([0.0, 0.0, rate])
     })
