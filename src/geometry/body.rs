@@ -69,6 +69,7 @@ enum Part<T: Scalar> {
     Pivoted(Arc<(Shape<T>, Vector3<T>)>),
 }
 
+// With `..self` the builders write each field once, to where the body ends up. `mut self` goes through a copy.
 impl<T: Scalar> RigidBody<T> {
     #[inline(always)]
     pub(crate) fn new(position: Point3<T>, shape: Shape<T>) -> Self {
@@ -108,12 +109,14 @@ impl<T: Scalar> RigidBody<T> {
     }
 
     /// Everything within `radius` of the segment from `a` to `b`. Its position is the midpoint.
+    #[inline(always)]
     pub fn capsule(a: impl Into<Point3<T>>, b: impl Into<Point3<T>>, radius: T) -> Self {
         let ends = [a.into(), b.into()];
         Self::new(centroid(&ends), Shape::Capsule { ends, radius })
     }
 
     /// A two-sided triangle. Its position is the centroid.
+    #[inline(always)]
     pub fn triangle(a: impl Into<Point3<T>>, b: impl Into<Point3<T>>, c: impl Into<Point3<T>>) -> Self {
         let vertices = [a.into(), b.into(), c.into()];
         Self::new(centroid(&vertices), Shape::Triangle { vertices })
@@ -121,6 +124,7 @@ impl<T: Scalar> RigidBody<T> {
 
     /// A cylinder whose flat caps have their centres at `a` and `b`. Its position is the midpoint.
     /// If they are one point, it is a disc across the y axis.
+    #[inline(always)]
     pub fn cylinder(a: impl Into<Point3<T>>, b: impl Into<Point3<T>>, radius: T) -> Self {
         let ends = [a.into(), b.into()];
         Self::new(centroid(&ends), Shape::Cylinder { ends, radius })
@@ -139,9 +143,8 @@ impl<T: Scalar> RigidBody<T> {
     /// Moves the body.
     #[must_use]
     #[inline(always)]
-    pub fn with_position(mut self, position: impl Into<Point3<T>>) -> Self {
-        self.set_position(position);
-        self
+    pub fn with_position(self, position: impl Into<Point3<T>>) -> Self {
+        Self { position: position.into(), ..self }
     }
 
     /// A copy that is moved by `offset`. A capsule or triangle with no pivot that is still where it was made has
@@ -165,17 +168,15 @@ impl<T: Scalar> RigidBody<T> {
     /// Sets the velocity. A fixed body ignores it.
     #[must_use]
     #[inline(always)]
-    pub fn with_velocity(mut self, velocity: impl Into<Vector3<T>>) -> Self {
-        self.set_velocity(velocity);
-        self
+    pub fn with_velocity(self, velocity: impl Into<Vector3<T>>) -> Self {
+        Self { velocity: velocity.into(), ..self }
     }
 
     /// Sets the rotation about the body's position.
     #[must_use]
     #[inline(always)]
-    pub fn with_rotation(mut self, rotation: impl Into<UnitQuaternion<T>>) -> Self {
-        self.set_rotation(rotation);
-        self
+    pub fn with_rotation(self, rotation: impl Into<UnitQuaternion<T>>) -> Self {
+        Self { rotation: rotation.into(), ..self }
     }
 
     /// Sets the point in the world that the body spins about, such as the centre of mass of the
@@ -199,33 +200,29 @@ impl<T: Scalar> RigidBody<T> {
     /// fixed body ignores it.
     #[must_use]
     #[inline(always)]
-    pub fn with_angular_velocity(mut self, angular_velocity: impl Into<Vector3<T>>) -> Self {
-        self.set_angular_velocity(angular_velocity);
-        self
+    pub fn with_angular_velocity(self, angular_velocity: impl Into<Vector3<T>>) -> Self {
+        Self { angular_velocity: angular_velocity.into(), ..self }
     }
 
     /// Sets the mass, which must be positive.
     #[must_use]
     #[inline(always)]
-    pub fn with_mass(mut self, mass: T) -> Self {
-        self.mass = mass;
-        self
+    pub fn with_mass(self, mass: T) -> Self {
+        Self { mass, ..self }
     }
 
     /// Sets the restitution, from 0 to 1. A collision uses the smaller of the two.
     #[must_use]
     #[inline(always)]
-    pub fn with_restitution(mut self, restitution: T) -> Self {
-        self.restitution = restitution;
-        self
+    pub fn with_restitution(self, restitution: T) -> Self {
+        Self { restitution, ..self }
     }
 
     /// Grows the body's box by `margin` in swept pairs. Events and queries ignore it.
     #[must_use]
     #[inline(always)]
-    pub fn with_margin(mut self, margin: T) -> Self {
-        self.margin = margin;
-        self
+    pub fn with_margin(self, margin: T) -> Self {
+        Self { margin, ..self }
     }
 
     /// Sets which bodies it meets.
@@ -240,33 +237,29 @@ impl<T: Scalar> RigidBody<T> {
     /// Makes the body [`BodyKind::Dynamic`].
     #[must_use]
     #[inline(always)]
-    pub fn dynamic(mut self) -> Self {
-        self.kind = BodyKind::Dynamic;
-        self
+    pub fn dynamic(self) -> Self {
+        Self { kind: BodyKind::Dynamic, ..self }
     }
 
     /// Makes the body [`BodyKind::Kinematic`].
     #[must_use]
     #[inline(always)]
-    pub fn kinematic(mut self) -> Self {
-        self.kind = BodyKind::Kinematic;
-        self
+    pub fn kinematic(self) -> Self {
+        Self { kind: BodyKind::Kinematic, ..self }
     }
 
     /// Makes the body [`BodyKind::Fixed`].
     #[must_use]
     #[inline(always)]
-    pub fn fixed(mut self) -> Self {
-        self.kind = BodyKind::Fixed;
-        self
+    pub fn fixed(self) -> Self {
+        Self { kind: BodyKind::Fixed, ..self }
     }
 
     /// Makes the body a sensor: others pass through it, with enter and leave events.
     #[must_use]
     #[inline(always)]
-    pub fn sensor(mut self) -> Self {
-        self.sensor = true;
-        self
+    pub fn sensor(self) -> Self {
+        Self { sensor: true, ..self }
     }
 
     /// The in-place form of [`with_position`](Self::with_position).
@@ -457,6 +450,18 @@ impl<T: Scalar> RigidBody<T> {
             == 0
     }
 
+    /// Whether both have one shape. The commonest need no call.
+    #[inline(always)]
+    pub(crate) fn has_shape_of(&self, other: &Self) -> bool {
+        match (&self.part, &other.part) {
+            (Part::Centred(Shape::Sphere { radius: a }), Part::Centred(Shape::Sphere { radius: b })) => a == b,
+            (Part::Centred(Shape::Cuboid { half_extents: a }), Part::Centred(Shape::Cuboid { half_extents: b })) => {
+                a == b
+            }
+            _ => self.shape() == other.shape(),
+        }
+    }
+
     /// Starts loading what a sphere's test reads.
     #[inline(always)]
     pub(crate) fn prefetch(&self) {
@@ -496,9 +501,10 @@ impl<T: Scalar> RigidBody<T> {
         self.is_plainly_valid(shape, least) || self.check().is_ok()
     }
 
-    /// For a body with no pivot, given the sum of the shape's lengths, and the least that must not be negative. If false, only `check` can tell.
+    /// For a body with no pivot, given the sum of the shape's lengths, and the least that must not be negative.
+    /// If false, only `check` can tell.
     #[inline(always)]
-    pub(crate) fn is_plainly_valid(&self, shape: T, least: T) -> bool {
+    fn is_plainly_valid(&self, shape: T, least: T) -> bool {
         let (p, v, w) = (&self.position.coords, &self.velocity, &self.angular_velocity);
         let turn = (self.rotation.coords.norm_squared() - T::one()).abs();
         let (floor, ceiling) =
@@ -507,6 +513,21 @@ impl<T: Scalar> RigidBody<T> {
         let rows = [[p.x, p.y, p.z, v.x], [v.y, v.z, shape, T::NIL], [w.x, w.y, w.z, self.mass]];
         let rest = [self.mass, self.restitution, self.margin, least];
         (turn < T::narrow(0.5)) & baseline!(simd => are_within(simd, &rows, &rest, [floor, ceiling]))
+    }
+
+    /// The same for a sphere of this [`plain_radius`](Self::plain_radius), one field at a time. If the body was built
+    /// just before, a wider load would have to wait for the stores.
+    #[inline(always)]
+    pub(crate) fn is_plainly_valid_sphere(&self, radius: T) -> bool {
+        let along = |a: usize| self.position[a].abs() + self.velocity[a].abs() + self.angular_velocity[a].abs();
+        let turn = (self.rotation.coords.norm_squared() - T::one()).abs();
+        (along(0) + along(1) + along(2) + (radius + self.margin + self.mass) <= T::RANGE)
+            & (radius >= T::NIL)
+            & (self.margin >= T::NIL)
+            & (self.mass > T::NIL)
+            & (self.restitution >= T::NIL)
+            & (self.restitution <= T::one())
+            & (turn < T::narrow(0.5))
     }
 
     pub(crate) fn check(&self) -> Result<(), Fault> {

@@ -1,5 +1,6 @@
 //! A solver's broadphase: the cases that break other libraries.
 
+use sweptgrid::nalgebra::{Quaternion, UnitQuaternion};
 use sweptgrid::{Aabb, Bounded, BroadPhase, Error, Filter, RigidBody};
 use sweptgrid_testkit::random::{Random, Vec3};
 
@@ -84,6 +85,49 @@ fn a_rejected_body_or_step_leaves_the_rest_working() {
     assert!(matches!(world.update(0.0), Err(Error::CapExceeded { .. })) && world.pairs().eq([(3, 4)]));
     world.remove(4);
     assert_step(&mut world, &[(3, 5)], &[(3, 4)]);
+}
+
+#[test]
+fn each_bad_field_is_refused_in_place_of_a_good_body() {
+    type Body = RigidBody<f64>;
+    let spoilers: [fn(Body, f64) -> Body; 8] = [
+        |body, x| Body::sphere(body.position(), x).with_velocity(body.velocity()),
+        |body, x| body.with_mass(x),
+        |body, x| body.with_restitution(x),
+        |body, x| body.with_margin(x),
+        |body, x| body.with_position([0.0, x * f64::MAX, 0.0]),
+        |body, x| body.with_velocity([0.0, 0.0, x * f64::MAX]),
+        |body, x| body.with_angular_velocity([x * f64::MAX, 0.0, 0.0]),
+        |body, x| body.with_rotation(UnitQuaternion::new_unchecked(Quaternion::new(1.0, x, 0.0, 0.0))),
+    ];
+    for mut world in exact_and_fat() {
+        for good in [at(0.0), at(0.0).with_velocity([0.01, 0.0, 0.0]), Body::cuboid([0.0; 3], [0.5; 3])] {
+            world.set(1, good.clone()).unwrap();
+            world.update(1.0).unwrap();
+            for (field, spoil) in spoilers.iter().enumerate() {
+                for bad in [f64::NAN, f64::INFINITY, -1.0] {
+                    assert!(world.set(1, spoil(good.clone(), bad)).is_err(), "field {field} as {bad}");
+                    assert_eq!(world.get(1), Some(&good));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_sleeper_that_changes_only_its_shape_is_woken() {
+    let ball = |radius| RigidBody::sphere([0.0; 3], radius);
+    let cube = |half| RigidBody::cuboid([0.0; 3], [half; 3]);
+    let mut world = world(&[(1, 0.0), (2, 1.0 + 1e-6)]);
+    assert_step(&mut world, &[], &[]);
+    for (apart, touching) in [(ball(0.5), ball(0.50001)), (cube(0.5), cube(0.50001)), (ball(0.5), cube(0.50001))] {
+        world.set(1, apart.clone()).unwrap();
+        assert_step(&mut world, &[], &[]);
+        world.set(1, touching).unwrap();
+        assert_step(&mut world, &[(1, 2)], &[]);
+        world.set(1, apart).unwrap();
+        assert_step(&mut world, &[], &[(1, 2)]);
+    }
 }
 
 #[test]

@@ -65,7 +65,7 @@ pub(super) fn differ<T: Scalar>(old: &impl Bounded<T>, new: &impl Bounded<T>) ->
         (Some(old), Some(new)) => {
             let turned =
                 || old.rotation().coords != new.rotation().coords && !matches!(new.shape(), Shape::Sphere { .. });
-            old.position() != new.position() || old.shape() != new.shape() || turned()
+            old.position() != new.position() || !new.has_shape_of(old) || turned()
         }
         _ => true,
     };

@@ -10,7 +10,7 @@ use super::footprint::{Escape, Footprint, differ, move_between, moves};
 use super::proxies::Proxies;
 use crate::geometry::{Aabb, Bounded, RigidBody, RoughBounds, Scalar, Tag, is_valid};
 use crate::narrow_phase::moving_box::MovingBox;
-use crate::support::simd::{baseline, inlined, prefetch, prefetch_all};
+use crate::support::simd::{baseline, prefetch, prefetch_all};
 use core::fmt::Debug;
 use core::hash::Hash;
 use fearless_simd::Simd;
@@ -29,26 +29,17 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let Self { bodies, proxies, changed, moving: were_moving, dt, longest_dt, .. } = self;
         let values = bodies.values.own_mut();
         let ahead = values.as_ptr().wrapping_add(slot as usize + AHEAD);
-        if size_of::<B>() > 64 {
-            prefetch_all(ahead)
-        } else {
-            prefetch(ahead)
-        }
         let old = values.get_mut(slot as usize)?.as_mut()?;
-        let nudge = inlined(
-            #[inline(always)]
-            |moves| Nudge { slot, moves, is_change: moves || differ(old, body) },
-        );
         let nudge = match (old.as_rigid_body(), body.as_rigid_body()) {
             (Some(old), Some(new)) if old.has_role_of(new) => {
-                let nudge = nudge(were_moving.contains(slot));
+                let nudge = Nudge { slot, moves: were_moving.contains(slot) };
                 if !proxies.is_exact() {
                     baseline!(simd => nudge.roughly(simd, proxies, [old, new], *dt))?;
                 } else if moves(new, *longest_dt) != nudge.moves {
                     return None;
                 } else if let Some(radius) = new.plain_radius() {
                     // Kept apart from the other shapes, whose boxes come back from a call, through memory.
-                    if !new.is_plainly_valid(radius, radius) {
+                    if !new.is_plainly_valid_sphere(radius) {
                         return None;
                     }
                     let boxes = Footprint::boxes(new.sphere_aabb(radius), new, nudge.moves, *dt)?;
@@ -67,14 +58,21 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
                 if !(is_good && is_alike && (!body.is_fixed() || Self::base_for(body) == 0)) {
                     return None;
                 }
-                let nudge = nudge(moving);
+                let nudge = Nudge { slot, moves: moving };
                 nudge.exactly(proxies, [old, body], *dt)?;
                 nudge
             }
             _ => return None,
         };
-        if nudge.is_change {
+        // These two come last. After a call or a prefetch, the compiler forgets what it knew of a body that
+        // was built just before, and loads it while the stores are still on their way.
+        if nudge.is_change([old, body]) {
             changed.insert_own(slot);
+        }
+        if size_of::<B>() > 64 {
+            prefetch_all(ahead)
+        } else {
+            prefetch(ahead)
         }
         Some(old)
     }
@@ -87,11 +85,15 @@ struct Nudge {
     slot: u32,
     /// Of both bodies.
     moves: bool,
-    /// Whether it wakes the body.
-    is_change: bool,
 }
 
 impl Nudge {
+    /// Whether it wakes the body.
+    #[inline(always)]
+    fn is_change<T: Scalar, B: Bounded<T>>(self, [old, new]: [&B; 2]) -> bool {
+        self.moves || differ(old, new)
+    }
+
     #[inline(always)]
     fn fat_box<T>(self, proxies: &Proxies<T>) -> Option<&FatBox<T>> {
         let fat = proxies.fat.own().get(self.slot as usize)?;
@@ -100,8 +102,14 @@ impl Nudge {
     }
 
     #[inline(always)]
-    fn escape<T: Scalar>(self, proxies: &mut Proxies<T>, escape: &Escape<T>, dt: T) -> Option<()> {
-        (self.is_change && proxies.escape(self.slot, escape, dt)).then_some(())
+    fn escape<T: Scalar, B: Bounded<T>>(
+        self,
+        proxies: &mut Proxies<T>,
+        bodies: [&B; 2],
+        escape: &Escape<T>,
+        dt: T,
+    ) -> Option<()> {
+        (self.is_change(bodies) && proxies.escape(self.slot, escape, dt)).then_some(())
     }
 
     #[inline(always)]
@@ -120,7 +128,7 @@ impl Nudge {
     ) -> Option<()> {
         if !self.fat_box(proxies)?.holds(&swept) {
             cold_path();
-            return self.escape(proxies, &Escape::new(&moving, &swept, move_between(old, new)), dt);
+            return self.escape(proxies, [old, new], &Escape::new(&moving, &swept, move_between(old, new)), dt);
         }
         if let Some(tight) = proxies.tight.own_mut().get_mut(self.slot as usize) {
             let corners = Corners::of(&moving.aabb);
@@ -157,6 +165,6 @@ impl Nudge {
         cold_path();
         let (during, swept) = (Corners::from_lanes(simd, during), Corners::from_lanes(simd, swept));
         let (velocity, last_move) = (padded(new.velocity().into()), move_between(old, new));
-        self.escape(proxies, &Escape { during, swept, velocity, last_move }, dt)
+        self.escape(proxies, [old, new], &Escape { during, swept, velocity, last_move }, dt)
     }
 }
