@@ -70,6 +70,18 @@ pub enum Error {
         /// The index of the sphere.
         body: usize,
     },
+    /// A face of a mesh has an index or a vertex that is out of range.
+    #[non_exhaustive]
+    InvalidFace {
+        /// The position of the face in the input.
+        face: usize,
+        /// What of it is at fault.
+        field: &'static str,
+        /// The offending number.
+        value: f64,
+        /// What that must be.
+        expected: &'static str,
+    },
 }
 
 /// How an [`Error`] names a body.
@@ -132,6 +144,9 @@ impl fmt::Display for Error {
             Self::Crushed { time, body } => {
                 write!(f, "body {body} is crushed at time {time}: it has no room to move")
             }
+            Self::InvalidFace { face, field, value, expected } => {
+                write!(f, "face {face}: {field} is {}, but must be {expected}", Number(*value))
+            }
         }
     }
 }
@@ -166,6 +181,10 @@ impl Fault {
 
     pub fn of(self, body: BodyName) -> Error {
         Error::InvalidBody { body, field: self.field, value: self.value, expected: self.expected }
+    }
+
+    pub fn in_face(self, face: usize) -> Error {
+        Error::InvalidFace { face, field: self.field, value: self.value, expected: self.expected }
     }
 
     pub fn argument(self) -> Error {

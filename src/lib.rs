@@ -59,6 +59,7 @@ pub use error::{BodyName, Error, Result};
 pub use fronts::broadphase::stats::BroadPhaseStats;
 pub use fronts::broadphase::{broad_phase::BroadPhase, keyed_event::KeyedEvent, pairs::PairId};
 pub use fronts::debug_box::{DebugBox, DebugBoxKind};
+pub use fronts::deforming;
 pub use fronts::grid::spatial_hash_grid::SpatialHashGrid;
 pub use fronts::grid::stats::{GridStats, LevelStats};
 pub use fronts::points::crowd::{Crowd, CrowdCell};
@@ -84,6 +85,8 @@ pub use support::flow::Flow;
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
+    #[doc = include_str!("../docs/deforming.md")]
+    struct Deforming;
     #[doc = include_str!("../docs/queries.md")]
     struct Queries;
     #[doc = include_str!("../docs/shapes.md")]

@@ -2,6 +2,7 @@
 
 pub(crate) mod broadphase;
 pub(crate) mod debug_box;
+pub mod deforming;
 pub(crate) mod grid;
 pub(crate) mod points;
 pub(crate) mod queries;

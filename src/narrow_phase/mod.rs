@@ -9,6 +9,7 @@ mod ball;
 mod conservative;
 mod convex;
 mod course;
+pub(crate) mod deforming;
 pub(crate) mod distance;
 pub(crate) mod encounter;
 pub(crate) mod event;

@@ -5,6 +5,7 @@ mod broadphase_costs;
 mod broadphase_paces;
 mod broadphase_properties;
 mod debug_boxes;
+mod deforming;
 mod events;
 mod files;
 mod geometry;

@@ -1,0 +1,1 @@
+//! Times of impact for meshes that deform, such as cloth.

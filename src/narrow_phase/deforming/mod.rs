@@ -1,0 +1,1 @@
+//! Two elements of a deforming mesh, whose points move in straight lines.

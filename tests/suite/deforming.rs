@@ -1,0 +1,1 @@
+//! Deforming meshes.
