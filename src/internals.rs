@@ -1,7 +1,7 @@
 //! Hooks for this repository's own tests and fuzz targets. They may change in any release.
 
 use crate::support::simd::{self, WIDEST};
-use crate::{Scalar, Stepper};
+use crate::{RigidBody, Scalar, Stepper};
 use alloc::{format, string::String};
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -13,6 +13,11 @@ pub use crate::support::validate::Validate;
 pub fn limit_register_width(bits: u16) -> String {
     WIDEST.store(bits, Relaxed);
     format!("{:?}", simd::level()).split('(').next().unwrap_or_default().into()
+}
+
+/// Panics if the body is a mesh whose tree is unsound.
+pub fn validate_mesh<T: Scalar>(body: &RigidBody<T>) {
+    body.shape().surface().inspect(|surface| surface.validate());
 }
 
 /// Which methods the stepper is using.

@@ -5,9 +5,10 @@ use super::bounds::{shape_bounds, spun_bounds};
 use super::collider::Collider;
 use super::filter::Filter;
 use super::hull::ConvexHull;
+use super::mesh::{height_field::HeightField, triangle_mesh::TriangleMesh};
 use super::pose::Pose;
 use super::scalar::{Scalar, narrow3, widen3};
-use super::shape::{Shape, centroid, is_as_given};
+use super::shape::{Shape, any_mesh, centroid, is_as_given};
 use super::support_map::SupportMap;
 use crate::error::{Fault, Result};
 use crate::support::math::{Vec3, max, min};
@@ -138,6 +139,16 @@ impl<T: Scalar> RigidBody<T> {
     /// Your own convex shape, with the origin of its points at `position`.
     pub fn custom(position: impl Into<Point3<T>>, support_map: &SupportMap<T>) -> Self {
         Self::new(position.into(), Shape::Custom { support_map: support_map.clone() })
+    }
+
+    /// A triangle mesh, with the origin of its vertices at `position`.
+    pub fn mesh(position: impl Into<Point3<T>>, mesh: &TriangleMesh<T>) -> Self {
+        Self::new(position.into(), Shape::Mesh { mesh: mesh.clone() })
+    }
+
+    /// A height field, with its first sample over `position`.
+    pub fn height_field(position: impl Into<Point3<T>>, field: &HeightField<T>) -> Self {
+        Self::new(position.into(), Shape::HeightField { field: field.clone() })
     }
 
     /// Moves the body.
@@ -407,7 +418,7 @@ impl<T: Scalar> RigidBody<T> {
 
     /// The points of the shape where they are now, in world space: a capsule's or cylinder's two ends
     /// and a triangle's or hull's vertices in the order given, a cuboid's eight corners with x changing
-    /// fastest and z slowest, or the position of any other shape.
+    /// fastest and z slowest, the three corners of each of a mesh's triangles, or the position of any other shape.
     ///
     /// ```
     /// use sweptgrid::RigidBody;
@@ -419,11 +430,24 @@ impl<T: Scalar> RigidBody<T> {
         self.shape().points(&self.pose()).into_iter().map(narrow3)
     }
 
+    /// The corners of the triangle with this index where they are now, if the body is a mesh or a height
+    /// field and has one. Triangles that share a corner get the same bits for it.
+    pub fn world_triangle(&self, index: usize) -> Option<[Point3<T>; 3]> {
+        let (corners, pose) = (self.shape().surface()?.triangle(index)?, self.pose());
+        Some(corners.map(|corner| narrow3(pose.point_to_world(&corner))))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_mesh(&self) -> bool {
+        self.shape().surface().is_some()
+    }
+
     #[inline(always)]
     pub(crate) fn pose(&self) -> Pose {
         Pose::new(widen3(self.position), &self.rotation)
     }
 
+    /// A mesh gives its box.
     #[inline]
     pub(crate) fn collider(&self) -> Collider<'_> {
         Collider::new(self.shape(), &self.pose())
@@ -496,7 +520,7 @@ impl<T: Scalar> RigidBody<T> {
             }
             Shape::Triangle { vertices: [a, b, c] } => (sum(&a.coords) + sum(&b.coords) + sum(&c.coords), T::NIL),
             Shape::HalfSpace { normal } => (sum(normal), sum(normal) - T::narrow(T::SMALLEST_NORMAL)),
-            Shape::Hull { .. } | Shape::Custom { .. } => (T::NIL, T::NIL),
+            Shape::Hull { .. } | Shape::Custom { .. } | any_mesh!(_) => (T::NIL, T::NIL),
         };
         self.is_plainly_valid(shape, least) || self.check().is_ok()
     }
@@ -547,7 +571,7 @@ impl<T: Scalar> RigidBody<T> {
                 Fault::unless(longest > 0.0, "normal", longest, "of a length other than zero")?;
             }
             Shape::Cuboid { half_extents } => sizes("half extent", half_extents.as_slice())?,
-            Shape::Hull { .. } | Shape::Custom { .. } => {}
+            Shape::Hull { .. } | Shape::Custom { .. } | any_mesh!(_) => {}
             Shape::Capsule { ends, radius } | Shape::Cylinder { ends, radius } => {
                 points("end position", ends).and(sizes("radius", &[*radius]))?
             }

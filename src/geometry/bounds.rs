@@ -5,7 +5,7 @@ use super::collider::Collider;
 use super::mapped::Mapped;
 use super::pose::Pose;
 use super::scalar::{Scalar, sealed::Float, widen3};
-use super::shape::{Shape, is_as_given, place};
+use super::shape::{Shape, any_mesh, is_as_given, place};
 use crate::support::math::{Vec3, direction, length, max, max_norm, min};
 use core::array::from_fn;
 use nalgebra::Point3;
@@ -34,6 +34,7 @@ pub(super) fn shape_bounds<T: Scalar>(shape: &Shape<T>, body: &Pose) -> Aabb<T> 
         }
         Shape::Hull { hull } => (mapped_bounds(&hull.mapped, body), body.rotation.is_none()),
         Shape::Custom { support_map } => (mapped_bounds(&support_map.mapped, body), body.rotation.is_none()),
+        any_mesh!(surface) => (mesh_bounds(&surface.tree.bounds, body), body.rotation.is_none()),
     };
     if exact {
         return Aabb::around(&bounds);
@@ -58,6 +59,20 @@ fn mapped_bounds(mapped: &Mapped, body: &Pose) -> Aabb<f64> {
         };
         [-1.0, 1.0].map(|sign| Vec3::from_fn(|a, _| side(sign, a)))
     });
+    shifted([low, high], body)
+}
+
+/// The box of its own box, so that the cost doesn't grow with the triangles.
+fn mesh_bounds(own: &Aabb<f64>, body: &Pose) -> Aabb<f64> {
+    let corners = body.rotation.map_or([own.min.into(), own.max.into()], |rotation| {
+        let half = (rotation.abs() * own.size() * 0.5).add_scalar(16.0 * f64::EPSILON * max_norm(&own.centre()));
+        [rotation * own.centre() - half, rotation * own.centre() + half]
+    });
+    shifted(corners, body)
+}
+
+#[inline(always)]
+fn shifted([low, high]: [Vec3; 2], body: &Pose) -> Aabb<f64> {
     Aabb {
         min: from_fn(|a| low[a].add_down(body.translation[a])),
         max: from_fn(|a| high[a].add_up(body.translation[a])),

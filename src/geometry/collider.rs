@@ -5,7 +5,7 @@ use super::convex::{Convex, Core};
 use super::mapped::Mapped;
 use super::pose::{Pose, frame_around, rotation_about};
 use super::scalar::{Scalar, widen3};
-use super::shape::{Shape, place};
+use super::shape::{Shape, any_mesh, place};
 use crate::support::math::{Vec3, direction, length_and_direction, max_norm};
 use crate::support::simd::inlined;
 use alloc::{borrow::Cow, sync::Arc};
@@ -20,7 +20,7 @@ pub(crate) struct Collider<'a> {
 }
 
 impl<'a> Collider<'a> {
-    /// `body` is the pose of the body that has this shape.
+    /// `body` is the pose of the body that has this shape. A mesh isn't convex, and gives its box.
     #[inline(always)]
     pub fn new<T: Scalar>(shape: &'a Shape<T>, body: &Pose) -> Self {
         let from_first = inlined(
@@ -60,7 +60,18 @@ impl<'a> Collider<'a> {
             }
             Shape::Hull { hull } => Self::mapped(&hull.mapped, body),
             Shape::Custom { support_map } => Self::mapped(&support_map.mapped, body),
+            any_mesh!(surface) => Self::around(&surface.tree.bounds, body),
         }
+    }
+
+    /// A cuboid that holds a box of the frame with this pose, rounding included.
+    #[inline]
+    pub fn around(aabb: &Aabb<f64>, pose: &Pose) -> Self {
+        let (centre, half) = (aabb.centre(), aabb.size() * 0.5);
+        let translation = pose.point_to_world(&centre);
+        let slack = 8.0 * f64::EPSILON * (max_norm(&centre) + max_norm(&half) + max_norm(&translation));
+        let core = Core::Cuboid { half_extents: half.add_scalar(slack) };
+        Self { shape: Convex::sharp(core), pose: Pose { translation, ..*pose } }
     }
 
     #[inline(always)]

@@ -46,6 +46,17 @@ impl Pose {
         self.translation + self.vector_to_world(local)
     }
 
+    /// This pose as seen from `frame`.
+    #[inline]
+    pub fn within(&self, frame: &Pose) -> Self {
+        let rotation = match (&frame.rotation, &self.rotation) {
+            (Some(frame), Some(own)) => Some(frame.tr_mul(own)),
+            (Some(frame), None) => Some(frame.transpose()),
+            (None, own) => *own,
+        };
+        Self { translation: frame.point_to_local(&self.translation), rotation }
+    }
+
     /// It subtracts first, so the error is relative to the distance from the shape.
     #[inline]
     pub fn point_to_local(&self, world: &Vec3) -> Vec3 {

@@ -1,10 +1,12 @@
 //! The shapes that a rigid body can have.
 
 use super::hull::ConvexHull;
+use super::mesh::{height_field::HeightField, surface::Surface, triangle_mesh::TriangleMesh};
 use super::pose::Pose;
 use super::scalar::{Scalar, narrow3, widen3};
 use super::support_map::SupportMap;
 use crate::support::math::Vec3;
+use alloc::sync::Arc;
 use nalgebra::{Point3, Vector3};
 use smallvec::SmallVec;
 
@@ -67,9 +69,36 @@ pub enum Shape<T: Scalar> {
         /// Its support function.
         support_map: SupportMap<T>,
     },
+    /// A triangle mesh, whose origin is at the body's position.
+    #[non_exhaustive]
+    Mesh {
+        /// Its triangles.
+        mesh: TriangleMesh<T>,
+    },
+    /// A height field, whose origin is at the body's position.
+    #[non_exhaustive]
+    HeightField {
+        /// Its heights.
+        field: HeightField<T>,
+    },
 }
 
+/// A pattern for either kind of mesh, which binds its surface.
+macro_rules! any_mesh {
+    ($surface:pat) => {
+        $crate::geometry::Shape::Mesh { mesh: $crate::geometry::TriangleMesh { surface: $surface, .. } }
+            | $crate::geometry::Shape::HeightField { field: $crate::geometry::HeightField { surface: $surface, .. } }
+    };
+}
+pub(crate) use any_mesh;
+
 impl<T: Scalar> Shape<T> {
+    /// The triangles of a mesh or a height field.
+    #[inline(always)]
+    pub(crate) fn surface(&self) -> Option<&Arc<Surface>> {
+        if let any_mesh!(surface) = self { Some(surface) } else { None }
+    }
+
     /// The points that define it, in the world, for a body with this pose.
     pub(super) fn points(&self, body: &Pose) -> SmallVec<[Vec3; 8]> {
         let placed = |points: &[_]| (0..points.len()).map(place(points, body)).collect();
@@ -83,6 +112,7 @@ impl<T: Scalar> Shape<T> {
             Self::Capsule { ends, .. } | Self::Cylinder { ends, .. } => placed(ends),
             Self::Hull { hull } => hull.vertices().iter().map(|&vertex| body.point_to_world(&widen3(vertex))).collect(),
             Self::Triangle { vertices } => placed(vertices),
+            any_mesh!(surface) => surface.triangles().flatten().map(|corner| body.point_to_world(&corner)).collect(),
         }
     }
 }

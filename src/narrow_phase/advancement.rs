@@ -31,7 +31,7 @@ pub(crate) enum TimeOfImpact {
 }
 
 impl Parabola {
-    fn at(&self, time: f64) -> Vec3 {
+    pub(super) fn at(&self, time: f64) -> Vec3 {
         self.from + (self.velocity + self.acceleration * (0.5 * time)) * time
     }
 

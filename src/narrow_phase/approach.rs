@@ -1,14 +1,13 @@
 //! The closest approach of one pair.
 
-use super::distance::nearest;
-use super::event::Nearest;
+use super::event::{Nearest, Triangles};
 use super::impact::check_pair;
+use super::mesh::pair::{MeshPair, Placed};
 use super::mover::{Course, Mover};
-use super::spin::march;
 use super::tolerances::Tolerances;
 use crate::error::Result;
 use crate::geometry::{Bounded, Collider, Scalar, narrow3, widen3};
-use crate::support::math::{Vec3, direction, length, max, min};
+use crate::support::math::{Vec3, min};
 use nalgebra::{Point3, Vector3};
 
 /// When two bodies are nearest, how near, and where.
@@ -26,6 +25,7 @@ pub struct Approach<T> {
     pub stopped_early: bool,
     points: [[T; 3]; 2],
     normal: [T; 3],
+    triangles: Triangles,
 }
 
 impl<T: Scalar> Approach<T> {
@@ -38,6 +38,11 @@ impl<T: Scalar> Approach<T> {
     /// fastest. It is +x where there is no such direction.
     pub fn normal(&self) -> Vector3<T> {
         self.normal.into()
+    }
+
+    /// For each body that is a mesh, the index of the triangle that has its point.
+    pub fn triangles(&self) -> [Option<usize>; 2] {
+        self.triangles.indices()
     }
 }
 
@@ -70,7 +75,11 @@ impl Tolerances {
         check_pair(a, b, dt)?;
         let (first, second) = (stand_in(a, dt), stand_in(b, dt));
         let course = Course::new::<T>([&first, &second], dt.widen(), self);
-        let Nearest { time, distance, points, normal, stopped_early } = course.closest_approach();
+        let (Nearest { time, distance, points, normal, stopped_early }, triangles) =
+            match MeshPair::of(course.movers, [Placed::of(a), Placed::of(b)]) {
+                Some(pair) => pair.closest_approach(&course),
+                None => (course.closest_approach(), Triangles::NONE),
+            };
         let is_rough = a.as_rigid_body().is_none() || b.as_rigid_body().is_none() || course.planes() == [true; 2];
         Ok(Approach {
             time: min(time, dt.widen()),
@@ -79,6 +88,7 @@ impl Tolerances {
             stopped_early,
             points: points.map(narrow3),
             normal: narrow3(if normal == Vec3::zeros() { Vec3::x() } else { normal }),
+            triangles,
         })
     }
 }
@@ -88,38 +98,4 @@ fn stand_in<T: Scalar>(body: &impl Bounded<T>, dt: T) -> Mover<'_> {
     let as_box =
         || Mover { velocity: widen3(body.velocity()), ..Mover::still(Collider::of_box(&body.aabb_during(dt))) };
     body.as_rigid_body().map_or_else(as_box, Mover::of)
-}
-
-impl Course<'_> {
-    fn closest_approach(&self) -> Nearest {
-        let ([a, b], velocity, dt) = (self.movers, self.velocity(), self.dt);
-        match (self.planes(), self.spins() && dt > 0.0) {
-            ([true, true], _) => return Nearest { points: [a.pivot, b.pivot], ..Nearest::default() },
-            ([_, true], true) => return self.swapped().closest_approach().reversed(),
-            (_, true) => return self.moderately(march::closest_approach),
-            (_, false) => {}
-        }
-        let (first, second, heading) = (&a.collider, &b.collider, direction(&velocity).unwrap_or_default());
-        let nearest_at = |time: f64| nearest(first, &second.relative_to(&(-velocity * time), 1.0), &heading);
-        // A slope within the rounding of a normal is level, so the time is the first of a plateau.
-        let falling = |time: f64| nearest_at(time).normal.dot(&heading) < -16.0 * f64::EPSILON;
-        let time = if first.is_ball() && second.is_ball() {
-            // The quadratic's `-b / a`, by a unit heading so that no square overflows.
-            min(max((first.origin() - second.origin()).dot(&heading) / length(&velocity), 0.0), dt)
-        } else if dt == 0.0 || !falling(0.0) {
-            0.0
-        } else if falling(dt) {
-            dt
-        } else {
-            // The gap is convex in time. Halving the bit patterns ends on neighbouring numbers.
-            let (mut before, mut after) = (0, dt.to_bits());
-            while after - before > 1 {
-                let middle = u64::midpoint(before, after);
-                *if falling(f64::from_bits(middle)) { &mut before } else { &mut after } = middle;
-            }
-            f64::from_bits(after)
-        };
-        let found = nearest_at(time);
-        Nearest { time, points: found.points.map(|point| point + a.velocity * time), ..found }
-    }
 }

@@ -95,6 +95,7 @@ impl Course<'_> {
             leave,
             conservative: self.spins(),
             stopped_early: [first.stopped_early, last.is_some_and(|last| last.stopped_early)],
+            ..Passage::default()
         }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::geometry::{Pair, Scalar, narrow3};
 use crate::support::math::Vec3;
+use core::fmt;
 use nalgebra::{Point3, Vector3};
 
 /// What happens at an [`Event`]. At one time and pair, `Enter` sorts before `Leave`.
@@ -41,6 +42,42 @@ pub struct Event<T: Scalar> {
     /// The momentum that a [`Stepper`](crate::Stepper) gave to body `j` along the normal. Zero
     /// from everything else.
     pub impulse: T,
+    pub(crate) triangles: Triangles,
+}
+
+/// For each of two bodies that is a mesh, the index of a triangle.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Triangles([u32; 2]);
+
+impl Triangles {
+    pub const NONE: Self = Self([u32::MAX; 2]);
+
+    #[inline]
+    pub fn new(indices: [Option<u32>; 2]) -> Self {
+        Self(indices.map(|index| index.unwrap_or(u32::MAX)))
+    }
+
+    #[inline]
+    pub fn indices(self) -> [Option<usize>; 2] {
+        self.0.map(|index| (index != u32::MAX).then_some(index as usize))
+    }
+
+    #[inline]
+    pub fn reversed(self) -> Self {
+        Self([self.0[1], self.0[0]])
+    }
+}
+
+impl Default for Triangles {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+impl fmt::Debug for Triangles {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.indices().fmt(f)
+    }
 }
 
 /// A contact in the working precision, between a first and a second body.
@@ -63,6 +100,8 @@ pub(crate) struct Passage {
     pub conservative: bool,
     /// Of the entry and of the leave.
     pub stopped_early: [bool; 2],
+    /// Likewise, where the first are also those of `inside`.
+    pub triangles: [Triangles; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -105,6 +144,12 @@ impl Touch {
 }
 
 impl<T: Scalar> Event<T> {
+    /// For body `i` and for body `j`, the index of the triangle that touches, if the body is a mesh or a
+    /// height field. The event of a pair's bounds names none.
+    pub fn triangles(&self) -> [Option<usize>; 2] {
+        self.triangles.indices()
+    }
+
     #[inline]
     pub(crate) fn new(pair: Pair, kind: EventKind, time: f64, point: Vec3, normal: Vec3) -> Self {
         debug_assert!(time >= 0.0 && normal.iter().all(|x| x.is_finite()), "an event at {time} along {normal:?}");
@@ -119,6 +164,7 @@ impl<T: Scalar> Event<T> {
             conservative: false,
             stopped_early: false,
             impulse: T::NIL,
+            triangles: Triangles::NONE,
         }
     }
 }

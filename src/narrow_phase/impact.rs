@@ -2,7 +2,9 @@
 
 use super::conservative::bounds_contact;
 use super::distance::distance;
-use super::event::{Event, EventKind, Passage, Touch};
+use super::event::{Event, EventKind, Passage, Touch, Triangles};
+use super::mesh::distance::touch;
+use super::mesh::pair::{MeshPair, Placed};
 use super::mover::{Course, Mover};
 use super::separating_axis::stay_apart;
 use super::spheres::Sphere;
@@ -142,17 +144,24 @@ fn shape_events<T: Scalar>(
     sensor: bool,
     emit: &mut dyn FnMut(Event<T>),
 ) {
-    let (a, b) = (Mover::of(a), Mover::of(b));
-    let course = Course::new::<T>([&a, &b], rules.dt.widen(), &rules.tolerances);
-    let mut emit = |kind, Touch { time, point, normal }, stopped_early| {
-        emit(Event { conservative: course.spins(), stopped_early, ..Event::new(pair, kind, time, point, normal) });
+    let (first, second) = (Mover::of(a), Mover::of(b));
+    let course = Course::new::<T>([&first, &second], rules.dt.widen(), &rules.tolerances);
+    let mut emit = |kind, Touch { time, point, normal }, stopped_early, triangles| {
+        let event = Event::new(pair, kind, time, point, normal);
+        emit(Event { conservative: course.spins(), stopped_early, triangles, ..event });
     };
+    let meshes = || MeshPair::of(course.movers, [Placed::of(a), Placed::of(b)]);
     if sensor {
-        let Passage { enter, leave, stopped_early, .. } = course.passage();
-        enter.into_iter().for_each(|touch| emit(EventKind::Enter, touch, stopped_early[0]));
-        leave.into_iter().for_each(|touch| emit(EventKind::Leave, touch, stopped_early[1]));
+        let Passage { enter, leave, stopped_early, triangles, .. } =
+            meshes().map_or_else(|| course.passage(), |pair| pair.passage(&course));
+        enter.into_iter().for_each(|touch| emit(EventKind::Enter, touch, stopped_early[0], triangles[0]));
+        leave.into_iter().for_each(|touch| emit(EventKind::Leave, touch, stopped_early[1], triangles[1]));
+    } else if a.is_mesh() | b.is_mesh() {
+        if let Some((impact, triangles)) = meshes().and_then(|pair| pair.impact(&course)) {
+            emit(EventKind::Impact, impact.touch, impact.stopped_early, triangles);
+        }
     } else if let Some(impact) = course.impact() {
-        emit(EventKind::Impact, impact.touch, impact.stopped_early);
+        emit(EventKind::Impact, impact.touch, impact.stopped_early, Triangles::NONE);
     }
 }
 
@@ -167,8 +176,11 @@ fn bounds_events<T: Scalar>(
 ) {
     let (a, b) = (&a, &b);
     let Some((first, last)) = bounds_contact(a, b, dt) else { return };
-    let inside =
-        sensor && first.time == 0.0 && distance(&collider_of(a), &collider_of(b), &Vec3::zeros()).distance <= 0.0;
+    let overlap = || match [Placed::of(a), Placed::of(b)] {
+        [None, None] => distance(&collider_of(a), &collider_of(b), &Vec3::zeros()).distance <= 0.0,
+        meshes => touch([&Mover::still(collider_of(a)), &Mover::still(collider_of(b))], meshes),
+    };
+    let inside = sensor && first.time == 0.0 && overlap();
     let first = ((!inside).then_some(first), if sensor { EventKind::Enter } else { EventKind::Impact });
     for (touch, kind) in [first, (last.filter(|_| sensor), EventKind::Leave)] {
         if let Some(Touch { time, point, normal }) = touch {

@@ -6,6 +6,7 @@
 pub(crate) mod advancement;
 pub(crate) mod approach;
 mod ball;
+mod closest;
 mod conservative;
 mod convex;
 mod course;
@@ -15,6 +16,7 @@ pub(crate) mod encounter;
 pub(crate) mod event;
 mod half_space;
 pub(crate) mod impact;
+pub(crate) mod mesh;
 pub(crate) mod mover;
 pub(crate) mod moving_box;
 pub(crate) mod moving_plane;

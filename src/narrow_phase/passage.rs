@@ -2,6 +2,7 @@
 
 use super::conservative::rough_touch;
 use super::event::Passage;
+use super::mesh::pair::{MeshPair, Placed};
 use super::mover::{Course, Mover};
 use super::swept_bounds::{SweptBounds, swept_overlap};
 use super::tolerances::Tolerances;
@@ -14,7 +15,11 @@ pub(crate) fn passage<T: Scalar>(a: &dyn Bounded<T>, b: &dyn Bounded<T>, step: T
     if !swept_overlap(a, b, step) {
         return Passage::default();
     }
-    let solve = |a: &Mover, b: &Mover| Course::new::<T>([a, b], dt, tolerances).passage();
+    let solve = |first: &Mover, second: &Mover| {
+        let course = Course::new::<T>([first, second], dt, tolerances);
+        let meshes = MeshPair::of(course.movers, [Placed::of(a), Placed::of(b)]);
+        meshes.map_or_else(|| course.passage(), |pair| pair.passage(&course))
+    };
     let rigid = [a.as_rigid_body(), b.as_rigid_body()];
     if let [Some(a), Some(b)] = rigid {
         return solve(&Mover::of(a), &Mover::of(b));

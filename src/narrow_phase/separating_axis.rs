@@ -1,7 +1,7 @@
 //! One plane that stays between two bodies for the whole step. Most candidates miss, and this settles
 //! most of those from the bodies' own fields, with no matrix made.
 
-use crate::geometry::{ConvexHull, RigidBody, Scalar, Shape, widen3};
+use crate::geometry::{ConvexHull, RigidBody, Scalar, Shape, any_mesh, widen3};
 use crate::support::math::{Vec3, max, max_norm, min, sqrt};
 
 /// By the body's rotation, or with a `sense` of -1 by its inverse.
@@ -46,6 +46,10 @@ fn reach<T: Scalar>(body: &RigidBody<T>, toward: &Vec3, length: f64, dt: f64) ->
         }
         Shape::Hull { hull: ConvexHull { mapped, .. } } => {
             (own.dot(&(mapped.support(&own) + mapped.centre)), Vec3::x() * mapped.arm, 0.0, 0.0)
+        }
+        any_mesh!(surface) => {
+            let (centre, half) = (surface.tree.bounds.centre(), surface.tree.bounds.size() * 0.5);
+            (own.dot(&centre) + own.abs().dot(&half), centre.abs() + half, 0.0, 0.0)
         }
         Shape::HalfSpace { .. } | Shape::Custom { .. } => return f64::INFINITY,
     };

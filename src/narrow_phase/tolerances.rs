@@ -3,6 +3,11 @@
 use crate::error::{Fault, Result};
 use crate::support::math::{max, min};
 
+/// The default tolerance, as a share of the smaller shape's size.
+pub(super) const TOLERANCE: f64 = 1e-4;
+/// A spinning pair that starts within this share of the tolerance of touching is in contact.
+pub(super) const CONTACT: f64 = 1.0 / 16.0;
+
 /// The slop and the tolerance of impacts. Both are lengths.
 ///
 /// ```

@@ -51,6 +51,7 @@ fn check_limits<T: Scalar>(body: &RigidBody<T>, periods: &Periods) -> Result<(),
 pub(super) fn definition<T: Scalar>(body: &RigidBody<T>) -> BodyDefinition {
     BodyDefinition {
         collider: body.collider().detached(),
+        mesh: body.shape().surface().map(|surface| (surface.clone(), body.pose())),
         position: widen3(body.position()),
         velocity: widen3(body.velocity()),
         mass: if body.kind() == BodyKind::Dynamic { body.mass().widen() } else { f64::INFINITY },

@@ -60,6 +60,11 @@ impl<'a, T: Scalar> Contact<'a, T> {
         narrow3(self.in_pair_order([self.collision.normal, -self.collision.normal])[0])
     }
 
+    /// The index of the triangle that is struck, for a body that is a mesh or a height field.
+    pub fn triangles(&self) -> [Option<usize>; 2] {
+        self.in_pair_order(self.collision.triangles.indices())
+    }
+
     /// Infinite for a body that isn't dynamic.
     pub fn masses(&self) -> [T; 2] {
         self.in_pair_order(self.collision.masses).map(T::narrow)

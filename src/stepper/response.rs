@@ -14,10 +14,11 @@
 
 use super::guards::Guards;
 use super::particles::state::{Particles, Role};
-use super::prediction::pair::Meeting;
+use super::prediction::pair::{Meeting, Place};
 use super::report::Report;
 use crate::error::Error;
 use crate::geometry::Pair;
+use crate::narrow_phase::event::{EventKind, Triangles};
 use crate::support::math::{Vec3, length, length_and_direction, max, max_norm, min, sqrt};
 
 /// Flights shorter than these shares of the radius count as stalls and as rattles.
@@ -38,6 +39,7 @@ pub(crate) struct Collision {
     pub point: Vec3,
     /// From the first to the second.
     pub normal: Vec3,
+    pub triangles: Triangles,
     pub masses: [f64; 2],
     pub before: [Vec3; 2],
     pub after: [Vec3; 2],
@@ -129,6 +131,7 @@ impl Response {
         let (before, radius) = ([flights[0].velocity(), flights[1].velocity()], particles.sphere_radius(body));
         let (velocity, between_spheres) = (before[1] - before[0], pair[1].role == Role::Sphere);
         let (normal, approach, distance);
+        let mut triangles = Triangles::NONE;
         if between_spheres {
             let offset = (flights[1].position() - flights[0].position()) + particles.periods.shift(image);
             let (apart, along) = length_and_direction(&offset);
@@ -139,7 +142,7 @@ impl Response {
                 return None;
             }
         } else {
-            normal = meeting.contact(particles).1;
+            Place { normal, triangles, .. } = meeting.contact(particles, EventKind::Impact);
             (approach, distance) = (-normal.dot(&velocity), 0.0);
         }
 
@@ -184,6 +187,7 @@ impl Response {
             bodies: [body, partner],
             point: flights[0].position() + normal * radius,
             normal,
+            triangles,
             masses,
             shares: if between_spheres { [masses[1] / total, masses[0] / total] } else { [1.0, 0.0] },
             before,

@@ -235,7 +235,7 @@ impl<T: Scalar> Stepper<T> {
 }
 
 fn narrowed<T: Scalar>(
-    &Event { time, pair, point, normal, kind, conservative, stopped_early, impulse }: &Event<f64>,
+    &Event { time, pair, point, normal, kind, conservative, stopped_early, impulse, triangles }: &Event<f64>,
     periods: &Periods,
 ) -> Event<T> {
     Event {
@@ -247,6 +247,7 @@ fn narrowed<T: Scalar>(
         conservative,
         stopped_early,
         impulse: T::narrow(impulse),
+        triangles,
     }
 }
 

@@ -1,8 +1,8 @@
 //! Boxes, filters and bodies.
 
-use super::{Converted, in_two_versions, store_as};
-use crate::geometry::{Aabb, BodyKind, ConvexHull, Filter, RigidBody, Scalar, Shape};
-use alloc::vec::Vec;
+use super::{Converted, in_versions, store_as};
+use crate::geometry::{Aabb, BodyKind, ConvexHull, Filter, HeightField, RigidBody, Scalar, Shape, TriangleMesh, weld};
+use alloc::{string::ToString, vec::Vec};
 use nalgebra::{Quaternion, UnitQuaternion};
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +55,9 @@ enum ShapeForm<T> {
     // These came with version 2 of a body, and are written in no earlier one.
     Cylinder { ends: [[T; 3]; 2], radius: T },
     Hull { vertices: Vec<[T; 3]> },
+    // And these with version 3.
+    Mesh { vertices: Vec<[T; 3]>, faces: Vec<[u32; 3]> },
+    HeightField { heights: Vec<T>, columns: u32, spacing: [T; 2] },
 }
 
 impl<T: Scalar> ShapeForm<T> {
@@ -69,9 +72,19 @@ impl<T: Scalar> ShapeForm<T> {
             Shape::Hull { ref hull } => {
                 Self::Hull { vertices: hull.vertices().iter().map(|&vertex| vertex.into()).collect() }
             }
+            Shape::Mesh { ref mesh } => {
+                let (vertices, faces) = weld(mesh.surface.triangles());
+                Self::Mesh { vertices: vertices.into_iter().map(|vertex| vertex.map(T::narrow)).collect(), faces }
+            }
+            Shape::HeightField { ref field } => {
+                let grid = field.surface.heights().expect("a height field has heights");
+                let heights = grid.heights.iter().copied().map(T::narrow).collect();
+                Self::HeightField { heights, columns: grid.columns, spacing: grid.spacing.map(T::narrow) }
+            }
             Shape::Custom { .. } => {
                 return Err(
-                    "a support function can't be stored: wrap the body in a type of your own that stores what makes it",
+                    "a support function can't be stored: wrap the body in a type of your own that stores what makes it"
+                        .into(),
                 );
             }
         })
@@ -89,6 +102,12 @@ impl<T: Scalar> ShapeForm<T> {
                 hull: ConvexHull::from_vertices(&vertices)
                     .map_err(|_| "a hull must have a vertex, and all must be finite and in range")?,
             },
+            Self::Mesh { vertices, faces } => {
+                Shape::Mesh { mesh: TriangleMesh::new(&vertices, &faces).map_err(|error| error.to_string())? }
+            }
+            Self::HeightField { heights, columns, spacing } => Shape::HeightField {
+                field: HeightField::new(&heights, columns as usize, spacing).map_err(|error| error.to_string())?,
+            },
         })
     }
 }
@@ -101,7 +120,7 @@ enum KindForm {
     Fixed,
 }
 
-in_two_versions!("RigidBody", BodyForm, BodyFields<T: Scalar> {
+in_versions!("RigidBody", BodyForm, BodyFields<T: Scalar> 1 V1 {
     shape: ShapeForm<T>,
     position: [T; 3],
     /// x, y, z, w.
@@ -114,10 +133,10 @@ in_two_versions!("RigidBody", BodyForm, BodyFields<T: Scalar> {
     restitution: T,
     margin: T,
     filter: Filter,
-} and {
+} 2 V2 {
     /// In the body's own frame.
-    pivot: [T; 3]
-});
+    pivot: [T; 3],
+} 3 V3 {});
 
 impl<T: Scalar> BodyForm<T> {
     fn of(body: &RigidBody<T>) -> Converted<Self> {
@@ -139,10 +158,12 @@ impl<T: Scalar> BodyForm<T> {
             filter: body.filter(),
             pivot: body.own_pivot().unwrap_or_default().into(),
         };
-        Ok(Self::new(
-            fields,
-            body.own_pivot().is_some() || matches!(body.shape(), Shape::Cylinder { .. } | Shape::Hull { .. }),
-        ))
+        let version = match body.shape() {
+            Shape::Mesh { .. } | Shape::HeightField { .. } => 3,
+            Shape::Cylinder { .. } | Shape::Hull { .. } => 2,
+            _ => 1 + u8::from(body.own_pivot().is_some()),
+        };
+        Ok(Self::new(fields, version))
     }
 
     /// Like a constructor, it leaves checking to the call that takes the body.

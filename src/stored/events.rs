@@ -1,10 +1,10 @@
 //! Pairs and events.
 
-use super::{Converted, in_two_versions, store_as};
+use super::{Converted, in_versions, store_as};
 use crate::fronts::broadphase::keyed_event::KeyedEvent;
 use crate::fronts::broadphase::pairs::PairId;
 use crate::geometry::{Pair, Scalar};
-use crate::narrow_phase::event::{Event, EventKind};
+use crate::narrow_phase::event::{Event, EventKind, Triangles};
 use serde::{Deserialize, Serialize};
 
 store_as!(PairForm: Pair, []);
@@ -12,7 +12,18 @@ store_as!(EventForm<T>: Event<T>, [T: Scalar]);
 store_as!(KeyedForm<K, T>: KeyedEvent<K, T>, [K: Copy, T: Scalar]);
 
 fn checked_pair([i, j]: [u32; 2]) -> Converted<Pair> {
-    if i < j { Ok(Pair { i, j }) } else { Err("a pair's first index must be below its second") }
+    if i < j { Ok(Pair { i, j }) } else { Err("a pair's first index must be below its second".into()) }
+}
+
+fn checked_triangles(indices: [Option<u32>; 2]) -> Converted<Triangles> {
+    let is_good = indices.iter().flatten().all(|&index| index < 1 << 30);
+    if is_good { Ok(Triangles::new(indices)) } else { Err("a triangle's index must be below 2^30".into()) }
+}
+
+/// Of either kind of event.
+fn version_and_indices(stopped_early: bool, triangles: Triangles) -> (u8, [Option<u32>; 2]) {
+    let version = if triangles == Triangles::NONE { 1 + u8::from(stopped_early) } else { 3 };
+    (version, triangles.indices().map(|index| index.map(|index| index as u32)))
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,7 +51,7 @@ enum KindForm {
     Leave,
 }
 
-in_two_versions!("Event", EventForm, EventFields<T> {
+in_versions!("Event", EventForm, EventFields<T> 1 V1 {
     time: f64,
     pair: [u32; 2],
     point: [T; 3],
@@ -49,27 +60,43 @@ in_two_versions!("Event", EventForm, EventFields<T> {
     kind: EventKind,
     conservative: bool,
     impulse: T,
-} and { stopped_early: bool });
+} 2 V2 {
+    stopped_early: bool,
+} 3 V3 {
+    triangles: [Option<u32>; 2],
+});
 
 impl<T: Scalar> EventForm<T> {
     fn of(
-        &Event { time, pair, point, normal, kind, conservative, stopped_early, impulse }: &Event<T>,
+        &Event { time, pair, point, normal, kind, conservative, stopped_early, impulse, triangles }: &Event<T>,
     ) -> Converted<Self> {
         let (pair, point, normal) = ([pair.i, pair.j], point.into(), normal.into());
+        let (version, triangles) = version_and_indices(stopped_early, triangles);
         Ok(Self::new(
-            EventFields { time, pair, point, normal, kind, conservative, impulse, stopped_early },
-            stopped_early,
+            EventFields { time, pair, point, normal, kind, conservative, impulse, stopped_early, triangles },
+            version,
         ))
     }
 
     fn restore(self) -> Converted<Event<T>> {
-        let EventFields { time, pair, point, normal, kind, conservative, impulse, stopped_early } = self.fields();
+        let EventFields { time, pair, point, normal, kind, conservative, impulse, stopped_early, triangles } =
+            self.fields();
         let (pair, point, normal) = (checked_pair(pair)?, point.into(), normal.into());
-        Ok(Event { time, pair, point, normal, kind, conservative, stopped_early, impulse })
+        Ok(Event {
+            time,
+            pair,
+            point,
+            normal,
+            kind,
+            conservative,
+            stopped_early,
+            impulse,
+            triangles: checked_triangles(triangles)?,
+        })
     }
 }
 
-in_two_versions!("KeyedEvent", KeyedForm, KeyedFields<K, T> {
+in_versions!("KeyedEvent", KeyedForm, KeyedFields<K, T> 1 V1 {
     time: f64,
     keys: (K, K),
     id: u32,
@@ -78,19 +105,37 @@ in_two_versions!("KeyedEvent", KeyedForm, KeyedFields<K, T> {
     #[serde(with = "KindForm")]
     kind: EventKind,
     conservative: bool,
-} and { stopped_early: bool });
+} 2 V2 {
+    stopped_early: bool,
+} 3 V3 {
+    triangles: [Option<u32>; 2],
+});
 
 impl<K: Copy, T: Scalar> KeyedForm<K, T> {
     fn of(
-        &KeyedEvent { time, keys, id, point, normal, kind, conservative, stopped_early }: &KeyedEvent<K, T>,
+        &KeyedEvent { time, keys, id, point, normal, kind, conservative, stopped_early, triangles }: &KeyedEvent<K, T>,
     ) -> Converted<Self> {
         let (id, point, normal) = (id.0, point.into(), normal.into());
-        Ok(Self::new(KeyedFields { time, keys, id, point, normal, kind, conservative, stopped_early }, stopped_early))
+        let (version, triangles) = version_and_indices(stopped_early, triangles);
+        Ok(Self::new(
+            KeyedFields { time, keys, id, point, normal, kind, conservative, stopped_early, triangles },
+            version,
+        ))
     }
 
     fn restore(self) -> Converted<KeyedEvent<K, T>> {
-        let KeyedFields { time, keys, id, point, normal, kind, conservative, stopped_early } = self.fields();
+        let KeyedFields { time, keys, id, point, normal, kind, conservative, stopped_early, triangles } = self.fields();
         let (id, point, normal) = (PairId(id), point.into(), normal.into());
-        Ok(KeyedEvent { time, keys, id, point, normal, kind, conservative, stopped_early })
+        Ok(KeyedEvent {
+            time,
+            keys,
+            id,
+            point,
+            normal,
+            kind,
+            conservative,
+            stopped_early,
+            triangles: checked_triangles(triangles)?,
+        })
     }
 }

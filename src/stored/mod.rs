@@ -27,41 +27,54 @@ macro_rules! store_as {
 }
 use store_as;
 
-/// Declares a form whose second version adds one field, and a plain struct of the fields of either.
-/// What is read from the first version has the default in that field.
-macro_rules! in_two_versions {
+/// Declares a form whose each version adds some fields to the one before, and a plain struct of them
+/// all. What is read from an early version has the defaults in the later fields.
+macro_rules! in_versions {
+    ($name:literal, $form:ident, $fields:ident<$($generic:ident $(: $bound:path)?),*> $($versions:tt)*) => {
+        in_versions!(@gather [$name, $form, $fields, $($generic $(: $bound)?),*] [] [] $($versions)*);
+    };
+    // Each version is spelled out with all that it has, and the names of what it lacks.
     (
-        $name:literal, $form:ident, $fields:ident<$($generic:ident $(: $bound:path)?),*> {
-            $($(#[$attribute:meta])* $field:ident: $type:ty,)*
-        } and { $(#[$doc:meta])* $added:ident: $added_type:ty }
+        @gather $header:tt [$($spelled:tt)*] [$($earlier:tt)*] $number:literal $version:ident { $($added:tt)* }
+        $($next_number:literal $next:ident { $($(#[$attribute:meta])* $later:ident: $type:ty,)* })*
+    ) => {
+        in_versions!(
+            @gather $header [$($spelled)* $number $version { $($earlier)* $($added)* } [$($($later)*)*]]
+            [$($earlier)* $($added)*] $($next_number $next { $($(#[$attribute])* $later: $type,)* })*
+        );
+    };
+    (
+        @gather [$name:literal, $form:ident, $fields:ident, $($generic:ident $(: $bound:path)?),*]
+        [$($number:literal $version:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* } [$($lacking:ident)*])*]
+        [$($(#[$ignored:meta])* $any:ident: $any_type:ty,)*]
     ) => {
         #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(rename = $name, rename_all = "snake_case", deny_unknown_fields)]
         enum $form<$($generic $(: $bound)?),*> {
-            V1 { $($(#[$attribute])* $field: $type,)* },
-            V2 { $($(#[$attribute])* $field: $type,)* $(#[$doc])* $added: $added_type },
+            $($version { $($(#[$attribute])* $field: $type,)* },)*
         }
 
         struct $fields<$($generic $(: $bound)?),*> {
-            $($field: $type,)*
-            $added: $added_type,
+            $($any: $any_type,)*
         }
 
         impl<$($generic $(: $bound)?),*> $form<$($generic),*> {
-            fn new($fields { $($field,)* $added }: $fields<$($generic),*>, needs_second: bool) -> Self {
-                if needs_second { Self::V2 { $($field,)* $added } } else { Self::V1 { $($field,)* } }
+            fn new(fields: $fields<$($generic),*>, version: u8) -> Self {
+                match version {
+                    $($number => Self::$version { $($field: fields.$field,)* },)*
+                    _ => unreachable!("there is no version {version}"),
+                }
             }
 
             fn fields(self) -> $fields<$($generic),*> {
                 match self {
-                    Self::V1 { $($field,)* } => $fields { $($field,)* $added: Default::default() },
-                    Self::V2 { $($field,)* $added } => $fields { $($field,)* $added },
+                    $(Self::$version { $($field,)* } => $fields { $($field,)* $($lacking: Default::default(),)* },)*
                 }
             }
         }
     };
 }
-use in_two_versions;
+use in_versions;
 
 /// A value or its form, or why there is none.
-type Converted<V> = Result<V, &'static str>;
+type Converted<V> = Result<V, alloc::borrow::Cow<'static, str>>;

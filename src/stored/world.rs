@@ -1,6 +1,6 @@
 //! A broadphase. A body's *index* is its position in `bodies`.
 
-use super::in_two_versions;
+use super::in_versions;
 use crate::fronts::broadphase::broad_phase::BroadPhase;
 use crate::fronts::broadphase::keyed_event::KeyedEvent;
 use crate::fronts::broadphase::saved::{Saved, SavedBody};
@@ -53,7 +53,7 @@ impl TolerancesForm {
     }
 }
 
-in_two_versions!("BroadPhase", WorldForm, WorldFields<K: Copy, T: Scalar, B> {
+in_versions!("BroadPhase", WorldForm, WorldFields<K: Copy, T: Scalar, B> 1 V1 {
     fat_boxes: bool,
     own_fat_boxes: bool,
     cap: u64,
@@ -68,7 +68,9 @@ in_two_versions!("BroadPhase", WorldForm, WorldFields<K: Copy, T: Scalar, B> {
     ended: Vec<((K, K), u32)>,
     visits: Vec<VisitForm<T>>,
     sensor_events: Vec<KeyedEvent<K, T>>,
-} and { tolerances: TolerancesForm });
+} 2 V2 {
+    tolerances: TolerancesForm,
+});
 
 impl<K, T, B> Serialize for BroadPhase<K, T, B>
 where
@@ -125,7 +127,7 @@ where
             sensor_events: unread,
             tolerances: TolerancesForm { slop: tolerances.slop(), tolerance: tolerances.tolerance() },
         };
-        WorldForm::new(fields, tolerances != Tolerances::new()).serialize(serializer)
+        WorldForm::new(fields, if tolerances == Tolerances::new() { 1 } else { 2 }).serialize(serializer)
     }
 }
 

@@ -27,7 +27,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             let Link { slots, id, .. } = self.links.all[link as usize];
             let ([first, second], keys) = (slots, (self.bodies.keys[slots[0]], self.bodies.keys[slots[1]]));
             let Some((a, b)) = current(first).zip(current(second)).filter(|_| id != NONE) else { continue };
-            let mut emit = |Event { time, point, normal, kind, conservative, stopped_early, .. }| {
+            let mut emit = |Event { time, point, normal, kind, conservative, stopped_early, triangles, .. }| {
                 if self.proxies.is_exact() || swept_overlap(a, b, self.dt) {
                     self.events.push(KeyedEvent {
                         time,
@@ -38,6 +38,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
                         kind,
                         conservative,
                         stopped_early,
+                        triangles,
                     });
                 }
             };

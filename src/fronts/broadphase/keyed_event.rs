@@ -2,7 +2,7 @@
 
 use super::pairs::PairId;
 use crate::geometry::Scalar;
-use crate::narrow_phase::event::EventKind;
+use crate::narrow_phase::event::{EventKind, Triangles};
 use nalgebra::{Point3, Vector3};
 
 /// An [`Event`](crate::Event) between two bodies of a [`BroadPhase`](crate::BroadPhase).
@@ -25,4 +25,13 @@ pub struct KeyedEvent<K, T: Scalar> {
     pub conservative: bool,
     /// As [`Event::stopped_early`](crate::Event::stopped_early).
     pub stopped_early: bool,
+    pub(crate) triangles: Triangles,
+}
+
+impl<K, T: Scalar> KeyedEvent<K, T> {
+    /// As [`Event::triangles`](crate::Event::triangles), in the order of the keys. A leave that wasn't
+    /// foreseen names none.
+    pub fn triangles(&self) -> [Option<usize>; 2] {
+        self.triangles.indices()
+    }
 }

@@ -5,7 +5,7 @@ use super::keyed_event::KeyedEvent;
 use super::pairs::PairId;
 use super::sensors::Watch;
 use crate::geometry::{Bounded, Pair, Scalar};
-use crate::narrow_phase::event::{Event, EventKind, Passage, Touch};
+use crate::narrow_phase::event::{Event, EventKind, Passage, Touch, Triangles};
 use crate::narrow_phase::passage::passage;
 use crate::support::arena::NONE;
 use crate::support::buffer;
@@ -93,7 +93,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         let slots = self.pairs.slots[id as usize];
         let (keys, [a, b]) = (self.keys_of(slots), slots.map(|slot| self.bodies.get(slot)));
         let is_watched = a.is_sensor() || b.is_sensor();
-        let Passage { inside, mut enter, mut leave, conservative, stopped_early } =
+        let Passage { inside, mut enter, mut leave, conservative, stopped_early, triangles } =
             if is_watched { passage(a, b, self.dt, &self.tolerances) } else { Passage::default() };
         let mut watch = *self.sensors.watch(id);
         // A prediction that was a little early is seen again, rather than taken back and made anew.
@@ -106,16 +106,16 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             leave = None;
         } else {
             match inside {
-                Some(touch) => self.tell(keys, &mut watch, EventKind::Enter, touch, [conservative, false]),
+                Some(touch) => {
+                    self.tell(keys, &mut watch, EventKind::Enter, touch, [conservative, false], triangles[0])
+                }
                 None => self.left(keys, &watch),
             }
             (watch.inside, watch.foreseen) = (inside.is_some(), false);
         }
-        for (touch, kind, stopped_early) in
-            [(enter, EventKind::Enter, stopped_early[0]), (leave, EventKind::Leave, stopped_early[1])]
-        {
+        for (k, (touch, kind)) in [(enter, EventKind::Enter), (leave, EventKind::Leave)].into_iter().enumerate() {
             if let Some(touch) = touch {
-                self.tell(keys, &mut watch, kind, touch, [conservative, stopped_early]);
+                self.tell(keys, &mut watch, kind, touch, [conservative, stopped_early[k]], triangles[k]);
                 watch.foreseen = true;
             }
         }
@@ -132,11 +132,22 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         kind: EventKind,
         touch: Touch,
         [conservative, stopped_early]: [bool; 2],
+        triangles: Triangles,
     ) {
         debug_assert_eq!(watch.inside, kind == EventKind::Leave, "events alternate");
         let Event { time, point, normal, .. } = Event::new(Pair::FILLER, kind, touch.time, touch.point, touch.normal);
         *watch = Watch { inside: kind == EventKind::Enter, point, normal, ..*watch };
-        let event = KeyedEvent { time, keys, id: PairId(watch.id), point, normal, kind, conservative, stopped_early };
+        let event = KeyedEvent {
+            time,
+            keys,
+            id: PairId(watch.id),
+            point,
+            normal,
+            kind,
+            conservative,
+            stopped_early,
+            triangles,
+        };
         self.sensors.fresh.push((event, self.sensors.fresh.len()));
     }
 
@@ -151,6 +162,7 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             kind: EventKind::Leave,
             conservative: true,
             stopped_early: false,
+            triangles: Triangles::NONE,
         };
         self.sensors.fresh.push((event, self.sensors.fresh.len()));
     }

@@ -135,11 +135,12 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     /// Of hits at one time it gives the lowest.
     pub fn first_hit(&self, ray: &Ray<T>) -> Option<RayHit<T, S::Id>> {
         let line = WideRay::of(ray)?;
-        let test = |handle, _| {
-            self.admit(handle).and_then(|(id, body)| line.hit(&body).map(|(time, normal)| (time, id, (handle, normal))))
+        let test = |handle, until| {
+            let (id, body) = self.admit(handle)?;
+            line.hit(&body, until).map(|(time, normal, triangle)| (time, id, (handle, normal, triangle)))
         };
-        let (time, id, (handle, normal)) = self.earliest(&line, test)?;
-        Some(line.report(id, &self.source.body(handle)?.1, (time, normal)))
+        let (time, id, (handle, normal, triangle)) = self.earliest(&line, test)?;
+        Some(line.report(id, &self.source.body(handle)?.1, (time, normal, triangle)))
     }
 
     /// The first hit on your own shapes, as the body and the time. `cast` is given each body whose
@@ -167,7 +168,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         let Some(line) = WideRay::of(ray) else { return };
         let test = |handle| {
             let hit = self.admit(handle).and_then(|(id, body)| {
-                Some(line.report(id, &body, line.hit(&body).filter(|hit| hit.0 <= line.max_time)?))
+                Some(line.report(id, &body, line.hit(&body, line.max_time).filter(|hit| hit.0 <= line.max_time)?))
             });
             hit.map_or(Continue(()), |hit| visit(hit).flow())
         };

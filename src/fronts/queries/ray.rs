@@ -2,6 +2,8 @@
 
 use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, is_valid, narrow3, widen_limit, widen3};
 use crate::narrow_phase::distance::nearest;
+use crate::narrow_phase::mesh::pair::{MeshPair, Placed};
+use crate::narrow_phase::mover::Mover;
 use crate::narrow_phase::quadratic::{Graze, Quadratic};
 use crate::narrow_phase::slab::{Crossing, Interval, slab_test};
 use crate::narrow_phase::sphere_cast::SphereCast;
@@ -33,6 +35,14 @@ pub struct RayHit<T: Scalar, Id = usize> {
     pub point: Point3<T>,
     /// A unit vector out of the body. From inside it is against the direction.
     pub normal: Vector3<T>,
+    triangle: Option<u32>,
+}
+
+impl<T: Scalar, Id> RayHit<T, Id> {
+    /// The index of the triangle that was hit, if the body is a mesh or a height field.
+    pub fn triangle(&self) -> Option<usize> {
+        self.triangle.map(|index| index as usize)
+    }
 }
 
 impl<T: Scalar> Ray<T> {
@@ -62,7 +72,7 @@ impl<T: Scalar> Ray<T> {
     /// ```
     pub fn hit(&self, body: &impl Bounded<T>) -> Option<RayHit<T, ()>> {
         let line = WideRay::of(self).filter(|_| is_valid(body))?;
-        line.hit(body).filter(|hit| hit.0 <= line.max_time).map(|hit| line.report((), body, hit))
+        line.hit(body, line.max_time).filter(|hit| hit.0 <= line.max_time).map(|hit| line.report((), body, hit))
     }
 
     /// Where it starts.
@@ -118,14 +128,26 @@ impl WideRay {
         (finite && direction != Vec3::zeros() && line.radius >= 0.0 && line.max_time >= 0.0).then_some(line)
     }
 
-    /// The time and the normal, which is zero from inside.
-    ///
+    /// The time, the normal, which is zero from inside, and the triangle. It may or may not give a hit
+    /// after `until`.
+    #[inline]
+    pub fn hit<T: Scalar>(&self, body: &impl Bounded<T>, until: f64) -> Option<(f64, Vec3, Option<u32>)> {
+        let (found, triangle) = match (body.as_rigid_body(), Placed::of(body)) {
+            (None, _) => (self.hit_box(&body.aabb().widened()), None),
+            (Some(rigid), None) => (self.within_box(rigid, self.hit_shape(rigid)?), None),
+            (Some(rigid), Some(mesh)) => {
+                let (hit, triangle) = mesh.cast(&self.origin, &self.direction, self.radius, until)?;
+                (self.within_box(rigid, (hit.time, hit.normal)), Some(triangle))
+            }
+        };
+        found.map(|(time, normal)| (time, normal, triangle))
+    }
+
     /// The index prunes by boxes, so rounding must not put a hit before the ray reaches the body's
     /// box: it would then be found or not, depending on the time limit.
     #[inline]
-    pub fn hit<T: Scalar>(&self, body: &impl Bounded<T>) -> Option<(f64, Vec3)> {
-        let Some(rigid) = body.as_rigid_body() else { return self.hit_box(&body.aabb().widened()) };
-        let (hit, aabb) = (self.hit_shape(rigid)?, rigid.aabb().widened());
+    fn within_box<T: Scalar>(&self, rigid: &RigidBody<T>, hit: (f64, Vec3)) -> Option<(f64, Vec3)> {
+        let aabb = rigid.aabb().widened();
         let (centre, radius) = (self.origin + self.direction * hit.0, Vec3::repeat(self.radius));
         let has_reached = rigid.is_half_space() || aabb.overlaps(&Aabb::new(centre - radius, centre + radius));
         if has_reached { Some(hit) } else { Some(no_sooner(hit, self.enter_box(&aabb)?)) }
@@ -221,19 +243,27 @@ impl WideRay {
         &self,
         index: Id,
         body: &impl Bounded<T>,
-        (time, normal): (f64, Vec3),
+        (time, normal, mut triangle): (f64, Vec3, Option<u32>),
     ) -> RayHit<T, Id> {
         let (mut normal, mut point) = (normal, self.origin + self.direction * time - normal * self.radius);
         if normal == Vec3::zeros() && self.radius > 0.0 {
             // A ball that starts in contact, with its centre outside, has a nearest point on the body.
             let corner = || Collider::ball(body.aabb().widened().nearest_point(point.into()).into(), 0.0);
             let collider = body.as_rigid_body().map_or_else(corner, RigidBody::collider);
-            let found = nearest(&collider, &Collider::ball(point, 0.0), &self.direction);
+            let [own, centre] = [collider, Collider::ball(point, 0.0)].map(Mover::still);
+            let found = match MeshPair::of([&own, &centre], [Placed::of(body), None]) {
+                Some(pair) => {
+                    let (found, triangles) = pair.nearest(f64::INFINITY).unwrap_or_default();
+                    triangle = triangles.indices()[0].map(|index| index as u32);
+                    found
+                }
+                None => nearest(&own.collider, &centre.collider, &self.direction),
+            };
             if found.distance > 0.0 {
                 (normal, point) = (found.normal, found.points[0]);
             }
         }
         let normal = if normal == Vec3::zeros() { direction(&-self.direction).unwrap_or_default() } else { normal };
-        RayHit { index, time: T::narrow(max(time, 0.0)), point: narrow3(point), normal: narrow3(normal) }
+        RayHit { index, time: T::narrow(max(time, 0.0)), point: narrow3(point), normal: narrow3(normal), triangle }
     }
 }

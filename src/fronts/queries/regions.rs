@@ -4,6 +4,9 @@ use super::query::{Query, Searchable};
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, narrow3, widen_limit, widen3};
 use crate::narrow_phase::distance::nearest;
+use crate::narrow_phase::event::Triangles;
+use crate::narrow_phase::mesh::pair::{MeshPair, Placed};
+use crate::narrow_phase::mover::Mover;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::spatial::dynamic_bvh::search::{Visit, Wanted};
 use crate::spatial::dynamic_bvh::tree::DynamicBvh;
@@ -24,6 +27,14 @@ pub struct NearestHit<T: Scalar, Id = usize> {
     pub distance: T,
     /// Its nearest point.
     pub point: Point3<T>,
+    triangles: Triangles,
+}
+
+impl<T: Scalar, Id> NearestHit<T, Id> {
+    /// The index of the nearest triangle, if the body is a mesh or a height field.
+    pub fn triangle(&self) -> Option<usize> {
+        self.triangles.indices()[0]
+    }
 }
 
 /// A probe whose test can also be put to one body.
@@ -110,7 +121,17 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
                 // A box is cut down to its nearest point, so that a vast one loses no precision.
                 let corner = || widen3(body.aabb().nearest_point(point));
                 let collider = body.as_rigid_body().map_or_else(|| Collider::ball(corner(), 0.0), RigidBody::collider);
-                let found = nearest(&collider, &Collider::ball(widen3(point), 0.0), &Vec3::zeros());
+                let ball = Collider::ball(widen3(point), 0.0);
+                let (found, triangles) = match Placed::of(&body) {
+                    None => (nearest(&collider, &ball, &Vec3::zeros()), Triangles::NONE),
+                    mesh => {
+                        let [own, ball] = [collider, ball].map(Mover::still);
+                        let found =
+                            MeshPair::of([&own, &ball], [mesh, None]).and_then(|pair| pair.nearest(least.get()));
+                        let Some(found) = found else { return Continue(()) };
+                        found
+                    }
+                };
                 // The index prunes by boxes, so rounding must not make a body nearer than its box.
                 let mut distance = max(found.distance, 0.0);
                 if distance <= least.get() {
@@ -124,6 +145,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
                         index,
                         distance: T::narrow(distance),
                         point: narrow3(if found.distance > 0.0 { found.points[0] } else { widen3(point) }),
+                        triangles,
                     });
                 }
             }

@@ -4,8 +4,9 @@ use super::half_spaces::HalfSpaces;
 use super::query::{Query, Searchable};
 use super::ray::WideRay;
 use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, is_valid, narrow3, widen_limit, widen3};
-use crate::narrow_phase::distance::overlap;
-use crate::narrow_phase::event::Impact;
+use crate::narrow_phase::event::{Impact, Triangles};
+use crate::narrow_phase::mesh::distance::touch;
+use crate::narrow_phase::mesh::pair::{MeshPair, Placed};
 use crate::narrow_phase::mover::{Course, Mover};
 use crate::narrow_phase::separating_axis::stay_apart;
 use crate::spatial::probe::Probe;
@@ -34,6 +35,19 @@ pub struct ShapeHit<T: Scalar, Id = usize> {
     pub conservative: bool,
     /// As [`Event::stopped_early`](crate::Event::stopped_early).
     pub stopped_early: bool,
+    triangles: Triangles,
+}
+
+impl<T: Scalar, Id> ShapeHit<T, Id> {
+    /// The index of the triangle that was hit, if the body is a mesh or a height field.
+    pub fn triangle(&self) -> Option<usize> {
+        self.triangles.indices()[0]
+    }
+
+    /// The index of the cast shape's own triangle that touches, if it is one of those.
+    pub fn mover_triangle(&self) -> Option<usize> {
+        self.triangles.indices()[1]
+    }
 }
 
 /// The body at rest. One that is only a box is cut down to its part near `region`.
@@ -70,7 +84,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     /// ```
     pub fn cast_shape(&self, mover: &RigidBody<T>, max_time: T) -> Option<ShapeHit<T, S::Id>> {
         (mover.is_valid() && max_time >= T::NIL).then_some(())?;
-        let (own, dt) = (Mover::of(mover), min(max_time.widen(), f64::MAX));
+        let (own, own_mesh, dt) = (Mover::of(mover), Placed::of(mover), min(max_time.widen(), f64::MAX));
         (own.spins() || own.velocity != Vec3::zeros()).then_some(())?;
         let aabb = if own.spins() || mover.is_half_space() {
             mover.aabb_during(max_time).widened()
@@ -89,13 +103,26 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
                 return None;
             }
             let target = at_rest(&body, |aabb| line.way_through(aabb));
-            let impact = Course { until, ..Course::new::<T>([&target, &own], dt, &self.tolerances) }.impact()?;
-            Some((impact.touch.time, id, impact))
+            let course = Course { until, ..Course::new::<T>([&target, &own], dt, &self.tolerances) };
+            let found = match MeshPair::of(course.movers, [Placed::of(&body), own_mesh]) {
+                Some(pair) => pair.impact(&course)?,
+                None => (course.impact()?, Triangles::NONE),
+            };
+            Some((found.0.touch.time, id, found))
         };
-        let (time, index, Impact { touch, depth, stopped_early }) = self.earliest(&line, test)?;
+        let (time, index, (Impact { touch, depth, stopped_early }, triangles)) = self.earliest(&line, test)?;
         let normal = if touch.normal == Vec3::zeros() { Vec3::x() } else { touch.normal };
         let (point, normal, depth) = (narrow3(touch.point), narrow3(normal), T::narrow(depth));
-        Some(ShapeHit { index, time: T::narrow(time), point, normal, depth, conservative: own.spins(), stopped_early })
+        Some(ShapeHit {
+            index,
+            time: T::narrow(time),
+            point,
+            normal,
+            depth,
+            conservative: own.spins(),
+            stopped_early,
+            triangles,
+        })
     }
 
     /// Visits the bodies whose exact shape overlaps or touches that of `probe`, whose filter is
@@ -104,12 +131,14 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         if !is_valid(probe) {
             return;
         }
-        let (aabb, own) = (probe.aabb(), at_rest(probe, |_| None));
+        let (aabb, own, own_mesh) = (probe.aabb(), at_rest(probe, |_| None), Placed::of(probe));
         let test = |handle| {
             let touching = self.admit(handle).filter(|(_, body)| match (probe.as_rigid_body(), body.as_rigid_body()) {
                 (None, None) => aabb.overlaps(&body.aabb()),
-                (None, Some(rigid)) => overlap(&at_rest(probe, |_| bounded(rigid)).collider, &rigid.collider()),
-                (Some(rigid), _) => overlap(&own.collider, &at_rest(body, |_| bounded(rigid)).collider),
+                (None, Some(rigid)) => {
+                    touch([&at_rest(probe, |_| bounded(rigid)), &at_rest(rigid, |_| None)], [None, Placed::of(rigid)])
+                }
+                (Some(rigid), _) => touch([&own, &at_rest(body, |_| bounded(rigid))], [own_mesh, Placed::of(body)]),
             });
             touching.map_or(Continue(()), |(id, _)| visit(id).flow())
         };
@@ -138,8 +167,9 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         let region = HalfSpaces::new(&planes);
         let test = |handle| {
             let inside = self.admit(handle).filter(|(_, body)| {
-                let collider = at_rest(body, |_| None).collider;
-                planes.iter().all(|&(point, normal)| overlap(&Collider::half_space(point, normal), &collider))
+                let (own, mesh) = (at_rest(body, |_| None), Placed::of(body));
+                let behind = |&(point, normal): &_| Mover::still(Collider::half_space(point, normal));
+                planes.iter().all(|plane| touch([&behind(plane), &own], [None, mesh]))
                     && region.bounds().overlaps(&body.aabb())
             });
             inside.map_or(Continue(()), |(id, _)| visit(id).flow())

@@ -7,7 +7,7 @@ use crate::narrow_phase::convex::simplex::Simplex;
 use crate::narrow_phase::event::{Impact, Nearest, Touch};
 use crate::narrow_phase::mover::Course;
 use crate::narrow_phase::quadratic::{Graze, Quadratic};
-use crate::narrow_phase::tolerances::slop_within;
+use crate::narrow_phase::tolerances::{CONTACT, slop_within};
 use crate::support::math::{Vec3, length, max, min};
 use crate::support::threshold::threshold;
 use core::f64::consts::TAU;
@@ -24,9 +24,7 @@ const ENVELOPE_COST: usize = 8;
 /// An envelope is measured from a side for each sample spent, so it gets tighter. These leave 3e-7.
 const MOST_SIDES: usize = 4096;
 
-/// Shares of the tolerance: a pair that starts within `CONTACT` of touching is in contact, and a
-/// march ends within `WINDOW` of its level.
-const CONTACT: f64 = 1.0 / 16.0;
+/// A march ends within this share of the tolerance of its level.
 const WINDOW: f64 = 1.0 / 4.0;
 
 enum Outcome {

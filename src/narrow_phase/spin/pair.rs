@@ -7,11 +7,9 @@ use crate::narrow_phase::convex::gap::Heading;
 use crate::narrow_phase::convex::gjk::Bounds;
 use crate::narrow_phase::convex::simplex::{Simplex, Vertex};
 use crate::narrow_phase::mover::Course;
+use crate::narrow_phase::tolerances::TOLERANCE;
 use crate::support::math::{Vec3, length, max, min};
 use nalgebra::Matrix3;
-
-/// The default tolerance, as a share of the smaller shape's size.
-const TOLERANCE: f64 = 1e-4;
 
 /// Positions are from the first one's pivot, along the world's axes. A half-space is the first.
 pub(super) struct Pair<'a> {

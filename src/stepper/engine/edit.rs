@@ -75,7 +75,7 @@ impl Engine {
     pub(super) fn start_inside(&mut self, body: u32) {
         for (other, image) in self.neighbours_of(body) {
             let particles = &mut self.particles;
-            let gap = || Meeting::new(particles, body, other, image).at(particles, particles.now).gap(0.0).distance;
+            let gap = || Meeting::new(particles, body, other, image).gap(particles);
             if particles.may_meet(body, other) == Some(true) && gap() <= 0.0 {
                 particles.overlaps.set(body, other, image, true);
             }

@@ -9,7 +9,7 @@ use crate::geometry::{Aabb, Pair};
 use crate::narrow_phase::event::{Event, EventKind};
 use crate::stepper::particles::clock::Instant;
 use crate::stepper::particles::state::Role;
-use crate::stepper::prediction::pair::Meeting;
+use crate::stepper::prediction::pair::{Meeting, Place};
 use crate::stepper::queue::event::{Action, EventCode, ScheduledEvent};
 use crate::stepper::response::Collision;
 use crate::support::math::Vec3;
@@ -161,7 +161,8 @@ impl Engine {
             _ => self.reschedule_sphere(meeting.mover, false),
         }
         Ok(Some(hooks.visit.as_mut().map_or(Continue(()), |visit| {
-            let event = self.event(meeting, EventKind::Impact, (collision.point, collision.normal));
+            let Collision { point, normal, triangles, .. } = *collision;
+            let event = self.event(meeting, EventKind::Impact, Place { point, normal, triangles });
             visit(&Event { impulse: collision.impulse(), ..event })
         })))
     }
@@ -176,14 +177,15 @@ impl Engine {
         );
         overlaps.set(mover, target, image, kind == EventKind::Enter);
         self.response.totals.sensor_events += 1;
-        self.event(meeting, kind, meeting.contact(&self.particles))
+        self.event(meeting, kind, meeting.contact(&self.particles, kind))
     }
 
-    /// The normal is from the mover to the target.
     #[inline]
-    fn event(&self, meeting: &Meeting, kind: EventKind, (point, normal): (Vec3, Vec3)) -> Event<f64> {
-        let normal = if meeting.mover < meeting.target { normal } else { -normal };
-        Event::new(Pair::new(meeting.mover, meeting.target), kind, self.particles.now.rounded, point, normal)
+    fn event(&self, meeting: &Meeting, kind: EventKind, Place { point, normal, triangles }: Place) -> Event<f64> {
+        let (normal, triangles) =
+            if meeting.mover < meeting.target { (normal, triangles) } else { (-normal, triangles.reversed()) };
+        let pair = Pair::new(meeting.mover, meeting.target);
+        Event { triangles, ..Event::new(pair, kind, self.particles.now.rounded, point, normal) }
     }
 
     /// Fetches in two stages, as the partner and the neighbours are only known once the event and

@@ -3,15 +3,17 @@
 use super::clock::Instant;
 use super::flight::{Flight, walls_around};
 use super::sensors::SensorOverlaps;
-use crate::geometry::{Aabb, Collider, Filter, Periods, Tag};
+use crate::geometry::{Aabb, Collider, Filter, Periods, Pose, Surface, Tag};
 use crate::support::buffer;
 use crate::support::math::{Vec3, max, min};
 use crate::support::simd::prefetch;
-use alloc::vec::Vec;
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
 /// A checked body, as the stepper takes it.
 pub(crate) struct BodyDefinition {
     pub collider: Collider<'static>,
+    /// With its pose. The collider is then its box.
+    pub mesh: Option<(Arc<Surface>, Pose)>,
     pub position: Vec3,
     pub velocity: Vec3,
     /// Infinite unless it is a dynamic sphere.
@@ -55,6 +57,8 @@ pub(crate) struct Particle {
 pub(crate) struct Obstacle {
     /// With its frame at the origin.
     pub collider: Collider<'static>,
+    /// With its pose, as seen from there. The collider is then its box.
+    pub mesh: Option<Box<(Arc<Surface>, Pose)>>,
     /// From the body's position to that frame.
     pub offset: Vec3,
     /// From the body's position.
@@ -257,7 +261,7 @@ impl Particles {
 
     /// Gives the body's index.
     pub fn insert(&mut self, definition: BodyDefinition) -> u32 {
-        let BodyDefinition { collider, position, velocity, mass, restitution, tag, sensor } = definition;
+        let BodyDefinition { collider, mesh, position, velocity, mass, restitution, tag, sensor } = definition;
         let at = self.vacancy();
         if self.free_bodies.pop().is_none() {
             buffer::resize(&mut self.flights, at + 1, Flight::default());
@@ -279,7 +283,7 @@ impl Particles {
             Role::Obstacle
         };
         if role != Role::Sphere {
-            self.insert_obstacle(at, &collider, &position);
+            self.insert_obstacle(at, &collider, mesh, &position);
         }
         self.any_filter |= tag.filter != Filter::ALL;
         if tag != *self.tag(body) {
@@ -293,9 +297,11 @@ impl Particles {
         body
     }
 
-    fn insert_obstacle(&mut self, at: usize, collider: &Collider, position: &Vec3) {
+    fn insert_obstacle(&mut self, at: usize, collider: &Collider, mesh: Option<(Arc<Surface>, Pose)>, position: &Vec3) {
+        let seen = |pose: Pose| Pose { translation: pose.translation - collider.origin(), ..pose };
         let obstacle = Obstacle {
             collider: collider.relative_to(&collider.origin(), 1.0).detached(),
+            mesh: mesh.map(|(surface, pose)| Box::new((surface, seen(pose)))),
             offset: collider.origin() - position,
             bounds: collider.relative_to(position, 1.0).rough_bounds(),
         };
@@ -313,7 +319,11 @@ impl Particles {
         let particle = core::mem::take(&mut self.records[body as usize]);
         match particle.role {
             Role::Sphere => self.sphere_count -= 1,
-            _ => self.free_obstacles.push(self.obstacle_slots[body as usize]),
+            _ => {
+                let slot = self.obstacle_slots[body as usize];
+                self.obstacles[slot as usize].mesh = None;
+                self.free_obstacles.push(slot);
+            }
         }
         if particle.role == Role::HalfSpace {
             self.half_spaces.retain(|&other| other != body);

@@ -3,7 +3,9 @@
 use crate::geometry::{Collider, Image, opposite};
 use crate::narrow_phase::advancement::{Parabola, TimeOfImpact};
 use crate::narrow_phase::encounter::Encounter;
-use crate::narrow_phase::event::EventKind;
+use crate::narrow_phase::event::{EventKind, Triangles};
+use crate::narrow_phase::mesh::encounter::{MeshEncounter, Touching};
+use crate::narrow_phase::mesh::pair::Placed;
 use crate::stepper::particles::clock::Instant;
 use crate::stepper::particles::state::{Obstacle, Particles, Role};
 use crate::stepper::queue::event::{Action, Earliest, EventCode};
@@ -70,13 +72,62 @@ impl Meeting {
         }
     }
 
-    /// Where they touch now, unwrapped, and the normal from the mover to the target.
-    pub fn contact(&self, particles: &Particles) -> (Vec3, Vec3) {
-        let encounter = self.at(particles, particles.now);
-        let normal = encounter.gap(0.0).normal;
-        let frame = particles.obstacle(self.mover).map_or_else(Vec3::zeros, |mover| mover.offset);
-        (particles.present(self.mover).position() + frame + encounter.contact_offset(&normal), -normal)
+    /// If either is a mesh, this takes the place of their encounter.
+    #[inline(always)]
+    fn with_meshes<'a>(&self, particles: &'a Particles, encounter: &'a Encounter<'a>) -> Option<MeshEncounter<'a>> {
+        let mesh = |body: u32| {
+            let (surface, pose) = particles.obstacle(body)?.mesh.as_deref()?;
+            Some(Placed { surface, pose: *pose })
+        };
+        MeshEncounter::of(encounter, [mesh(self.target), mesh(self.mover)])
     }
+
+    /// Between their surfaces now.
+    pub fn gap(&self, particles: &Particles) -> f64 {
+        let encounter = self.at(particles, particles.now);
+        self.with_meshes(particles, &encounter)
+            .map_or_else(|| encounter.gap(0.0).distance, |mesh| mesh.nearest().distance)
+    }
+
+    /// Where they touch now, at an event of this kind.
+    pub fn contact(&self, particles: &Particles, kind: EventKind) -> Place {
+        let encounter = self.at(particles, particles.now);
+        let (offset, normal, triangles) = match self.with_meshes(particles, &encounter) {
+            Some(mesh) => {
+                let struck = (kind == EventKind::Impact).then(|| self.struck_triangle(particles)).flatten();
+                let Touching { offset, normal, triangles, .. } =
+                    struck.map_or_else(|| mesh.nearest(), |offset| mesh.touching_at(offset));
+                (offset, normal, triangles)
+            }
+            None => {
+                let normal = encounter.gap(0.0).normal;
+                (encounter.contact_offset(&normal), normal, Triangles::NONE)
+            }
+        };
+        let frame = particles.obstacle(self.mover).map_or_else(Vec3::zeros, |mover| mover.offset);
+        let point = particles.present(self.mover).position() + frame + offset;
+        Place { point, normal: -normal, triangles: triangles.reversed() }
+    }
+
+    /// In a corner the nearest triangle may be one that the sphere is leaving. The flights haven't
+    /// changed since the impact was predicted, so predicting it again names the one that it strikes.
+    fn struck_triangle(&self, particles: &Particles) -> Option<u32> {
+        let start = common_start(particles, self.mover, self.target);
+        let (encounter, horizon) = (self.at(particles, start), particles.now.since(start) * (1.0 + 1e-9));
+        let (found, offset) = self.with_meshes(particles, &encounter)?.entry(horizon);
+        matches!(found, TimeOfImpact::At(_)).then_some(offset)
+    }
+}
+
+/// Where a meeting happens.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    /// Unwrapped.
+    pub point: Vec3,
+    /// From the mover to the target.
+    pub normal: Vec3,
+    /// Of the mover and of the target.
+    pub triangles: Triangles,
 }
 
 /// The time from which a pair is solved.
@@ -93,13 +144,15 @@ pub(crate) fn predict_pair(particles: &Particles, body: u32, partner: u32, image
         return;
     }
     let start = common_start(particles, body, partner);
-    let encounter = Meeting::new(particles, body, partner, image).at(particles, start);
+    let meeting = Meeting::new(particles, body, partner, image);
+    let encounter = meeting.at(particles, start);
     // Eased, so that rounding it drops nothing that is due at the very limit.
     let horizon = min(earliest.limit().since(start) * (1.0 + 1e-9), END_OF_TIME);
-    let (found, kind) = if sensing {
-        (encounter.sensor_entry(horizon), EventKind::Enter)
-    } else {
-        (encounter.entry(horizon), EventKind::Impact)
+    let (found, kind) = match (meeting.with_meshes(particles, &encounter), sensing) {
+        (None, true) => (encounter.sensor_entry(horizon), EventKind::Enter),
+        (None, false) => (encounter.entry(horizon), EventKind::Impact),
+        (Some(mesh), true) => (mesh.sensor_entry(horizon), EventKind::Enter),
+        (Some(mesh), false) => (mesh.entry(horizon).0, EventKind::Impact),
     };
     offer(found, start, kind, (body, partner, image), earliest);
 }
@@ -113,7 +166,9 @@ pub(crate) fn predict_exits(particles: &Particles, body: u32, earliest: &mut Ear
                 (Meeting::new(particles, body, partner, image), common_start(particles, body, partner));
             // The horizon shows in the bits of the time, so it is one that only the flight decides.
             let horizon = particles.expiry(meeting.mover, f64::INFINITY).unwrap_or(Instant::NEVER).since(start);
-            let found = meeting.at(particles, start).sensor_exit(min(horizon, END_OF_TIME));
+            let (encounter, horizon) = (meeting.at(particles, start), min(horizon, END_OF_TIME));
+            let mesh = meeting.with_meshes(particles, &encounter);
+            let found = mesh.map_or_else(|| encounter.sensor_exit(horizon), |mesh| mesh.sensor_exit(horizon));
             offer(found, start, EventKind::Leave, (body, partner, image), earliest);
         }
     }

@@ -1,0 +1,20 @@
+//! Pairs in which a body is a mesh or a height field.
+//!
+//! The other body is taken into the mesh's frame, so the triangles keep their bits at any pose and no
+//! crack can open. That is a [`pair`]. [`near`] finds its *parts*: a triangle, with the other shape or
+//! with one of its triangles. [`axes`] rules most of those out, and the rest are convex pairs like any
+//! other. What is left for [`impact`] is to keep the cuts between triangles from showing.
+
+mod axes;
+pub(crate) mod distance;
+pub(crate) mod encounter;
+mod feature;
+mod impact;
+mod near;
+pub(crate) mod pair;
+mod passage;
+pub(crate) mod ray;
+mod seam;
+mod start;
+mod triangle;
+mod visit;

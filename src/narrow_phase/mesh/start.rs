@@ -1,0 +1,170 @@
+//! The contacts that a pair starts in, and the lift that would clear them.
+//!
+//! A shape that is sunk into a surface cuts the rims of the triangles around it, and the backs of those
+//! past a ridge. Only the deepest real contact is the surface's own. So the shape is lifted out of that
+//! one, and whatever it still touches then is a second surface, as a wall is beside a floor.
+
+use super::feature::Feature;
+use super::pair::{MeshPair, Parts};
+use super::triangle::Triangle;
+use crate::narrow_phase::distance::nearest;
+use crate::narrow_phase::event::{Impact, Nearest, Touch};
+use crate::narrow_phase::mover::Course;
+use crate::narrow_phase::tolerances::CONTACT;
+use crate::support::math::{Vec3, length, max, max_norm, min};
+use core::cell::Cell;
+use core::ops::ControlFlow::{self, Break, Continue};
+use smallvec::SmallVec;
+
+/// Three make a corner. Any more are left to the triangles' own rule.
+const MOST_SURFACES: usize = 4;
+
+/// An impact of two parts, in the frame of their pair.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Found {
+    pub impact: Impact,
+    pub offsets: [u32; 2],
+    /// Whether the normal is that of a face.
+    pub is_on_face: bool,
+}
+
+pub(super) struct Contact {
+    /// At time 0. The depth is negative if they are apart.
+    pub found: Found,
+    /// The gap that a lift leaves: enough to pass over the roundings of a flat surface.
+    clearance: f64,
+    /// Whether the shape runs into it at once.
+    is_closing: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Lift {
+    pub by: Vec3,
+    /// The normal of each surface, and a point just over it.
+    pub surfaces: SmallVec<[(Vec3, Vec3); MOST_SURFACES]>,
+}
+
+impl Lift {
+    /// Whether the point is beneath a surface that the shape was sunk into.
+    pub fn buries(&self, point: &Vec3) -> bool {
+        self.surfaces.iter().any(|(normal, over)| normal.dot(&(point - over)) <= 0.0)
+    }
+
+    /// Clears one more surface, by a move along the earlier ones if that isn't far. False if the shape
+    /// is pinched.
+    fn add(&mut self, Contact { found, clearance, .. }: &Contact) -> bool {
+        let Impact { touch: Touch { point, normal, .. }, depth, .. } = found.impact;
+        let along = match self.surfaces[..] {
+            [(first, _)] => normal - first * first.dot(&normal),
+            [(first, _), (second, _)] => first.cross(&second),
+            _ => normal,
+        };
+        let (needed, straight) = (depth + clearance, normal * (depth + clearance));
+        let sideways = along * (needed / along.dot(&normal));
+        let is_near = length(&sideways) <= 4.0 * (length(&self.by) + needed);
+        self.surfaces.push((normal, point + normal * (0.5 * depth + clearance)));
+        let is_free = is_near || normal.dot(&self.by) >= 0.0;
+        if is_free {
+            self.by += if is_near { sideways } else { straight };
+        }
+        is_free
+    }
+}
+
+impl MeshPair<'_> {
+    /// Breaks with an impact at time 0 if there is no spin, and a real contact is closing.
+    pub(super) fn start(&self, course: &Course) -> ControlFlow<Found, Lift> {
+        let mut lift = Lift::default();
+        while lift.surfaces.len() < MOST_SURFACES
+            && let Some(contact) = self.deepest_contact(course, &lift)
+        {
+            if contact.is_closing {
+                let mut found = contact.found;
+                let Impact { touch: Touch { point, normal, .. }, depth, .. } = &mut found.impact;
+                (*point, *depth) = (*point - lift.by * 0.5, max(*depth + normal.dot(&lift.by), 0.0));
+                return Break(found);
+            } else if !lift.add(&contact) {
+                break;
+            }
+        }
+        Continue(lift)
+    }
+
+    /// Of the parts that touch at time 0, the deepest real contact that the lift leaves. If all are
+    /// false, as where a thin shape stands on an inner edge, it is the shallowest of their faces.
+    pub(super) fn deepest_contact(&self, course: &Course, lift: &Lift) -> Option<Contact> {
+        let (tolerance, size, is_lifted) = (self.tolerance(course), self.size(), !lift.surfaces.is_empty());
+        let (mut real, mut stand_in) = (None::<Contact>, None::<Contact>);
+        let core = &self.other.collider.shape.core;
+        let margin = CONTACT * tolerance + if core.is_curved() { 4.0 * course.curved * core.magnitude() } else { 0.0 };
+        let _ = self.for_each_near(&Vec3::repeat(margin), &Cell::new(0.0), &mut |own| {
+            let rounding = own.rounding(course.curved);
+            let (touching, clearance) = if self.spins() {
+                (CONTACT * own.at_least(tolerance), own.at_least(tolerance))
+            } else {
+                (rounding, max(min(own.triangle.grain(self.surface), 1e-3 * size), 1e-10 * size) + 16.0 * rounding)
+            };
+            let level = if is_lifted { 0.5 * clearance } else { touching };
+            let level = real.as_ref().map_or(level, |real| min(-real.found.impact.depth - rounding, level));
+            let lifted = own.other.shifted(&lift.by);
+            let parts = &Parts { other: &lifted, ..*own };
+            let hint =
+                real.as_ref().map(|real| &real.found.impact.touch.normal).or(lift.surfaces.last().map(|last| &last.0));
+            if self.least_gap(parts, hint, 0.0, level) > level {
+                return Continue(());
+            }
+            let Nearest { distance, points, normal, .. } = self.separation(parts);
+            if distance > level || (is_lifted && self.separation(own).distance > touching) {
+                return Continue(());
+            }
+            let touch = Touch { time: 0.0, point: (points[0] + points[1]) * 0.5, normal };
+            let mut found = Found {
+                impact: Impact { touch, depth: -distance, stopped_early: false },
+                offsets: own.offsets,
+                is_on_face: true,
+            };
+            let feature = self.feature(parts, &found.impact, &lift.by, false);
+            match feature {
+                Feature::Inner { .. } if real.is_some() => return Continue(()),
+                Feature::Inner { normal, offsets } => {
+                    found.impact.depth = -self.gap_along(parts, &normal, 0.0);
+                    (found.impact.touch.normal, found.offsets) = (normal, offsets);
+                }
+                _ => found.is_on_face = feature == Feature::Face,
+            }
+            let contact = Contact { is_closing: self.is_closing(own, &found, course), found, clearance };
+            if !matches!(feature, Feature::Inner { .. }) {
+                real = Some(contact);
+            } else if stand_in.as_ref().is_none_or(|least| found.impact.depth < least.found.impact.depth) {
+                stand_in = Some(contact);
+            }
+            Continue(())
+        });
+        real.or(stand_in)
+    }
+
+    /// At time 0. Of ways out that are equally short, it is the one over the face.
+    pub(super) fn separation(&self, Parts { triangle, other, .. }: &Parts) -> Nearest {
+        let whole = &self.other.collider;
+        let over = |face: Vec3| {
+            let (low, high) = (whole.lowest(&triangle.0[0], &face), -whole.lowest(&triangle.0[0], &-face));
+            let has_width = high - low + whole.shape.radius > 1e-12 * whole.shape.size();
+            // A flat shape in the triangle's plane has its depth within that, while it moves within it.
+            has_width
+                .then(|| face * 1f64.copysign(if low + high == 0.0 { face.dot(&other.velocity) } else { low + high }))
+        };
+        let heading = Triangle::normal(triangle).filter(|_| whole.plane_normal().is_none()).and_then(over);
+        nearest(&triangle.collider(), &other.collider, &heading.unwrap_or(other.velocity))
+    }
+
+    fn is_closing(&self, parts: &Parts, found: &Found, course: &Course) -> bool {
+        let velocity = &parts.other.velocity;
+        let (closing, speed) = (-found.impact.touch.normal.dot(velocity), max_norm(velocity));
+        // The normal of a face is exact. A search's may be out by more than the motion is.
+        let is_face =
+            || parts.triangle.normal().is_some_and(|face| max_norm(&face.cross(&found.impact.touch.normal)) < 1e-14);
+        let is_plain = || course.slop == 0.0 && (closing > 1e-3 * speed || is_face());
+        let by_itself = || self.course([&self.mover(&parts.triangle), parts.other], course).impact().is_some();
+        !self.spins() && closing > 1e-13 * speed && (is_plain() || by_itself())
+    }
+}

@@ -1,0 +1,58 @@
+//! The triangles near a body's path, for the caller's own narrow phase.
+
+use super::pair::{MeshPair, Placed};
+use crate::error::Result;
+use crate::geometry::{Bounded, Collider, RigidBody, Scalar, Visit, widen3};
+use crate::narrow_phase::impact::check_pair;
+use crate::narrow_phase::mover::Mover;
+use crate::support::flow::Flow;
+use crate::support::math::Vec3;
+use core::cell::Cell;
+use core::ops::ControlFlow;
+
+impl<T: Scalar> RigidBody<T> {
+    /// If this is a mesh or a height field, visits the index of each triangle that `body` may come near
+    /// in `[0, dt]`, once and in no order. Both may move and spin. Any other shape has no triangles to visit.
+    ///
+    /// No triangle that comes within the two margins of the body is left out. The others are those whose
+    /// box is about that near the body's. Filters are ignored, and a body that is a mesh too, or no
+    /// rigid body, counts as its box.
+    ///
+    /// ```
+    /// use sweptgrid::{HeightField, RigidBody};
+    ///
+    /// let level = RigidBody::height_field([0.0; 3], &HeightField::new(&[0.0; 10_000], 100, [1.0; 2])?).fixed();
+    /// let ball = RigidBody::sphere([50.5, 2.0, 50.5], 0.25).with_velocity([0.0, -10.0, 0.0]);
+    /// let mut near = Vec::new();
+    /// level.for_each_triangle_near(&ball, 1.0, |index| near.push(level.world_triangle(index).unwrap()))?;
+    /// assert_eq!(near.len(), 2);
+    /// # Ok::<(), sweptgrid::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If either body or `dt` is bad. It names this one as body 0.
+    #[inline]
+    pub fn for_each_triangle_near<R: Flow>(
+        &self,
+        body: &impl Bounded<T>,
+        dt: T,
+        mut visit: impl FnMut(usize) -> R,
+    ) -> Result<()> {
+        check_pair(self, body, dt)?;
+        let Some(surface) = self.shape().surface() else { return Ok(()) };
+        let _ = self.search_near(body, dt, &mut |offset, _| visit(surface.index_at(offset) as usize).flow());
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn search_near(&self, body: &dyn Bounded<T>, dt: T, visit: Visit) -> ControlFlow<()> {
+        let as_box =
+            || Mover { velocity: widen3(body.velocity()), ..Mover::still(Collider::of_box(&body.aabb_during(dt))) };
+        let (own, other) = (Mover::of(self), body.as_rigid_body().map_or_else(as_box, Mover::of));
+        let Some(pair) = MeshPair::of([&own, &other], [Placed::of(self), None]) else {
+            return ControlFlow::Continue(());
+        };
+        let margin = Vec3::repeat(self.margin().widen() + body.margin().widen());
+        pair.search(&pair.other, &margin, &Cell::new(dt.widen()), visit)
+    }
+}
