@@ -4,9 +4,11 @@ pub mod bodies;
 pub mod brute;
 #[cfg(feature = "checks")]
 pub mod checks;
+pub mod cloth;
 pub mod course;
 pub mod data;
 pub mod distance;
+pub mod elements;
 pub mod encounter;
 pub mod exact;
 pub mod figure;

@@ -1,0 +1,207 @@
+//! All the impacts of a mesh in a step.
+
+use super::candidates::Candidates;
+use super::impact::Impact;
+use super::mesh::Mesh;
+use crate::error::{Fault, Result};
+use crate::geometry::Scalar;
+use crate::narrow_phase::deforming::elements::{Elements, Kind};
+use crate::narrow_phase::deforming::first_time::first_time;
+use crate::support::collect::{DEFAULT_CAP, batched, collect};
+use crate::support::threads::Threads;
+use alloc::vec::Vec;
+use core::cell::Cell;
+use core::fmt;
+use core::ops::ControlFlow::{self, Continue};
+use nalgebra::Point3;
+
+/// A face's share of the candidates costs about what so many bodies do in the grid.
+const COST_OF_A_FACE: usize = 32;
+
+/// Finds when the elements of a deforming mesh first touch: each vertex and face, and each two edges, that share
+/// no vertex. The times are those of [`vertex_face`](super::vertex_face) and [`edge_edge`](super::edge_edge).
+///
+/// Several objects go in as one mesh. A face of no area is the segment or point that it covers, and a vertex in no
+/// face is a particle that can hit the faces. Keep the value between steps, and it keeps its buffers.
+///
+/// ```
+/// use sweptgrid::deforming::{ElementPair, MeshSweep};
+///
+/// let start = [[0.0f32, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.2, 0.2, 1.0]];
+/// let end = [start[0], start[1], start[2], [0.2, 0.2, -1.0]];
+/// let mut sweep = MeshSweep::new();
+/// let impacts = sweep.impacts(&start, &end, &[[0, 1, 2]])?;
+/// assert_eq!(impacts[0].elements(), ElementPair::VertexFace { vertex: 3, face: 0 });
+/// assert!((0.499_999..=0.5).contains(&impacts[0].time()));
+/// # Ok::<(), sweptgrid::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct MeshSweep {
+    mesh: Mesh,
+    candidates: Candidates,
+    impacts: Vec<Impact>,
+    cap: usize,
+    separation: f64,
+    welds: bool,
+}
+
+impl Default for MeshSweep {
+    fn default() -> Self {
+        let (mesh, candidates, impacts) = Default::default();
+        Self { mesh, candidates, impacts, cap: DEFAULT_CAP, separation: 0.0, welds: false }
+    }
+}
+
+impl fmt::Debug for MeshSweep {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("MeshSweep");
+        fields.field("cap", &self.cap).field("separation", &self.separation).field("welds", &self.welds);
+        fields.finish_non_exhaustive()
+    }
+}
+
+impl MeshSweep {
+    /// A sweep with no separation and the default cap, as [`default`](Self::default) gives.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets how many impacts one call may hold. The default is 2^25.
+    #[must_use]
+    pub fn with_cap(mut self, cap: usize) -> Self {
+        self.cap = cap;
+        self
+    }
+
+    /// Makes an impact the first time that two elements are within this Euclidean distance. Neighbours that share
+    /// no vertex count too, so keep it under the least height of a face.
+    ///
+    /// # Errors
+    /// If it is negative or isn't finite.
+    pub fn with_separation(mut self, separation: impl Into<f64>) -> Result<Self> {
+        self.separation = separation.into();
+        Fault::if_negative("the separation", self.separation).map_err(Fault::argument)?;
+        Ok(self)
+    }
+
+    /// Takes vertices that have the same start and the same end for one, which goes by the least of their indices.
+    /// Without this, the two sides of a seam touch at time 0.
+    #[must_use]
+    pub fn with_welding(mut self) -> Self {
+        self.welds = true;
+        self
+    }
+
+    /// Each pair's first impact, sorted by time and then by elements. `start` and `end` are the vertices at times
+    /// 0 and 1.
+    ///
+    /// # Errors
+    /// Names the first face with a bad index or a vertex that isn't finite, or else such a vertex in no face. Also
+    /// if `start` and `end` differ in length, or there are more impacts than the cap.
+    pub fn impacts<T: Scalar, P: Copy + Into<Point3<T>>>(
+        &mut self,
+        start: &[P],
+        end: &[P],
+        faces: &[[u32; 3]],
+    ) -> Result<&[Impact]> {
+        self.mesh.read(start, end, faces, self.welds)?;
+        self.find_all()
+    }
+
+    /// The first of [`impacts`](Self::impacts), found without holding the others.
+    ///
+    /// # Errors
+    /// As for `impacts`, but there is no cap.
+    pub fn earliest<T: Scalar, P: Copy + Into<Point3<T>>>(
+        &mut self,
+        start: &[P],
+        end: &[P],
+        faces: &[[u32; 3]],
+    ) -> Result<Option<Impact>> {
+        self.mesh.read(start, end, faces, self.welds)?;
+        self.find_earliest()
+    }
+
+    fn find_all(&mut self) -> Result<&[Impact]> {
+        let job = Job::new(&self.mesh, &mut self.candidates, self.separation)?;
+        collect(job.threads(), job.tasks(), self.cap, &mut self.impacts, &|task, sink| {
+            batched(Impact::of_vertex(0.0, 0, 0), sink, |emit| job.run(task, &Cell::new(1.0), emit))
+        })?;
+        Threads::for_work(4 * self.impacts.len()).sort_by_key(&mut self.impacts, Impact::rank);
+        Ok(&self.impacts)
+    }
+
+    fn find_earliest(&mut self) -> Result<Option<Impact>> {
+        let job = Job::new(&self.mesh, &mut self.candidates, self.separation)?;
+        let earlier = |a: Option<Impact>, b: Option<Impact>| a.into_iter().chain(b).min_by_key(Impact::rank);
+        // The earliest so far goes from task to task on a thread, and spares the later pairs their costly stages.
+        let run = |earliest: &mut Option<Impact>, task: usize| {
+            let until = Cell::new(earliest.map_or(1.0, |impact| impact.time()));
+            let _ = job.run(task, &until, &mut |impact| {
+                *earliest = earlier(*earliest, Some(impact));
+                until.set(until.get().min(impact.time()));
+                Continue(())
+            });
+            *earliest
+        };
+        Ok(job.threads().reduce_with(0..job.tasks(), &mut None, run, earlier).flatten())
+    }
+}
+
+/// One call's work, in numbered tasks.
+struct Job<'a> {
+    mesh: &'a Mesh,
+    candidates: &'a Candidates,
+    separation: f64,
+}
+
+impl<'a> Job<'a> {
+    fn new(mesh: &'a Mesh, candidates: &'a mut Candidates, separation: f64) -> Result<Self> {
+        candidates.populate(mesh, separation)?;
+        Ok(Self { mesh, candidates, separation })
+    }
+
+    fn threads(&self) -> Threads {
+        Threads::for_work(COST_OF_A_FACE.saturating_mul(self.mesh.faces.len().max(self.mesh.vertices.len())))
+    }
+
+    fn tasks(&self) -> usize {
+        self.candidates.edge_tasks() + self.candidates.vertex_tasks(self.mesh)
+    }
+
+    /// It may leave out the impacts after `until`.
+    fn run(&self, task: usize, until: &Cell<f64>, emit: &mut dyn FnMut(Impact) -> ControlFlow<()>) -> ControlFlow<()> {
+        let Self { mesh, candidates, .. } = self;
+        if let Some(task) = task.checked_sub(candidates.edge_tasks()) {
+            return candidates.vertices_and_faces(mesh, task, &mut |batch| {
+                for &[vertex, face] in &*batch {
+                    let [a, b, c] = mesh.faces[face as usize];
+                    if (vertex != a) & (vertex != b) & (vertex != c)
+                        && let Some(time) = self.date(Kind::VertexFace, [vertex, a, b, c], until.get())
+                    {
+                        emit(Impact::of_vertex(time, vertex, face))?;
+                    }
+                }
+                Continue(())
+            });
+        }
+        candidates.pairs_of_edges(task, &mut |batch| {
+            for pair in &*batch {
+                let ([a, b], [c, d]) = (mesh.edges[pair.i as usize], mesh.edges[pair.j as usize]);
+                if (a != c) & (a != d) & (b != c) & (b != d)
+                    && let Some(time) = self.date(Kind::EdgeEdge, [a, b, c, d], until.get())
+                {
+                    emit(Impact::of_edges(time, [a, b], [c, d]))?;
+                }
+            }
+            Continue(())
+        })
+    }
+
+    #[inline(always)]
+    fn date(&self, kind: Kind, vertices: [u32; 4], until: f64) -> Option<f64> {
+        let [a, b, c, d] = vertices.map(|vertex| &self.mesh.tracks[vertex as usize]);
+        let points = [[a[0], b[0], c[0], d[0]], [a[1], b[1], c[1], d[1]]];
+        first_time(&Elements { kind, points, separation: self.separation }, until)
+    }
+}
