@@ -4,7 +4,7 @@ use super::mapped::Mapped;
 use super::quickhull::extreme_points;
 use super::scalar::{Scalar, narrow3, widen3};
 use crate::error::{Fault, Result};
-use crate::support::math::Vec3;
+use crate::support::math::{Vec3, length};
 use alloc::{sync::Arc, vec::Vec};
 use core::fmt;
 use nalgebra::Point3;
@@ -25,6 +25,8 @@ use nalgebra::Point3;
 pub struct ConvexHull<T: Scalar> {
     vertices: Arc<[Point3<T>]>,
     pub(crate) mapped: Arc<Mapped>,
+    /// How far its exact box takes it to reach from its origin, rounded up.
+    pub(super) arm: T,
 }
 
 impl<T: Scalar> ConvexHull<T> {
@@ -45,7 +47,9 @@ impl<T: Scalar> ConvexHull<T> {
     }
 
     fn of(vertices: &[Vec3]) -> Self {
-        Self { vertices: vertices.iter().copied().map(narrow3).collect(), mapped: Mapped::of_vertices(vertices).into() }
+        let mapped = Mapped::of_vertices(vertices);
+        let arm = T::narrow_up(length(&mapped.centre) + mapped.radius);
+        Self { vertices: vertices.iter().copied().map(narrow3).collect(), mapped: mapped.into(), arm }
     }
 
     /// The points that are its corners, in the order given. One that stands out by under 1e-12 of

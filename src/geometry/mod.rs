@@ -40,7 +40,7 @@ pub(crate) use convex::{Convex, Core};
 pub(crate) use mesh::surface::Surface;
 #[cfg(feature = "serde")]
 pub(crate) use mesh::surface::weld;
-pub(crate) use mesh::tree::{Path, Visit};
+pub(crate) use mesh::tree::{Leaf, Path, Visit};
 pub(crate) use pose::{Pose, frame_around, rotation_about};
 pub(crate) use quickhull::TETRAHEDRON;
 pub(crate) use rough::{Lanes, RoughBounds, aabb_of};

@@ -5,6 +5,7 @@
 
 use super::aabb::Aabb;
 use super::body::RigidBody;
+use super::hull::ConvexHull;
 use super::scalar::{Scalar, sealed::Float};
 use super::shape::Shape;
 use fearless_simd::prelude::*;
@@ -14,6 +15,9 @@ const SHORTEST: f64 = 1e-9;
 const LONGEST: f64 = 1e9;
 /// How far the rotation's squared norm may be from 1.
 const MOST_SKEW: f64 = 1e-4;
+
+/// With more vertices than this, a hull's exact box is the quicker.
+const MOST_VERTICES: usize = 48;
 
 /// The lowest and the highest corner. The fourth lanes repeat the third.
 pub(crate) type Lanes<S, T> = [<T as Float>::Four<S>; 2];
@@ -44,8 +48,20 @@ fn sum<S: Simd, T: Scalar>(simd: S, v: T::Four<S>) -> T::Four<S> {
     v + axes::<S, T>(simd, v.as_slice(), 1) + axes::<S, T>(simd, v.as_slice(), 2)
 }
 
+/// The box of a hull's vertices, given the rotation as in `RoughBounds::of`.
+#[inline(never)]
+fn turned_vertices<S: Simd, T: Scalar>(simd: S, hull: &ConvexHull<T>, rows: [T::Four<S>; 3]) -> Lanes<S, T> {
+    let (mut low, mut high) = (T::Four::<S>::simd_from(simd, T::LARGEST), T::Four::<S>::simd_from(simd, -T::LARGEST));
+    for vertex in hull.vertices() {
+        let v = axes::<S, T>(simd, vertex.coords.as_slice(), 0);
+        let turned = rows[0] * v + rows[1] * axes(simd, v.as_slice(), 1) + rows[2] * axes(simd, v.as_slice(), 2);
+        (low, high) = (low.min(turned), high.max(turned));
+    }
+    [low, high]
+}
+
 impl<S: Simd, T: Scalar> RoughBounds<S, T> {
-    /// `None` unless the body is a good sphere, cuboid or capsule of ordinary size that turns at
+    /// `None` unless the body is a good sphere, cuboid, capsule or small hull of ordinary size that turns at
     /// most a radian in the step. So it needn't be checked first.
     #[inline(always)]
     pub fn of(simd: S, body: &RigidBody<T>, dt: T) -> Option<Self> {
@@ -64,7 +80,8 @@ impl<S: Simd, T: Scalar> RoughBounds<S, T> {
         let rows = [splat(1.0) - (across + across), (q0 * q1 - w * q2) * splat(2.0), (q0 * q2 + w * q1) * splat(2.0)];
 
         // Half the sides of the core in the world, the vector to its farthest point, the radius around
-        // it, and a length that must not be negative.
+        // it, and a length that must not be negative. A hull's box is off centre, and any vector that long serves.
+        let mut middle = None;
         let (core, arm, radius, least) = match body.shape() {
             &Shape::Sphere { radius } => {
                 let radius = T::Four::<S>::simd_from(simd, radius);
@@ -82,6 +99,11 @@ impl<S: Simd, T: Scalar> RoughBounds<S, T> {
                 // It turns about the mean of its ends as that was rounded.
                 (core.abs(), d, radius + sum::<S, T>(simd, a.abs()) * splat(8.0 * eps), radius)
             }
+            Shape::Hull { hull } if hull.vertices().len() <= MOST_VERTICES => {
+                let [low, high] = turned_vertices::<S, T>(simd, hull, rows);
+                middle = Some((low + high) * splat(0.5));
+                ((high - low) * splat(0.5), T::Four::<S>::simd_from(simd, hull.arm) * splat(0.577_351), zero, zero)
+            }
             _ => return None,
         };
 
@@ -91,12 +113,20 @@ impl<S: Simd, T: Scalar> RoughBounds<S, T> {
         let turn_squared = if is_sphere { zero } else { turn1 * turn1 + turn2 * turn2 };
         let arm_length = sum::<S, T>(simd, arm * arm).sqrt();
         let (size, margin) = (sum::<S, T>(simd, arm.abs()) + radius, T::Four::<S>::simd_from(simd, body.margin()));
-        let (core, size) = if let Some(pivot) = body.own_pivot() {
+        let (mut centre, mut size) = (centre, size);
+        let core = if let Some(pivot) = body.own_pivot() {
             let pivot = axes(simd, pivot.as_slice(), 0);
             let offset = sum::<S, T>(simd, pivot * pivot).sqrt();
-            (core + turn_squared.sqrt() * (arm_length + offset), size + offset)
+            size += offset;
+            centre = middle.map_or(centre, |middle| centre + middle);
+            core + turn_squared.sqrt() * (arm_length + offset)
+        } else if let Some(middle) = middle {
+            let core = core + turn_squared.sqrt() * arm_length;
+            let (low, high) = ((middle - core).max(-arm_length), (middle + core).min(arm_length));
+            centre += (low + high) * splat(0.5);
+            (high - low) * splat(0.5)
         } else {
-            ((core + turn_squared.sqrt() * arm_length).min(arm_length), size)
+            (core + turn_squared.sqrt() * arm_length).min(arm_length)
         };
         let slack = size * (skew * splat(8.0) + splat(96.0 * eps + 1e-10)) + (centre.abs() + margin) * splat(4.0 * eps);
         // The exact box measures the shape where it stands, so one axis's rounding reaches the others.

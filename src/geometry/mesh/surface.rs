@@ -4,6 +4,7 @@ use super::tree::Tree;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::scalar::{Scalar, narrow3, widen3};
 use crate::support::math::Vec3;
+use crate::support::simd::{LANES, prefetch};
 use alloc::{boxed::Box, vec::Vec};
 use core::fmt;
 use hashbrown::HashMap;
@@ -97,6 +98,13 @@ impl Surface {
         self.indices.len()
     }
 
+    /// Starts loading the indices of a leaf.
+    #[inline(always)]
+    pub fn fetch_indices(&self, offset: u32) {
+        prefetch(self.indices.as_ptr().wrapping_add(offset as usize));
+        prefetch(self.indices.as_ptr().wrapping_add(offset as usize + LANES - 1));
+    }
+
     #[inline(always)]
     pub fn index_at(&self, offset: u32) -> u32 {
         self.indices[offset as usize]
@@ -129,6 +137,7 @@ impl Surface {
         (0..self.len()).filter_map(|index| self.triangle(index))
     }
 
+    #[cfg(feature = "serde")]
     pub fn heights(&self) -> Option<&Heights> {
         if let Triangles::Heights(heights) = &self.triangles { Some(heights) } else { None }
     }

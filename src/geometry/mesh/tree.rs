@@ -8,7 +8,7 @@ use super::node::{Node, Slabs};
 use crate::geometry::aabb::Aabb;
 use crate::geometry::scalar::sealed::Float;
 use crate::support::math::{Vec3, max, max_norm, median, min, sample, unit_scale};
-use crate::support::simd::{LANES, dispatch, prefetch_all, set_lanes};
+use crate::support::simd::{LANES, dispatch, prefetch, set_lanes};
 use alloc::{boxed::Box, vec::Vec};
 use core::array::from_fn;
 use core::cell::Cell;
@@ -36,6 +36,20 @@ pub(crate) struct Path {
     pub centre: Vec3,
     pub half_extents: Vec3,
     pub velocity: Vec3,
+}
+
+/// Some of the triangles of a leaf.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Leaf {
+    first: u32,
+    lanes: u32,
+}
+
+impl Leaf {
+    #[inline(always)]
+    pub fn offsets(&self) -> impl Iterator<Item = u32> {
+        set_lanes(self.lanes).map(|lane| self.first + lane as u32)
+    }
 }
 
 impl Tree {
@@ -67,26 +81,56 @@ impl Tree {
     /// Visits at least the triangles whose box overlaps `aabb`, with a bound of 0.
     #[inline(never)]
     pub fn in_box(&self, aabb: &Aabb<f64>, visit: Visit) -> ControlFlow<()> {
+        self.leaves_in_box(aabb, &|_| {}, &mut |leaves| {
+            leaves.iter().flat_map(Leaf::offsets).try_for_each(|offset| visit(offset, 0.0))
+        })
+    }
+
+    /// The same, some leaves at a time. `fetch` is told of each one's first offset some time before.
+    #[inline(always)]
+    pub fn leaves_in_box(
+        &self,
+        aabb: &Aabb<f64>,
+        fetch: &impl Fn(u32),
+        visit: &mut dyn FnMut(&[Leaf]) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         if !self.bounds.overlaps(aabb) {
             return Continue(());
         }
         let (own, mut stack) = (self.own_box(&aabb.intersection(&self.bounds)), Stack::new());
+        let (mut leaves, mut len) = ([Leaf::default(); 8], 0);
         dispatch!(narrow simd => {
             let corners = [own.min, own.max].map(|[x, y, z]| f32x4::simd_from(simd, [x, y, z, z]));
             let mut node = &self.nodes[0];
             loop {
-                for child in set_lanes(node.overlapping(simd, corners)).map(|lane| node.first + lane as u32) {
-                    if node.is_leaf {
-                        visit(child, 0.0)?;
-                    } else {
-                        prefetch_all(self.nodes.as_ptr().wrapping_add(child as usize));
+                let mut lanes = set_lanes(node.overlapping(simd, corners));
+                if node.is_leaf {
+                    fetch(node.first);
+                    leaves[len % 8] = Leaf { first: node.first, lanes: lanes.0 as u32 };
+                    len += usize::from(lanes.0 != 0);
+                    if len == leaves.len() {
+                        visit(&leaves[..core::mem::take(&mut len)])?;
+                    }
+                } else if let Some(first) = lanes.next() {
+                    for child in lanes.map(|lane| node.first + lane as u32) {
+                        self.fetch(child);
                         stack.push(child);
                     }
+                    node = &self.nodes[node.first as usize + first];
+                    continue;
                 }
-                let Some(next) = stack.pop() else { return Continue(()) };
+                let Some(next) = stack.pop() else { break Continue(()) };
                 node = &self.nodes[next as usize];
             }
-        })
+        })?;
+        visit(&leaves[..len])
+    }
+
+    #[inline(always)]
+    fn fetch(&self, node: u32) {
+        let lines = self.nodes.as_ptr().wrapping_add(node as usize).cast::<[u8; 64]>();
+        prefetch(lines);
+        prefetch(lines.wrapping_add(1));
     }
 
     /// Visits at least the triangles whose box the path reaches by the limit, roughly in order of
@@ -127,7 +171,7 @@ impl Tree {
                 let ((lanes, times), waiting) = (node.crossed(simd, &slabs, until), stack.len());
                 for (time, child) in set_lanes(lanes).map(|lane| (times[lane % LANES], node.first + lane as u32)) {
                     if !node.is_leaf {
-                        prefetch_all(self.nodes.as_ptr().wrapping_add(child as usize));
+                        self.fetch(child);
                         push_in_order(&mut stack, waiting, (time, child));
                     } else if time <= until {
                         visit(child, start + f64::from(time) * per_own_time)?;

@@ -1,5 +1,6 @@
 //! How near a body comes to a mesh, and whether they touch.
 
+use super::candidates::Candidates;
 use super::pair::{MeshPair, Parts, Placed};
 use super::start::Lift;
 use super::triangle::Triangle;
@@ -48,7 +49,7 @@ impl MeshPair<'_> {
         // The way out of one triangle may lead into the next.
         if !moves
             && found.distance < 0.0
-            && let Some(contact) = self.deepest_contact(course, &Lift::default())
+            && let Some(contact) = self.deepest_contact(&Candidates::Many, course, &Lift::default())
         {
             let Impact { touch: Touch { point, normal, .. }, depth, .. } = contact.found.impact;
             let points = [0.5, -0.5].map(|side| point + normal * (side * depth));

@@ -44,8 +44,8 @@ struct Spot<'a> {
 impl Spot<'_> {
     fn feature<'c>(&self, opposite: impl FnOnce() -> Collider<'c>) -> Feature {
         let own = Triangle::at(self.surface, self.offset);
-        let tilt = own.normal().map_or(1.0, |face| max_norm(&face.cross(&self.normal)));
-        if tilt <= LEVEL {
+        let tilt = |triangle: &Triangle| triangle.normal().map(|face| max_norm(&face.cross(&self.normal)));
+        if tilt(&own).is_some_and(|tilt| tilt <= LEVEL) {
             return Feature::Face;
         }
         let (point, grain) = (self.point - own.offset_to(&self.point), own.grain(self.surface));
@@ -55,9 +55,13 @@ impl Spot<'_> {
         };
         // The triangle's own slope is the error of the normal.
         let (level, reach, mut is_inner) = (min(slope(&own, point), 0.01) + LEVEL, max(self.reach, 2.0 * grain), false);
-        for_each_through(self.surface, &point, reach, |_, triangle, from| is_inner |= slope(triangle, from) > level);
+        let mut is_flush = false;
+        for_each_through(self.surface, &point, reach, |_, triangle, from| {
+            is_inner |= slope(triangle, from) > level;
+            is_flush |= tilt(triangle).is_some_and(|tilt| tilt <= SHALLOW || tilt * triangle.size() <= 16.0 * grain);
+        });
         if !is_inner {
-            return if tilt > SHALLOW && tilt * own.size() > 16.0 * grain { Feature::Ridge } else { Feature::Crease };
+            return if is_flush { Feature::Crease } else { Feature::Ridge };
         }
         let (opposite, mut best) = (opposite(), None);
         for_each_through(self.surface, &point, reach, |offset, triangle, from| {

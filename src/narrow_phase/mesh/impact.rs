@@ -8,60 +8,69 @@
 //! 3. Any other counts only if the lifted shape hits it too, which gives the normal. If that misses, the
 //!    shape gets no deeper into this triangle than it was lifted.
 
+use super::candidates::Candidates;
 use super::feature::Feature;
 use super::pair::{MeshPair, Parts};
 use super::start::{Found, Lift};
-use super::triangle::for_each_through;
-use crate::narrow_phase::distance::overlap;
+use crate::geometry::{Collider, Pose};
+use crate::narrow_phase::distance::{distance, overlap};
 use crate::narrow_phase::event::{Impact, Touch, Triangles};
 use crate::narrow_phase::mover::Course;
-use crate::narrow_phase::tolerances::{CONTACT, slop_within};
+use crate::narrow_phase::tolerances::slop_within;
 use crate::support::math::{Vec3, max, max_norm};
 use core::cell::Cell;
 use core::ops::ControlFlow::{Break, Continue};
+
+/// Two normals that differ by less are those of one surface.
+const SAME_NORMAL: f64 = 1e-3;
 
 impl MeshPair<'_> {
     /// The course gives the step and the settings.
     #[inline(never)]
     pub fn impact(&self, course: &Course) -> Option<(Impact, Triangles)> {
-        let mut found = self.first_impact(&Course { slop: 0.0, ..*course })?;
-        if course.slop > 0.0 && !self.goes_through_face(&found, course) {
-            found = self.first_impact(course)?;
+        let candidates = &self.candidates(course);
+        if matches!(candidates, Candidates::Listed(_, 0)) {
+            return None;
+        }
+        let mut found = self.first_impact(candidates, &Course { slop: 0.0, ..*course })?;
+        if course.slop > 0.0 && !self.is_needle_going_deep(&found.impact, course) {
+            let deep = self.first_impact(candidates, &Course { until: course.dt, ..*course })?;
+            // A shape may land on one triangle, and get deep only in the next of the same surface.
+            let [first, later] = [found, deep].map(|found| found.impact.touch);
+            let is_level = first.normal.dot(&(later.point - first.point)).abs() <= course.slop;
+            if !(is_level && max_norm(&(first.normal - later.normal)) < SAME_NORMAL) {
+                found = Some(deep).filter(|_| later.time <= course.until)?;
+            }
         }
         Some((Impact { touch: self.touch_to_world(found.impact.touch), ..found.impact }, self.triangles(found.offsets)))
     }
 
-    /// Whether the point of contact gets deeper than the slop, with the surface still over it. A needle
-    /// does, although a shift by less than the slop would clear any one triangle.
-    fn goes_through_face(&self, found: &Found, course: &Course) -> bool {
-        let Impact { touch: Touch { time, point, normal }, depth, .. } = found.impact;
-        let (collider, velocity) = (&self.other.collider, self.velocity_at(&point, time));
-        if !found.is_on_face || collider.plane_normal().is_some() || self.spins() {
+    /// A shape that is over four slops wide every way holds a ball wider than the slop, so it can't cross
+    /// the surface without getting deep in a triangle. A thinner one can, by a seam, and is judged by
+    /// the plane of its contact.
+    fn is_needle_going_deep(&self, Impact { touch, depth, .. }: &Impact, course: &Course) -> bool {
+        let (own, other) =
+            (Collider::around(&self.surface.tree.bounds, &Pose::at(Vec3::zeros())), &self.other.collider);
+        if other.plane_normal().is_some() {
             return false;
         }
-        let width = 2.0 * collider.shape.radius - collider.lowest(&point, &normal) - collider.lowest(&point, &-normal);
-        let (slop, closing) = (slop_within(course.slop, width), -normal.dot(&velocity));
-        let delay = max(slop - depth, 0.0) / closing;
-        let mut is_under = self.other_mesh.is_some();
-        if closing <= 0.0 || delay >= course.dt - time {
-            return false;
-        } else if !is_under {
-            let over = point + normal * (0.5 * depth) + (velocity + normal * closing) * delay;
-            for_each_through(self.surface, &over, 0.25 * course.slop, |_, _, _| is_under = true);
-        }
-        is_under
+        let shape = if self.other_mesh.is_some() && own.shape.size() < other.shape.size() { &own } else { other };
+        let Touch { time, point, normal } = touch;
+        let width = 2.0 * shape.shape.radius - shape.lowest(point, normal) - shape.lowest(point, &-normal);
+        let reached = depth - normal.dot(&self.velocity_at(point, *time)) * (course.dt - time);
+        // A shape is as deep in itself as it is wide. The heading keeps to no plane that it is likely to lie in.
+        let least_width = || -distance(shape, shape, &Vec3::new(0.53, 0.31, 0.79)).distance;
+        reached > slop_within(course.slop, width) && least_width() < 4.0 * course.slop
     }
 
-    fn first_impact(&self, course: &Course) -> Option<Found> {
-        let lift = match self.start(course) {
+    fn first_impact(&self, candidates: &Candidates, course: &Course) -> Option<Found> {
+        let lift = match self.start(candidates, course) {
             Break(found) => return Some(found),
             Continue(lift) => lift,
         };
-        let (tolerance, limit, mut best) = (self.tolerance(course), Cell::new(course.until), None::<Found>);
-        let _ = self.for_each_near(&Vec3::repeat(tolerance), &limit, &mut |parts| {
-            if !self.stay_apart(parts, lift.surfaces.first().map(|first| &first.0), course.dt, CONTACT * tolerance)
-                && let Some(found) = self.impact_of(parts, &lift, &Course { until: limit.get(), ..*course })
-            {
+        let (limit, mut best) = (Cell::new(course.until), None::<Found>);
+        self.for_each_of(candidates, [self.reach(course), course.dt], &limit, &mut |parts| {
+            if let Some(found) = self.impact_of(parts, &lift, &Course { until: limit.get(), ..*course }) {
                 let rank = |found: &Found| (found.impact.touch.time, !found.is_on_face, self.triangles(found.offsets));
                 if found.impact.touch.time <= limit.get() && best.is_none_or(|best| rank(&found) < rank(&best)) {
                     limit.set(found.impact.touch.time);
@@ -113,15 +122,18 @@ impl MeshPair<'_> {
             return None;
         }
         let impact = self.by_themselves(lifted, &Course { slop: 0.0, until: course.dt, ..*course })?;
-        let mut found = Self::found(parts, impact, self.feature(lifted, &impact, &lift.by, true));
+        let feature = self.feature(lifted, &impact, &lift.by, true);
+        let mut found = Self::found(parts, impact, feature);
         let Impact { touch: Touch { time, point, normal }, depth, .. } = &mut found.impact;
         let velocity = &parts.other.velocity;
         if !self.spins() && normal.dot(velocity) >= -1e-13 * max_norm(velocity) {
             return None;
         }
-        // With spin, a surface that it is in already has its event when the shape gets deeper into it.
-        let is_same_surface = || lift.surfaces.iter().any(|surface| max_norm(&(surface.0 - *normal)) < 1e-3);
-        match own.filter(|own| !self.spins() || own.touch.time > *time || (is_fresh && !is_same_surface())) {
+        // It is dated by the first touch of the shape itself. But with spin, a surface that it is in already
+        // has its event when it gets deeper. And at an inner edge, another triangle was hit no later.
+        let is_same_surface = || lift.surfaces.iter().any(|surface| max_norm(&(surface.0 - *normal)) < SAME_NORMAL);
+        let is_new = !matches!(feature, Feature::Inner { .. }) && (!self.spins() || (is_fresh && !is_same_surface()));
+        match own.filter(|own| is_new || own.touch.time > *time) {
             Some(own) => {
                 (*time, *point) = (own.touch.time, own.touch.point);
                 *depth = if *time == 0.0 { max(-self.gap_along(parts, normal, 0.0), 0.0) } else { own.depth };

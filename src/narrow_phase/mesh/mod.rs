@@ -6,6 +6,7 @@
 //! other. What is left for [`impact`] is to keep the cuts between triangles from showing.
 
 mod axes;
+mod candidates;
 pub(crate) mod distance;
 pub(crate) mod encounter;
 mod feature;

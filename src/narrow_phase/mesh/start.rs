@@ -4,12 +4,15 @@
 //! past a ridge. Only the deepest real contact is the surface's own. So the shape is lifted out of that
 //! one, and whatever it still touches then is a second surface, as a wall is beside a floor.
 
+use super::candidates::Candidates;
 use super::feature::Feature;
 use super::pair::{MeshPair, Parts};
 use super::triangle::Triangle;
+use crate::geometry::Collider;
 use crate::narrow_phase::distance::nearest;
 use crate::narrow_phase::event::{Impact, Nearest, Touch};
 use crate::narrow_phase::mover::Course;
+use crate::narrow_phase::point_distance::edges;
 use crate::narrow_phase::tolerances::CONTACT;
 use crate::support::math::{Vec3, length, max, max_norm, min};
 use core::cell::Cell;
@@ -71,12 +74,43 @@ impl Lift {
     }
 }
 
+/// The usual contact, without a search: the lowest point of the shape is well within the triangle's rim.
+///
+/// If it is under the plane, the line from it to the highest point pierces the triangle, and still
+/// does after any shift by less than its depth.
+#[inline]
+fn over_face(triangle: &Triangle, face: &Vec3, shape: &Collider) -> Option<Nearest> {
+    let (middle, corner) = (shape.middle(), &triangle.0[0]);
+    let normal = face * 1f64.copysign(face.dot(&(middle - corner)));
+    let lowest = shape.support(&-normal);
+    let height = normal.dot(&(lowest - corner));
+    let margin = if height > 0.0 {
+        0.0
+    } else {
+        let line = shape.support(&normal) - lowest;
+        let rise = normal.dot(&line);
+        if rise > -2.0 * height { -height * (1.0 + 2.0 * length(&line) / rise) } else { f64::INFINITY }
+    };
+    let is_within = |&(a, b): &(&Vec3, &Vec3)| {
+        let inside = face.cross(&(b - a)).dot(&(lowest - a));
+        inside > 0.0
+            && inside * inside > (margin * margin + 1e-18 * (lowest - a).norm_squared()) * (b - a).norm_squared()
+    };
+    let points = [lowest - normal * height, lowest - normal * shape.shape.radius];
+    (margin < f64::INFINITY && edges(&triangle.0).iter().all(is_within)).then(|| Nearest {
+        distance: height - shape.shape.radius,
+        points,
+        normal,
+        ..Nearest::default()
+    })
+}
+
 impl MeshPair<'_> {
     /// Breaks with an impact at time 0 if there is no spin, and a real contact is closing.
-    pub(super) fn start(&self, course: &Course) -> ControlFlow<Found, Lift> {
+    pub(super) fn start(&self, candidates: &Candidates, course: &Course) -> ControlFlow<Found, Lift> {
         let mut lift = Lift::default();
         while lift.surfaces.len() < MOST_SURFACES
-            && let Some(contact) = self.deepest_contact(course, &lift)
+            && let Some(contact) = self.deepest_contact(candidates, course, &lift)
         {
             if contact.is_closing {
                 let mut found = contact.found;
@@ -92,12 +126,10 @@ impl MeshPair<'_> {
 
     /// Of the parts that touch at time 0, the deepest real contact that the lift leaves. If all are
     /// false, as where a thin shape stands on an inner edge, it is the shallowest of their faces.
-    pub(super) fn deepest_contact(&self, course: &Course, lift: &Lift) -> Option<Contact> {
+    pub(super) fn deepest_contact(&self, candidates: &Candidates, course: &Course, lift: &Lift) -> Option<Contact> {
         let (tolerance, size, is_lifted) = (self.tolerance(course), self.size(), !lift.surfaces.is_empty());
         let (mut real, mut stand_in) = (None::<Contact>, None::<Contact>);
-        let core = &self.other.collider.shape.core;
-        let margin = CONTACT * tolerance + if core.is_curved() { 4.0 * course.curved * core.magnitude() } else { 0.0 };
-        let _ = self.for_each_near(&Vec3::repeat(margin), &Cell::new(0.0), &mut |own| {
+        self.for_each_of(candidates, [self.reach(course), 0.0], &Cell::new(0.0), &mut |own| {
             let rounding = own.rounding(course.curved);
             let (touching, clearance) = if self.spins() {
                 (CONTACT * own.at_least(tolerance), own.at_least(tolerance))
@@ -145,7 +177,11 @@ impl MeshPair<'_> {
 
     /// At time 0. Of ways out that are equally short, it is the one over the face.
     pub(super) fn separation(&self, Parts { triangle, other, .. }: &Parts) -> Nearest {
-        let whole = &self.other.collider;
+        let (whole, face) =
+            (&self.other.collider, triangle.normal().filter(|_| other.collider.plane_normal().is_none()));
+        if let Some(found) = face.and_then(|face| over_face(triangle, &face, &other.collider)) {
+            return found;
+        }
         let over = |face: Vec3| {
             let (low, high) = (whole.lowest(&triangle.0[0], &face), -whole.lowest(&triangle.0[0], &-face));
             let has_width = high - low + whole.shape.radius > 1e-12 * whole.shape.size();
@@ -153,7 +189,7 @@ impl MeshPair<'_> {
             has_width
                 .then(|| face * 1f64.copysign(if low + high == 0.0 { face.dot(&other.velocity) } else { low + high }))
         };
-        let heading = Triangle::normal(triangle).filter(|_| whole.plane_normal().is_none()).and_then(over);
+        let heading = face.and_then(over);
         nearest(&triangle.collider(), &other.collider, &heading.unwrap_or(other.velocity))
     }
 

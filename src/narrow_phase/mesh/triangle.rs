@@ -31,7 +31,7 @@ impl Triangle {
         [Vec3::zeros(), (self.0[1] - self.0[0]) * scale, (self.0[2] - self.0[0]) * scale]
     }
 
-    /// A unit vector to either side. `None` without area.
+    /// The unit vector that its corners wind about. `None` without area.
     #[inline]
     pub fn normal(&self) -> Option<Vec3> {
         triangle_normal(&self.scaled(unit_scale(self.size())))
