@@ -121,8 +121,7 @@ fn sliding(random: &mut Random, kind: Kind) -> (Points, f64) {
     (from_fn(|_| from_fn(&mut point)), separation)
 }
 
-/// Two points of a whole-numbered patch have their height over the first element's point at a double root,
-/// at a time that is no binary fraction.
+/// The first element meets the second's plane at a double root, at a time that is no binary fraction.
 fn grazing(random: &mut Random, kind: Kind) -> Points {
     // With s = n t - m, the point is at x = s and z = 0, and the other element in the plane z = s x.
     let n = random.pick(&[3.0, 5.0, 7.0]);

@@ -1,4 +1,4 @@
-//! Exact rational arithmetic on floating-point input, for judging sphere pairs.
+//! Exact rational arithmetic on floating-point input, for judging sphere pairs and deforming elements.
 
 use num_bigint::BigInt;
 use num_traits::Float;
@@ -20,6 +20,14 @@ impl Exact {
     fn aligned(&self, other: &Self) -> (BigInt, BigInt, i32) {
         let exponent = self.1.min(other.1);
         (&self.0 << (self.1 - exponent), &other.0 << (other.1 - exponent), exponent)
+    }
+
+    /// The numbers as integers times the greatest power of two that serves them all, and its exponent.
+    pub fn in_one_unit(numbers: &[Self]) -> (Vec<BigInt>, i32) {
+        let lowest_bit = |number: &Self| Some(number.1 + number.0.trailing_zeros()? as i32);
+        let unit = numbers.iter().filter_map(lowest_bit).min().unwrap_or(0);
+        let whole = |number: &Self| &number.0 << (number.1 - unit).max(0) >> (unit - number.1).max(0);
+        (numbers.iter().map(whole).collect(), unit)
     }
 
     pub fn compare(&self, other: &Self) -> Ordering {

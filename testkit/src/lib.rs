@@ -5,6 +5,7 @@ pub mod brute;
 #[cfg(feature = "checks")]
 pub mod checks;
 pub mod cloth;
+pub mod contacts;
 pub mod course;
 pub mod data;
 pub mod distance;
@@ -25,3 +26,4 @@ pub mod solid;
 pub mod specimen;
 #[cfg(feature = "checks")]
 pub mod stepping;
+pub mod sturm;

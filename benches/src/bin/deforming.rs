@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 use sweptgrid::deforming::{ElementPair, MeshSweep};
+use sweptgrid::nalgebra::Rotation3;
 use sweptgrid::{Aabb, SpatialHashGrid};
 use sweptgrid_benches::timing::{pool, race, time, wanted};
 use sweptgrid_testkit::cloth::Cloth;
@@ -47,7 +48,7 @@ fn published() {
             early = lead.into_iter().chain(early).reduce(f64::max);
         }
         let early = early.map_or(String::new(), |early| format!("{early:.0e}"));
-        let times = microseconds(&cases.iter().map(|case| case.query).collect::<Vec<_>>(), 16);
+        let times = microseconds(&cases.iter().map(|case| case.query).collect::<Vec<_>>(), 64);
         println!("| {name} | {} | {wrong} | {false_hits} | {early} | {times} |", cases.len());
     }
     println!();
@@ -107,7 +108,7 @@ fn sheets() {
     };
     let over_a_floor = |side, way| sheet(sheet(Cloth::default(), side, [Vec3::zeros(); 2]), side, way);
     let far = Vec3::new(1e6, 2e6, 3e6);
-    let scenes: [(&str, &dyn Fn(u32) -> Cloth); 7] = [
+    let scenes: [(&str, &dyn Fn(u32) -> Cloth); 8] = [
         ("one falls through the other", &Cloth::two_sheets),
         ("in units of 1e-300", &|side| Cloth::two_sheets(side).mapped(|point, _| point * 1e-300)),
         ("in units of 1e300", &|side| Cloth::two_sheets(side).mapped(|point, _| point * 1e300)),
@@ -115,6 +116,9 @@ fn sheets() {
         ("both travel 4e6", &|side| Cloth::two_sheets(side).mapped(|point, time| point + far * time)),
         ("one travels 8e6, through the other", &|side| {
             over_a_floor(side, [far, -far].map(|at| at + Vec3::new(0.3, 0.1, 0.0)))
+        }),
+        ("both turn by a radian", &|side| {
+            Cloth::two_sheets(side).mapped(|point, time| Rotation3::new(far.normalize() * time) * point)
         }),
         ("each vertex hits a vertex", &|side| over_a_floor(side, [Vec3::z(), Vec3::z() * -2.0])),
     ];

@@ -77,7 +77,7 @@ impl Carrier {
         let tracks = corners.map(|corner| &mesh.tracks[corner as usize]);
         let along = |axis: usize| {
             let range = |time: usize| {
-                let values = tracks.iter().map(|track| track[time][axis] * scale);
+                let values = tracks.iter().map(|track| track[axis][time] * scale);
                 values.fold((f64::MAX, f64::MIN), |(low, high), x| (min(x, low), max(x, high)))
             };
             let (start, end) = (range(0), range(1));

@@ -36,7 +36,7 @@ impl Impact {
         Self { time, indices: [0, 0, vertex, face] }
     }
 
-    pub(super) fn of_edges(time: f64, [a, b]: [u32; 2], [c, d]: [u32; 2]) -> Self {
+    pub(super) fn of_edges(time: f64, [[a, b], [c, d]]: [[u32; 2]; 2]) -> Self {
         debug_assert!(a < b && a < c && c < d);
         Self { time, indices: [a, b, c, d] }
     }

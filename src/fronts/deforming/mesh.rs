@@ -1,15 +1,13 @@
 //! A checked copy of the caller's mesh, with its edges.
 
-use super::pairs::widen;
+use super::pairs::track;
 use crate::error::{Fault, Result};
 use crate::geometry::Scalar;
+use crate::narrow_phase::deforming::elements::Track;
 use crate::support::buffer;
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use nalgebra::Point3;
-
-/// Where a vertex is at times 0 and 1.
-pub(super) type Track = [[f64; 3]; 2];
 
 #[derive(Clone, Default)]
 pub(super) struct Mesh {
@@ -36,7 +34,7 @@ impl Mesh {
             .and(count(start.len() <= 1 << 30, "the number of vertices", start.len(), "within the limit of 2^30"))
             .and(count(faces.len() <= 1 << 28, "the number of faces", faces.len(), "within the limit of 2^28"))
             .map_err(Fault::argument)?;
-        refill(&mut self.tracks, start.iter().zip(end).map(|(&start, &end)| [widen(start), widen(end)]));
+        refill(&mut self.tracks, start.iter().zip(end).map(|(&start, &end)| track(start, end)));
         self.connect(faces, welds)
     }
 
@@ -73,7 +71,7 @@ impl Mesh {
     fn weld(&mut self) {
         let Self { tracks, vertices, faces, scratch: first_copy, .. } = self;
         // Adding 0 makes -0 into 0.
-        let key = |vertex: u32| tracks[vertex as usize].map(|point| point.map(|x| (x + 0.0).to_bits()));
+        let key = |vertex: u32| tracks[vertex as usize].map(|ends| ends.map(|x| (x + 0.0).to_bits()));
         Threads::for_work(4 * vertices.len()).sort_by_key(vertices, |&vertex| (key(vertex), vertex));
         buffer::resize(first_copy, tracks.len(), 0);
         for copies in vertices.chunk_by(|&a, &b| key(a) == key(b)) {

@@ -4,10 +4,12 @@ use super::candidates::Candidates;
 use super::impact::Impact;
 use super::mesh::Mesh;
 use crate::error::{Fault, Result};
-use crate::geometry::Scalar;
+use crate::geometry::{Pair, Scalar};
 use crate::narrow_phase::deforming::elements::{Elements, Kind};
-use crate::narrow_phase::deforming::first_time::first_time;
-use crate::support::collect::{DEFAULT_CAP, batched, collect};
+use crate::narrow_phase::deforming::first_time::solve;
+use crate::narrow_phase::deforming::sieve::{are_apart_along_an_axis, stay_out_of_plane, stay_side_by_side};
+use crate::support::collect::{DEFAULT_CAP, batched, collect, retain};
+use crate::support::simd::inlined;
 use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use core::cell::Cell;
@@ -173,35 +175,67 @@ impl<'a> Job<'a> {
     fn run(&self, task: usize, until: &Cell<f64>, emit: &mut dyn FnMut(Impact) -> ControlFlow<()>) -> ControlFlow<()> {
         let Self { mesh, candidates, .. } = self;
         if let Some(task) = task.checked_sub(candidates.edge_tasks()) {
+            let vertices = |[vertex, face]: [u32; 2]| {
+                let [a, b, c] = mesh.faces[face as usize];
+                ([vertex, a, b, c], (vertex == a) | (vertex == b) | (vertex == c))
+            };
             return candidates.vertices_and_faces(mesh, task, &mut |batch| {
-                for &[vertex, face] in &*batch {
-                    let [a, b, c] = mesh.faces[face as usize];
-                    if (vertex != a) & (vertex != b) & (vertex != c)
-                        && let Some(time) = self.date(Kind::VertexFace, [vertex, a, b, c], until.get())
-                    {
-                        emit(Impact::of_vertex(time, vertex, face))?;
-                    }
-                }
-                Continue(())
+                let mut found = |[vertex, face]: [u32; 2], time| emit(Impact::of_vertex(time, vertex, face));
+                self.date(Kind::VertexFace, batch, vertices, until, &mut found)
             });
         }
+        let edges = |pair: Pair| [mesh.edges[pair.i as usize], mesh.edges[pair.j as usize]];
+        let vertices = |pair: Pair| {
+            let [[a, b], [c, d]] = edges(pair);
+            ([a, b, c, d], (a == c) | (a == d) | (b == c) | (b == d))
+        };
         candidates.pairs_of_edges(task, &mut |batch| {
-            for pair in &*batch {
-                let ([a, b], [c, d]) = (mesh.edges[pair.i as usize], mesh.edges[pair.j as usize]);
-                if (a != c) & (a != d) & (b != c) & (b != d)
-                    && let Some(time) = self.date(Kind::EdgeEdge, [a, b, c, d], until.get())
-                {
-                    emit(Impact::of_edges(time, [a, b], [c, d]))?;
-                }
-            }
-            Continue(())
+            self.date(Kind::EdgeEdge, batch, vertices, until, &mut |pair, time| {
+                emit(Impact::of_edges(time, edges(pair)))
+            })
         })
     }
 
+    /// `vertices` gives those of a candidate, and whether its elements share one.
     #[inline(always)]
-    fn date(&self, kind: Kind, vertices: [u32; 4], until: f64) -> Option<f64> {
-        let [a, b, c, d] = vertices.map(|vertex| &self.mesh.tracks[vertex as usize]);
-        let points = [[a[0], b[0], c[0], d[0]], [a[1], b[1], c[1], d[1]]];
-        first_time(&Elements { kind, points, separation: self.separation }, until)
+    fn date<C: Copy>(
+        &self,
+        kind: Kind,
+        batch: &mut [C],
+        vertices: impl Fn(C) -> ([u32; 4], bool),
+        until: &Cell<f64>,
+        found: &mut dyn FnMut(C, f64) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let elements = inlined(
+            #[inline(always)]
+            |candidate: C| self.elements(kind, vertices(candidate).0),
+        );
+        // It is a coin toss which candidates pass a quick test, so each test takes the batch without a branch.
+        let batch = retain(
+            batch,
+            #[inline(always)]
+            |candidate| !(vertices(candidate).1 | are_apart_along_an_axis(&elements(candidate))),
+        );
+        let batch = retain(
+            batch,
+            #[inline(always)]
+            |candidate| !stay_out_of_plane(&elements(candidate)),
+        );
+        for &candidate in &*retain(
+            batch,
+            #[inline(always)]
+            |candidate| !stay_side_by_side(&elements(candidate)),
+        ) {
+            if let Some(time) = solve(&elements(candidate), until.get()) {
+                found(candidate, time)?;
+            }
+        }
+        Continue(())
+    }
+
+    #[inline(always)]
+    fn elements(&self, kind: Kind, [a, b, c, d]: [u32; 4]) -> Elements<'a> {
+        let track = |vertex: u32| &self.mesh.tracks[vertex as usize];
+        Elements { kind, tracks: [track(a), track(b), track(c), track(d)], separation: self.separation }
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::error::{Fault, Result};
 use crate::geometry::Scalar;
-use crate::narrow_phase::deforming::elements::{Elements, Kind};
+use crate::narrow_phase::deforming::elements::{Elements, Kind, Track};
 use crate::narrow_phase::deforming::first_time::first_time;
 use nalgebra::Point3;
 
@@ -33,11 +33,7 @@ pub fn vertex_face_within<T: Scalar, P: Into<Point3<T>>>(
     end: [P; 4],
     separation: impl Into<f64>,
 ) -> Result<Option<f64>> {
-    date(&Elements {
-        kind: Kind::VertexFace,
-        points: [widen_all(start), widen_all(end)],
-        separation: separation.into(),
-    })
+    date_vertex(&tracks(start, end), separation.into())
 }
 
 /// Like [`edge_edge`], for the first time that their Euclidean distance is at most `separation`.
@@ -49,29 +45,44 @@ pub fn edge_edge_within<T: Scalar, P: Into<Point3<T>>>(
     end: [P; 4],
     separation: impl Into<f64>,
 ) -> Result<Option<f64>> {
-    date(&Elements { kind: Kind::EdgeEdge, points: [widen_all(start), widen_all(end)], separation: separation.into() })
+    date_edges(&tracks(start, end), separation.into())
 }
 
 #[inline(always)]
-pub(super) fn widen<T: Scalar>(point: impl Into<Point3<T>>) -> [f64; 3] {
-    let [x, y, z]: [T; 3] = point.into().into();
-    [x.widen(), y.widen(), z.widen()]
+pub(super) fn track<T: Scalar, P: Into<Point3<T>>>(start: P, end: P) -> Track {
+    let ([a, b, c], [x, y, z]): ([T; 3], [T; 3]) = (start.into().into(), end.into().into());
+    [[a.widen(), x.widen()], [b.widen(), y.widen()], [c.widen(), z.widen()]]
 }
 
 #[inline(always)]
-fn widen_all<T: Scalar, P: Into<Point3<T>>>([a, b, c, d]: [P; 4]) -> [[f64; 3]; 4] {
-    [widen(a), widen(b), widen(c), widen(d)]
+fn tracks<T: Scalar, P: Into<Point3<T>>>([a, b, c, d]: [P; 4], [e, f, g, h]: [P; 4]) -> [Track; 4] {
+    [track(a, e), track(b, f), track(c, g), track(d, h)]
 }
 
-fn date(elements: &Elements) -> Result<Option<f64>> {
-    Fault::if_negative("the separation", elements.separation).map_err(Fault::argument)?;
-    let coordinates = elements.points.as_flattened().as_flattened();
-    // Without a branch for each, as this is much of the cost of a plain miss.
-    if !coordinates.iter().fold(true, |all, x| all & (x.abs() <= f64::MAX)) {
-        for (points, name) in elements.points.iter().zip(["a coordinate at the start", "a coordinate at the end"]) {
-            let check = |&x: &f64| Fault::unless(x.is_finite(), name, x, "finite");
-            points.as_flattened().iter().try_for_each(check).map_err(Fault::argument)?;
-        }
+fn date_vertex(tracks: &[Track; 4], separation: f64) -> Result<Option<f64>> {
+    date(Kind::VertexFace, tracks, separation)
+}
+
+fn date_edges(tracks: &[Track; 4], separation: f64) -> Result<Option<f64>> {
+    date(Kind::EdgeEdge, tracks, separation)
+}
+
+#[inline(always)]
+fn date(kind: Kind, tracks: &[Track; 4], separation: f64) -> Result<Option<f64>> {
+    // A sum is finite only if its terms are. A test of each would be much of the cost of a plain miss.
+    let (sum, [a, b, c, d]) = (|[x, y, z]: &Track, time: usize| x[time] + y[time] + z[time], tracks);
+    let total = |time| (sum(a, time) + sum(b, time)) + (sum(c, time) + sum(d, time));
+    if !((total(0) + total(1) + separation).is_finite() && separation >= 0.0) {
+        check(tracks, separation).map_err(Fault::argument)?;
     }
-    Ok(first_time(elements, 1.0))
+    Ok(first_time(&Elements { kind, tracks: [a, b, c, d], separation }))
+}
+
+#[cold]
+fn check(tracks: &[Track; 4], separation: f64) -> Result<(), Fault> {
+    for &[start, end] in tracks.as_flattened() {
+        Fault::unless(start.is_finite(), "a coordinate at the start", start, "finite")?;
+        Fault::unless(end.is_finite(), "a coordinate at the end", end, "finite")?;
+    }
+    Fault::if_negative("the separation", separation)
 }

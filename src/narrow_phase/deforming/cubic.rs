@@ -1,8 +1,8 @@
 //! The usual case: elements touch only when their four points are in one plane, at a root of a cubic.
 
 use super::elements::Kind;
-use super::offsets::{EARLINESS, Offsets, ROUNDING, UNDERFLOW, Verdict, greater};
-use crate::support::math::{Vec3, max, min, sqrt};
+use super::offsets::{EARLINESS, Offsets, ROUNDING, UNDERFLOW, Verdict};
+use crate::support::math::{Vec3, max, min};
 
 /// How often the step is halved to part the roots.
 const MOST_HALVINGS: u32 = 8;
@@ -15,8 +15,6 @@ pub(super) struct Cubic {
     /// Bounds the error of a term or of a value. In roundings of the determinant's six products, making the
     /// terms costs 12, each halving 3, and a value 9.
     error: f64,
-    /// Where the cubic is beyond this, the patch's plane is too far from the origin.
-    reach: f64,
     start: f64,
     span: f64,
 }
@@ -32,28 +30,15 @@ impl Cubic {
         let terms = [r0.dot(&first), inner[0] * (1.0 / 3.0), inner[1] * (1.0 / 3.0), r1.dot(&last)];
         let products = Vec3::new(u.y * v.z + u.z * v.y, u.z * v.x + u.x * v.z, u.x * v.y + u.y * v.x);
         let error = 48.0 * ROUNDING * r.dot(&products) + UNDERFLOW;
-        let mut reach = error;
-        if offsets.separation > 0.0 {
-            // The plane's distance is the cubic over the length of `u x v`, whose Bernstein terms bound it.
-            let normal = greater(&greater(&first, &last), &(middle * 0.5)) + products * (8.0 * ROUNDING);
-            reach += offsets.separation * sqrt(normal.dot(&normal) + UNDERFLOW) * (1.0 + 16.0 * ROUNDING);
-        }
-        Self { terms, error, reach, start: 0.0, span: 1.0 }
-    }
-
-    /// Whether the origin stays off the patch's plane, by more than the separation.
-    #[inline(always)]
-    pub fn is_clear(&self) -> bool {
-        let [a, b, c, d] = self.terms;
-        max(min(min(a, b), min(c, d)), -max(max(a, b), max(c, d))) > self.reach
+        Self { terms, error, start: 0.0, span: 1.0 }
     }
 
     /// Judges each root in turn, as if there were no separation. A hit is early by at most half of what it may be.
     pub fn solve(&self, offsets: &Offsets) -> Verdict {
-        if self.is_clear() {
+        let [a, b, c, d] = self.terms;
+        if max(min(min(a, b), min(c, d)), -max(max(a, b), max(c, d))) > self.error {
             return Verdict::Miss;
         }
-        let [a, b, c, d] = self.terms;
         let rises = [b - a, c - b, d - c];
         let least_rise = max(min(min(rises[0], rises[1]), rises[2]), -max(max(rises[0], rises[1]), rises[2]));
         if least_rise > 4.0 * self.error {

@@ -4,7 +4,8 @@
 //! `r + a u + b v`. It is a triangle for a vertex and a face, and a parallelogram for two edges. The
 //! elements are as far from each other as the patch is from the origin.
 
-use crate::support::math::{max, min};
+/// Each coordinate of a point, at times 0 and 1.
+pub(crate) type Track = [[f64; 2]; 3];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -34,35 +35,17 @@ impl Kind {
 
 /// Every number is finite, and the separation isn't negative.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Elements {
+pub(crate) struct Elements<'a> {
     pub kind: Kind,
-    /// At times 0 and 1: the vertex and the face's corners, or one edge's ends and the other's.
-    pub points: [[[f64; 3]; 4]; 2],
+    /// The vertex and the face's corners, or one edge's ends and the other's.
+    pub tracks: [&'a Track; 4],
     pub separation: f64,
 }
 
-impl Elements {
-    /// Whether one element is ahead of the other along a coordinate axis at both times, and so in between.
-    /// Rounding is monotone, so a difference that comes out over the separation is over it.
-    #[inline(always)]
-    pub fn are_apart_along_an_axis(&self) -> bool {
-        let leads = |time: usize, axis: usize| {
-            let [a, b, c, d] = [0, 1, 2, 3].map(|point| self.points[time][point][axis]);
-            match self.kind {
-                Kind::VertexFace => (a - max(max(b, c), d), min(min(b, c), d) - a),
-                Kind::EdgeEdge => (min(a, b) - max(c, d), min(c, d) - max(a, b)),
-            }
-        };
-        let lead = |axis: usize| {
-            let (start, end) = (leads(0, axis), leads(1, axis));
-            max(min(start.0, end.0), min(start.1, end.1))
-        };
-        max(max(lead(0), lead(1)), lead(2)) > self.separation
-    }
-
+impl Elements<'_> {
     /// Whether a point of one starts just where a point of the other does.
     pub fn start_at_one_point(&self) -> bool {
-        let (first, second) = self.points[0].split_at(if self.kind == Kind::VertexFace { 1 } else { 2 });
-        first.iter().any(|point| second.contains(point))
+        let (first, second) = self.tracks.split_at(if self.kind == Kind::VertexFace { 1 } else { 2 });
+        first.iter().any(|a| second.iter().any(|b| (0..3).all(|axis| a[axis][0] == b[axis][0])))
     }
 }

@@ -6,11 +6,10 @@
 //! isn't zero at all times, or the contact would have begun sooner. So it is enough to try the start, and each root.
 
 use super::elements::Elements;
-use super::integer::{Ring, cross, dot};
+use super::integer::{Ring, cross, dot, product};
 use super::lattice::{Lattice, side};
 use super::polynomial::{Polynomial, STEP};
 use super::roots::Roots;
-use core::array::from_fn;
 
 /// There must be no contact before `from`.
 #[inline(never)]
@@ -35,30 +34,30 @@ pub(super) fn first_time(elements: &Elements, from: f64) -> Option<f64> {
 
 /// Gives polynomials among whose roots is any first contact.
 fn for_each_polynomial(lattice: &Lattice, visit: &mut dyn FnMut(&Polynomial)) {
-    let moving = |start: [i128; 3], end: [i128; 3]| from_fn(|axis| Polynomial::linear(start[axis], end[axis]));
-    let [r, u, v] = from_fn(|k| moving(lattice.start[k], lattice.end[k]));
-    let normal = cross(&u, &v);
-    let height = dot(&r, &normal);
-    let sides = lattice.kind.sides().iter().map(|&ends| {
+    let vector = |k: usize| Polynomial::lines(lattice.start[k], lattice.end[k]);
+    let normal = &cross(&vector(1), &vector(2));
+    let height = &dot(&vector(0), normal);
+    // With no separation the squares can go, and a feature's roots take in those of its border.
+    if lattice.separation == 0 && !height.is_zero() {
+        return visit(height);
+    }
+    let [separation] = &Polynomial::lines([lattice.separation], [lattice.separation]);
+    let squared = &product(separation, separation);
+    // Of a feature whose squared distance is `top / bottom`.
+    let excess = |mut top: Polynomial, bottom: &Polynomial| {
+        top.accumulate(squared, bottom, true);
+        top
+    };
+    visit(&excess(product(height, height), &dot(normal, normal)));
+    for &ends in lattice.kind.sides() {
         let (start, end) = (side(&lattice.start, ends), side(&lattice.end, ends));
-        (moving(start[0], end[0]), moving(start[1], end[1]))
-    });
-    if lattice.separation > 0 {
-        let separation = Polynomial::linear(lattice.separation, lattice.separation);
-        let squared = separation.times(&separation);
-        visit(&height.times(&height).minus(&squared.times(&dot(&normal, &normal))));
-        for (corner, way) in sides {
-            let moment = cross(&corner, &way);
-            visit(&dot(&moment, &moment).minus(&squared.times(&dot(&way, &way))));
-            visit(&dot(&corner, &corner).minus(&squared));
-        }
-    } else if !height.is_zero() {
-        // With no separation the squares can go, and a feature's roots take in those of its border.
-        visit(&height);
-    } else {
-        for (corner, way) in sides {
-            let moment = cross(&corner, &way);
-            moment.iter().chain(&corner).find(|polynomial| !polynomial.is_zero()).inspect(|first| visit(first));
+        let (corner, way) = (&Polynomial::lines(start[0], end[0]), &Polynomial::lines(start[1], end[1]));
+        let moment = &cross(corner, way);
+        if lattice.separation > 0 {
+            visit(&excess(dot(moment, moment), &dot(way, way)));
+            visit(&excess(dot(corner, corner), &Polynomial::lines([1], [1])[0]));
+        } else if let Some(coordinate) = moment.iter().chain(corner).find(|coordinate| !coordinate.is_zero()) {
+            visit(coordinate);
         }
     }
 }

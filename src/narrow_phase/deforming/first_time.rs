@@ -5,22 +5,22 @@ use super::elements::Elements;
 use super::exact;
 use super::march::march;
 use super::offsets::{EARLINESS, Offsets, Verdict};
+use super::sieve::{are_apart_along_an_axis, stay_out_of_plane, stay_side_by_side};
 
 /// The first time in `[0, 1]` at which the elements are within their separation, or a little before it.
-///
-/// It may give `None` in place of a time after `until`. No other answer depends on that.
 #[inline(always)]
-pub(crate) fn first_time(elements: &Elements, until: f64) -> Option<f64> {
-    if elements.are_apart_along_an_axis() {
-        return None;
-    }
-    let Some(offsets) = Offsets::new(elements) else { return exact::first_time(elements, 0.0) };
-    let cubic = Cubic::new(&offsets);
-    if cubic.is_clear() { None } else { solve(elements, &offsets, &cubic, until) }
+pub(crate) fn first_time(elements: &Elements) -> Option<f64> {
+    let is_miss = are_apart_along_an_axis(elements) || stay_out_of_plane(elements) || stay_side_by_side(elements);
+    if is_miss { None } else { solve(elements, 1.0) }
 }
 
+/// Like [`first_time`], for a caller that has made the quick tests itself.
+///
+/// It may give `None` in place of a time after `until`. No other answer depends on that.
 #[inline(never)]
-fn solve(elements: &Elements, offsets: &Offsets, cubic: &Cubic, until: f64) -> Option<f64> {
+pub(crate) fn solve(elements: &Elements, until: f64) -> Option<f64> {
+    let Some(offsets) = &Offsets::new(elements) else { return exact::first_time(elements, 0.0) };
+    let cubic = Cubic::new(offsets);
     let verdict = if elements.separation == 0.0 { cubic.solve(offsets) } else { Verdict::Unsure(0.0) };
     let verdict = match verdict {
         Verdict::Unsure(0.0) if elements.start_at_one_point() => Verdict::Hit(0.0),

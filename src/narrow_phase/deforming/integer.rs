@@ -5,20 +5,37 @@ use core::cmp::Ordering;
 /// The greatest number is a polynomial's value: a term of 762 bits, times the sixth power of a 112-bit time.
 const LIMBS: usize = 24;
 
-/// Exact arithmetic, so that a formula is written once for numbers and for polynomials.
+/// Exact arithmetic, so that a formula is written once for numbers and for polynomials. Both are large to copy, so
+/// sums are made in place.
 pub(super) trait Ring: Sized {
-    fn plus(&self, other: &Self) -> Self;
-    fn minus(&self, other: &Self) -> Self;
-    fn times(&self, other: &Self) -> Self;
+    const ZERO: Self;
+
+    /// Adds `a b`, or takes it away.
+    fn accumulate(&mut self, a: &Self, b: &Self, subtracts: bool);
 }
 
+#[inline(always)]
+pub(super) fn product<R: Ring>(a: &R, b: &R) -> R {
+    let mut product = R::ZERO;
+    product.accumulate(a, b, false);
+    product
+}
+
+#[inline(always)]
 pub(super) fn dot<R: Ring>(a: &[R; 3], b: &[R; 3]) -> R {
-    a[0].times(&b[0]).plus(&a[1].times(&b[1])).plus(&a[2].times(&b[2]))
+    let mut sum = R::ZERO;
+    a.iter().zip(b).for_each(|(a, b)| sum.accumulate(a, b, false));
+    sum
 }
 
+#[inline(always)]
 pub(super) fn cross<R: Ring>(a: &[R; 3], b: &[R; 3]) -> [R; 3] {
-    let across = |i: usize, j: usize| a[i].times(&b[j]).minus(&a[j].times(&b[i]));
-    [across(1, 2), across(2, 0), across(0, 1)]
+    let mut cross = [R::ZERO; 3];
+    for (sum, (i, j)) in cross.iter_mut().zip([(1, 2), (2, 0), (0, 1)]) {
+        sum.accumulate(&a[i], &b[j], false);
+        sum.accumulate(&a[j], &b[i], true);
+    }
+    cross
 }
 
 /// A sign and a magnitude. The limbs from `len` on are zero, and the one before isn't.
@@ -30,17 +47,23 @@ pub(super) struct Integer {
 }
 
 impl From<i128> for Integer {
-    #[inline]
+    #[inline(always)]
     fn from(value: i128) -> Self {
-        let (mut integer, magnitude) = (Self { len: 2, negative: value < 0, ..Self::ZERO }, value.unsigned_abs());
-        (integer.limbs[0], integer.limbs[1]) = (magnitude as u64, (magnitude >> 64) as u64);
-        integer.trim();
+        let mut integer = Self::ZERO;
+        integer.set(value);
         integer
     }
 }
 
 impl Integer {
-    pub const ZERO: Self = Self { limbs: [0; LIMBS], len: 0, negative: false };
+    /// It must be zero.
+    #[inline]
+    pub fn set(&mut self, value: i128) {
+        debug_assert_eq!(self.len, 0);
+        let magnitude = value.unsigned_abs();
+        (self.limbs[0], self.limbs[1]) = (magnitude as u64, (magnitude >> 64) as u64);
+        (self.len, self.negative) = ((u128::BITS - magnitude.leading_zeros()).div_ceil(64) as usize, value < 0);
+    }
 
     /// -1, 0 or 1.
     #[inline]
@@ -61,19 +84,9 @@ impl Integer {
         self.len.cmp(&other.len).then_with(limbs)
     }
 
-    #[inline]
     pub fn add(&mut self, other: &Self) {
-        self.add_with_sign(other, other.negative);
-    }
-
-    #[inline]
-    pub fn subtract(&mut self, other: &Self) {
-        self.add_with_sign(other, !other.negative);
-    }
-
-    fn add_with_sign(&mut self, other: &Self, negative: bool) {
         let (len, mut carry) = (self.len.max(other.len), false);
-        if self.negative == negative {
+        if self.negative == other.negative {
             for (limb, &other) in self.limbs[..len].iter_mut().zip(&other.limbs) {
                 (*limb, carry) = limb.carrying_add(other, carry);
             }
@@ -85,6 +98,17 @@ impl Integer {
             (*limb, carry) = if is_less { other.borrowing_sub(*limb, carry) } else { limb.borrowing_sub(other, carry) };
         }
         (self.len, self.negative) = (len, self.negative ^ is_less);
+        self.trim();
+    }
+
+    /// Multiplies by a number under `2^127`.
+    pub fn multiply(&mut self, factor: u128) {
+        let (low, high, mut carry) = (u128::from(factor as u64), factor >> 64, 0);
+        self.len += 2;
+        for limb in &mut self.limbs[..self.len] {
+            let sum = u128::from(*limb) * low + u128::from(carry as u64);
+            (*limb, carry) = (sum as u64, u128::from(*limb) * high + (sum >> 64) + (carry >> 64));
+        }
         self.trim();
     }
 
@@ -112,31 +136,51 @@ impl Integer {
 }
 
 impl Ring for Integer {
-    #[inline]
-    fn plus(&self, other: &Self) -> Self {
-        let mut sum = *self;
-        sum.add(other);
-        sum
-    }
+    const ZERO: Self = Self { limbs: [0; LIMBS], len: 0, negative: false };
 
-    #[inline]
-    fn minus(&self, other: &Self) -> Self {
-        let mut difference = *self;
-        difference.subtract(other);
-        difference
-    }
-
-    #[inline]
-    fn times(&self, other: &Self) -> Self {
-        let mut product = Self { len: self.len + other.len, negative: self.negative ^ other.negative, ..Self::ZERO };
-        for (at, &factor) in other.limbs[..other.len].iter().enumerate() {
-            let mut carry = 0;
-            for (sum, &limb) in product.limbs[at..at + self.len].iter_mut().zip(&self.limbs) {
+    /// Magnitudes of opposite signs are subtracted by way of the complement: `!(!x + p)` is `x - p`, unless the
+    /// sum carries out, and then `!x + p + 1` is `p - x`.
+    fn accumulate(&mut self, a: &Self, b: &Self, subtracts: bool) {
+        if a.len == 0 || b.len == 0 {
+            return;
+        }
+        let negative = a.negative ^ b.negative ^ subtracts;
+        let is_opposed = self.len > 0 && self.negative != negative;
+        self.len = self.len.max(a.len + b.len);
+        let limbs = &mut self.limbs[..self.len];
+        let complement = |limbs: &mut [u64]| limbs.iter_mut().for_each(|limb| *limb = !*limb);
+        if is_opposed {
+            complement(limbs);
+        }
+        let mut carries_out = false;
+        for (at, &factor) in b.limbs[..b.len].iter().enumerate() {
+            let ((row, rest), mut carry) = (limbs[at..].split_at_mut(a.len), 0);
+            for (sum, &limb) in row.iter_mut().zip(&a.limbs) {
                 (*sum, carry) = limb.carrying_mul_add(factor, carry, *sum);
             }
-            product.limbs[at + self.len] = carry;
+            carries_out |= carry_into(rest, carry);
         }
-        product.trim();
-        product
+        match (is_opposed, carries_out) {
+            (true, false) => complement(limbs),
+            (true, true) => (_, self.negative) = (carry_into(limbs, 1), negative),
+            (false, _) => {
+                (self.limbs[self.len], self.len, self.negative) = (carries_out.into(), self.len + 1, negative)
+            }
+        }
+        self.trim();
     }
+}
+
+/// Whether it carries out of the last limb.
+#[inline(always)]
+fn carry_into(limbs: &mut [u64], mut carry: u64) -> bool {
+    for limb in limbs {
+        let overflows;
+        (*limb, overflows) = limb.overflowing_add(carry);
+        if !overflows {
+            return false;
+        }
+        carry = 1;
+    }
+    carry > 0
 }

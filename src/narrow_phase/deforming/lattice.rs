@@ -1,7 +1,7 @@
 //! The patch in integers, and its exact distance from the origin at one time.
 
 use super::elements::{Elements, Kind};
-use super::integer::{Integer, Ring, cross, dot};
+use super::integer::{Integer, Ring, cross, dot, product};
 use super::polynomial::TICK_BITS;
 use core::array::from_fn;
 
@@ -27,10 +27,11 @@ impl Lattice {
     pub fn new(elements: &Elements) -> Self {
         let (kind, pairs) = (elements.kind, elements.kind.differences());
         let differences = |scale: f64| {
-            let of = |points: &[[f64; 3]; 4], (to, from): (usize, usize)| {
-                [0, 1, 2].map(|axis| exact_difference(points[to][axis] * scale, points[from][axis] * scale))
+            let of = |time: usize, (to, from): (usize, usize)| {
+                let at = |point: usize, axis: usize| elements.tracks[point][axis][time] * scale;
+                [0, 1, 2].map(|axis| exact_difference(at(to, axis), at(from, axis)))
             };
-            let parts = elements.points.each_ref().map(|points| pairs.map(|pair| of(points, pair)));
+            let parts = [0, 1].map(|time| pairs.map(|pair| of(time, pair)));
             let all = parts.as_flattened().as_flattened();
             let size = all.iter().fold(elements.separation * scale, |size, [high, _]| size.max(high.abs()));
             (scale, parts, size)
@@ -69,37 +70,47 @@ pub(super) fn side([r, u, v]: &Patch, [from, to]: [[i8; 2]; 2]) -> [[i128; 3]; 2
 
 /// Whether a point of the patch is within `radius` of the origin.
 fn is_within(kind: Kind, patch: &Patch, radius: i128) -> bool {
-    let wide = |[x, y, z]: [i128; 3]| [Integer::from(x), y.into(), z.into()];
     let is_beyond = |corners: &[[i128; 3]], axis: usize| {
         corners.iter().all(|corner| corner[axis] > radius) || corners.iter().all(|corner| corner[axis] < -radius)
     };
-    let squared = Integer::from(radius).times(&radius.into());
-    let is_near = |top: &Integer, bottom: &Integer| top.compare_magnitude(&squared.times(bottom)).is_le();
-    let (r, u, v) = (wide(patch[0]), wide(patch[1]), wide(patch[2]));
-    let normal = cross(&u, &v);
-    let (whole, height) = (dot(&normal, &normal), dot(&r, &normal));
-    if !is_near(&height.times(&height), &whole) {
+    let squared = product(&Integer::from(radius), &radius.into());
+    let is_near = |top: &Integer, bottom: &Integer| top.compare_magnitude(&product(&squared, bottom)).is_le();
+    let (r, u, v) = (&wide(patch[0]), &wide(patch[1]), &wide(patch[2]));
+    let normal = &cross(u, v);
+    let (whole, height) = (&dot(normal, normal), &dot(r, normal));
+    if !is_near(&product(height, height), whole) {
         return false;
     }
-    let (a, b) = (dot(&cross(&v, &r), &normal), dot(&cross(&r, &u), &normal));
-    let fits = |weight: &Integer| weight.sign() >= 0 && weight.compare_magnitude(&whole).is_le();
-    if whole.sign() > 0 && fits(&a) && fits(&b) && (kind == Kind::EdgeEdge || fits(&a.plus(&b))) {
-        return true;
+    let (a, b) = (&mut dot(&cross(v, r), normal), &dot(&cross(r, u), normal));
+    let fits = |weight: &Integer| weight.sign() >= 0 && weight.compare_magnitude(whole).is_le();
+    if whole.sign() > 0 && fits(a) && fits(b) {
+        a.add(b);
+        if kind == Kind::EdgeEdge || fits(a) {
+            return true;
+        }
     }
     kind.sides().iter().any(|&ends| {
         let [corner, way] = side(patch, ends);
         if (0..3).any(|axis| is_beyond(&[corner, from_fn(|axis| corner[axis] + way[axis])], axis)) {
             return false;
         }
-        let (corner, way) = (wide(corner), wide(way));
-        let (along, length, distance) = (dot(&corner, &way), dot(&way, &way), dot(&corner, &corner));
+        let (corner, way) = (&wide(corner), &wide(way));
+        let (along, length) = (&dot(corner, way), &dot(way, way));
         // Past the far end, the next side's corner is the nearest.
-        if along.sign() < 0 && along.compare_magnitude(&length).is_lt() {
-            is_near(&distance.times(&length).minus(&along.times(&along)), &length)
+        if along.sign() < 0 && along.compare_magnitude(length).is_lt() {
+            let moment = &cross(corner, way);
+            is_near(&dot(moment, moment), length)
         } else {
-            distance.compare_magnitude(&squared).is_le()
+            dot(corner, corner).compare_magnitude(&squared).is_le()
         }
     })
+}
+
+#[inline(always)]
+fn wide(vector: [i128; 3]) -> [Integer; 3] {
+    let mut wide = [Integer::ZERO; 3];
+    wide.iter_mut().zip(vector).for_each(|(wide, x)| wide.set(x));
+    wide
 }
 
 /// The share of `length` that goes with so many ticks of the step. It is short by less than 2.

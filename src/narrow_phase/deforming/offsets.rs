@@ -1,6 +1,6 @@
 //! The patch in `f64`, and what a stage that works on it can conclude.
 
-use super::elements::{Elements, Kind};
+use super::elements::{Elements, Kind, Track};
 use crate::support::math::{Vec3, max, max_norm, unit_scale};
 
 /// The relative error of one rounding.
@@ -34,26 +34,20 @@ impl Offsets {
     /// `None` if a difference overflows.
     #[inline(always)]
     pub fn new(elements: &Elements) -> Option<Self> {
-        let [r, u, v] = elements.kind.differences();
-        let patch = |points: &[[f64; 3]; 4]| {
-            let difference = |(to, from): (usize, usize)| Vec3::from(points[to]) - Vec3::from(points[from]);
-            [difference(r), difference(u), difference(v)]
-        };
-        let (start, end) = (patch(&elements.points[0]), patch(&elements.points[1]));
+        let ([r, u, v], tracks) = (elements.kind.differences(), &elements.tracks);
+        let (start, end) = (
+            [difference(tracks, r, 0), difference(tracks, u, 0), difference(tracks, v, 0)],
+            [difference(tracks, r, 1), difference(tracks, u, 1), difference(tracks, v, 1)],
+        );
         let sizes = [greater(&start[0], &end[0]), greater(&start[1], &end[1]), greater(&start[2], &end[2])];
         let size = max(max_norm(&greater(&greater(&sizes[0], &sizes[1]), &sizes[2])), elements.separation);
         let scale = unit_scale(size);
         let scaled = |[r, u, v]: [Vec3; 3]| [r * scale, u * scale, v * scale];
         // A separation that underflows must not pass for none.
         let separation = if elements.separation > 0.0 { max(elements.separation * scale, UNDERFLOW) } else { 0.0 };
-        let kind = elements.kind;
-        (size <= f64::MAX).then(|| Self {
-            kind,
-            start: scaled(start),
-            end: scaled(end),
-            sizes: scaled(sizes),
-            separation,
-        })
+        let offsets =
+            Self { kind: elements.kind, start: scaled(start), end: scaled(end), sizes: scaled(sizes), separation };
+        if size <= f64::MAX { Some(offsets) } else { None }
     }
 
     /// Each coordinate is within four roundings of its size from the truth.
@@ -62,6 +56,12 @@ impl Offsets {
         let between = |k: usize| self.start[k] * (1.0 - time) + self.end[k] * time;
         [between(0), between(1), between(2)]
     }
+}
+
+#[inline(always)]
+fn difference(tracks: &[&Track; 4], (to, from): (usize, usize), time: usize) -> Vec3 {
+    let along = |axis: usize| tracks[to][axis][time] - tracks[from][axis][time];
+    Vec3::new(along(0), along(1), along(2))
 }
 
 /// The greater magnitude on each axis.

@@ -9,20 +9,22 @@ pub(super) const STEP: i128 = 1 << TICK_BITS;
 const MOST_TERMS: usize = 7;
 
 /// In powers of time, the constant first. The terms from `len` on are zero, and the one before isn't.
-#[derive(Clone)]
 pub(super) struct Polynomial {
     terms: [Integer; MOST_TERMS],
     len: usize,
 }
 
 impl Polynomial {
-    const ZERO: Self = Self { terms: [Integer::ZERO; MOST_TERMS], len: 0 };
-
-    pub fn linear(start: i128, end: i128) -> Self {
-        let mut line = Self::ZERO;
-        (line.terms[0], line.terms[1]) = (start.into(), (end - start).into());
-        line.trim(2);
-        line
+    /// From each start at time 0 to its end at time 1.
+    #[inline(always)]
+    pub fn lines<const N: usize>(starts: [i128; N], ends: [i128; N]) -> [Self; N] {
+        let mut lines = [Self::ZERO; N];
+        for ((line, start), end) in lines.iter_mut().zip(starts).zip(ends) {
+            line.terms[0].set(start);
+            line.terms[1].set(end - start);
+            line.trim(2);
+        }
+        lines
     }
 
     fn trim(&mut self, len: usize) {
@@ -35,10 +37,11 @@ impl Polynomial {
 
     /// The value at a tick, times a positive number that is the same for all ticks.
     pub fn at(&self, tick: i128) -> Integer {
-        let (tick, mut value) = (Integer::from(tick), Integer::ZERO);
-        for (mut term, power) in self.terms[..self.len].iter().rev().copied().zip(0..) {
+        let mut value = Integer::ZERO;
+        for (term, power) in self.terms[..self.len].iter().rev().zip(0..) {
+            let mut term = *term;
             term.shift(power * TICK_BITS);
-            value = value.times(&tick);
+            value.multiply(tick.cast_unsigned());
             value.add(&term);
         }
         value
@@ -47,10 +50,10 @@ impl Polynomial {
     /// Over the whole step. It must not be zero.
     pub fn bernstein(&self) -> Bernstein {
         // Term i is the sum over j of `C(i, j) / C(n, j)` of power j. Taking `n!` of it clears the fractions.
-        const FACTORIALS: [i128; MOST_TERMS] = [1, 1, 2, 6, 24, 120, 720];
+        const FACTORIALS: [u128; MOST_TERMS] = [1, 1, 2, 6, 24, 120, 720];
         let (mut terms, degree) = (self.terms, self.len - 1);
         for (power, term) in terms[..self.len].iter_mut().enumerate() {
-            *term = term.times(&(FACTORIALS[power] * FACTORIALS[degree - power]).into());
+            term.multiply(FACTORIALS[power] * FACTORIALS[degree - power]);
         }
         for at in (0..degree).flat_map(|round| (round..degree).rev()) {
             let (before, after) = terms.split_at_mut(at + 1);
@@ -58,33 +61,18 @@ impl Polynomial {
         }
         Bernstein { terms, len: self.len }
     }
-
-    fn combined(&self, other: &Self, combine: impl Fn(&mut Integer, &Integer)) -> Self {
-        let mut result = self.clone();
-        result.terms.iter_mut().zip(&other.terms[..other.len]).for_each(|(term, other)| combine(term, other));
-        result.trim(self.len.max(other.len));
-        result
-    }
 }
 
 impl Ring for Polynomial {
-    fn plus(&self, other: &Self) -> Self {
-        self.combined(other, Integer::add)
-    }
+    const ZERO: Self = Self { terms: [Integer::ZERO; MOST_TERMS], len: 0 };
 
-    fn minus(&self, other: &Self) -> Self {
-        self.combined(other, Integer::subtract)
-    }
-
-    fn times(&self, other: &Self) -> Self {
-        let mut product = Self::ZERO;
-        for (i, a) in self.terms[..self.len].iter().enumerate() {
-            for (j, b) in other.terms[..other.len].iter().enumerate() {
-                product.terms[i + j].add(&a.times(b));
+    fn accumulate(&mut self, a: &Self, b: &Self, subtracts: bool) {
+        for (i, a) in a.terms[..a.len].iter().enumerate() {
+            for (j, b) in b.terms[..b.len].iter().enumerate() {
+                self.terms[i + j].accumulate(a, b, subtracts);
             }
         }
-        product.trim((self.len + other.len).saturating_sub(1));
-        product
+        self.trim(MOST_TERMS);
     }
 }
 

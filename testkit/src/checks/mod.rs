@@ -4,6 +4,7 @@
 pub mod approach;
 pub mod broadphase;
 pub mod casts;
+pub mod deforming;
 pub mod dense;
 pub mod effort;
 pub mod events;
@@ -27,7 +28,7 @@ use std::sync::LazyLock;
 type Check = fn(&mut Random);
 
 /// The fuzz targets, with two checks each: mostly in `f32` and in `f64`.
-pub const TARGETS: [(&str, [Check; 2]); 8] = [
+pub const TARGETS: [(&str, [Check; 2]); 9] = [
     ("pairs", [pairs::check::<f32>, pairs::check::<f64>]),
     ("events", [events::check::<f32>, events::check::<f64>]),
     ("impacts", [impacts::check::<f32>, impacts::check::<f64>]),
@@ -36,6 +37,7 @@ pub const TARGETS: [(&str, [Check; 2]); 8] = [
     ("queries", [queries::check::<f32>, queries::check::<f64>]),
     ("points", [points::check::<f32>, points::check::<f64>]),
     ("structures", [structures::check::<f32>, structures::check::<f64>]),
+    ("deforming", [deforming::pair, deforming::mesh]),
 ];
 
 pub fn fuzz(target: &str, bytes: &[u8]) {
