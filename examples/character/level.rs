@@ -1,7 +1,7 @@
 //! A short course along x, with its floor at y = 0.
 
 use sweptgrid::nalgebra::{UnitQuaternion, Vector3};
-use sweptgrid::{ConvexHull, Result, RigidBody};
+use sweptgrid::{ConvexHull, Result, RigidBody, TriangleMesh};
 
 /// The top of the stairs.
 const LANDING: f32 = 1.5;
@@ -27,10 +27,10 @@ pub fn bodies() -> Result<Vec<RigidBody<f32>>> {
     // Six steps up, a landing, three steps down, and a drop.
     bodies.extend((1..=6).map(|k| k as f32).map(|k| block(10.0 + 0.35 * k, 15.0, LANDING * k / 6.0)));
     bodies.extend((1..=3).map(|k| k as f32).map(|k| block(15.0, 16.0 + 0.5 * k, LANDING - 0.2 * k)));
-    for (x, z) in (24..36).flat_map(|x| (-4..4).map(move |z| (x as f32, z as f32))) {
-        let [a, b, c, d] = [rough(x, z), rough(x + 1.0, z), rough(x + 1.0, z + 1.0), rough(x, z + 1.0)];
-        bodies.extend([RigidBody::triangle(a, b, c), RigidBody::triangle(a, c, d)]);
-    }
+    let vertices: Vec<_> = (24..=36).flat_map(|x| (-4..=4).map(move |z| rough(x as f32, z as f32))).collect();
+    let cells = (0..12).flat_map(|x| (0..8).map(move |z| 9 * x + z));
+    let faces: Vec<_> = cells.flat_map(|k| [[k, k + 9, k + 10], [k, k + 10, k + 1]]).collect();
+    bodies.push(RigidBody::mesh([0.0; 3], &TriangleMesh::new(&vertices, &faces)?));
     let rock = ConvexHull::new(&[
         [-0.4, -0.2, -0.4],
         [0.4, -0.2, -0.3],

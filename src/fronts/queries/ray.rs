@@ -137,7 +137,10 @@ impl WideRay {
             (Some(rigid), None) => (self.within_box(rigid, self.hit_shape(rigid)?), None),
             (Some(rigid), Some(mesh)) => {
                 let (hit, triangle) = mesh.cast(&self.origin, &self.direction, self.radius, until)?;
-                (self.within_box(rigid, (hit.time, hit.normal)), Some(triangle))
+                let (hit, point) = ((hit.time, hit.normal), self.origin + self.direction * hit.time);
+                let own_box = mesh.surface.tree.bounds.translated(&mesh.pose.translation);
+                let is_plainly_within = mesh.pose.rotation.is_none() && own_box.contains(&Aabb::at(point.into()));
+                (if is_plainly_within { Some(hit) } else { self.within_box(rigid, hit) }, Some(triangle))
             }
         };
         found.map(|(time, normal)| (time, normal, triangle))

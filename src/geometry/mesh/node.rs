@@ -20,8 +20,10 @@ pub(super) struct Node {
     /// Of its children, which lie side by side: a node, or in a leaf the offset of a triangle.
     pub first: u32,
     step: [f32; 3],
-    len: u16,
+    /// A bit for each child.
+    lanes: u16,
     pub is_leaf: bool,
+    _padding: u8,
     /// The low sides and then the high sides, by axis.
     sides: [[u8; LANES]; 6],
 }
@@ -33,6 +35,8 @@ pub(super) struct Slabs {
     pub back: [f32; 3],
     /// One over the velocity, which is never zero.
     pub slowness: [f32; 3],
+    /// Whether it meets the high sides first.
+    pub is_falling: [bool; 3],
 }
 
 impl Node {
@@ -41,7 +45,8 @@ impl Node {
         debug_assert!((1..=LANES).contains(&boxes.len()));
         let all = boxes.iter().fold(Aabb::empty(), |all, aabb| all.union(aabb));
         let step: [f32; 3] = from_fn(|a| max((all.max[a] - all.min[a]) / (TOP - 0.5), 1e-25));
-        let mut node = Self { origin: all.min, first, step, len: boxes.len() as u16, is_leaf, ..Self::default() };
+        let mut node =
+            Self { origin: all.min, first, step, lanes: first_lanes(boxes.len()) as u16, is_leaf, ..Self::default() };
         // Adding `ROUNDER` leaves the nearest whole number in the low bits.
         const ROUNDER: f32 = (1 << 23) as f32;
         let byte = |steps: f32| (min(max(steps, 0.0), TOP) + ROUNDER).to_bits() as u8;
@@ -55,7 +60,7 @@ impl Node {
     }
 
     pub fn len(&self) -> usize {
-        self.len.into()
+        self.lanes.count_ones() as usize
     }
 
     pub fn child(&self, lane: usize) -> Aabb<f64> {
@@ -75,24 +80,24 @@ impl Node {
         let (under_top, high) = (whole(f32x4::splat(simd, TOP) - (low - origin) / step), whole((high - origin) / step));
         let row = |row: usize| u8x16::simd_from(simd, self.sides[row]);
         let along = |a: usize| row(a).simd_le(high[a] as u8) & row(a + 3).simd_ge(!(under_top[a] as u8));
-        (along(0) & along(1) & along(2)).to_bitmask() as u32 & first_lanes(self.len())
+        (along(0) & along(1) & along(2)).to_bitmask() as u32 & u32::from(self.lanes)
     }
 
     /// At least the lanes whose box is reached by `until`, and when. The times are out by a few
     /// roundings of themselves.
     #[inline(always)]
-    pub fn crossed<S: Simd>(&self, simd: S, slabs: &Slabs, until: f32) -> (u32, [f32; LANES]) {
+    pub fn crossed<S: Simd>(&self, simd: S, slabs: &Slabs, until: f32) -> (u32, f32x16<S>) {
         let (mut enter, mut exit) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, until));
         for a in 0..3 {
             let slowness = slabs.slowness[a];
-            let (near, far) = if slowness < 0.0 { (a + 3, a) } else { (a, a + 3) };
+            let (near, far) = if slabs.is_falling[a] { (a + 3, a) } else { (a, a + 3) };
             let (near, far) = (widened(simd, &self.sides[near]), widened(simd, &self.sides[far]));
             let per_step = self.step[a] * slowness;
             enter = enter.max(near * per_step + (self.origin[a] - slabs.front[a]) * slowness);
             exit = exit.min(far * per_step + (self.origin[a] - slabs.back[a]) * slowness);
         }
         let lanes = enter.simd_le(exit * (1.0 + 16.0 * f32::EPSILON)).to_bitmask() as u32;
-        (lanes & first_lanes(self.len()), enter.to_array())
+        (lanes & u32::from(self.lanes), enter)
     }
 }
 

@@ -12,6 +12,7 @@ use crate::support::simd::{LANES, dispatch, prefetch, set_lanes};
 use alloc::{boxed::Box, vec::Vec};
 use core::array::from_fn;
 use core::cell::Cell;
+use core::hint::select_unpredictable;
 use core::ops::ControlFlow::{self, Continue};
 use fearless_simd::{f32x4, prelude::*};
 use smallvec::SmallVec;
@@ -26,7 +27,9 @@ pub(crate) struct Tree {
     /// Of the triangles, exactly.
     pub bounds: Aabb<f64>,
     centre: Vec3,
+    /// A power of two, and one over it.
     scale: f64,
+    unit: f64,
     nodes: Box<[Node]>,
 }
 
@@ -37,6 +40,10 @@ pub(crate) struct Path {
     pub half_extents: Vec3,
     pub velocity: Vec3,
 }
+
+/// A lane can't be read soon after a store that straddles two cache lines.
+#[repr(align(64))]
+struct Aligned([f32; LANES]);
 
 /// Some of the triangles of a leaf.
 #[derive(Clone, Copy, Default)]
@@ -58,7 +65,8 @@ impl Tree {
         // A stray vertex would drag the middle of the box away from everything else.
         let corners: Vec<_> = sample(len, 31).map(|index| triangle(index as u32)[0]).collect();
         let centre = Vec3::from_fn(|a, _| median(&mut corners.iter().map(|corner| corner[a]).collect::<Vec<_>>()));
-        let mut tree = Self { bounds, centre, scale: unit_scale(max_norm(&bounds.size())), nodes: Box::default() };
+        let scale = unit_scale(max_norm(&bounds.size()));
+        let mut tree = Self { bounds, centre, scale, unit: 1.0 / scale, nodes: Box::default() };
         let (nodes, indices) = build(len, &|index| {
             let [a, b, c] = triangle(index);
             let (low, high) = (from_fn(|k| min(min(a[k], b[k]), c[k])), from_fn(|k| max(max(a[k], b[k]), c[k])));
@@ -145,37 +153,54 @@ impl Tree {
             let zero = &Vec3::zeros();
             return self.in_box(&Aabb::new(centre - half + travel.inf(zero), centre + half + travel.sup(zero)), visit);
         }
-        // The path starts afresh where it comes near the tree, so that `f32` can hold it. Its own time
-        // is the way that it has gone since, along its fastest axis.
-        let heading = velocity / speed;
-        let fastest = heading.iamax();
-        let side = if heading[fastest] < 0.0 { self.bounds.max[fastest] } else { self.bounds.min[fastest] };
-        let skipped = max(((side - centre[fastest]) * heading[fastest] - half_extents[fastest]) * (1.0 - 1e-12), 0.0);
-        let from = centre + heading * skipped;
+        // A path from outside starts afresh where it comes near the tree, so that `f32` can hold it. Its
+        // own time is the way that it has gone since, along its fastest axis.
+        let (per_speed, mut from, mut skipped) = (1.0 / speed, *centre, 0.0);
+        if !self.bounds.contains(&Aabb::at(from.into())) {
+            let ahead = |a: usize| {
+                let gap = if velocity[a] < 0.0 { from[a] - self.bounds.max[a] } else { self.bounds.min[a] - from[a] };
+                if velocity[a].abs() == speed { gap - half_extents[a] } else { 0.0 }
+            };
+            skipped = max(max(ahead(0), ahead(1)), max(ahead(2), 0.0)) * (1.0 - 1e-12);
+            from += velocity / speed * skipped;
+        }
         let half = half_extents + (centre.abs() + half_extents).add_scalar(skipped) * (16.0 * f64::EPSILON);
-        let half = half.add_scalar(1e-15 / self.scale);
+        let half = half.add_scalar(1e-15 * self.unit);
         let own = self.own_box(&Aabb::new(from - half, from + half));
-        if !(0..3).all(|a| own.min[a].abs() + own.max[a].abs() < 1e3) {
+        if !(0..3).fold(speed > 1e-300, |all, a| all & (own.min[a].abs() + own.max[a].abs() < 1e3)) {
             // It is far to one side, or vast.
             return self.by_bound(&|aabb| path.entry(aabb), limit, visit);
         }
-        let slowness = from_fn(|a| (1.0 / max(heading[a].abs(), 1e-19).copysign(heading[a])) as f32);
-        let ends = |lead: bool| from_fn(|a| if (slowness[a] < 0.0) == lead { own.min[a] } else { own.max[a] });
-        let slabs = Slabs { front: ends(true), back: ends(false), slowness };
+        let slowness: [f32; 3] =
+            from_fn(|a| (min(speed / velocity[a].abs(), 1e19) as f32).copysign(velocity[a] as f32));
+        let is_falling = slowness.map(|slowness| slowness < 0.0);
+        let ends = |lead: bool| from_fn(|a| select_unpredictable(is_falling[a] == lead, own.min[a], own.max[a]));
+        let slabs = Slabs { front: ends(true), back: ends(false), slowness, is_falling };
         let own_time = |time: f64| (min((time * speed * (1.0 + 1e-12) - skipped) * self.scale, 4e3) * 1.00001) as f32;
-        let (start, per_own_time) = (skipped / speed * (1.0 - 1e-12), 0.99999 / (self.scale * speed));
+        let (start, per_own_time) = (skipped * per_speed * (1.0 - 1e-12), 0.99999 * self.unit * per_speed);
         let (mut until, mut stack) = (own_time(limit.get()), Stack::<(f32, u32)>::new());
         dispatch!(simd => {
-            let mut node = &self.nodes[0];
+            let (mut node, slabs) = (&self.nodes[0], slabs);
             loop {
-                let ((lanes, times), waiting) = (node.crossed(simd, &slabs, until), stack.len());
-                for (time, child) in set_lanes(lanes).map(|lane| (times[lane % LANES], node.first + lane as u32)) {
-                    if !node.is_leaf {
+                let (lanes, times) = node.crossed(simd, &slabs, until);
+                if lanes.is_power_of_two() && !node.is_leaf {
+                    node = &self.nodes[(node.first + lanes.trailing_zeros()) as usize];
+                    continue;
+                }
+                let (times, waiting) = (Aligned(times.to_array()), stack.len());
+                let children = set_lanes(lanes).map(|lane| (times.0[lane % LANES], node.first + lane as u32));
+                if node.is_leaf {
+                    for (time, offset) in children {
+                        if time <= until {
+                            let before = limit.get();
+                            visit(offset, start + f64::from(time) * per_own_time)?;
+                            until = if limit.get() < before { own_time(limit.get()) } else { until };
+                        }
+                    }
+                } else {
+                    for (time, child) in children {
                         self.fetch(child);
                         push_in_order(&mut stack, waiting, (time, child));
-                    } else if time <= until {
-                        visit(child, start + f64::from(time) * per_own_time)?;
-                        until = own_time(limit.get());
                     }
                 }
                 node = loop {
@@ -194,12 +219,12 @@ impl Tree {
     #[inline(never)]
     pub fn by_bound(&self, bound: &dyn Fn(&Aabb<f64>) -> f64, limit: &Cell<f64>, visit: Visit) -> ControlFlow<()> {
         // A child is named by its parent and its lane.
-        let (mut stack, mut parent, unit) = (Stack::<(f64, (u32, u8))>::new(), 0, 1.0 / self.scale);
+        let (mut stack, mut parent) = (Stack::<(f64, (u32, u8))>::new(), 0);
         loop {
             let (node, waiting) = (&self.nodes[parent as usize], stack.len());
             for lane in 0..node.len() {
                 let own = node.child(lane);
-                let corner = |own: [f64; 3]| from_fn(|a| own[a] * unit + self.centre[a]);
+                let corner = |own: [f64; 3]| from_fn(|a| own[a] * self.unit + self.centre[a]);
                 let bound = bound(&Aabb { min: corner(own.min), max: corner(own.max) }.intersection(&self.bounds));
                 // A NaN says nothing, and keeps the child.
                 let bound = max(bound, f64::MIN);

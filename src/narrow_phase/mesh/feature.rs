@@ -3,7 +3,7 @@
 //! A triangle by itself has a rim all round, and gives any normal that points away from it there. The
 //! surface has that normal only if no other triangle through the point rises over its plane.
 
-use super::pair::{MeshPair, Parts};
+use super::pair::{MeshPair, Parts, Placed};
 use super::triangle::{Triangle, for_each_through};
 use crate::geometry::{Collider, Pose, Surface};
 use crate::narrow_phase::event::{Impact, Touch};
@@ -28,58 +28,59 @@ pub(super) enum Feature {
     },
 }
 
-/// One mesh's side of a contact, in its own frame.
+/// One mesh's side of a contact. Directions go in and out in the frame of the pair, from the first to the other.
 struct Spot<'a> {
     surface: &'a Surface,
+    frame: Pose,
+    /// 1 for the first mesh, and -1 for the other.
+    sign: f64,
     offset: u32,
+    /// On the triangle, in the mesh's frame.
     point: Vec3,
-    /// To the opposite part.
-    normal: Vec3,
-    /// Of the opposite part, if a face that it runs into is to be preferred.
-    velocity: Vec3,
+    grain: f64,
     /// Triangles that pass this near the point pass through it.
     reach: f64,
 }
 
-impl Spot<'_> {
-    fn feature<'c>(&self, opposite: impl FnOnce() -> Collider<'c>) -> Feature {
-        let own = Triangle::at(self.surface, self.offset);
-        let tilt = |triangle: &Triangle| triangle.normal().map(|face| max_norm(&face.cross(&self.normal)));
+impl<'a> Spot<'a> {
+    fn new(mesh: Placed<'a>, sign: f64, offset: u32, point: &Vec3, reach: f64) -> Self {
+        let (own, point) = (Triangle::at(mesh.surface, offset), mesh.pose.point_to_local(point));
+        let (point, grain) = (point - own.offset_to(&point), own.grain(mesh.surface));
+        Self { surface: mesh.surface, frame: mesh.pose, sign, offset, point, grain, reach: max(reach, 2.0 * grain) }
+    }
+
+    /// `None` if the normal is false.
+    fn feature(&self, normal: &Vec3) -> Option<Feature> {
+        let (own, normal) =
+            (Triangle::at(self.surface, self.offset), self.frame.vector_to_local(&(normal * self.sign)));
+        let tilt = |triangle: &Triangle| triangle.normal().map(|face| max_norm(&face.cross(&normal)));
         if tilt(&own).is_some_and(|tilt| tilt <= LEVEL) {
-            return Feature::Face;
+            return Some(Feature::Face);
         }
-        let (point, grain) = (self.point - own.offset_to(&self.point), own.grain(self.surface));
         let slope = |triangle: &Triangle, from: Vec3| {
-            let rise = |corner: &Vec3| (self.normal.dot(&(corner - from)) - grain) / length(&(corner - from));
+            let rise = |corner: &Vec3| (normal.dot(&(corner - from)) - self.grain) / length(&(corner - from));
             triangle.0.iter().map(rise).fold(0.0, |steepest, rise| max(rise, steepest))
         };
         // The triangle's own slope is the error of the normal.
-        let (level, reach, mut is_inner) = (min(slope(&own, point), 0.01) + LEVEL, max(self.reach, 2.0 * grain), false);
-        let mut is_flush = false;
-        for_each_through(self.surface, &point, reach, |_, triangle, from| {
-            is_inner |= slope(triangle, from) > level;
-            is_flush |= tilt(triangle).is_some_and(|tilt| tilt <= SHALLOW || tilt * triangle.size() <= 16.0 * grain);
+        let (level, mut is_false, mut is_flush) = (min(slope(&own, self.point), 0.01) + LEVEL, false, false);
+        for_each_through(self.surface, &self.point, self.reach, |_, triangle, from| {
+            is_false |= slope(triangle, from) > level;
+            is_flush |=
+                tilt(triangle).is_some_and(|tilt| tilt <= SHALLOW || tilt * triangle.size() <= 16.0 * self.grain);
         });
-        if !is_inner {
-            return if is_flush { Feature::Crease } else { Feature::Ridge };
-        }
-        let (opposite, mut best) = (opposite(), None);
-        for_each_through(self.surface, &point, reach, |offset, triangle, from| {
+        (!is_false).then_some(if is_flush { Feature::Crease } else { Feature::Ridge })
+    }
+
+    /// Visits the offset and normal of each face there. It faces the shorter way out for the opposite part,
+    /// or else the way that `tie` points.
+    fn for_each_face(&self, opposite: &Collider, tie: &Vec3, mut visit: impl FnMut(u32, Vec3)) {
+        let opposite = Collider { shape: opposite.shape.scaled(1.0), pose: opposite.pose.within(&self.frame) };
+        for_each_through(self.surface, &self.point, self.reach, |offset, triangle, from| {
             let Some(face) = triangle.normal() else { return };
-            // It faces the way out that is shorter, or else against the motion.
-            let over = opposite.lowest(&from, &face) - opposite.lowest(&from, &-face);
-            let side =
-                if over.abs() > grain { over } else { face.dot(&self.normal) * LEVEL - face.dot(&self.velocity) };
-            let face = face * 1f64.copysign(side);
-            let is_met = face.dot(&self.velocity) < -1e-13 * max_norm(&self.velocity);
-            let likeness = face.dot(&self.normal) + if offset == self.offset { LEVEL } else { 0.0 };
-            // The index settles ties, as the order of the visits is the tree's.
-            let rank = (is_met, likeness, !self.surface.index_at(offset));
-            if best.is_none_or(|(best, _, _)| rank > best) {
-                best = Some((rank, face, offset));
-            }
+            let (over, face) =
+                (opposite.lowest(&from, &face) - opposite.lowest(&from, &-face), self.frame.vector_to_world(&face));
+            visit(offset, face * 1f64.copysign(if over.abs() > self.grain { over * self.sign } else { face.dot(tie) }));
         });
-        best.map_or(Feature::Crease, |(_, normal, offset)| Feature::Inner { normal, offsets: [offset; 2] })
     }
 }
 
@@ -88,39 +89,46 @@ impl MeshPair<'_> {
     /// gives way to a face that is being run into, if there is one.
     pub(super) fn feature(&self, parts: &Parts, impact: &Impact, lift: &Vec3, is_impact: bool) -> Feature {
         let Impact { touch: Touch { time, point, normal }, depth, .. } = *impact;
-        if parts.other.collider.plane_normal().is_some() {
+        let is_own_face = || parts.triangle.normal().is_some_and(|face| max_norm(&face.cross(&normal)) <= LEVEL);
+        let is_plain = self.other_mesh.is_none() && (time == 0.0 || !self.first_spins());
+        if parts.other.collider.plane_normal().is_some() || (is_plain && is_own_face()) {
             return Feature::Face;
         }
-        let velocity = if is_impact { self.velocity_at(&(point - lift), time) } else { Vec3::zeros() };
-        let reach = max(TOLERANCE * min(self.size(), parts.triangle.size()), parts.rounding(0.0));
-        let on = |side: usize, surface: &Surface, frame: Pose, opposite: (&Collider, Pose)| {
-            let (sign, mut offsets) = (if side == 0 { 1.0 } else { -1.0 }, parts.offsets);
-            let spot = Spot {
-                surface,
-                offset: offsets[side],
-                point: frame.point_to_local(&(point + normal * (0.5 * sign * depth))),
-                normal: frame.vector_to_local(&(normal * sign)),
-                velocity: frame.vector_to_local(&(velocity * sign)),
-                reach,
-            };
-            match spot.feature(|| Collider { shape: opposite.0.shape.scaled(1.0), pose: opposite.1.within(&frame) }) {
-                Feature::Inner { normal, offsets: [offset, _] } => {
-                    offsets[side] = offset;
-                    Feature::Inner { normal: frame.vector_to_world(&(normal * sign)), offsets }
-                }
-                real => real,
-            }
-        };
-        let other = &parts.other.collider;
-        let first = on(0, self.surface, self.pose_at(time), (other, parts.other.carry(&other.pose, time)));
-        let Some(mesh) = self.other_mesh.filter(|_| !matches!(first, Feature::Inner { .. })) else { return first };
-        let (own, mut frame) = (self.mover(&parts.triangle), self.other.carry(&mesh.pose, time));
-        frame.translation += lift;
-        match (first, on(1, mesh.surface, frame, (&own.collider, own.carry(&own.collider.pose, time)))) {
-            (_, inner @ Feature::Inner { .. }) => inner,
-            (Feature::Face, _) | (_, Feature::Face) => Feature::Face,
-            (Feature::Ridge, Feature::Ridge) => Feature::Ridge,
-            _ => Feature::Crease,
+        let (reach, across) =
+            (max(TOLERANCE * min(self.size(), parts.triangle.size()), parts.rounding(0.0)), normal * (0.5 * depth));
+        let first = Placed { surface: self.surface, pose: self.pose_at(time) };
+        let second = self.other_mesh.map(|mesh| {
+            let mut pose = self.other.carry(&mesh.pose, time);
+            pose.translation += lift;
+            Spot::new(Placed { pose, ..mesh }, -1.0, parts.offsets[1], &(point - across), reach)
+        });
+        let spots = [Some(Spot::new(first, 1.0, parts.offsets[0], &(point + across), reach)), second];
+        let feature =
+            |side: usize, normal: &Vec3| spots[side].as_ref().map_or(Some(Feature::Ridge), |spot| spot.feature(normal));
+        match (feature(0, &normal), feature(1, &normal)) {
+            (None, _) | (_, None) => {}
+            (Some(Feature::Face), _) | (_, Some(Feature::Face)) => return Feature::Face,
+            (Some(Feature::Ridge), Some(Feature::Ridge)) => return Feature::Ridge,
+            _ => return Feature::Crease,
         }
+        let velocity = if is_impact { self.velocity_at(&(point - lift), time) } else { Vec3::zeros() };
+        let (own, mut best) = (self.mover(&parts.triangle), None);
+        for (side, (spot, part)) in spots.iter().zip([parts.other, &own]).enumerate() {
+            let Some(spot) = spot else { continue };
+            let opposite =
+                Collider { shape: part.collider.shape.scaled(1.0), pose: part.carry(&part.collider.pose, time) };
+            spot.for_each_face(&opposite, &(normal * LEVEL - velocity), |offset, face| {
+                let is_met = face.dot(&velocity) < -1e-13 * max_norm(&velocity);
+                let likeness = face.dot(&normal) + if offset == spot.offset { LEVEL } else { 0.0 };
+                // The index settles ties, as the order of the visits is the tree's.
+                let rank = (feature(1 - side, &face).is_some(), is_met, likeness, !spot.surface.index_at(offset));
+                if best.is_none_or(|(best, _)| rank > best) {
+                    let mut offsets = parts.offsets;
+                    offsets[side] = offset;
+                    best = Some((rank, Feature::Inner { normal: face, offsets }));
+                }
+            });
+        }
+        best.map_or(Feature::Crease, |(_, inner)| inner)
     }
 }

@@ -10,14 +10,14 @@
 
 use super::candidates::Candidates;
 use super::feature::Feature;
-use super::pair::{MeshPair, Parts};
+use super::pair::{MeshPair, Parts, Placed};
 use super::start::{Found, Lift};
-use crate::geometry::{Collider, Pose};
 use crate::narrow_phase::distance::{distance, overlap};
 use crate::narrow_phase::event::{Impact, Touch, Triangles};
 use crate::narrow_phase::mover::Course;
+use crate::narrow_phase::point_distance::edges;
 use crate::narrow_phase::tolerances::slop_within;
-use crate::support::math::{Vec3, max, max_norm};
+use crate::support::math::{Vec3, direction, max, max_norm, min};
 use core::cell::Cell;
 use core::ops::ControlFlow::{Break, Continue};
 
@@ -33,7 +33,7 @@ impl MeshPair<'_> {
             return None;
         }
         let mut found = self.first_impact(candidates, &Course { slop: 0.0, ..*course })?;
-        if course.slop > 0.0 && !self.is_needle_going_deep(&found.impact, course) {
+        if course.slop > 0.0 && !self.is_needle_going_deep(&found, course) {
             let deep = self.first_impact(candidates, &Course { until: course.dt, ..*course })?;
             // A shape may land on one triangle, and get deep only in the next of the same surface.
             let [first, later] = [found, deep].map(|found| found.impact.touch);
@@ -48,19 +48,28 @@ impl MeshPair<'_> {
     /// A shape that is over four slops wide every way holds a ball wider than the slop, so it can't cross
     /// the surface without getting deep in a triangle. A thinner one can, by a seam, and is judged by
     /// the plane of its contact.
-    fn is_needle_going_deep(&self, Impact { touch, depth, .. }: &Impact, course: &Course) -> bool {
-        let (own, other) =
-            (Collider::around(&self.surface.tree.bounds, &Pose::at(Vec3::zeros())), &self.other.collider);
-        if other.plane_normal().is_some() {
+    fn is_needle_going_deep(&self, found: &Found, course: &Course) -> bool {
+        let (Impact { touch: Touch { time, point, normal }, depth, .. }, shape) = (found.impact, &self.other.collider);
+        if shape.plane_normal().is_some() {
             return false;
         }
-        let shape = if self.other_mesh.is_some() && own.shape.size() < other.shape.size() { &own } else { other };
-        let Touch { time, point, normal } = touch;
-        let width = 2.0 * shape.shape.radius - shape.lowest(point, normal) - shape.lowest(point, &-normal);
-        let reached = depth - normal.dot(&self.velocity_at(point, *time)) * (course.dt - time);
-        // A shape is as deep in itself as it is wide. The heading keeps to no plane that it is likely to lie in.
-        let least_width = || -distance(shape, shape, &Vec3::new(0.53, 0.31, 0.79)).distance;
-        reached > slop_within(course.slop, width) && least_width() < 4.0 * course.slop
+        let velocity = self.velocity_at(&point, time);
+        let (width, least_width) = if let Some(other) = self.other_mesh {
+            // Of the smaller mesh, which could slip by along its own face or an edge of the other's.
+            let meshes = [Placed { surface: self.surface, pose: self.pose_at(0.0) }, other];
+            let small = usize::from(shape.shape.size() <= self.size());
+            let [own, struck] = [small, 1 - small].map(|k| meshes[k].triangle_at(found.offsets[k]));
+            let ways =
+                edges(&struck.0).map(|(a, b)| direction(&(b - a)).and_then(|edge| direction(&edge.cross(&velocity))));
+            let widths = ways.into_iter().chain([own.normal()]).flatten().map(|way| meshes[small].width(&way));
+            (meshes[small].width(&normal), widths.fold(f64::MAX, min))
+        } else {
+            // A shape is as deep in itself as it is wide. The heading keeps to no plane that it is likely to lie in.
+            let width = 2.0 * shape.shape.radius - shape.lowest(&point, &normal) - shape.lowest(&point, &-normal);
+            (width, -distance(shape, shape, &Vec3::new(0.53, 0.31, 0.79)).distance)
+        };
+        least_width < 4.0 * course.slop
+            && depth - normal.dot(&velocity) * (course.dt - time) > slop_within(course.slop, width)
     }
 
     fn first_impact(&self, candidates: &Candidates, course: &Course) -> Option<Found> {
@@ -102,7 +111,10 @@ impl MeshPair<'_> {
         let with_feature = |impact| (impact, self.feature(parts, &impact, &Vec3::zeros(), true));
         if lift.surfaces.is_empty() {
             let (impact, feature) = with_feature(self.by_themselves(parts, course)?);
-            return Some(Self::found(parts, impact, feature));
+            let found = Self::found(parts, impact, feature);
+            // A first touch is closing. If no face there is met, its own normal is the best that there is.
+            let is_met = self.spins() || found.impact.touch.normal.dot(&parts.other.velocity) < 0.0;
+            return Some(if is_met { found } else { Self::found(parts, impact, Feature::Crease) });
         }
         let is_sunk = self.spins() && overlap(&parts.triangle.collider(), &parts.other.collider);
         let own = if is_sunk && course.slop == 0.0 { None } else { Some(self.by_themselves(parts, course)?) };

@@ -91,8 +91,7 @@ impl MeshPair<'_> {
         let Some(mesh) = &self.other_mesh else { return visit(0, &self.other) };
         let bound = |aabb: &Aabb<f64>| bound(&self.other_mover(Collider::around(aabb, &mesh.pose)));
         mesh.surface.tree.by_bound(&bound, limit, &mut |offset, _| {
-            let triangle = Triangle(mesh.surface.triangle_at(offset).map(|corner| mesh.pose.point_to_world(&corner)));
-            visit(offset, &self.other_mover(triangle.collider()))
+            visit(offset, &self.other_mover(mesh.triangle_at(offset).collider()))
         })
     }
 

@@ -1,11 +1,13 @@
 //! A mesh and another body, as seen from the mesh.
 
 use super::triangle::Triangle;
-use crate::geometry::{Bounded, Collider, Convex, Core, Pose, Scalar, Surface, rotation_about};
+use crate::geometry::{Aabb, Bounded, Collider, Convex, Core, Pose, Scalar, Surface, rotation_about};
 use crate::narrow_phase::event::{Nearest, Touch, Triangles};
 use crate::narrow_phase::mover::{Course, Mover};
 use crate::narrow_phase::tolerances::TOLERANCE;
 use crate::support::math::{Vec3, length_and_direction, max, max_norm, min};
+use core::cell::Cell;
+use core::ops::ControlFlow::Continue;
 
 /// A mesh, and where its frame lies.
 #[derive(Clone, Copy)]
@@ -19,6 +21,26 @@ impl<'a> Placed<'a> {
     pub fn of<T: Scalar>(body: &'a impl Bounded<T>) -> Option<Self> {
         let body = body.as_rigid_body()?;
         body.shape().surface().map(|surface| Self { surface, pose: body.pose() })
+    }
+
+    /// Where the triangle at this offset lies.
+    #[inline]
+    pub(super) fn triangle_at(&self, offset: u32) -> Triangle {
+        Triangle(self.surface.triangle_at(offset).map(|corner| self.pose.point_to_world(&corner)))
+    }
+
+    /// Along a unit vector.
+    pub(super) fn width(&self, along: &Vec3) -> f64 {
+        let lowest = |up: Vec3| {
+            let (least, bound) =
+                (Cell::new(f64::MAX), |aabb: &Aabb<f64>| up.dot(&aabb.centre()) - 0.5 * up.abs().dot(&aabb.size()));
+            let _ = self.surface.tree.by_bound(&bound, &least, &mut |offset, _| {
+                least.set(min(-Triangle::at(self.surface, offset).height(&Vec3::zeros(), &-up), least.get()));
+                Continue(())
+            });
+            least.get()
+        };
+        -lowest(self.pose.vector_to_local(along)) - lowest(self.pose.vector_to_local(&-along))
     }
 }
 
