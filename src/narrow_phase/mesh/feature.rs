@@ -13,7 +13,7 @@ use crate::support::math::{Vec3, length, max, max_norm, min};
 /// A normal within this angle of a face's is that face's, and a triangle must rise by more to count.
 const LEVEL: f64 = 1e-6;
 /// A ridge whose normal is within this angle of a face's is no sign of an obstacle.
-const SHALLOW: f64 = 1e-3;
+pub(super) const SHALLOW: f64 = 1e-3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Feature {
@@ -21,7 +21,7 @@ pub(super) enum Feature {
     /// A real edge or corner, all but flush with a face.
     Crease,
     Ridge,
-    /// The normal is false. This is that of the face there that is most like it, and the parts that have it.
+    /// The normal is false. This is that of a face there, and the parts that have it.
     Inner {
         normal: Vec3,
         offsets: [u32; 2],
@@ -71,22 +71,29 @@ impl<'a> Spot<'a> {
         (!is_false).then_some(if is_flush { Feature::Crease } else { Feature::Ridge })
     }
 
-    /// Visits the offset and normal of each face there. It faces the shorter way out for the opposite part,
-    /// or else the way that `tie` points.
-    fn for_each_face(&self, opposite: &Collider, tie: &Vec3, mut visit: impl FnMut(u32, Vec3)) {
-        let opposite = Collider { shape: opposite.shape.scaled(1.0), pose: opposite.pose.within(&self.frame) };
+    /// Visits the offset and normal of each face there. It faces the shorter way out: for the whole
+    /// opposite body if that is clear, or else for its part, or else the way that `tie` points.
+    fn for_each_face(&self, opposite: [Collider; 2], tie: &Vec3, mut visit: impl FnMut(u32, Vec3)) {
+        let [whole, part] = opposite.map(|collider| Collider { pose: collider.pose.within(&self.frame), ..collider });
         for_each_through(self.surface, &self.point, self.reach, |offset, triangle, from| {
             let Some(face) = triangle.normal() else { return };
-            let (over, face) =
-                (opposite.lowest(&from, &face) - opposite.lowest(&from, &-face), self.frame.vector_to_world(&face));
-            visit(offset, face * 1f64.copysign(if over.abs() > self.grain { over * self.sign } else { face.dot(tie) }));
+            let depths = |shape: &Collider| [face, -face].map(|way| -shape.lowest(&from, &way));
+            let ([front, back], [own_front, own_back]) = (depths(&whole), depths(&part));
+            let over = if (back - front).abs() > 0.5 * (back + front) + self.grain {
+                back - front
+            } else {
+                own_back - own_front
+            };
+            let face = self.frame.vector_to_world(&face) * self.sign;
+            let is_front = if over.abs() > self.grain { over > 0.0 } else { face.dot(tie) >= 0.0 };
+            visit(offset, if is_front { face } else { -face });
         });
     }
 }
 
 impl MeshPair<'_> {
     /// `lift` is how far the other part has been moved from its body. With `is_impact`, a false normal
-    /// gives way to a face that is being run into, if there is one.
+    /// gives way to the face most like it that is being run into. Otherwise it is the one that is the least deep.
     pub(super) fn feature(&self, parts: &Parts, impact: &Impact, lift: &Vec3, is_impact: bool) -> Feature {
         let Impact { touch: Touch { time, point, normal }, depth, .. } = *impact;
         let is_own_face = || parts.triangle.normal().is_some_and(|face| max_norm(&face.cross(&normal)) <= LEVEL);
@@ -113,15 +120,27 @@ impl MeshPair<'_> {
         }
         let velocity = if is_impact { self.velocity_at(&(point - lift), time) } else { Vec3::zeros() };
         let (own, mut best) = (self.mover(&parts.triangle), None);
-        for (side, (spot, part)) in spots.iter().zip([parts.other, &own]).enumerate() {
+        let part = |side: usize| [parts.other, &own][side].collider_at(time, &Vec3::zeros());
+        // The box of a large mesh says nothing of which side of a small one it is on.
+        let opposites = if self.is_first_smaller() {
+            [[part(0), part(0)], [self.outline_at(time), part(1)]]
+        } else {
+            [[self.other.collider_at(time, lift), part(0)], [part(1), part(1)]]
+        };
+        for (side, (spot, opposite)) in spots.iter().zip(opposites).enumerate() {
             let Some(spot) = spot else { continue };
-            let opposite =
-                Collider { shape: part.collider.shape.scaled(1.0), pose: part.carry(&part.collider.pose, time) };
-            spot.for_each_face(&opposite, &(normal * LEVEL - velocity), |offset, face| {
-                let is_met = face.dot(&velocity) < -1e-13 * max_norm(&velocity);
-                let likeness = face.dot(&normal) + if offset == spot.offset { LEVEL } else { 0.0 };
+            spot.for_each_face(opposite, &(normal * LEVEL - velocity), |offset, face| {
+                // At a touch, a face that is almost square to the normal is on that side.
+                let face = if is_impact && face.dot(&normal) < -0.99 { -face } else { face };
+                let own_first = if offset == spot.offset { LEVEL } else { 0.0 };
+                let merit = if is_impact {
+                    let is_met = face.dot(&velocity) < -1e-13 * max_norm(&velocity);
+                    (feature(1 - side, &face).is_some(), is_met, face.dot(&normal) + own_first)
+                } else {
+                    (true, true, self.gap_along(parts, &face, 0.0) * (1.0 - own_first))
+                };
                 // The index settles ties, as the order of the visits is the tree's.
-                let rank = (feature(1 - side, &face).is_some(), is_met, likeness, !spot.surface.index_at(offset));
+                let rank = (merit, !spot.surface.index_at(offset));
                 if best.is_none_or(|(best, _)| rank > best) {
                     let mut offsets = parts.offsets;
                     offsets[side] = offset;

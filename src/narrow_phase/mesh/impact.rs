@@ -11,7 +11,7 @@
 use super::candidates::Candidates;
 use super::feature::Feature;
 use super::pair::{MeshPair, Parts, Placed};
-use super::start::{Found, Lift};
+use super::start::{Found, Lift, SAME_NORMAL};
 use crate::narrow_phase::distance::{distance, overlap};
 use crate::narrow_phase::event::{Impact, Touch, Triangles};
 use crate::narrow_phase::mover::Course;
@@ -20,9 +20,6 @@ use crate::narrow_phase::tolerances::slop_within;
 use crate::support::math::{Vec3, direction, max, max_norm, min};
 use core::cell::Cell;
 use core::ops::ControlFlow::{Break, Continue};
-
-/// Two normals that differ by less are those of one surface.
-const SAME_NORMAL: f64 = 1e-3;
 
 impl MeshPair<'_> {
     /// The course gives the step and the settings.
@@ -57,7 +54,7 @@ impl MeshPair<'_> {
         let (width, least_width) = if let Some(other) = self.other_mesh {
             // Of the smaller mesh, which could slip by along its own face or an edge of the other's.
             let meshes = [Placed { surface: self.surface, pose: self.pose_at(0.0) }, other];
-            let small = usize::from(shape.shape.size() <= self.size());
+            let small = usize::from(!self.is_first_smaller());
             let [own, struck] = [small, 1 - small].map(|k| meshes[k].triangle_at(found.offsets[k]));
             let ways =
                 edges(&struck.0).map(|(a, b)| direction(&(b - a)).and_then(|edge| direction(&edge.cross(&velocity))));
@@ -117,7 +114,12 @@ impl MeshPair<'_> {
             return Some(if is_met { found } else { Self::found(parts, impact, Feature::Crease) });
         }
         let is_sunk = self.spins() && overlap(&parts.triangle.collider(), &parts.other.collider);
-        let own = if is_sunk && course.slop == 0.0 { None } else { Some(self.by_themselves(parts, course)?) };
+        let own = if is_sunk && course.slop == 0.0 { None } else { self.by_themselves(parts, course) };
+        // With spin, the lifted shape tells when it gets deeper: a slanted tip may be under a triangle
+        // that it never touches.
+        if own.is_none() && !(self.spins() && course.slop == 0.0) {
+            return None;
+        }
         let is_fresh = !is_sunk && own.is_some_and(|own| own.touch.time > 0.0 && own.depth <= 0.0);
         if let Some((own, feature)) = own.filter(|_| is_fresh).map(with_feature) {
             let is_clear = || !lift.buries(&self.pose_at(own.touch.time).point_to_local(&own.touch.point));
@@ -144,8 +146,11 @@ impl MeshPair<'_> {
         // It is dated by the first touch of the shape itself. But with spin, a surface that it is in already
         // has its event when it gets deeper. And at an inner edge, another triangle was hit no later.
         let is_same_surface = || lift.surfaces.iter().any(|surface| max_norm(&(surface.0 - *normal)) < SAME_NORMAL);
+        if own.is_none() && !is_sunk && !is_same_surface() {
+            return None;
+        }
         let is_new = !matches!(feature, Feature::Inner { .. }) && (!self.spins() || (is_fresh && !is_same_surface()));
-        match own.filter(|own| is_new || own.touch.time > *time) {
+        match own.filter(|own| is_new || (own.touch.time > *time && !(self.spins() && is_same_surface()))) {
             Some(own) => {
                 (*time, *point) = (own.touch.time, own.touch.point);
                 *depth = if *time == 0.0 { max(-self.gap_along(parts, normal, 0.0), 0.0) } else { own.depth };

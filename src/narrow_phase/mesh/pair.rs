@@ -134,6 +134,16 @@ impl<'a> MeshPair<'a> {
         min(0.5 * max_norm(&self.surface.tree.bounds.size()), self.other.collider.shape.size())
     }
 
+    /// Whether the other is a mesh that is larger, although it has fewer triangles.
+    pub(super) fn is_first_smaller(&self) -> bool {
+        self.other_mesh.is_some() && self.size() < self.other.collider.shape.size()
+    }
+
+    /// The box of the first mesh, by then.
+    pub(super) fn outline_at(&self, time: f64) -> Collider<'static> {
+        Collider::around(&self.surface.tree.bounds, &self.pose_at(time))
+    }
+
     /// That of the two bodies, whatever the size of their triangles. It is zero without spin.
     pub(super) fn tolerance(&self, course: &Course) -> f64 {
         if self.spins() { course.tolerance.unwrap_or_else(|| TOLERANCE * self.size()) } else { 0.0 }
@@ -225,6 +235,15 @@ impl Mover<'_> {
     /// Where a frame that it carries is by then.
     pub(super) fn carry(&self, pose: &Pose, time: f64) -> Pose {
         carried(pose, [&self.pivot, &self.velocity, &self.spin], time)
+    }
+
+    /// By then, and moved a little more. Not for a half-space.
+    pub(super) fn collider_at(&self, time: f64, shift: &Vec3) -> Collider<'_> {
+        let pose = self.carry(&self.collider.pose, time);
+        Collider {
+            shape: self.collider.shape.scaled(1.0),
+            pose: Pose { translation: pose.translation + shift, ..pose },
+        }
     }
 
     pub(super) fn shifted(&self, by: &Vec3) -> Mover<'_> {

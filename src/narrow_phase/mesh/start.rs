@@ -5,7 +5,7 @@
 //! one, and whatever it still touches then is a second surface, as a wall is beside a floor.
 
 use super::candidates::Candidates;
-use super::feature::Feature;
+use super::feature::{Feature, SHALLOW};
 use super::pair::{MeshPair, Parts};
 use super::triangle::Triangle;
 use crate::geometry::Collider;
@@ -21,6 +21,9 @@ use smallvec::SmallVec;
 
 /// Three make a corner. Any more are left to the triangles' own rule.
 const MOST_SURFACES: usize = 4;
+
+/// Two normals that differ by less are those of one surface.
+pub(super) const SAME_NORMAL: f64 = 1e-3;
 
 /// An impact of two parts, in the frame of their pair.
 #[derive(Clone, Copy, Debug)]
@@ -125,7 +128,7 @@ impl MeshPair<'_> {
     }
 
     /// Of the parts that touch at time 0, the deepest real contact that the lift leaves. If all are
-    /// false, as where a thin shape stands on an inner edge, it is the shallowest of their faces.
+    /// false, as where a thin shape stands on an inner edge, it is the shallowest of their surfaces.
     pub(super) fn deepest_contact(&self, candidates: &Candidates, course: &Course, lift: &Lift) -> Option<Contact> {
         let (tolerance, size, is_lifted) = (self.tolerance(course), self.size(), !lift.surfaces.is_empty());
         let (mut real, mut stand_in) = (None::<Contact>, None::<Contact>);
@@ -162,12 +165,20 @@ impl MeshPair<'_> {
                     found.impact.depth = -self.gap_along(parts, &normal, 0.0);
                     (found.impact.touch.normal, found.offsets) = (normal, offsets);
                 }
-                _ => found.is_on_face = feature == Feature::Face,
+                Feature::Face | Feature::Crease => {
+                    let face = parts.triangle.normal().filter(|face| max_norm(&face.cross(&normal)) <= SHALLOW);
+                    found.is_on_face = feature == Feature::Face;
+                    found.impact.touch.normal = face.map_or(normal, |face| face * 1f64.copysign(face.dot(&normal)));
+                }
+                Feature::Ridge => found.is_on_face = false,
             }
             let contact = Contact { is_closing: self.is_closing(own, &found, course), found, clearance };
             if !matches!(feature, Feature::Inner { .. }) {
                 real = Some(contact);
-            } else if stand_in.as_ref().is_none_or(|least| found.impact.depth < least.found.impact.depth) {
+            } else if stand_in.as_ref().is_none_or(|best| {
+                let (new, old) = (&found.impact, &best.found.impact);
+                (new.depth > old.depth) == (max_norm(&(new.touch.normal - old.touch.normal)) < SAME_NORMAL)
+            }) {
                 stand_in = Some(contact);
             }
             Continue(())
@@ -177,17 +188,17 @@ impl MeshPair<'_> {
 
     /// At time 0. Of ways out that are equally short, it is the one over the face.
     pub(super) fn separation(&self, Parts { triangle, other, .. }: &Parts) -> Nearest {
-        let (whole, face) =
-            (&self.other.collider, triangle.normal().filter(|_| other.collider.plane_normal().is_none()));
+        let face = triangle.normal().filter(|_| other.collider.plane_normal().is_none());
         if let Some(found) = face.and_then(|face| over_face(triangle, &face, &other.collider)) {
             return found;
         }
+        let outline = self.is_first_smaller().then(|| self.outline_at(0.0));
         let over = |face: Vec3| {
+            let (whole, side) = outline.as_ref().map_or((&self.other.collider, 1.0), |outline| (outline, -1.0));
             let (low, high) = (whole.lowest(&triangle.0[0], &face), -whole.lowest(&triangle.0[0], &-face));
-            let has_width = high - low + whole.shape.radius > 1e-12 * whole.shape.size();
+            let side = if low + high == 0.0 { face.dot(&other.velocity) } else { side * (low + high) };
             // A flat shape in the triangle's plane has its depth within that, while it moves within it.
-            has_width
-                .then(|| face * 1f64.copysign(if low + high == 0.0 { face.dot(&other.velocity) } else { low + high }))
+            (high - low + whole.shape.radius > 1e-12 * whole.shape.size()).then(|| face * 1f64.copysign(side))
         };
         let heading = face.and_then(over);
         nearest(&triangle.collider(), &other.collider, &heading.unwrap_or(other.velocity))
