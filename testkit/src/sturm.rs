@@ -38,6 +38,11 @@ impl Polynomial {
         self.0.is_empty()
     }
 
+    fn convolved(&self, other: &Self) -> Self {
+        let term = |k: usize| (0..=k).filter_map(|i| Some(self.0.get(i)? * other.0.get(k - i)?)).sum();
+        Self::new((0..self.0.len() + other.0.len()).map(term).collect())
+    }
+
     fn derivative(&self) -> Self {
         Self(self.0.iter().enumerate().skip(1).map(|(power, term)| term * power).collect())
     }
@@ -130,17 +135,13 @@ impl Add for &Polynomial {
 impl Sub for &Polynomial {
     type Output = Polynomial;
     fn sub(self, other: Self) -> Polynomial {
-        self + &Polynomial(other.0.iter().map(|term| -term).collect())
+        self.add(&Polynomial(other.0.iter().map(|term| -term).collect()))
     }
 }
 
 impl Mul for &Polynomial {
     type Output = Polynomial;
     fn mul(self, other: Self) -> Polynomial {
-        let mut terms = vec![BigInt::ZERO; self.0.len() + other.0.len()];
-        for (i, a) in self.0.iter().enumerate() {
-            terms[i..].iter_mut().zip(&other.0).for_each(|(term, b)| *term += a * b);
-        }
-        Polynomial::new(terms)
+        self.convolved(other)
     }
 }

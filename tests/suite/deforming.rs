@@ -85,6 +85,16 @@ fn known_times_in_any_unit() {
     }
 }
 
+/// The exact stage has too few bits for the slope of this plane, so to it the four points are in none.
+#[test]
+fn a_plane_may_be_tilted_by_very_little() {
+    for slope in (100..140).map(|bits| 0.3 * 2f64.powi(-bits)) {
+        let on_plane = |[x, y, _]: [f64; 3]| [x, y, slope * x];
+        let track = [[-1.0, 1.0, 0.0], [1.0, 1.0, 0.0]].map(on_plane);
+        assert_time(at_face(track, FACE.map(on_plane), 0.0).ask(), Some(0.5));
+    }
+}
+
 #[test]
 fn differences_may_overflow() {
     let face = FACE.map(|corner| corner.map(|x| (x - 2.0) / 2.0 * f64::MAX)).map(|[x, y, _]| [x, y, 0.0]);

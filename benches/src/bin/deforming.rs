@@ -1,4 +1,4 @@
-//! Prints what the impacts of deforming meshes cost. The words `queries`, `hard`, `cloth-ball` and `sheets` choose tables.
+//! Prints what the impacts of deforming meshes cost. `queries`, `cloth-ball`, `hard` or `sheets` chooses a table.
 
 use std::hint::black_box;
 use sweptgrid::deforming::{ElementPair, MeshSweep};
@@ -74,7 +74,7 @@ fn cloth_ball() {
         cloth.edges().iter().map(|edge| swept(edge)).collect(),
     ];
     println!(
-        "| threads | vertex-face | edge-edge | the grid's candidates, ms | `impacts` | ratio | `earliest` | separation 1e-3 |"
+        "| threads | vertex-face | edge-edge | candidates, ms | `impacts` | ratio | `earliest` | separation 1e-3 |"
     );
     println!("|--:|--:|--:|--:|--:|--:|--:|--:|");
     for threads in [1, 2] {
@@ -90,7 +90,7 @@ fn cloth_ball() {
         let mut earliest = || drop(other.earliest(start, end, faces));
         let mut apart = || drop(thick.impacts(start, end, faces));
         let [grid, all, earliest, apart] = pool(threads)
-            .install(|| race(2, [&mut candidates, &mut all, &mut earliest, &mut apart]))
+            .install(|| race(4, [&mut candidates, &mut all, &mut earliest, &mut apart]))
             .map(|time| time * 1e3);
         let impacts = sweep.impacts(start, end, faces).expect("the mesh is valid");
         let edges = impacts.iter().filter(|impact| matches!(impact.elements(), ElementPair::EdgeEdge { .. })).count();
@@ -127,7 +127,7 @@ fn sheets() {
         let [small, large] = [50, 158].map(|side| {
             let (Cloth { start, end, faces }, mut sweep, mut count) = (scene(side), MeshSweep::new(), 0);
             let mut run = || count = sweep.impacts(&start, &end, &faces).expect("the mesh is valid").len();
-            let [seconds] = pool(1).install(|| race(1, [&mut run]));
+            let [seconds] = pool(1).install(|| race(2, [&mut run]));
             format!("{count} | {:.1}", seconds * 1e3)
         });
         println!("| {name} | {small} | {large} |");

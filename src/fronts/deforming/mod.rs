@@ -19,6 +19,7 @@
 
 mod candidates;
 mod impact;
+mod job;
 mod mesh;
 mod mesh_sweep;
 mod pairs;

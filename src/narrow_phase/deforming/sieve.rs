@@ -42,7 +42,7 @@ pub(crate) fn stay_side_by_side(elements: &Elements) -> bool {
     baseline!(simd => Patch::new(simd, elements).stays_aside(elements.kind))
 }
 
-/// Scaled by a power of two. A difference that overflows makes each `reach` infinite or NaN, and nothing is beyond that.
+/// Scaled by a power of two. A difference that overflows makes each `reach` infinite or NaN, which nothing passes.
 struct Patch<S: Simd> {
     vectors: [Vector<S>; 3],
     /// The greatest coordinate of each.
