@@ -7,6 +7,7 @@
 //! | rays, shape casts, overlaps and a camera's frustum | [`Query`] |
 //! | lasting pairs by key, with began and ended | [`BroadPhase`] |
 //! | exact motion of hard spheres | [`Stepper`] |
+//! | when the vertices, edges and faces of cloth first touch | [`deforming`] |
 //! | neighbours of points, open or periodic | [`PointGrid`] |
 //!
 //! They take [`RigidBody`]s, plain [`Aabb`]s, or your own type through [`Bounded`], in `f32` or
@@ -88,6 +89,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/deforming.md")]
     struct Deforming;
+    #[doc = include_str!("../docs/meshes.md")]
+    struct Meshes;
     #[doc = include_str!("../docs/queries.md")]
     struct Queries;
     #[doc = include_str!("../docs/shapes.md")]

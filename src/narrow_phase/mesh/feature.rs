@@ -130,14 +130,17 @@ impl MeshPair<'_> {
         for (side, (spot, opposite)) in spots.iter().zip(opposites).enumerate() {
             let Some(spot) = spot else { continue };
             spot.for_each_face(opposite, &(normal * LEVEL - velocity), |offset, face| {
-                // At a touch, a face that is almost square to the normal is on that side.
-                let face = if is_impact && face.dot(&normal) < -0.99 { -face } else { face };
+                // At a touch, a face that is almost square to the normal is on that side. In an overlap, a
+                // side that would take a far longer way out is the wrong one.
+                let depth = |way: Vec3| -self.gap_along(parts, &way, 0.0);
+                let is_backwards = if is_impact { face.dot(&normal) < -0.99 } else { depth(face) > 8.0 * depth(-face) + reach };
+                let face = if is_backwards { -face } else { face };
                 let own_first = if offset == spot.offset { LEVEL } else { 0.0 };
                 let merit = if is_impact {
                     let is_met = face.dot(&velocity) < -1e-13 * max_norm(&velocity);
                     (feature(1 - side, &face).is_some(), is_met, face.dot(&normal) + own_first)
                 } else {
-                    (true, true, self.gap_along(parts, &face, 0.0) * (1.0 - own_first))
+                    (true, true, -depth(face) * (1.0 - own_first))
                 };
                 // The index settles ties, as the order of the visits is the tree's.
                 let rank = (merit, !spot.surface.index_at(offset));

@@ -123,10 +123,11 @@ impl MeshPair<'_> {
         let is_fresh = !is_sunk && own.is_some_and(|own| own.touch.time > 0.0 && own.depth <= 0.0);
         if let Some((own, feature)) = own.filter(|_| is_fresh).map(with_feature) {
             let is_clear = || !lift.buries(&self.pose_at(own.touch.time).point_to_local(&own.touch.point));
-            if own.stopped_early
-                || feature == Feature::Ridge
-                || (!matches!(feature, Feature::Inner { .. }) && is_clear())
-            {
+            let is_obstacle = feature == Feature::Ridge || (!matches!(feature, Feature::Inner { .. }) && is_clear());
+            // What pushes it back into a surface is a ceiling, which the lifted shape hits too, or else
+            // the underside of that very surface.
+            let is_overhead = lift.surfaces.iter().any(|surface| surface.0.dot(&own.touch.normal) < -0.5);
+            if own.stopped_early || (is_obstacle && !is_overhead) {
                 return Some(Self::found(parts, own, feature));
             }
         }

@@ -6,9 +6,9 @@
 
 use super::candidates::Candidates;
 use super::feature::{Feature, SHALLOW};
-use super::pair::{MeshPair, Parts};
-use super::triangle::Triangle;
-use crate::geometry::Collider;
+use super::pair::{MeshPair, Parts, Placed};
+use super::triangle::{Triangle, for_each_through};
+use crate::geometry::{Collider, Surface};
 use crate::narrow_phase::distance::nearest;
 use crate::narrow_phase::event::{Impact, Nearest, Touch};
 use crate::narrow_phase::mover::Course;
@@ -162,8 +162,11 @@ impl MeshPair<'_> {
             match feature {
                 Feature::Inner { .. } if real.is_some() => return Continue(()),
                 Feature::Inner { normal, offsets } => {
-                    found.impact.depth = -self.gap_along(parts, &normal, 0.0);
-                    (found.impact.touch.normal, found.offsets) = (normal, offsets);
+                    let depth = -self.gap_along(parts, &normal, 0.0);
+                    found.is_on_face = depth <= -4.0 * distance || self.is_under(parts, &normal, depth, &lift.by);
+                    if found.is_on_face {
+                        (found.impact.touch.normal, found.impact.depth, found.offsets) = (normal, depth, offsets);
+                    }
                 }
                 Feature::Face | Feature::Crease => {
                     let face = parts.triangle.normal().filter(|face| max_norm(&face.cross(&normal)) <= SHALLOW);
@@ -187,21 +190,38 @@ impl MeshPair<'_> {
     }
 
     /// At time 0. Of ways out that are equally short, it is the one over the face.
-    pub(super) fn separation(&self, Parts { triangle, other, .. }: &Parts) -> Nearest {
+    pub(super) fn separation(&self, parts @ Parts { triangle, other, .. }: &Parts) -> Nearest {
         let face = triangle.normal().filter(|_| other.collider.plane_normal().is_none());
         if let Some(found) = face.and_then(|face| over_face(triangle, &face, &other.collider)) {
             return found;
         }
-        let outline = self.is_first_smaller().then(|| self.outline_at(0.0));
+        // Two flat bodies in one plane have their depth within it, while they move within it.
         let over = |face: Vec3| {
-            let (whole, side) = outline.as_ref().map_or((&self.other.collider, 1.0), |outline| (outline, -1.0));
-            let (low, high) = (whole.lowest(&triangle.0[0], &face), -whole.lowest(&triangle.0[0], &-face));
-            let side = if low + high == 0.0 { face.dot(&other.velocity) } else { side * (low + high) };
-            // A flat shape in the triangle's plane has its depth within that, while it moves within it.
-            (high - low + whole.shape.radius > 1e-12 * whole.shape.size()).then(|| face * 1f64.copysign(side))
+            let side = |whole: &Collider, sign: f64| {
+                let (low, high) = (whole.lowest(&triangle.0[0], &face), -whole.lowest(&triangle.0[0], &-face));
+                let side = if low + high == 0.0 { face.dot(&other.velocity) } else { sign * (low + high) };
+                (high - low + whole.shape.radius > 1e-12 * whole.shape.size()).then(|| face * 1f64.copysign(side))
+            };
+            let (by_first, by_other) = (|| side(&self.outline_at(0.0), -1.0), || side(&self.other.collider, 1.0));
+            if self.is_first_smaller() { by_first().or_else(by_other) } else { by_other().or_else(by_first) }
         };
-        let heading = face.and_then(over);
+        let heading = face.or_else(|| parts.other_triangle()?.normal()).and_then(over);
         nearest(&triangle.collider(), &other.collider, &heading.unwrap_or(other.velocity))
+    }
+
+    /// Whether what reaches so deep past a face's plane has the surface over it. Where it only hangs
+    /// over an edge, a lift by that depth would hide real impacts.
+    fn is_under(&self, Parts { triangle, other, .. }: &Parts, normal: &Vec3, depth: f64, lift: &Vec3) -> bool {
+        let is_on = |surface: &Surface, point: Vec3| {
+            let mut found = false;
+            for_each_through(surface, &point, 0.25 * depth, |_, _, _| found = true);
+            found
+        };
+        let under_other = |mesh: Placed| {
+            is_on(mesh.surface, mesh.pose.point_to_local(&(triangle.collider().support(normal) - normal * depth - lift)))
+        };
+        is_on(self.surface, other.collider.support(&-normal) + normal * (depth - other.collider.shape.radius))
+            || self.other_mesh.is_some_and(under_other)
     }
 
     fn is_closing(&self, parts: &Parts, found: &Found, course: &Course) -> bool {
