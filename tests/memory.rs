@@ -2,7 +2,10 @@
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use std::alloc::System;
-use sweptgrid::{BroadPhase, PointGrid, RigidBody, SpatialHashGrid, Sweep};
+use sweptgrid::nalgebra::convert;
+use sweptgrid::{BroadPhase, HeightField, PointGrid, Ray, RigidBody, Scalar, SpatialHashGrid, Sweep};
+use sweptgrid::{closest_approach, time_of_impact};
+use sweptgrid_testkit::checks::meshes::model::Model;
 use sweptgrid_testkit::fluid::Fluid;
 use sweptgrid_testkit::random::{Random, Vec3, cast};
 use sweptgrid_testkit::scenes::Scene;
@@ -35,6 +38,8 @@ fn memory() {
             a_warm_frame_allocates_nothing(name);
         }
         warm_steps_and_queries_allocate_nothing();
+        a_mesh_is_small_and_its_queries_allocate_nothing::<f32>();
+        a_mesh_is_small_and_its_queries_allocate_nothing::<f64>();
         for fat in [false, true] {
             for pace in [0.002, 0.03, 0.3] {
                 a_warm_broadphase_allocates_nothing(fat, pace);
@@ -49,6 +54,34 @@ fn memory() {
             assert!(bytes <= 400 * count as isize, "{} bytes a sphere", bytes / count as isize);
         }
     });
+}
+
+fn a_mesh_is_small_and_its_queries_allocate_nothing<T: Scalar>() {
+    let (mut hills, mut body) = (Model::default(), None);
+    hills.add_sheet(150, [Vec3::zeros(), Vec3::x() * 50.0, Vec3::z() * 50.0]);
+    let hills = hills.mapped(|vertex| vertex + Vec3::y() * (vertex.x + 0.7 * vertex.z).sin());
+    let corners = hills.faces.iter().flatten().map(|&vertex| hills.vertices[vertex as usize]).collect();
+    let unshared =
+        Model { vertices: corners, faces: (0..45_000).map(|face| [0, 1, 2].map(|k| 3 * face + k)).collect() };
+    for model in [&unshared, &Model::cube(8), &hills] {
+        body = None;
+        let (_, bytes) = watch(|| body = Some(model.body::<T>()));
+        assert!(bytes <= 60 * model.faces.len() as isize, "{} bytes a triangle", bytes / model.faces.len() as isize);
+    }
+    let (heights, mut field) = ([T::zero(); 10_000], None);
+    let (_, bytes) = watch(|| field = Some(HeightField::new(&heights, 100, [T::one(); 2]).unwrap()));
+    assert!(bytes <= 20 * 2 * 99 * 99, "{bytes} bytes");
+
+    let (level, down) = (body.unwrap(), cast::<T>(-Vec3::y()));
+    let sunk = RigidBody::cuboid(cast::<T>(Vec3::new(20.0, 1.0, 20.0)), cast(Vec3::repeat(2.0))).with_velocity(down);
+    let (allocations, _) = watch(|| {
+        let copy = level.clone();
+        assert!(time_of_impact(&copy, &sunk, T::one()).unwrap().is_some());
+        assert!(closest_approach(&copy, &sunk, T::zero()).unwrap().distance < T::zero());
+        assert!(Ray::new(sunk.position(), down).with_radius(convert(0.1)).hit(&copy).is_some());
+        copy.for_each_triangle_near(&sunk, T::one(), |_| {}).unwrap();
+    });
+    assert_eq!(allocations, 0);
 }
 
 fn a_warm_frame_allocates_nothing(name: &str) {

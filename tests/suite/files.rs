@@ -1,7 +1,7 @@
 //! The examples' readers, on files as people save them.
 
-use crate::{boxes, trajectory, xyz};
-use sweptgrid::{Aabb, RigidBody};
+use crate::{boxes, obj, trajectory, xyz};
+use sweptgrid::{Aabb, Ray, RigidBody};
 
 const PLAIN: &str = "2\nLattice=\"9 0 0 0 8 0 0 0 7\" Properties=species:S:1:pos:R:3:radius:R:1 pbc=\"T F T\"\nA 1 2 3 0.5\nB 4 5 6.5 0.25\n";
 
@@ -83,5 +83,27 @@ fn boxes_read_alike_however_a_spreadsheet_saved_them() {
     ] {
         let error = boxes::read(text.as_bytes()).unwrap_err();
         assert!(error.starts_with(cause), "{error}");
+    }
+}
+
+#[test]
+fn an_obj_file_keeps_its_notch_however_it_is_saved() {
+    let yard = include_str!("../../examples/character/yard.obj");
+    let mesh = obj::read(yard.as_bytes()).unwrap();
+    let is_floor = |x, z| Ray::new([x, 9.0, z], [0.0, -1.0, 0.0]).hit(&RigidBody::mesh([0.0; 3], &mesh)).is_some();
+    assert!(mesh.triangle_count() == 16 && is_floor(1.0, 5.0) && !is_floor(2.5, 2.5));
+    let dressed = format!("mtllib gone.mtl\nvt 0 0\nvn 0 1 0\nusemtl stone\n{yard}l 1 2\n")
+        .replace("f 1 6 8 7", "s 1\nf 1/1/1 6/1/1 8/1/1 7/1/1");
+    for text in [format!("\u{feff}{}", yard.replace('\n', "\r\n")), yard.replace(' ', "\t"), dressed] {
+        assert_eq!(obj::read(text.as_bytes()).unwrap(), mesh, "{text}");
+    }
+    for (from, to, cause) in [
+        ("v 6 0 2", "v 6 0,5 2", "position"),
+        ("f 1 6 8 7", "f 1 6 8 77", "out of bounds"),
+        ("v 6 0 2", "v 6 nan 2", "face 0"),
+        ("f ", "# ", "no faces"),
+    ] {
+        let error = obj::read(yard.replace(from, to).as_bytes()).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
     }
 }

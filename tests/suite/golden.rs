@@ -1,13 +1,18 @@
-//! One hash over pairs, events, queries and a stepper run, and two over a broadphase, on every
-//! instruction set that this machine has and on several thread counts.
+//! One hash over pairs, events, queries and a stepper run, two over a broadphase and one over meshes, on
+//! every instruction set that this machine has and on several thread counts.
 
+use sweptgrid::deforming::MeshSweep;
 use sweptgrid::internals::{limit_register_width, stepper_caches};
-use sweptgrid::{BroadPhase, ConvexHull, Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep};
+use sweptgrid::{
+    BroadPhase, ConvexHull, Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep, TriangleMesh,
+};
 
 /// It changes with the order or the last bits of the output, which a release may do, and with nothing else.
 const GOLDEN: u64 = 5_548_465_579_495_068_851;
 /// With exact pairs and with fat boxes. The second also changes with how much room a fat box has.
 const GOLDEN_BROADPHASE: [u64; 2] = [10_251_214_527_069_231_293, 9_844_793_110_944_459_760];
+
+const GOLDEN_MESHES: u64 = 0;
 
 fn mixed(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -118,6 +123,32 @@ fn broadphase_fingerprint(mut world: BroadPhase<u32, f32>) -> u64 {
     hash
 }
 
+fn mesh_fingerprint() -> u64 {
+    let mut unit = generator();
+    let start: Vec<_> = (0..3600).map(|k| [(k % 60) as f32, unit(), (k / 60) as f32]).collect();
+    let cells = (0..3540).filter(|k| k % 60 < 59);
+    let faces: Vec<_> = cells.flat_map(|k| [[k, k + 60, k + 1], [k + 1, k + 60, k + 61]]).collect();
+    let mut bodies = vec![RigidBody::mesh([0.0; 3], &TriangleMesh::new(&start, &faces).unwrap()).fixed()];
+    for k in 0..300 {
+        let (centre, velocity) = ([59.0 * unit(), 3.0 * unit(), 59.0 * unit()], [0; 3].map(|_| 4.0 * unit() - 2.5));
+        let body = RigidBody::cuboid(centre, [0.4; 3]).with_angular_velocity([0.0, 0.0, (k % 2) as f32]);
+        bodies.push(body.with_velocity(velocity));
+    }
+    let mut hash = 0u64;
+    let mut mix = |word: u64| hash = mixed(hash, word);
+    for event in Sweep::default().events(&bodies, 1.0).unwrap() {
+        mix(event.time.to_bits() ^ u64::from(event.normal.x.to_bits()) ^ event.triangles()[0].unwrap_or(0) as u64);
+    }
+    for body in &bodies[1..] {
+        let hit = Ray::new(body.position(), body.velocity()).hit(&bodies[0]);
+        mix(hit.and_then(|hit| Some((hit.triangle()? as u64) << 32 | u64::from(hit.time.to_bits()))).unwrap_or(0));
+        bodies[0].for_each_triangle_near(body, 1.0, |index| mix(index as u64)).unwrap();
+    }
+    let end: Vec<_> = start.iter().map(|vertex| vertex.map(|x| x + 2.0 * unit())).collect();
+    MeshSweep::new().impacts(&start, &end, &faces).unwrap().iter().for_each(|impact| mix(impact.time().to_bits()));
+    hash
+}
+
 #[test]
 fn every_instruction_set_and_thread_count_gives_the_same_bits() {
     let mut done = Vec::new();
@@ -132,6 +163,7 @@ fn every_instruction_set_and_thread_count_gives_the_same_bits() {
             let worlds = [BroadPhase::new(), BroadPhase::new().with_fat_boxes()];
             let hashes = pool.install(|| worlds.map(broadphase_fingerprint));
             assert_eq!(hashes, GOLDEN_BROADPHASE, "the broadphase, {level} on {threads} threads");
+            assert_eq!(pool.install(mesh_fingerprint), GOLDEN_MESHES, "meshes, {level} on {threads} threads");
         }
         println!("{level} gives the golden hash");
         done.push(level);

@@ -12,6 +12,7 @@ mod geometry;
 mod golden;
 mod impacts;
 mod imports;
+mod meshes;
 mod pairs;
 mod properties;
 mod queries;
@@ -25,6 +26,8 @@ mod stored;
 
 #[path = "../../examples/compare/boxes.rs"]
 mod boxes;
+#[path = "../../examples/character/obj.rs"]
+mod obj;
 #[path = "../../examples/support/text.rs"]
 mod text;
 #[path = "../../examples/simulate/trajectory.rs"]

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use sweptgrid::{Aabb, PointGrid, RigidBody};
 use sweptgrid_testkit::checks::casts::Shot;
 use sweptgrid_testkit::checks::impacts::{self, tally::Tally};
+use sweptgrid_testkit::checks::meshes::{bouncing, pieces, seams, sliding, sunk};
 use sweptgrid_testkit::checks::{self, approach, events, for_seeds, hulls, obstacles, pairs, points, queries, rays};
 use sweptgrid_testkit::checks::{shapes, structures};
 use sweptgrid_testkit::random::Random;
@@ -33,6 +34,11 @@ in_both_scalars! {
     queries_on_plain_boxes_match_a_scan: 100 times queries::plain_boxes;
     aimed_casts_keep_the_error_bound: 10_000 times rays::aimed;
     rays_on_a_lattice_match_integer_arithmetic: 10_000 times rays::on_a_lattice;
+    a_mesh_meets_a_body_as_its_triangles_do: 1_000 times pieces::pair;
+    a_mesh_answers_queries_as_its_triangles_do: 1_000 times pieces::queries;
+    nothing_gets_through_a_seam: 1_000 times seams::check;
+    a_flat_mesh_is_as_smooth_as_a_half_space: 4_000 times sliding::check;
+    a_sunk_shape_gets_no_deeper_without_an_event: 1_000 times sunk::check;
     structures_match_brute_force: 500 times structures::check;
     points_match_a_scan: 300 times points::check;
 }
@@ -54,6 +60,11 @@ fn spheres_bounce_off_hulls_cylinders_and_custom_shapes() {
     let hits = RefCell::new(0);
     for_seeds(150, |random| *hits.borrow_mut() += obstacles::run(random));
     assert!(*hits.borrow() > 300, "{hits:?}");
+}
+
+#[test]
+fn spheres_stay_in_a_closed_mesh() {
+    for_seeds(200, bouncing::check);
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use serde_json::{from_str, to_string};
 use sweptgrid::{
-    Aabb, BroadPhase, ConvexHull, Event, Filter, KeyedEvent, Pair, RigidBody, SupportMap, Sweep, Tolerances,
+    Aabb, BroadPhase, ConvexHull, Event, Filter, HeightField, KeyedEvent, Pair, RigidBody, SupportMap, Sweep,
+    Tolerances, TriangleMesh,
 };
 
 const V1: &str = include_str!("stored_v1.json");
@@ -72,6 +73,44 @@ fn version_2_is_read_whole_and_is_what_is_written() {
         ("\"slop\":0.001", "\"slop\":-1", "the slop is -1"),
     ] {
         let error = from_str::<StoredV2>(&V2.replace(from, to)).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+const V3: &str = include_str!("stored_v3.json");
+
+type StoredV3 = (Vec<RigidBody<f32>>, Vec<Event<f32>>, Vec<KeyedEvent<char, f32>>);
+
+fn values_v3() -> (StoredV3, BroadPhase<char, f32>) {
+    let corners = [[0.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 1.0], [0.0, 1.0, 1.0], [9.0; 3], [-1.0, 1.0, 0.0]];
+    let bodies = vec![
+        RigidBody::height_field([0.0; 3], &HeightField::new(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.5], 3, [4.0, 8.0]).unwrap())
+            .fixed(),
+        RigidBody::mesh([3.0, 2.0, 6.0], &TriangleMesh::new(&corners, &[[1, 2, 5], [0, 3, 1]]).unwrap())
+            .with_velocity([0.0, -4.0, 0.0]),
+    ];
+    let mut world = BroadPhase::default();
+    ('a'..).zip(&bodies).for_each(|(key, body)| world.set(key, body.clone()).unwrap());
+    world.update(1.0).unwrap();
+    let events = Sweep::default().events(&bodies, 1.0).unwrap().to_vec();
+    ((bodies, events, world.events().to_vec()), world)
+}
+
+#[test]
+fn version_3_is_read_whole_and_is_what_is_written() {
+    let (values, world) = values_v3();
+    if V3.is_empty() {
+        std::fs::write("tests/suite/stored_v3.json", to_string(&values).unwrap().replace("{\"v3", "\n{\"v3") + "\n")
+            .unwrap();
+    } //DBG
+    assert_eq!(from_str::<StoredV3>(V3).unwrap(), values);
+    assert_eq!(to_string(&values).unwrap(), V3.replace(char::is_whitespace, ""));
+    assert_eq!(values.1[0].triangles(), [Some(1), Some(1)]);
+    assert_eq!(from_str::<BroadPhase<char, f32>>(&to_string(&world).unwrap()).unwrap().events(), values.2);
+    for (from, to, cause) in
+        [("[3,1,0]", "[3,1,7]", "face 1: the index"), ("\"columns\":3", "\"columns\":4", "whole rows")]
+    {
+        let error = from_str::<StoredV3>(&V3.replace(from, to)).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

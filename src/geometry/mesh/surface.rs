@@ -4,7 +4,7 @@ use super::tree::Tree;
 use crate::geometry::aabb::Aabb;
 use crate::geometry::scalar::{Scalar, narrow3, widen3};
 use crate::support::math::Vec3;
-use crate::support::simd::{LANES, prefetch};
+use crate::support::simd::prefetch;
 use alloc::{boxed::Box, vec::Vec};
 use core::fmt;
 use hashbrown::HashMap;
@@ -98,11 +98,10 @@ impl Surface {
         self.indices.len()
     }
 
-    /// Starts loading the indices of a leaf.
+    /// Starts loading the index at an offset, which may be past the end.
     #[inline(always)]
-    pub fn fetch_indices(&self, offset: u32) {
+    pub fn fetch_index(&self, offset: u32) {
         prefetch(self.indices.as_ptr().wrapping_add(offset as usize));
-        prefetch(self.indices.as_ptr().wrapping_add(offset as usize + LANES - 1));
     }
 
     #[inline(always)]

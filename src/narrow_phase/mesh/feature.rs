@@ -93,7 +93,7 @@ impl<'a> Spot<'a> {
 
 impl MeshPair<'_> {
     /// `lift` is how far the other part has been moved from its body. With `is_impact`, a false normal
-    /// gives way to the face most like it that is being run into. Otherwise it is the one that is the least deep.
+    /// gives way to the face most like it that is being run into. Otherwise it is the least deep, and for two meshes a shallow one that both have.
     pub(super) fn feature(&self, parts: &Parts, impact: &Impact, lift: &Vec3, is_impact: bool) -> Feature {
         let Impact { touch: Touch { time, point, normal }, depth, .. } = *impact;
         let is_own_face = || parts.triangle.normal().is_some_and(|face| max_norm(&face.cross(&normal)) <= LEVEL);
@@ -133,14 +133,19 @@ impl MeshPair<'_> {
                 // At a touch, a face that is almost square to the normal is on that side. In an overlap, a
                 // side that would take a far longer way out is the wrong one.
                 let depth = |way: Vec3| -self.gap_along(parts, &way, 0.0);
-                let is_backwards = if is_impact { face.dot(&normal) < -0.99 } else { depth(face) > 8.0 * depth(-face) + reach };
+                let is_backwards =
+                    if is_impact { face.dot(&normal) < -0.99 } else { depth(face) > 8.0 * depth(-face) + reach };
                 let face = if is_backwards { -face } else { face };
                 let own_first = if offset == spot.offset { LEVEL } else { 0.0 };
                 let merit = if is_impact {
                     let is_met = face.dot(&velocity) < -1e-13 * max_norm(&velocity);
                     (feature(1 - side, &face).is_some(), is_met, face.dot(&normal) + own_first)
                 } else {
-                    (true, true, -depth(face) * (1.0 - own_first))
+                    (
+                        depth(face) < 0.05 * self.size() && feature(1 - side, &face).is_some(),
+                        true,
+                        -depth(face) * (1.0 - own_first),
+                    )
                 };
                 // The index settles ties, as the order of the visits is the tree's.
                 let rank = (merit, !spot.surface.index_at(offset));

@@ -17,7 +17,7 @@ use crate::narrow_phase::event::{Impact, Touch, Triangles};
 use crate::narrow_phase::mover::Course;
 use crate::narrow_phase::point_distance::edges;
 use crate::narrow_phase::tolerances::slop_within;
-use crate::support::math::{Vec3, direction, max, max_norm, min};
+use crate::support::math::{Vec3, direction, length, max, max_norm, min};
 use core::cell::Cell;
 use core::ops::ControlFlow::{Break, Continue};
 
@@ -142,6 +142,14 @@ impl MeshPair<'_> {
         let Impact { touch: Touch { time, point, normal }, depth, .. } = &mut found.impact;
         let velocity = &parts.other.velocity;
         if !self.spins() && normal.dot(velocity) >= -1e-13 * max_norm(velocity) {
+            return None;
+        }
+        // A mesh is hollow, so its own underside may be under the surface, and come up through it.
+        let is_underside = |(up, over): &(Vec3, Vec3)| {
+            up.dot(normal) < -0.5 && up.dot(&(*point - over)).abs() <= 4.0 * length(&lift.by)
+        };
+        if self.other_mesh.is_some() && length(&lift.by) < 0.01 * self.size() && lift.surfaces.iter().any(is_underside)
+        {
             return None;
         }
         // It is dated by the first touch of the shape itself. But with spin, a surface that it is in already

@@ -50,6 +50,7 @@ impl Placed<'_> {
         let is_thin = radius == 0.0 && (1e-60..1e60).contains(&speed);
         let path = Path { centre: from, half_extents: Vec3::repeat(radius), velocity };
         let _ = surface.tree.along(&path, &limit, &mut |offset, _| {
+            surface.fetch_index(offset);
             let triangle = Triangle::at(surface, offset);
             let (hit, is_plain) =
                 match if is_thin { crossing(&triangle, &from, &velocity, speed) } else { Crossing::Unsure } {

@@ -214,11 +214,14 @@ impl MeshPair<'_> {
     fn is_under(&self, Parts { triangle, other, .. }: &Parts, normal: &Vec3, depth: f64, lift: &Vec3) -> bool {
         let is_on = |surface: &Surface, point: Vec3| {
             let mut found = false;
-            for_each_through(surface, &point, 0.25 * depth, |_, _, _| found = true);
+            for_each_through(surface, &point, 0.02 * depth, |_, _, _| found = true);
             found
         };
         let under_other = |mesh: Placed| {
-            is_on(mesh.surface, mesh.pose.point_to_local(&(triangle.collider().support(normal) - normal * depth - lift)))
+            is_on(
+                mesh.surface,
+                mesh.pose.point_to_local(&(triangle.collider().support(normal) - normal * depth - lift)),
+            )
         };
         is_on(self.surface, other.collider.support(&-normal) + normal * (depth - other.collider.shape.radius))
             || self.other_mesh.is_some_and(under_other)

@@ -7,7 +7,7 @@ use crate::narrow_phase::impact::check_pair;
 use crate::narrow_phase::mover::Mover;
 use crate::support::flow::Flow;
 use crate::support::math::{Vec3, max_norm};
-use crate::support::simd::baseline;
+use crate::support::simd::{LANES, baseline};
 use core::cell::Cell;
 use core::ops::ControlFlow;
 use fearless_simd::prelude::*;
@@ -95,5 +95,9 @@ fn leaves_in_box(
     aabb: &Aabb<f64>,
     visit: &mut dyn FnMut(&[Leaf]) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    surface.tree.leaves_in_box(aabb, &|offset| surface.fetch_indices(offset), visit)
+    surface.tree.leaves_in_box(
+        aabb,
+        &|first| [first, first + LANES as u32 - 1].into_iter().for_each(|offset| surface.fetch_index(offset)),
+        visit,
+    )
 }

@@ -10,6 +10,7 @@ pub mod effort;
 pub mod events;
 pub mod hulls;
 pub mod impacts;
+pub mod meshes;
 pub mod nearest;
 pub mod obstacles;
 pub mod pairs;
@@ -28,10 +29,11 @@ use std::sync::LazyLock;
 type Check = fn(&mut Random);
 
 /// The fuzz targets, with two checks each: mostly in `f32` and in `f64`.
-pub const TARGETS: [(&str, [Check; 2]); 9] = [
+pub const TARGETS: [(&str, [Check; 2]); 10] = [
     ("pairs", [pairs::check::<f32>, pairs::check::<f64>]),
     ("events", [events::check::<f32>, events::check::<f64>]),
     ("impacts", [impacts::check::<f32>, impacts::check::<f64>]),
+    ("meshes", [meshes::check::<f32>, meshes::check::<f64>]),
     ("stepper", [stepper::check, dense::check]),
     ("broadphase", [broadphase::single, broadphase::double]),
     ("queries", [queries::check::<f32>, queries::check::<f64>]),

@@ -1,8 +1,9 @@
-//! First hits of rays from random places in random directions.
+//! First hits of rays from random places in random directions. Each gives the time, the normal and the triangle.
 
 use crate::models::Model;
 use parry3d::query::RayCast;
 use std::cell::Cell;
+use std::hint::black_box;
 use sweptgrid::{Ray, RigidBody};
 use sweptgrid_benches::narrow::vector;
 use sweptgrid_benches::timing::race;
@@ -40,25 +41,31 @@ pub fn run(models: &[Model]) {
             total.set(times.fold((0.0, 0.0), |(count, sum), time| (count + 1.0, sum + f64::from(time))));
         };
         let [ours, obvhs, parry] = race(
-            2,
+            4,
             [
                 &mut || {
-                    run(&totals[0], &|origin, direction| Ray::new(origin, direction).hit(&body).map(|hit| hit.time))
+                    run(&totals[0], &|origin, direction| {
+                        Ray::new(origin, direction)
+                            .hit(&body)
+                            .map(|hit| black_box((hit.time, hit.normal, hit.triangle())).0)
+                    })
                 },
                 &mut || {
                     run(&totals[1], &|origin, direction| {
                         let (ray, mut hit) =
                             (obvhs::ray::Ray::new_inf(origin.into(), direction.into()), obvhs::ray::RayHit::none());
-                        tree.ray_traverse(ray, &mut hit, |ray, at| in_order[at].intersect(ray)).then_some(hit.t)
+                        tree.ray_traverse(ray, &mut hit, |ray, at| in_order[at].intersect(ray)).then(|| {
+                            let at = hit.primitive_id as usize;
+                            black_box((hit.t, in_order[at].compute_normal(), tree.primitive_indices[at])).0
+                        })
                     })
                 },
                 &mut || {
                     run(&totals[2], &|origin, direction| {
-                        parry.cast_local_ray(
-                            &parry3d::query::Ray::new(vector(origin), vector(direction)),
-                            f32::MAX,
-                            true,
-                        )
+                        let ray = parry3d::query::Ray::new(vector(origin), vector(direction));
+                        parry
+                            .cast_local_ray_and_get_normal(&ray, f32::MAX, true)
+                            .map(|hit| black_box(hit).time_of_impact)
                     })
                 },
             ],

@@ -1,0 +1,24 @@
+//! Rigid meshes, against their own triangles as bodies and against the solids that they outline.
+
+pub mod bouncing;
+pub mod model;
+pub mod pieces;
+pub mod seams;
+pub mod sliding;
+pub mod sunk;
+
+use crate::random::Random;
+use sweptgrid::Scalar;
+
+/// Any one of them.
+pub fn check<T: Scalar>(random: &mut Random) {
+    let checks = [
+        pieces::pair::<T>,
+        pieces::queries::<T>,
+        seams::check::<T>,
+        sliding::check::<T>,
+        sunk::check::<T>,
+        bouncing::check,
+    ];
+    random.pick(&checks)(random);
+}
