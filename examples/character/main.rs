@@ -24,7 +24,7 @@ use walk::{DT, SPEED, Walker};
 struct Options {
     /// A level as a Wavefront OBJ file, in metres and with y up. Without one, a built-in course is run.
     file: Option<PathBuf>,
-    /// Where the middle of the capsule starts [default: on the lowest floor near the middle of the level].
+    /// Where the middle of the capsule starts [default: on the highest floor near the middle of the level].
     #[arg(long, num_args = 3, value_names = ["X", "Y", "Z"], allow_negative_numbers = true, requires = "file", action = clap::ArgAction::Set)]
     from: Option<Vec<f32>>,
 }
@@ -64,7 +64,7 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
     let mesh = mesh.map_err(|error| format!("{}: {error}", path.display()))?;
     println!("{} triangles", mesh.triangle_count());
     let level = RigidBody::mesh([0.0; 3], &mesh).fixed();
-    Ok(explore::explore(&world_of(vec![level.clone()])?, &level.aabb(), from)?)
+    Ok(explore::explore(&world_of(vec![level.clone()])?, &level, from)?)
 }
 
 fn run_course(world: &World) -> Result<(), Box<dyn Error>> {

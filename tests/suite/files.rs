@@ -92,13 +92,13 @@ fn an_obj_file_keeps_its_notch_however_it_is_saved() {
     let mesh = obj::read(yard.as_bytes()).unwrap();
     let is_floor = |x, z| Ray::new([x, 9.0, z], [0.0, -1.0, 0.0]).hit(&RigidBody::mesh([0.0; 3], &mesh)).is_some();
     assert!(mesh.triangle_count() == 16 && is_floor(1.0, 5.0) && !is_floor(2.5, 2.5));
-    let dressed = format!("mtllib gone.mtl\nvt 0 0\nvn 0 1 0\nusemtl stone\n{yard}l 1 2\n")
-        .replace("f 1 6 8 7", "s 1\nf 1/1/1 6/1/1 8/1/1 7/1/1");
+    let dressed = format!("mtllib gone.mtl\nvt 0\nvn -nan(ind) 1 0\nusemtl\nf\n{yard}l 1 2\n")
+        .replace("f 1 6 8 7", "s 1\nf 1/1/1 6/1/1 \\\n8/1/1 7/1/1 # wall");
     for text in [format!("\u{feff}{}", yard.replace('\n', "\r\n")), yard.replace(' ', "\t"), dressed] {
         assert_eq!(obj::read(text.as_bytes()).unwrap(), mesh, "{text}");
     }
     for (from, to, cause) in [
-        ("v 6 0 2", "v 6 0,5 2", "position"),
+        ("v 6 0 2", "v 6 0,5 2", "line 5: position"),
         ("f 1 6 8 7", "f 1 6 8 77", "out of bounds"),
         ("v 6 0 2", "v 6 nan 2", "face 0"),
         ("f ", "# ", "no faces"),

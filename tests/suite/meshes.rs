@@ -64,7 +64,9 @@ fn a_sunk_shape_slides_over_a_flat_mesh() {
 #[test]
 fn real_ridges_keep_their_normals() {
     let mut roof = Model::default();
-    [-1.0, 1.0].map(|side| roof.add_sheet(2, [Vec3::new(0.0, 0.0, -1.0), Vec3::new(side, -1.0, 0.0), Vec3::z() * 2.0]));
+    for side in [-1.0, 1.0] {
+        roof.add_sheet(2, [Vec3::new(0.0, 0.0, -1.0), Vec3::new(side, -1.0, 0.0), Vec3::z() * 2.0]);
+    }
     let ball = RigidBody::sphere([0.3, 2.4, 0.0], 0.5).with_velocity([0.0, -4.0, 0.0]);
     let event = time_of_impact(&roof.body(), &ball, 1.0).unwrap().unwrap();
     assert!((event.time - 0.5).abs() < 1e-12 && (event.normal - Vec3::new(0.6, 0.8, 0.0)).norm() < 1e-12, "{event:?}");
@@ -102,6 +104,44 @@ fn a_slop_silences_the_seam_between_two_meshes() {
             slop.time_of_impact(&tile, &deep, 1.0).unwrap().unwrap().time,
             time_of_impact(&tile, &deep, 1.0).unwrap().unwrap().time
         );
+    }
+}
+
+#[test]
+fn a_mesh_that_is_sunk_into_another_sees_its_surface() {
+    let cube = Model::cube(1).mapped(|vertex| vertex * 0.5).body::<f64>();
+    let ball = Model::cube(16).mapped(|vertex| vertex.normalize() * 0.5).body::<f64>();
+    let (under, floor) = (cube.translated([0.0, -0.5, 0.0]), floor().body());
+    for (ground, body, aside) in [(&under, &cube, 0.0), (&under, &cube, 0.001), (&floor, &ball, 0.13)] {
+        let sunk = body.translated([aside, 0.495, 0.5 * aside]);
+        let way_out = closest_approach(ground, &sunk, 0.0).unwrap();
+        assert!((way_out.distance + 0.005).abs() < 1e-9 && way_out.normal().y > 1.0 - 1e-9, "{way_out:?}");
+        let event = |velocity: [f64; 3]| time_of_impact(ground, &sunk.clone().with_velocity(velocity), 0.5).unwrap();
+        assert!(event([0.0, -1.0, 0.0]).is_some_and(|event| event.time == 0.0 && event.normal.y > 1.0 - 1e-9));
+        assert_eq!([event([0.0, 1.0, 0.0]), event([1.0, 0.0, 0.3])], [None; 2]);
+    }
+    let (landing, slop) = (
+        ball.translated([0.1, 0.502, 0.2]).with_velocity([0.0, -0.005, 0.0]),
+        Tolerances::new().with_slop(0.01).unwrap(),
+    );
+    assert_eq!([1.0, 3.0].map(|dt| slop.time_of_impact(&floor, &landing, dt).unwrap().is_some()), [false, true]);
+}
+
+#[test]
+fn a_resting_mesh_meets_a_slope_that_comes_up_through_the_floor() {
+    for yaw in (0..20).map(|k| UnitQuaternion::new(Vec3::y() * 0.35 * f64::from(k))) {
+        let (mut level, foot) = (floor(), |k: u32| yaw * [Vec3::x(), Vec3::z(), -Vec3::x(), -Vec3::z()][k as usize]);
+        let tip = level.vertices.len() as u32;
+        level
+            .vertices
+            .extend([Vec3::y() * 0.3].into_iter().chain((0..4).map(foot)).map(|at| at + Vec3::new(2.0, -0.1, 0.0)));
+        level.faces.extend((0..4).map(|k| [tip, tip + 1 + k, tip + 1 + (k + 1) % 4]));
+        let [hollow, solid] =
+            [Model::cube(1).mapped(|vertex| vertex * 0.5).body(), RigidBody::cuboid([0.0; 3], [0.5; 3])].map(|body| {
+                let sliding = body.translated([0.0, 0.5, 0.5]).with_velocity([2.0, 0.0, 0.0]);
+                time_of_impact(&level.body(), &sliding, 1.0).unwrap().unwrap().time
+            });
+        assert!((hollow - solid).abs() < 1e-8, "{hollow} for {solid}");
     }
 }
 

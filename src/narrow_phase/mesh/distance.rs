@@ -1,7 +1,8 @@
 //! How near a body comes to a mesh, and whether they touch.
 
 use super::candidates::Candidates;
-use super::pair::{MeshPair, Parts, Placed};
+use super::pair::{Found, MeshPair, Parts, Placed};
+use super::retreat::Retreat;
 use super::start::Lift;
 use super::triangle::Triangle;
 use crate::geometry::Aabb;
@@ -48,15 +49,29 @@ impl MeshPair<'_> {
         let (mut found, mut triangles) = self.least(course.dt, f64::INFINITY, &measure).unwrap_or_default();
         // The way out of one triangle may lead into the next.
         if !moves
-            && found.distance < 0.0
-            && let Some(contact) = self.deepest_contact(&Candidates::Many, course, &Lift::default())
+            && found.distance <= 0.0
+            && let Some(Found { impact, offsets }) = self.way_out(course)
         {
-            let Impact { touch: Touch { point, normal, .. }, depth, .. } = contact.found.impact;
+            let Impact { touch: Touch { point, normal, .. }, depth, .. } = impact;
             let points = [0.5, -0.5].map(|side| point + normal * (side * depth));
             (found, triangles) =
-                (Nearest { distance: -depth, points, normal, ..found }, self.triangles(contact.found.offsets));
+                (Nearest { distance: -max(depth, 0.0), points, normal, ..found }, self.triangles(offsets));
         }
         (self.nearest_to_world(found), triangles)
+    }
+
+    /// For a pair that overlaps.
+    fn way_out(&self, course: &Course) -> Option<Found> {
+        if !self.is_hollow() {
+            return Some(self.deepest_contact(&Candidates::Many, course, &Lift::default())?.found);
+        }
+        let Retreat { by, clearance, stops } = self.retreat(course)?;
+        let mut found = *stops.first()?;
+        let Impact { touch: Touch { point, normal, .. }, depth, .. } = &mut found.impact;
+        *normal = direction(&by).filter(|_| stops.len() > 1).unwrap_or(*normal);
+        *depth = normal.dot(&by) - clearance;
+        *point -= *normal * (0.5 * *depth);
+        Some(found)
     }
 
     /// By branch and bound.
@@ -75,7 +90,9 @@ impl MeshPair<'_> {
         let _ = self.for_each_other(&bound_of_other, &limit, &mut |second, other| {
             tree.by_bound(&self.gap_to_boxes(other, dt), &limit, &mut |first, _| {
                 let parts = &Parts { offsets: [first, second], triangle: Triangle::at(self.surface, first), other };
-                if !self.stay_apart(parts, best.as_ref().map(|best| &best.0.normal), dt, limit.get()) {
+                // Two flat faces are equally near in all their pairs of triangles, and one of those will do.
+                let tie = if self.other_mesh.is_some() && best.is_some() { 4.0 * parts.rounding(0.0) } else { 0.0 };
+                if !self.stay_apart(parts, best.as_ref().map(|best| &best.0.normal), dt, limit.get() - tie) {
                     let (found, triangles) = (measure(parts), self.triangles(parts.offsets));
                     let rank = |found: &Nearest, triangles| (found.distance, found.time, triangles);
                     if found.distance <= limit.get()

@@ -1,7 +1,7 @@
 //! When a pair with a mesh next touches or parts, with no end to the step and perhaps under gravity.
 
 use super::pair::{MeshPair, Parts, Placed};
-use super::triangle::{Triangle, for_each_through};
+use super::triangle::for_each_through;
 use crate::geometry::Collider;
 use crate::narrow_phase::advancement::{Parabola, TimeOfImpact};
 use crate::narrow_phase::encounter::Encounter;
@@ -198,14 +198,13 @@ impl<'a> MeshEncounter<'a> {
     /// For a ball against a mesh, with the triangle at this offset.
     pub fn touching_at(&self, offset: u32) -> Touching {
         let pair = self.pair();
-        let parts = Parts { offsets: [offset, 0], triangle: Triangle::at(pair.surface, offset), other: &pair.other };
-        let gap = self.of_parts(&pair, &parts, |encounter| encounter.gap(0.0));
+        let gap = pair.with_parts([offset, 0], |parts| self.of_parts(&pair, parts, |encounter| encounter.gap(0.0)));
         let normal = pair.frame.vector_to_world(&gap.normal);
         Touching {
             distance: gap.distance,
             offset: -normal * self.outline.path.radius,
             normal,
-            triangles: pair.triangles(parts.offsets),
+            triangles: pair.triangles([offset, 0]),
         }
     }
 }

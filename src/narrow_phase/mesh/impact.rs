@@ -1,24 +1,14 @@
-//! The first impact with a mesh.
-//!
-//! For a pair that starts apart it is the earliest of its parts'. For one that starts in contact, most of
-//! those are false: a box that is sunk into a floor runs into the rim of each next triangle. So:
-//!
-//! 1. A real contact that is closing is an impact at once. Otherwise a [`Lift`] clears those contacts.
-//! 2. A triangle that is met on a ridge, or on its face and clear of those surfaces, is an obstacle.
-//! 3. Any other counts only if the lifted shape hits it too, which gives the normal. If that misses, the
-//!    shape gets no deeper into this triangle than it was lifted.
+//! The first impact with a mesh: which method serves which pair, and the slop.
 
 use super::candidates::Candidates;
-use super::feature::Feature;
-use super::pair::{MeshPair, Parts, Placed};
-use super::start::{Found, Lift, SAME_NORMAL};
-use crate::narrow_phase::distance::{distance, overlap};
+use super::pair::{Found, MeshPair, Placed, SAME_NORMAL};
+use super::retreat::Retreat;
+use crate::narrow_phase::distance::distance;
 use crate::narrow_phase::event::{Impact, Touch, Triangles};
 use crate::narrow_phase::mover::Course;
 use crate::narrow_phase::point_distance::edges;
 use crate::narrow_phase::tolerances::slop_within;
-use crate::support::math::{Vec3, direction, length, max, max_norm, min};
-use core::cell::Cell;
+use crate::support::math::{Vec3, direction, max, max_norm, min};
 use core::ops::ControlFlow::{Break, Continue};
 
 impl MeshPair<'_> {
@@ -31,6 +21,12 @@ impl MeshPair<'_> {
         }
         let mut found = self.first_impact(candidates, &Course { slop: 0.0, ..*course })?;
         if course.slop > 0.0 && !self.is_needle_going_deep(&found, course) {
+            // Each small triangle of a mesh would be deep by itself, so the whole is moved out by the slop.
+            let normal = found.impact.touch.normal;
+            let eased = || self.moved(&(normal * slop_within(course.slop, self.width(&normal))));
+            if self.is_hollow() {
+                eased().first_impact(&Candidates::Many, &Course { slop: 0.0, until: course.dt, ..*course })?;
+            }
             let deep = self.first_impact(candidates, &Course { until: course.dt, ..*course })?;
             // A shape may land on one triangle, and get deep only in the next of the same surface.
             let [first, later] = [found, deep].map(|found| found.impact.touch);
@@ -51,124 +47,62 @@ impl MeshPair<'_> {
             return false;
         }
         let velocity = self.velocity_at(&point, time);
-        let (width, least_width) = if let Some(other) = self.other_mesh {
+        let least_width = if let Some(other) = self.other_mesh {
             // Of the smaller mesh, which could slip by along its own face or an edge of the other's.
             let meshes = [Placed { surface: self.surface, pose: self.pose_at(0.0) }, other];
             let small = usize::from(!self.is_first_smaller());
             let [own, struck] = [small, 1 - small].map(|k| meshes[k].triangle_at(found.offsets[k]));
             let ways =
                 edges(&struck.0).map(|(a, b)| direction(&(b - a)).and_then(|edge| direction(&edge.cross(&velocity))));
-            let widths = ways.into_iter().chain([own.normal()]).flatten().map(|way| meshes[small].width(&way));
-            (meshes[small].width(&normal), widths.fold(f64::MAX, min))
+            ways.into_iter().chain([own.normal()]).flatten().map(|way| self.width(&way)).fold(f64::MAX, min)
+        } else if self.is_first_smaller() {
+            f64::MAX
         } else {
             // A shape is as deep in itself as it is wide. The heading keeps to no plane that it is likely to lie in.
-            let width = 2.0 * shape.shape.radius - shape.lowest(&point, &normal) - shape.lowest(&point, &-normal);
-            (width, -distance(shape, shape, &Vec3::new(0.53, 0.31, 0.79)).distance)
+            -distance(shape, shape, &Vec3::new(0.53, 0.31, 0.79)).distance
         };
         least_width < 4.0 * course.slop
-            && depth - normal.dot(&velocity) * (course.dt - time) > slop_within(course.slop, width)
+            && depth - normal.dot(&velocity) * (course.dt - time) > slop_within(course.slop, self.width(&normal))
+    }
+
+    /// Of the body that may be sunk into the other, along a unit vector.
+    fn width(&self, along: &Vec3) -> f64 {
+        let (first, shape) = (Placed { surface: self.surface, pose: self.pose_at(0.0) }, &self.other.collider);
+        let of_shape =
+            || 2.0 * shape.shape.radius - shape.lowest(&shape.origin(), along) - shape.lowest(&shape.origin(), &-along);
+        if self.is_first_smaller() { Some(first) } else { self.other_mesh }
+            .map_or_else(of_shape, |mesh| mesh.width(along))
     }
 
     fn first_impact(&self, candidates: &Candidates, course: &Course) -> Option<Found> {
-        let lift = match self.start(candidates, course) {
-            Break(found) => return Some(found),
-            Continue(lift) => lift,
-        };
-        let (limit, mut best) = (Cell::new(course.until), None::<Found>);
-        self.for_each_of(candidates, [self.reach(course), course.dt], &limit, &mut |parts| {
-            if let Some(found) = self.impact_of(parts, &lift, &Course { until: limit.get(), ..*course }) {
-                let rank = |found: &Found| (found.impact.touch.time, !found.is_on_face, self.triangles(found.offsets));
-                if found.impact.touch.time <= limit.get() && best.is_none_or(|best| rank(&found) < rank(&best)) {
-                    limit.set(found.impact.touch.time);
-                    best = Some(found);
-                }
-            }
-            Continue(())
-        });
-        best
+        if self.is_hollow() {
+            // If there is no way out close by, any two triangles that are closing are an impact.
+            return match self.retreat(course) {
+                Some(retreat) => self.first_after(&retreat, course),
+                None => self.earliest_of(candidates, course),
+            };
+        }
+        match self.start(candidates, course) {
+            Break(found) => Some(found),
+            Continue(lift) if lift.surfaces.is_empty() => self.earliest_of(candidates, course),
+            Continue(lift) => self.first_from_sunk(candidates, &lift, course),
+        }
     }
 
-    /// As if the parts were bodies.
-    fn by_themselves(&self, parts: &Parts, whole: &Course) -> Option<Impact> {
-        let own = self.mover(&parts.triangle);
-        let course = self.course([&own, parts.other], whole);
-        course.impact().or_else(|| (!self.spins()).then(|| self.impact_at_seam(parts, &course))?)
-    }
-
-    /// With the surface's normal.
-    fn found(parts: &Parts, mut impact: Impact, feature: Feature) -> Found {
-        let Feature::Inner { normal, offsets } = feature else {
-            return Found { impact, offsets: parts.offsets, is_on_face: feature == Feature::Face };
+    /// An impact at once if it is closing on what it has retreated from, and else that of the mesh from there.
+    fn first_after(&self, Retreat { by, clearance, stops }: &Retreat, course: &Course) -> Option<Found> {
+        let (velocity, depth) = (&self.other.velocity, |normal: &Vec3| max(normal.dot(by) - clearance, 0.0));
+        let is_closing = |stop: &&Found| {
+            let (normal, speed) = (&stop.impact.touch.normal, max_norm(velocity));
+            let is_deep =
+                || depth(normal) - normal.dot(velocity) * course.dt > slop_within(course.slop, self.width(normal));
+            !self.spins() && normal.dot(velocity) < -1e-9 * speed && (course.slop == 0.0 || is_deep())
         };
-        impact.touch.normal = normal;
-        Found { impact, offsets, is_on_face: true }
-    }
-
-    fn impact_of(&self, parts: &Parts, lift: &Lift, course: &Course) -> Option<Found> {
-        let with_feature = |impact| (impact, self.feature(parts, &impact, &Vec3::zeros(), true));
-        if lift.surfaces.is_empty() {
-            let (impact, feature) = with_feature(self.by_themselves(parts, course)?);
-            let found = Self::found(parts, impact, feature);
-            // A first touch is closing. If no face there is met, its own normal is the best that there is.
-            let is_met = self.spins() || found.impact.touch.normal.dot(&parts.other.velocity) < 0.0;
-            return Some(if is_met { found } else { Self::found(parts, impact, Feature::Crease) });
-        }
-        let is_sunk = self.spins() && overlap(&parts.triangle.collider(), &parts.other.collider);
-        let own = if is_sunk && course.slop == 0.0 { None } else { self.by_themselves(parts, course) };
-        // With spin, the lifted shape tells when it gets deeper: a slanted tip may be under a triangle
-        // that it never touches.
-        if own.is_none() && !(self.spins() && course.slop == 0.0) {
-            return None;
-        }
-        let is_fresh = !is_sunk && own.is_some_and(|own| own.touch.time > 0.0 && own.depth <= 0.0);
-        if let Some((own, feature)) = own.filter(|_| is_fresh).map(with_feature) {
-            let is_clear = || !lift.buries(&self.pose_at(own.touch.time).point_to_local(&own.touch.point));
-            let is_obstacle = feature == Feature::Ridge || (!matches!(feature, Feature::Inner { .. }) && is_clear());
-            // What pushes it back into a surface is a ceiling, which the lifted shape hits too, or else
-            // the underside of that very surface.
-            let is_overhead = lift.surfaces.iter().any(|surface| surface.0.dot(&own.touch.normal) < -0.5);
-            if own.stopped_early || (is_obstacle && !is_overhead) {
-                return Some(Self::found(parts, own, feature));
-            }
-        }
-        let other = parts.other.shifted(&lift.by);
-        let lifted = &Parts { other: &other, ..*parts };
-        if self.stay_apart(lifted, lift.surfaces.first().map(|first| &first.0), course.dt, 0.0) {
-            return None;
-        }
-        let impact = self.by_themselves(lifted, &Course { slop: 0.0, until: course.dt, ..*course })?;
-        let feature = self.feature(lifted, &impact, &lift.by, true);
-        let mut found = Self::found(parts, impact, feature);
-        let Impact { touch: Touch { time, point, normal }, depth, .. } = &mut found.impact;
-        let velocity = &parts.other.velocity;
-        if !self.spins() && normal.dot(velocity) >= -1e-13 * max_norm(velocity) {
-            return None;
-        }
-        // A mesh is hollow, so its own underside may be under the surface, and come up through it.
-        let is_underside = |(up, over): &(Vec3, Vec3)| {
-            up.dot(normal) < -0.5 && up.dot(&(*point - over)).abs() <= 4.0 * length(&lift.by)
-        };
-        if self.other_mesh.is_some() && length(&lift.by) < 0.01 * self.size() && lift.surfaces.iter().any(is_underside)
-        {
-            return None;
-        }
-        // It is dated by the first touch of the shape itself. But with spin, a surface that it is in already
-        // has its event when it gets deeper. And at an inner edge, another triangle was hit no later.
-        let is_same_surface = || lift.surfaces.iter().any(|surface| max_norm(&(surface.0 - *normal)) < SAME_NORMAL);
-        if own.is_none() && !is_sunk && !is_same_surface() {
-            return None;
-        }
-        let is_new = !matches!(feature, Feature::Inner { .. }) && (!self.spins() || (is_fresh && !is_same_surface()));
-        match own.filter(|own| is_new || (own.touch.time > *time && !(self.spins() && is_same_surface()))) {
-            Some(own) => {
-                (*time, *point) = (own.touch.time, own.touch.point);
-                *depth = if *time == 0.0 { max(-self.gap_along(parts, normal, 0.0), 0.0) } else { own.depth };
-            }
-            None => {
-                *depth = max(*depth + normal.dot(&lift.by), 0.0);
-                *point -= *normal * (0.5 * *depth);
-            }
-        }
+        let at_once = stops.iter().find(is_closing);
+        let mut found = at_once.copied().or_else(|| self.moved(by).first_from_apart(course))?;
+        let Impact { touch: Touch { time, point, normal }, depth: own_depth, .. } = &mut found.impact;
+        (*time, *own_depth) = (if at_once.is_some() { 0.0 } else { *time }, depth(normal));
+        *point -= *normal * (0.5 * *own_depth);
         Some(found)
     }
 }

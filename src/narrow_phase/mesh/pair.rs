@@ -2,7 +2,7 @@
 
 use super::triangle::Triangle;
 use crate::geometry::{Aabb, Bounded, Collider, Convex, Core, Pose, Scalar, Surface, rotation_about};
-use crate::narrow_phase::event::{Nearest, Touch, Triangles};
+use crate::narrow_phase::event::{Impact, Nearest, Touch, Triangles};
 use crate::narrow_phase::mover::{Course, Mover};
 use crate::narrow_phase::tolerances::TOLERANCE;
 use crate::support::math::{Vec3, length_and_direction, max, max_norm, min};
@@ -69,6 +69,16 @@ pub(super) struct Parts<'a> {
     pub other: &'a Mover<'a>,
 }
 
+/// An impact of two parts, in the frame of their pair.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Found {
+    pub impact: Impact,
+    pub offsets: [u32; 2],
+}
+
+/// Two normals that differ by less are those of one surface.
+pub(super) const SAME_NORMAL: f64 = 1e-3;
+
 impl<'a> MeshPair<'a> {
     /// `None` unless either is a mesh. The mover of a mesh has its box.
     #[inline(always)]
@@ -134,9 +144,31 @@ impl<'a> MeshPair<'a> {
         min(0.5 * max_norm(&self.surface.tree.bounds.size()), self.other.collider.shape.size())
     }
 
-    /// Whether the other is a mesh that is larger, although it has fewer triangles.
+    /// Whether the other is a larger surface, although it has fewer triangles.
     pub(super) fn is_first_smaller(&self) -> bool {
-        self.other_mesh.is_some() && self.size() < self.other.collider.shape.size()
+        let is_surface = self.other_mesh.is_some() || matches!(self.other.collider.shape.core, Core::Triangle(_));
+        is_surface && self.size() < self.other.collider.shape.size()
+    }
+
+    /// Whether what may be sunk into the larger body is itself a mesh.
+    pub(super) fn is_hollow(&self) -> bool {
+        self.other_mesh.is_some() || self.is_first_smaller()
+    }
+
+    /// With the other moved.
+    pub(super) fn moved(&self, by: &Vec3) -> MeshPair<'_> {
+        let mut other_mesh = self.other_mesh;
+        other_mesh.iter_mut().for_each(|mesh| mesh.pose.translation += by);
+        MeshPair { other: self.other.shifted(by), other_mesh, ..*self }
+    }
+
+    pub(super) fn with_parts<R>(&self, offsets: [u32; 2], visit: impl FnOnce(&Parts) -> R) -> R {
+        let piece = self.other_mesh.map(|mesh| self.other_mover(mesh.triangle_at(offsets[1]).collider()));
+        visit(&Parts {
+            offsets,
+            triangle: Triangle::at(self.surface, offsets[0]),
+            other: piece.as_ref().unwrap_or(&self.other),
+        })
     }
 
     /// The box of the first mesh, by then.
@@ -237,13 +269,9 @@ impl Mover<'_> {
         carried(pose, [&self.pivot, &self.velocity, &self.spin], time)
     }
 
-    /// By then, and moved a little more. Not for a half-space.
-    pub(super) fn collider_at(&self, time: f64, shift: &Vec3) -> Collider<'_> {
-        let pose = self.carry(&self.collider.pose, time);
-        Collider {
-            shape: self.collider.shape.scaled(1.0),
-            pose: Pose { translation: pose.translation + shift, ..pose },
-        }
+    /// Not for a half-space.
+    pub(super) fn collider_at(&self, time: f64) -> Collider<'_> {
+        Collider { shape: self.collider.shape.scaled(1.0), pose: self.carry(&self.collider.pose, time) }
     }
 
     pub(super) fn shifted(&self, by: &Vec3) -> Mover<'_> {

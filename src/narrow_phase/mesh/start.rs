@@ -1,14 +1,14 @@
-//! The contacts that a pair starts in, and the lift that would clear them.
+//! The contacts that a convex shape starts in, and the lift that would clear them.
 //!
 //! A shape that is sunk into a surface cuts the rims of the triangles around it, and the backs of those
 //! past a ridge. Only the deepest real contact is the surface's own. So the shape is lifted out of that
 //! one, and whatever it still touches then is a second surface, as a wall is beside a floor.
 
 use super::candidates::Candidates;
-use super::feature::{Feature, SHALLOW};
-use super::pair::{MeshPair, Parts, Placed};
+use super::feature::{Feature, MOST_ERROR};
+use super::pair::{Found, MeshPair, Parts};
 use super::triangle::{Triangle, for_each_through};
-use crate::geometry::{Collider, Surface};
+use crate::geometry::Collider;
 use crate::narrow_phase::distance::nearest;
 use crate::narrow_phase::event::{Impact, Nearest, Touch};
 use crate::narrow_phase::mover::Course;
@@ -22,22 +22,9 @@ use smallvec::SmallVec;
 /// Three make a corner. Any more are left to the triangles' own rule.
 const MOST_SURFACES: usize = 4;
 
-/// Two normals that differ by less are those of one surface.
-pub(super) const SAME_NORMAL: f64 = 1e-3;
-
-/// An impact of two parts, in the frame of their pair.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Found {
-    pub impact: Impact,
-    pub offsets: [u32; 2],
-    /// Whether the normal is that of a face.
-    pub is_on_face: bool,
-}
-
 pub(super) struct Contact {
     /// At time 0. The depth is negative if they are apart.
     pub found: Found,
-    /// The gap that a lift leaves: enough to pass over the roundings of a flat surface.
     clearance: f64,
     /// Whether the shape runs into it at once.
     is_closing: bool,
@@ -127,24 +114,28 @@ impl MeshPair<'_> {
         Continue(lift)
     }
 
+    /// The gap within which parts are in contact, and the one that a lift leaves: enough to pass over the
+    /// roundings of a flat surface.
+    pub(super) fn gaps(&self, parts: &Parts, course: &Course) -> [f64; 2] {
+        if self.spins() {
+            let tolerance = parts.at_least(self.tolerance(course));
+            return [CONTACT * tolerance, tolerance];
+        }
+        let (rounding, size) = (parts.rounding(course.curved), self.size());
+        [rounding, max(min(parts.triangle.grain(self.surface), 1e-3 * size), 1e-10 * size) + 16.0 * rounding]
+    }
+
     /// Of the parts that touch at time 0, the deepest real contact that the lift leaves. If all are
-    /// false, as where a thin shape stands on an inner edge, it is the shallowest of their surfaces.
+    /// false, as where a thin shape stands on an inner edge, it is on a face at the deepest.
     pub(super) fn deepest_contact(&self, candidates: &Candidates, course: &Course, lift: &Lift) -> Option<Contact> {
-        let (tolerance, size, is_lifted) = (self.tolerance(course), self.size(), !lift.surfaces.is_empty());
-        let (mut real, mut stand_in) = (None::<Contact>, None::<Contact>);
+        let (lifted, is_lifted) = (self.other.shifted(&lift.by), !lift.surfaces.is_empty());
+        let (mut real, mut inner) = (None::<(Found, Feature)>, None::<Found>);
         self.for_each_of(candidates, [self.reach(course), 0.0], &Cell::new(0.0), &mut |own| {
-            let rounding = own.rounding(course.curved);
-            let (touching, clearance) = if self.spins() {
-                (CONTACT * own.at_least(tolerance), own.at_least(tolerance))
-            } else {
-                (rounding, max(min(own.triangle.grain(self.surface), 1e-3 * size), 1e-10 * size) + 16.0 * rounding)
-            };
+            let ([touching, clearance], parts) = (self.gaps(own, course), &Parts { other: &lifted, ..*own });
             let level = if is_lifted { 0.5 * clearance } else { touching };
-            let level = real.as_ref().map_or(level, |real| min(-real.found.impact.depth - rounding, level));
-            let lifted = own.other.shifted(&lift.by);
-            let parts = &Parts { other: &lifted, ..*own };
-            let hint =
-                real.as_ref().map(|real| &real.found.impact.touch.normal).or(lift.surfaces.last().map(|last| &last.0));
+            let best = real.as_ref().map(|(found, _)| &found.impact);
+            let level = best.map_or(level, |best| min(-best.depth - own.rounding(course.curved), level));
+            let hint = best.map(|best| &best.touch.normal).or(lift.surfaces.last().map(|(up, _)| up));
             if self.least_gap(parts, hint, 0.0, level) > level {
                 return Continue(());
             }
@@ -153,40 +144,26 @@ impl MeshPair<'_> {
                 return Continue(());
             }
             let touch = Touch { time: 0.0, point: (points[0] + points[1]) * 0.5, normal };
-            let mut found = Found {
-                impact: Impact { touch, depth: -distance, stopped_early: false },
-                offsets: own.offsets,
-                is_on_face: true,
-            };
-            let feature = self.feature(parts, &found.impact, &lift.by, false);
-            match feature {
-                Feature::Inner { .. } if real.is_some() => return Continue(()),
-                Feature::Inner { normal, offsets } => {
-                    let depth = -self.gap_along(parts, &normal, 0.0);
-                    found.is_on_face = depth <= -4.0 * distance || self.is_under(parts, &normal, depth, &lift.by);
-                    if found.is_on_face {
-                        (found.impact.touch.normal, found.impact.depth, found.offsets) = (normal, depth, offsets);
-                    }
-                }
-                Feature::Face | Feature::Crease => {
-                    let face = parts.triangle.normal().filter(|face| max_norm(&face.cross(&normal)) <= SHALLOW);
-                    found.is_on_face = feature == Feature::Face;
-                    found.impact.touch.normal = face.map_or(normal, |face| face * 1f64.copysign(face.dot(&normal)));
-                }
-                Feature::Ridge => found.is_on_face = false,
-            }
-            let contact = Contact { is_closing: self.is_closing(own, &found, course), found, clearance };
-            if !matches!(feature, Feature::Inner { .. }) {
-                real = Some(contact);
-            } else if stand_in.as_ref().is_none_or(|best| {
-                let (new, old) = (&found.impact, &best.found.impact);
-                (new.depth > old.depth) == (max_norm(&(new.touch.normal - old.touch.normal)) < SAME_NORMAL)
-            }) {
-                stand_in = Some(contact);
+            let found =
+                Found { impact: Impact { touch, depth: -distance, stopped_early: false }, offsets: own.offsets };
+            match self.feature(parts, &found.impact) {
+                Some(feature) => real = Some((found, feature)),
+                None => inner = inner.filter(|deepest| deepest.impact.depth >= -distance).or(Some(found)),
             }
             Continue(())
         });
-        real.or(stand_in)
+        let mut found = real.map(|(found, _)| found).or(inner)?;
+        Some(self.with_parts(found.offsets, |own| {
+            let (parts, normal) = (&Parts { other: &lifted, ..*own }, found.impact.touch.normal);
+            if real.is_none() {
+                found = self.stand_in(parts, &found.impact).unwrap_or(found);
+            } else if real.is_some_and(|(_, feature)| feature != Feature::Ridge)
+                && let Some(face) = own.triangle.normal().filter(|face| max_norm(&face.cross(&normal)) <= MOST_ERROR)
+            {
+                found.impact.touch.normal = face * 1f64.copysign(face.dot(&normal));
+            }
+            Contact { is_closing: self.is_closing(own, &found, course), found, clearance: self.gaps(own, course)[1] }
+        }))
     }
 
     /// At time 0. Of ways out that are equally short, it is the one over the face.
@@ -209,22 +186,18 @@ impl MeshPair<'_> {
         nearest(&triangle.collider(), &other.collider, &heading.unwrap_or(other.velocity))
     }
 
-    /// Whether what reaches so deep past a face's plane has the surface over it. Where it only hangs
-    /// over an edge, a lift by that depth would hide real impacts.
-    fn is_under(&self, Parts { triangle, other, .. }: &Parts, normal: &Vec3, depth: f64, lift: &Vec3) -> bool {
-        let is_on = |surface: &Surface, point: Vec3| {
-            let mut found = false;
-            for_each_through(surface, &point, 0.02 * depth, |_, _, _| found = true);
-            found
-        };
-        let under_other = |mesh: Placed| {
-            is_on(
-                mesh.surface,
-                mesh.pose.point_to_local(&(triangle.collider().support(normal) - normal * depth - lift)),
-            )
-        };
-        is_on(self.surface, other.collider.support(&-normal) + normal * (depth - other.collider.shape.radius))
-            || self.other_mesh.is_some_and(under_other)
+    /// A false contact as one with a face. `None` if what reaches far past that face's plane only hangs over
+    /// an edge, as a lift by that depth would hide real impacts.
+    fn stand_in(&self, parts: &Parts, impact: &Impact) -> Option<Found> {
+        let mut found = self.on_face(parts, impact, false);
+        let (normal, shape) = (found.impact.touch.normal, &parts.other.collider);
+        found.impact.depth = -self.gap_along(parts, &normal, 0.0);
+        let (depth, mut is_sunk) = (found.impact.depth, found.impact.depth <= 4.0 * impact.depth);
+        if !is_sunk {
+            let over_lowest = shape.support(&-normal) + normal * (depth - shape.shape.radius);
+            for_each_through(self.surface, &over_lowest, 0.02 * depth, |_, _, _| is_sunk = true);
+        }
+        is_sunk.then_some(found)
     }
 
     fn is_closing(&self, parts: &Parts, found: &Found, course: &Course) -> bool {

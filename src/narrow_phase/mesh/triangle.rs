@@ -2,6 +2,7 @@
 
 use crate::geometry::{Aabb, Collider, Convex, Core, Pose, Surface};
 use crate::narrow_phase::point_distance::{from_triangle, triangle_normal};
+use crate::support::flow::Flow;
 use crate::support::math::{Vec3, length, max, max_norm, unit_scale};
 use core::ops::ControlFlow::Continue;
 
@@ -62,18 +63,15 @@ impl Triangle {
 ///
 /// This is all that a mesh knows of its neighbours. It needs no shared index, winding or area, and
 /// serves where an edge ends in the middle of another or one tile lies on the next.
-pub(super) fn for_each_through(
+pub(super) fn for_each_through<R: Flow>(
     surface: &Surface,
     point: &Vec3,
     reach: f64,
-    mut visit: impl FnMut(u32, &Triangle, Vec3),
+    mut visit: impl FnMut(u32, &Triangle, Vec3) -> R,
 ) {
     let _ = surface.tree.in_box(&Aabb::at((*point).into()).grown([reach; 3]), &mut |offset, _| {
         let triangle = Triangle::at(surface, offset);
         let away = triangle.offset_to(point);
-        if length(&away) <= reach {
-            visit(offset, &triangle, point - away);
-        }
-        Continue(())
+        if length(&away) <= reach { visit(offset, &triangle, point - away).flow() } else { Continue(()) }
     });
 }
