@@ -12,7 +12,7 @@ const GOLDEN: u64 = 5_548_465_579_495_068_851;
 /// With exact pairs and with fat boxes. The second also changes with how much room a fat box has.
 const GOLDEN_BROADPHASE: [u64; 2] = [10_251_214_527_069_231_293, 9_844_793_110_944_459_760];
 
-const GOLDEN_MESHES: u64 = 0;
+const GOLDEN_MESHES: u64 = 12_295_510_358_509_440_038;
 
 fn mixed(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)

@@ -230,6 +230,12 @@ fn the_stepper_rolls_a_sunk_sphere_straight_and_bounces_one_out_of_a_corner() {
     let sunk = RigidBody::sphere([-5.0, 0.495, 0.1], 0.5).with_velocity([1.0, 0.0, 0.3]);
     let mut stepper = Stepper::new(vec![floor().body().fixed(), sunk.clone()]).unwrap();
     assert_eq!(stepper.advance(10.0).unwrap().collisions, 0);
+    let random = &mut Random::new(1);
+    for _ in 0..200 {
+        let heading = random.pick(&[0.0, 1.0, 0.5]) + random.pick(&[0.0, 1e-9, 1e-3, 1.0]) * random.range(-0.2, 0.2);
+        let ball = RigidBody::sphere([-4.0, random.range(0.3, 0.5), -4.0], 0.5).with_velocity([1.0, 0.0, heading]);
+        assert_eq!(Stepper::new(vec![floor().body().fixed(), ball]).unwrap().advance(8.0).unwrap().collisions, 0);
+    }
 
     let mut stepper = Stepper::builder()
         .gravity([0.0, -9.81, 0.0])

@@ -99,10 +99,6 @@ fn values_v3() -> (StoredV3, BroadPhase<char, f32>) {
 #[test]
 fn version_3_is_read_whole_and_is_what_is_written() {
     let (values, world) = values_v3();
-    if V3.is_empty() {
-        std::fs::write("tests/suite/stored_v3.json", to_string(&values).unwrap().replace("{\"v3", "\n{\"v3") + "\n")
-            .unwrap();
-    } //DBG
     assert_eq!(from_str::<StoredV3>(V3).unwrap(), values);
     assert_eq!(to_string(&values).unwrap(), V3.replace(char::is_whitespace, ""));
     assert_eq!(values.1[0].triangles(), [Some(1), Some(1)]);

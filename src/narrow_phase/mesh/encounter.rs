@@ -2,7 +2,7 @@
 
 use super::pair::{MeshPair, Parts, Placed};
 use super::triangle::for_each_through;
-use crate::geometry::Collider;
+use crate::geometry::{Collider, Surface};
 use crate::narrow_phase::advancement::{Parabola, TimeOfImpact};
 use crate::narrow_phase::encounter::Encounter;
 use crate::narrow_phase::event::Triangles;
@@ -14,8 +14,9 @@ use core::ops::ControlFlow::Continue;
 
 /// So many triangles are followed in one go, before the caller is told to ask again.
 const MOST_LEGS: usize = 64;
-/// How often a ball may find that the rim which it has reached is an inner edge.
-const MOST_DEFERRALS: usize = 4;
+/// How often a ball may find that the rim which it has reached is an inner edge, and how many triangles
+/// it follows from there.
+const MOST_DEFERRALS: usize = 16;
 
 /// The methods answer as those of an [`Encounter`] do. No horizon shows in the time of an entry.
 pub(crate) struct MeshEncounter<'a> {
@@ -55,6 +56,21 @@ impl TimeOfImpact {
             Self::ClearUntil(time) => Self::ClearUntil(by + time),
         }
     }
+}
+
+/// How near the surface comes to `centre`, going from a point that is `away` from it to the nearest point of the
+/// triangles through that, and so on. `reach` is as for `for_each_through`.
+fn distance_downhill(surface: &Surface, centre: &Vec3, mut away: Vec3, reach: f64) -> f64 {
+    for _ in 0..MOST_DEFERRALS {
+        let before = away;
+        for_each_through(surface, &(centre - before), reach, |_, triangle, _| {
+            away = Some(triangle.offset_to(centre)).filter(|own| length(own) < length(&away)).unwrap_or(away);
+        });
+        if away == before {
+            break;
+        }
+    }
+    length(&away)
 }
 
 impl<'a> MeshEncounter<'a> {
@@ -137,10 +153,8 @@ impl<'a> MeshEncounter<'a> {
                 if time > horizon || face.is_some_and(|face| own - face.dot(&away).abs() <= tolerance) {
                     break;
                 }
-                let (mut least, reach) = (own, max(2.0 * triangle.grain(pair.surface), tolerance));
-                for_each_through(pair.surface, &(centre - away), reach, |_, other, _| {
-                    least = min(length(&other.offset_to(&centre)), least);
-                });
+                let least =
+                    distance_downhill(pair.surface, &centre, away, max(2.0 * triangle.grain(pair.surface), tolerance));
                 if least >= own - tolerance {
                     break;
                 }

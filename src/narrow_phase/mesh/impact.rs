@@ -3,6 +3,7 @@
 use super::candidates::Candidates;
 use super::pair::{Found, MeshPair, Placed, SAME_NORMAL};
 use super::retreat::Retreat;
+use super::triangle::for_each_through;
 use crate::narrow_phase::distance::distance;
 use crate::narrow_phase::event::{Impact, Touch, Triangles};
 use crate::narrow_phase::mover::Course;
@@ -10,6 +11,10 @@ use crate::narrow_phase::point_distance::edges;
 use crate::narrow_phase::tolerances::slop_within;
 use crate::support::math::{Vec3, direction, max, max_norm, min};
 use core::ops::ControlFlow::{Break, Continue};
+use smallvec::SmallVec;
+
+/// The corner of a box has six, beside the normal.
+const MOST_WAYS: usize = 8;
 
 impl MeshPair<'_> {
     /// The course gives the step and the settings.
@@ -21,11 +26,8 @@ impl MeshPair<'_> {
         }
         let mut found = self.first_impact(candidates, &Course { slop: 0.0, ..*course })?;
         if course.slop > 0.0 && !self.is_needle_going_deep(&found, course) {
-            // Each small triangle of a mesh would be deep by itself, so the whole is moved out by the slop.
-            let normal = found.impact.touch.normal;
-            let eased = || self.moved(&(normal * slop_within(course.slop, self.width(&normal))));
-            if self.is_hollow() {
-                eased().first_impact(&Candidates::Many, &Course { slop: 0.0, until: course.dt, ..*course })?;
+            if self.is_hollow() && self.is_shallow(&found.impact.touch, course) {
+                return None;
             }
             let deep = self.first_impact(candidates, &Course { until: course.dt, ..*course })?;
             // A shape may land on one triangle, and get deep only in the next of the same surface.
@@ -36,6 +38,27 @@ impl MeshPair<'_> {
             }
         }
         Some((Impact { touch: self.touch_to_world(found.impact.touch), ..found.impact }, self.triangles(found.offsets)))
+    }
+
+    /// Two small or parallel triangles are soon through each other, so two meshes are judged whole: by whether
+    /// a move of one slop, along the normal or that of a face nearby, leaves them no impact.
+    fn is_shallow(&self, Touch { time, point, normal }: &Touch, course: &Course) -> bool {
+        let (frame, mut ways) = (self.pose_at(*time), SmallVec::<[Vec3; MOST_WAYS]>::from_slice(&[*normal]));
+        for_each_through(self.surface, &frame.point_to_local(point), course.slop, |_, triangle, _| {
+            for way in
+                triangle.normal().into_iter().flat_map(|face| [face, -face]).map(|way| frame.vector_to_world(&way))
+            {
+                if ways.len() < MOST_WAYS && ways.iter().all(|old| max_norm(&(old - way)) > SAME_NORMAL) {
+                    ways.push(way);
+                }
+            }
+        });
+        let exact = &Course { slop: 0.0, until: course.dt, ..*course };
+        ways.iter().any(|way| {
+            self.moved(&(way * slop_within(course.slop, self.width(way))))
+                .first_impact(&Candidates::Many, exact)
+                .is_none()
+        })
     }
 
     /// A shape that is over four slops wide every way holds a ball wider than the slop, so it can't cross

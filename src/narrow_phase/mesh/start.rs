@@ -192,7 +192,7 @@ impl MeshPair<'_> {
         let mut found = self.on_face(parts, impact, false);
         let (normal, shape) = (found.impact.touch.normal, &parts.other.collider);
         found.impact.depth = -self.gap_along(parts, &normal, 0.0);
-        let (depth, mut is_sunk) = (found.impact.depth, found.impact.depth <= 4.0 * impact.depth);
+        let (depth, mut is_sunk) = (found.impact.depth, found.impact.depth <= 4.0 * max(impact.depth, 0.0));
         if !is_sunk {
             let over_lowest = shape.support(&-normal) + normal * (depth - shape.shape.radius);
             for_each_through(self.surface, &over_lowest, 0.02 * depth, |_, _, _| is_sunk = true);
