@@ -25,7 +25,8 @@ struct Options {
     /// A level as a Wavefront OBJ file, in metres and with y up. Without one, a built-in course is run.
     file: Option<PathBuf>,
     /// Where the middle of the capsule starts [default: on the highest floor near the middle of the level].
-    #[arg(long, num_args = 3, value_names = ["X", "Y", "Z"], allow_negative_numbers = true, requires = "file", action = clap::ArgAction::Set)]
+    #[arg(long, num_args = 3, value_names = ["X", "Y", "Z"], allow_negative_numbers = true)]
+    #[arg(requires = "file", action = clap::ArgAction::Set)]
     from: Option<Vec<f32>>,
 }
 

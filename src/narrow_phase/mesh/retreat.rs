@@ -16,6 +16,8 @@ use smallvec::SmallVec;
 
 /// How far a clear place is looked for, in sizes of the smaller body. It would take two to get through.
 const DISTANCES: [f64; 5] = [0.0, 0.004, 0.03, 0.25, 1.0];
+/// In clearances.
+const LEAST_DISTANCE: f64 = 16.0;
 /// So many contacts show where the two meet.
 const MOST_SAMPLES: usize = 256;
 /// A floor takes three casts, and a corner five.
@@ -47,7 +49,7 @@ impl MeshPair<'_> {
         let ways = [direction(&outward), first, last, direction(&(centres[1] - centres[0])), first.map(|face| -face)];
         let is_clear =
             |by: &Vec3| self.moved(by).for_each_within(clearance, &|_| clearance, &mut |_| Break(())).is_continue();
-        let distances = DISTANCES.map(|share| max(share * self.size(), 16.0 * clearance));
+        let distances = DISTANCES.map(|share| max(share * self.size(), LEAST_DISTANCE * clearance));
         let by = distances.iter().flat_map(|&far| ways.iter().flatten().map(move |way| way * far)).find(is_clear)?;
         Some(self.slide_back(Retreat { by, clearance, stops: SmallVec::new() }, course))
     }
@@ -79,7 +81,11 @@ impl MeshPair<'_> {
                     stops.push(stop);
                     has_slid = false;
                 }
-                None if has_slid => break,
+                // Nothing is in the way, so it only touches there. A longer move than that needs would hide impacts.
+                None if has_slid => {
+                    by *= min(LEAST_DISTANCE * clearance / length(&by), 1.0);
+                    break;
+                }
                 None => (by, has_slid) = (by + way, true),
             }
         }
