@@ -63,6 +63,11 @@ fn spheres_bounce_off_hulls_cylinders_and_custom_shapes() {
 }
 
 #[test]
+fn a_corner_of_a_mesh_is_no_inner_edge_by_rounding() {
+    [202_376, 226_747].into_iter().for_each(|seed| sliding::check::<f64>(&mut Random::new(seed)));
+}
+
+#[test]
 fn spheres_stay_in_a_closed_mesh() {
     for_seeds(200, bouncing::check);
 }

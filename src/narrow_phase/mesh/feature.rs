@@ -56,7 +56,9 @@ impl<'a> Spot<'a> {
             return Some(Feature::Face);
         }
         let slope = |triangle: &Triangle, from: Vec3| {
-            let rise = |corner: &Vec3| (normal.dot(&(corner - from)) - self.grain) / length(&(corner - from));
+            // The way to a corner that is at the point is all rounding.
+            let run = |corner: &Vec3| length(&(corner - from)) + self.reach;
+            let rise = |corner: &Vec3| (normal.dot(&(corner - from)) - self.grain) / run(corner);
             triangle.0.iter().map(rise).fold(0.0, |steepest, rise| max(rise, steepest))
         };
         // The triangle's own slope is the error of the normal.
