@@ -47,7 +47,7 @@ impl Pose {
     }
 
     /// This pose as seen from `frame`.
-    #[inline]
+    #[inline(always)]
     pub fn within(&self, frame: &Pose) -> Self {
         let rotation = match (&frame.rotation, &self.rotation) {
             (Some(frame), Some(own)) => Some(frame.tr_mul(own)),

@@ -6,7 +6,7 @@ use super::mesh::pair::{MeshPair, Placed};
 use super::mover::{Course, Mover};
 use super::tolerances::Tolerances;
 use crate::error::Result;
-use crate::geometry::{Bounded, Collider, Scalar, narrow3, widen3};
+use crate::geometry::{Bounded, Scalar, narrow3};
 use crate::support::math::{Vec3, min};
 use nalgebra::{Point3, Vector3};
 
@@ -73,7 +73,7 @@ impl Tolerances {
     /// If a body or `dt` is bad.
     pub fn closest_approach<T: Scalar>(&self, a: &impl Bounded<T>, b: &impl Bounded<T>, dt: T) -> Result<Approach<T>> {
         check_pair(a, b, dt)?;
-        let (first, second) = (stand_in(a, dt), stand_in(b, dt));
+        let (first, second) = (Mover::holding(a, dt), Mover::holding(b, dt));
         let course = Course::new::<T>([&first, &second], dt.widen(), self);
         let (Nearest { time, distance, points, normal, stopped_early }, triangles) =
             match MeshPair::of(course.movers, [Placed::of(a), Placed::of(b)]) {
@@ -91,11 +91,4 @@ impl Tolerances {
             triangles,
         })
     }
-}
-
-/// A shape that holds the body throughout.
-fn stand_in<T: Scalar>(body: &impl Bounded<T>, dt: T) -> Mover<'_> {
-    let as_box =
-        || Mover { velocity: widen3(body.velocity()), ..Mover::still(Collider::of_box(&body.aabb_during(dt))) };
-    body.as_rigid_body().map_or_else(as_box, Mover::of)
 }

@@ -3,7 +3,7 @@
 use super::conservative::bounds_contact;
 use super::distance::distance;
 use super::event::{Event, EventKind, Passage, Touch, Triangles};
-use super::mesh::distance::touch;
+use super::mesh::overlap::touch;
 use super::mesh::pair::{MeshPair, Placed};
 use super::mover::{Course, Mover};
 use super::separating_axis::stay_apart;

@@ -3,7 +3,7 @@
 use super::convex::difference::CURVED_PRECISION;
 use super::event::{Impact, Nearest};
 use super::tolerances::Tolerances;
-use crate::geometry::{Aabb, Collider, RigidBody, Scalar, widen3};
+use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, widen3};
 use crate::support::math::{Vec3, max, max_norm, min, unit_scale};
 use core::ops::Range;
 
@@ -26,6 +26,13 @@ impl<'a> Mover<'a> {
         let (pose, spin) = (body.pose(), if body.spins() { widen3(body.angular_velocity()) } else { Vec3::zeros() });
         let (collider, pivot) = (Collider::new(body.shape(), &pose), body.pivot_at(&pose));
         Self { collider, pivot, velocity: widen3(body.velocity()), spin }
+    }
+
+    /// A shape that holds the body throughout the step.
+    pub fn holding<T: Scalar>(body: &'a (impl Bounded<T> + ?Sized), dt: T) -> Self {
+        let as_box =
+            || Self { velocity: widen3(body.velocity()), ..Self::still(Collider::of_box(&body.aabb_during(dt))) };
+        body.as_rigid_body().map_or_else(as_box, Self::of)
     }
 
     #[inline(always)]

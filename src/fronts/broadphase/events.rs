@@ -5,7 +5,6 @@ use super::keyed_event::KeyedEvent;
 use super::links::Link;
 use super::pairs::PairId;
 use crate::geometry::{Bounded, Pair, Scalar};
-use crate::narrow_phase::event::Event;
 use crate::narrow_phase::impact::{Rules, pair_events};
 use crate::narrow_phase::swept_bounds::swept_overlap;
 use crate::support::arena::NONE;
@@ -27,19 +26,9 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
             let Link { slots, id, .. } = self.links.all[link as usize];
             let ([first, second], keys) = (slots, (self.bodies.keys[slots[0]], self.bodies.keys[slots[1]]));
             let Some((a, b)) = current(first).zip(current(second)).filter(|_| id != NONE) else { continue };
-            let mut emit = |Event { time, point, normal, kind, conservative, stopped_early, triangles, .. }| {
+            let mut emit = |event| {
                 if self.proxies.is_exact() || swept_overlap(a, b, self.dt) {
-                    self.events.push(KeyedEvent {
-                        time,
-                        keys,
-                        id: PairId(id),
-                        point,
-                        normal,
-                        kind,
-                        conservative,
-                        stopped_early,
-                        triangles,
-                    });
+                    self.events.push(KeyedEvent::new(keys, PairId(id), event));
                 }
             };
             pair_events(a, b, Pair::FILLER, &Rules::new(self.dt, self.tolerances), &mut emit);

@@ -2,7 +2,7 @@
 
 use super::pairs::PairId;
 use crate::geometry::Scalar;
-use crate::narrow_phase::event::{EventKind, Triangles};
+use crate::narrow_phase::event::{Event, EventKind, Triangles};
 use nalgebra::{Point3, Vector3};
 
 /// An [`Event`](crate::Event) between two bodies of a [`BroadPhase`](crate::BroadPhase).
@@ -29,6 +29,12 @@ pub struct KeyedEvent<K, T: Scalar> {
 }
 
 impl<K, T: Scalar> KeyedEvent<K, T> {
+    #[inline]
+    pub(super) fn new(keys: (K, K), id: PairId, event: Event<T>) -> Self {
+        let Event { time, point, normal, kind, conservative, stopped_early, triangles, .. } = event;
+        Self { time, keys, id, point, normal, kind, conservative, stopped_early, triangles }
+    }
+
     /// As [`Event::triangles`](crate::Event::triangles), in the order of the keys. A leave that wasn't
     /// foreseen names none.
     pub fn triangles(&self) -> [Option<usize>; 2] {

@@ -135,19 +135,9 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
         triangles: Triangles,
     ) {
         debug_assert_eq!(watch.inside, kind == EventKind::Leave, "events alternate");
-        let Event { time, point, normal, .. } = Event::new(Pair::FILLER, kind, touch.time, touch.point, touch.normal);
-        *watch = Watch { inside: kind == EventKind::Enter, point, normal, ..*watch };
-        let event = KeyedEvent {
-            time,
-            keys,
-            id: PairId(watch.id),
-            point,
-            normal,
-            kind,
-            conservative,
-            stopped_early,
-            triangles,
-        };
+        let event = Event::new(Pair::FILLER, kind, touch.time, touch.point, touch.normal);
+        *watch = Watch { inside: kind == EventKind::Enter, point: event.point, normal: event.normal, ..*watch };
+        let event = KeyedEvent::new(keys, PairId(watch.id), Event { conservative, stopped_early, triangles, ..event });
         self.sensors.fresh.push((event, self.sensors.fresh.len()));
     }
 

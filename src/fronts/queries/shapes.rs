@@ -5,7 +5,7 @@ use super::query::{Query, Searchable};
 use super::ray::WideRay;
 use crate::geometry::{Aabb, Bounded, Collider, RigidBody, Scalar, is_valid, narrow3, widen_limit, widen3};
 use crate::narrow_phase::event::{Impact, Triangles};
-use crate::narrow_phase::mesh::distance::touch;
+use crate::narrow_phase::mesh::overlap::touch;
 use crate::narrow_phase::mesh::pair::{MeshPair, Placed};
 use crate::narrow_phase::mover::{Course, Mover};
 use crate::narrow_phase::separating_axis::stay_apart;

@@ -23,6 +23,7 @@ pub(super) struct Node {
     /// A bit for each child.
     lanes: u16,
     pub is_leaf: bool,
+    /// It aligns each row of the sides for a vector load.
     _padding: u8,
     /// The low sides and then the high sides, by axis.
     sides: [[u8; LANES]; 6],

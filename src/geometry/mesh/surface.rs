@@ -32,7 +32,6 @@ enum Triangles {
 }
 
 /// Samples in rows along x.
-#[derive(PartialEq)]
 pub(crate) struct Heights {
     pub heights: Box<[f64]>,
     pub columns: u32,

@@ -50,13 +50,8 @@ impl<'a> Difference<'a> {
     /// With the origin of the second's frame in that of the first.
     #[inline(always)]
     pub fn between(a: &'a Collider<'a>, b: &'a Collider<'a>, curved: f64) -> (Self, Vec3) {
-        let rotation = match (&a.pose.rotation, &b.pose.rotation) {
-            (Some(a), Some(b)) => a.tr_mul(b),
-            (Some(a), None) => a.transpose(),
-            (None, _) => b.pose.matrix(),
-        };
-        let offset = a.pose.point_to_local(&b.origin());
-        (Self::new([&a.shape, &b.shape], rotation, offset.abs().sum(), curved), offset)
+        let pose = b.pose.within(&a.pose);
+        (Self::new([&a.shape, &b.shape], pose.matrix(), pose.translation.abs().sum(), curved), pose.translation)
     }
 
     #[inline(always)]

@@ -1,7 +1,6 @@
 //! The first impact of a pair that starts apart, which is the earliest of its parts'.
 
 use super::candidates::Candidates;
-use super::feature::Feature;
 use super::pair::{Found, MeshPair, Parts};
 use crate::narrow_phase::event::Impact;
 use crate::narrow_phase::mover::Course;
@@ -42,9 +41,8 @@ impl MeshPair<'_> {
         });
         let first = best.filter(|best| best.impact.touch.time <= course.until)?;
         Some(self.with_parts(first.offsets, |parts| {
-            let real = self
-                .feature(parts, &first.impact)
-                .map_or_else(|| self.on_face(parts, &first.impact, true), |_: Feature| first);
+            let is_real = self.feature(parts, &first.impact).is_some();
+            let real = if is_real { first } else { self.on_face(parts, &first.impact, true) };
             // A first touch is closing. If no face there is met, its own normal is the best that there is.
             if self.spins() || real.impact.touch.normal.dot(&self.other.velocity) < 0.0 { real } else { first }
         }))

@@ -1,36 +1,18 @@
-//! How near a body comes to a mesh, and whether they touch.
+//! How near a body comes to a mesh.
 
 use super::candidates::Candidates;
-use super::pair::{Found, MeshPair, Parts, Placed};
+use super::pair::{Found, MeshPair, Parts};
 use super::retreat::Retreat;
 use super::start::Lift;
 use super::triangle::Triangle;
 use crate::geometry::Aabb;
-use crate::narrow_phase::distance::overlap;
 use crate::narrow_phase::event::{Impact, Nearest, Touch, Triangles};
 use crate::narrow_phase::mover::{Course, Mover};
 use crate::support::math::{Vec3, direction, length, max, max_norm, min};
 use core::cell::Cell;
-use core::ops::ControlFlow::{Break, Continue};
-
-/// Whether any two shapes touch. The collider of a mesh is its box.
-#[inline(always)]
-pub(crate) fn touch([a, b]: [&Mover; 2], meshes: [Option<Placed>; 2]) -> bool {
-    MeshPair::of([a, b], meshes).map_or_else(|| overlap(&a.collider, &b.collider), |pair| pair.overlaps())
-}
+use core::ops::ControlFlow::Continue;
 
 impl MeshPair<'_> {
-    /// At time 0.
-    #[inline(never)]
-    fn overlaps(&self) -> bool {
-        let test = &mut |parts: &Parts| {
-            let touch =
-                !self.stay_apart(parts, None, 0.0, 0.0) && overlap(&parts.triangle.collider(), &parts.other.collider);
-            if touch { Break(()) } else { Continue(()) }
-        };
-        self.for_each_near(&Vec3::zeros(), &Cell::new(0.0), test).is_break()
-    }
-
     /// At time 0, unless they are more than `limit` apart. Of equally near triangles it gives the lowest.
     #[inline(never)]
     pub fn nearest(&self, limit: f64) -> Option<(Nearest, Triangles)> {

@@ -20,9 +20,8 @@ pub(super) const MOST_ERROR: f64 = 0.02;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Feature {
+    /// A face, or a real edge or corner that is all but flush with one.
     Face,
-    /// A real edge or corner, all but flush with a face.
-    Crease,
     Ridge,
 }
 
@@ -70,7 +69,7 @@ impl<'a> Spot<'a> {
                 .is_some_and(|tilt| tilt <= max(SHALLOW, 2.0 * level) || tilt * triangle.size() <= 16.0 * self.grain);
             if is_false { Break(()) } else { Continue(()) }
         });
-        (!is_false).then_some(if is_flush { Feature::Crease } else { Feature::Ridge })
+        (!is_false).then_some(if is_flush { Feature::Face } else { Feature::Ridge })
     }
 
     /// Visits the offset and normal of each face there. It faces the shorter way out for the opposite part,
@@ -93,7 +92,7 @@ impl MeshPair<'_> {
         let spot = |mesh, sign: f64, offset| {
             Spot::new(mesh, sign, offset, &(touch.point + touch.normal * (0.5 * sign * depth)), reach)
         };
-        let first = Placed { surface: self.surface, pose: self.pose_at(touch.time) };
+        let first = self.first_at(touch.time);
         let second = self.other_mesh.map(|mesh| Placed { pose: self.other.carry(&mesh.pose, touch.time), ..mesh });
         [Some(spot(first, 1.0, parts.offsets[0])), second.map(|mesh| spot(mesh, -1.0, parts.offsets[1]))]
     }

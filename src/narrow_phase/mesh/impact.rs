@@ -1,7 +1,7 @@
 //! The first impact with a mesh: which method serves which pair, and the slop.
 
 use super::candidates::Candidates;
-use super::pair::{Found, MeshPair, Placed, SAME_NORMAL};
+use super::pair::{Found, MeshPair, SAME_NORMAL};
 use super::retreat::Retreat;
 use super::triangle::for_each_through;
 use crate::narrow_phase::distance::distance;
@@ -72,7 +72,7 @@ impl MeshPair<'_> {
         let velocity = self.velocity_at(&point, time);
         let least_width = if let Some(other) = self.other_mesh {
             // Of the smaller mesh, which could slip by along its own face or an edge of the other's.
-            let meshes = [Placed { surface: self.surface, pose: self.pose_at(0.0) }, other];
+            let meshes = [self.first_at(0.0), other];
             let small = usize::from(!self.is_first_smaller());
             let [own, struck] = [small, 1 - small].map(|k| meshes[k].triangle_at(found.offsets[k]));
             let ways =
@@ -90,7 +90,7 @@ impl MeshPair<'_> {
 
     /// Of the body that may be sunk into the other, along a unit vector.
     fn width(&self, along: &Vec3) -> f64 {
-        let (first, shape) = (Placed { surface: self.surface, pose: self.pose_at(0.0) }, &self.other.collider);
+        let (first, shape) = (self.first_at(0.0), &self.other.collider);
         let of_shape =
             || 2.0 * shape.shape.radius - shape.lowest(&shape.origin(), along) - shape.lowest(&shape.origin(), &-along);
         if self.is_first_smaller() { Some(first) } else { self.other_mesh }

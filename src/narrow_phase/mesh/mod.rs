@@ -9,11 +9,12 @@
 mod apart;
 mod axes;
 mod candidates;
-pub(crate) mod distance;
+mod distance;
 pub(crate) mod encounter;
 mod feature;
 mod impact;
 mod near;
+pub(crate) mod overlap;
 pub(crate) mod pair;
 mod passage;
 pub(crate) mod ray;

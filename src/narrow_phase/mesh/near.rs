@@ -146,11 +146,13 @@ impl MeshPair<'_> {
         let ends = [start, end].map(|time| offset + velocity * time);
         let across = |offset: &Vec3| offset - axis * axis.dot(offset);
         let (angle, farthest) = (rate * (end - start), max(length(&across(&ends[0])), length(&across(&ends[1]))));
-        let slack = 1e-12 * (ball + max_norm(&offset) + max_norm(&self.pivot)) * (1.0 + rate * end);
+        let slack = 1e-12 * (ball + max_norm(&offset) + max_norm(&self.pivot));
 
         // An arc strays from its chord by at most an eighth of its acceleration times the time squared.
         let [from, to] = [start, end].map(|time| self.pose_at(time));
-        let stray = 0.125 * angle * (angle * farthest + 2.0 * speed * (end - start)) + min(angle, 2.0) * radius + slack;
+        let stray = 0.125 * angle * (angle * farthest + 2.0 * speed * (end - start))
+            + min(angle, 2.0) * radius
+            + slack * (1.0 + rate * end);
         let centre = from.point_to_local(&(self.pivot + ends[0]));
         let chord = Path {
             centre,
@@ -170,7 +172,6 @@ impl MeshPair<'_> {
         let (travel, heights) = (across(&(ends[1] - ends[0])) * scale, ends.map(|end| axis.dot(&end)));
         let share = min(max(-(across(&ends[0]) * scale).dot(&travel) / travel.dot(&travel), 0.0), 1.0);
         let nearest = length(&across(&(ends[0] + (ends[1] - ends[0]) * share)));
-        let slack = 1e-12 * (ball + max_norm(&offset) + max_norm(&self.pivot));
         let entry = |aabb: &Aabb<f64>| {
             let (centre, half) = (aabb.centre() - self.pivot, aabb.size() * 0.5);
             let (height, tall) = (axis.dot(&centre), axis.abs().dot(&(half + path.half_extents)) + slack);

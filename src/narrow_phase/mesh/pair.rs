@@ -171,9 +171,9 @@ impl<'a> MeshPair<'a> {
         })
     }
 
-    /// The box of the first mesh, by then.
-    pub(super) fn outline_at(&self, time: f64) -> Collider<'static> {
-        Collider::around(&self.surface.tree.bounds, &self.pose_at(time))
+    /// The box of the first mesh at time 0.
+    pub(super) fn outline(&self) -> Collider<'static> {
+        Collider::around(&self.surface.tree.bounds, &self.pose_at(0.0))
     }
 
     /// That of the two bodies, whatever the size of their triangles. It is zero without spin.
@@ -200,6 +200,11 @@ impl<'a> MeshPair<'a> {
     /// Where the frame of the first mesh is by then.
     pub(super) fn pose_at(&self, time: f64) -> Pose {
         carried(&Pose::at(Vec3::zeros()), [&self.pivot, &Vec3::zeros(), &self.spin], time)
+    }
+
+    /// The first mesh, where it is by then.
+    pub(super) fn first_at(&self, time: f64) -> Placed<'a> {
+        Placed { surface: self.surface, pose: self.pose_at(time) }
     }
 
     /// In the caller's order.

@@ -80,16 +80,12 @@ impl Placed<'_> {
     /// A ray that meets an edge, or a triangle of no area, has the normal of a face that it crosses there.
     fn face_at(&self, offset: u32, from: &Vec3, velocity: &Vec3, time: f64) -> Option<(Vec3, u32)> {
         let (own, heading, point) = (Triangle::at(self.surface, offset), direction(velocity)?, from + velocity * time);
-        let facing = |triangle: &Triangle| {
-            let face = triangle.normal().filter(|face| face.dot(&heading).abs() > 1e-9)?;
-            Some(face * -1f64.copysign(face.dot(&heading)))
-        };
-        let mut best = facing(&own).map(|face| (face, offset));
+        let mut best = own.facing(&heading).map(|face| (face, offset));
         if best.is_none() {
             let reach = 256.0 * f64::EPSILON * (max_norm(from) + max_norm(&point) + own.size());
             for_each_through(self.surface, &point, reach, |offset, triangle, _| {
                 let is_lower = best.is_none_or(|(_, best)| self.surface.index_at(offset) < self.surface.index_at(best));
-                best = facing(triangle).filter(|_| is_lower).map(|face| (face, offset)).or(best);
+                best = triangle.facing(&heading).filter(|_| is_lower).map(|face| (face, offset)).or(best);
             });
         }
         best

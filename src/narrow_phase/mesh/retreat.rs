@@ -4,14 +4,11 @@
 //! and two walls may overlap sideways by less. But a first touch from clear space is always real. So
 //! one is put somewhere clear close by, and then slid back as near to where it was as it will go.
 
-use super::pair::{Found, MeshPair, Parts, SAME_NORMAL};
+use super::pair::{Found, MeshPair, SAME_NORMAL};
 use super::triangle::Triangle;
-use crate::geometry::{Collider, Convex};
-use crate::narrow_phase::distance::overlap;
 use crate::narrow_phase::mover::Course;
 use crate::support::math::{Vec3, direction, length, max, max_norm, min};
-use core::cell::Cell;
-use core::ops::ControlFlow::{self, Break, Continue};
+use core::ops::ControlFlow::{Break, Continue};
 use smallvec::SmallVec;
 
 /// How far a clear place is looked for, in sizes of the smaller body. It would take two to get through.
@@ -43,7 +40,7 @@ impl MeshPair<'_> {
             if count < MOST_SAMPLES { Continue(()) } else { Break(()) }
         });
         (count > 0).then_some(())?;
-        let (contact, centres) = (sum / count as f64, [self.outline_at(0.0).middle(), self.other.collider.middle()]);
+        let (contact, centres) = (sum / count as f64, [self.outline().middle(), self.other.collider.middle()]);
         let outward = if self.is_first_smaller() { contact - centres[0] } else { centres[1] - contact };
         let [first, last] = faces.map(|face| face.map(|face| face * 1f64.copysign(face.dot(&outward))));
         let ways = [direction(&outward), first, last, direction(&(centres[1] - centres[0])), first.map(|face| -face)];
@@ -90,23 +87,5 @@ impl MeshPair<'_> {
             }
         }
         Retreat { by, clearance, stops }
-    }
-
-    /// Visits the parts that are within `gap` of each other at time 0, which is at most about `reach`.
-    fn for_each_within(
-        &self,
-        reach: f64,
-        gap: &dyn Fn(&Parts) -> f64,
-        visit: &mut dyn FnMut(&Parts) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        self.for_each_near(&Vec3::repeat(reach), &Cell::new(0.0), &mut |parts| {
-            let (gap, own) = (gap(parts), parts.triangle.collider());
-            let grown = Collider { shape: Convex { radius: gap, ..own.shape }, ..own };
-            if !self.stay_apart(parts, None, 0.0, gap) && overlap(&grown, &parts.other.collider) {
-                visit(parts)
-            } else {
-                Continue(())
-            }
-        })
     }
 }

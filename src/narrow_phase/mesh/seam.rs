@@ -12,12 +12,12 @@ use crate::support::math::{Vec3, direction};
 /// If the shape crosses the triangle's plane along one of its edges: the normal that faces it, and the
 /// way out over that edge.
 fn along_an_edge(triangle: &Triangle, shape: &Collider, heading: &Vec3, rounding: f64) -> Option<[Vec3; 2]> {
-    let face = triangle.normal().filter(|face| face.dot(heading).abs() > 1e-9)?;
+    let face = triangle.facing(heading)?;
     edges(&triangle.0).into_iter().find_map(|(a, b)| {
         let across = direction(&direction(&(b - a))?.cross(heading))?;
         let is_on_it = |side: Vec3| shape.lowest(a, &side).abs() + shape.shape.radius <= rounding;
         let outward = if triangle.height(a, &across) < triangle.height(a, &-across) { across } else { -across };
-        (is_on_it(across) && is_on_it(-across)).then(|| [face * -1f64.copysign(face.dot(heading)), outward])
+        (is_on_it(across) && is_on_it(-across)).then_some([face, outward])
     })
 }
 

@@ -157,7 +157,7 @@ impl MeshPair<'_> {
             let (parts, normal) = (&Parts { other: &lifted, ..*own }, found.impact.touch.normal);
             if real.is_none() {
                 found = self.stand_in(parts, &found.impact).unwrap_or(found);
-            } else if real.is_some_and(|(_, feature)| feature != Feature::Ridge)
+            } else if real.is_some_and(|(_, feature)| feature == Feature::Face)
                 && let Some(face) = own.triangle.normal().filter(|face| max_norm(&face.cross(&normal)) <= MOST_ERROR)
             {
                 found.impact.touch.normal = face * 1f64.copysign(face.dot(&normal));
@@ -179,7 +179,7 @@ impl MeshPair<'_> {
                 let side = if low + high == 0.0 { face.dot(&other.velocity) } else { sign * (low + high) };
                 (high - low + whole.shape.radius > 1e-12 * whole.shape.size()).then(|| face * 1f64.copysign(side))
             };
-            let (by_first, by_other) = (|| side(&self.outline_at(0.0), -1.0), || side(&self.other.collider, 1.0));
+            let (by_first, by_other) = (|| side(&self.outline(), -1.0), || side(&self.other.collider, 1.0));
             if self.is_first_smaller() { by_first().or_else(by_other) } else { by_other().or_else(by_first) }
         };
         let heading = face.or_else(|| parts.other_triangle()?.normal()).and_then(over);

@@ -38,6 +38,13 @@ impl Triangle {
         triangle_normal(&self.scaled(unit_scale(self.size())))
     }
 
+    /// The normal of the side that a unit heading runs into. `None` if that is along its plane, or it has no area.
+    #[inline]
+    pub fn facing(&self, heading: &Vec3) -> Option<Vec3> {
+        let face = self.normal().filter(|face| face.dot(heading).abs() > 1e-9)?;
+        Some(face * -1f64.copysign(face.dot(heading)))
+    }
+
     /// From its nearest point to this one.
     #[inline]
     pub fn offset_to(&self, point: &Vec3) -> Vec3 {

@@ -2,7 +2,7 @@
 
 use super::pair::{MeshPair, Placed};
 use crate::error::Result;
-use crate::geometry::{Aabb, Bounded, Collider, Leaf, RigidBody, RoughBounds, Scalar, Surface, Visit, aabb_of, widen3};
+use crate::geometry::{Aabb, Bounded, Leaf, RigidBody, RoughBounds, Scalar, Surface, Visit, aabb_of, widen3};
 use crate::narrow_phase::impact::check_pair;
 use crate::narrow_phase::mover::Mover;
 use crate::support::flow::Flow;
@@ -78,9 +78,7 @@ impl<T: Scalar> RigidBody<T> {
 
     #[inline(never)]
     fn search_near(&self, body: &dyn Bounded<T>, dt: T, visit: Visit) -> ControlFlow<()> {
-        let as_box =
-            || Mover { velocity: widen3(body.velocity()), ..Mover::still(Collider::of_box(&body.aabb_during(dt))) };
-        let (own, other) = (Mover::of(self), body.as_rigid_body().map_or_else(as_box, Mover::of));
+        let (own, other) = (Mover::of(self), Mover::holding(body, dt));
         let Some(pair) = MeshPair::of([&own, &other], [Placed::of(self), None]) else {
             return ControlFlow::Continue(());
         };
