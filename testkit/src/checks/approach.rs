@@ -48,6 +48,8 @@ pub fn judge<T: Scalar>(a: &RigidBody<T>, b: &RigidBody<T>, dt: T) {
     assert!((0.0..=dt.into()).contains(&approach.time) && !approach.conservative, "{approach:?} {a:?} {b:?}");
     let sizes: f64 = [first, second].iter().map(|corners| corners.iter().map(Vec3::norm).fold(0.0, f64::max)).sum();
     let slack = 4.0 * BOUND * (magnitude(a, b) + wide(a.position()).norm()) + CONVERGENCE * sizes;
+    // A gap counts as above a level that it equals, so even two points at the origin need some.
+    let slack = slack.max(f64::MIN_POSITIVE);
     let figures = [a, b].map(|body| Figure::new(body, None));
     let course = Course::new(&figures[0], &figures[1]);
     let proven = |level: f64| course.swept([0.0, dt.into()], Vec3::x(), level).is_above(level);
