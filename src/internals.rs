@@ -15,6 +15,11 @@ pub fn limit_register_width(bits: u16) -> String {
     format!("{:?}", simd::level()).split('(').next().unwrap_or_default().into()
 }
 
+/// The rows, blocks of boxes and moves in lists that searches have cost on this thread so far.
+pub fn search_work() -> u64 {
+    crate::support::tally::WORK.get()
+}
+
 /// Panics if the body is a mesh whose tree is unsound.
 pub fn validate_mesh<T: Scalar>(body: &RigidBody<T>) {
     body.shape().surface().inspect(|surface| surface.validate());

@@ -5,6 +5,7 @@ use crate::geometry::{Aabb, Scalar, widen3};
 use crate::narrow_phase::slab::Interval;
 use crate::support::math::{length, max, min, unit_scale};
 use crate::support::simd::{LANES, join_bits};
+use crate::support::tally::tally;
 use core::cell::Cell;
 use core::ops::ControlFlow;
 use fearless_simd::prelude::*;
@@ -65,6 +66,7 @@ impl<T: Scalar> Aabb<T> {
 impl<T: Scalar> Probe<T> for Aabb<T> {
     #[inline(always)]
     fn test<S: Simd>(&self, simd: S, boxes: Block<T>, _: Block<T>) -> u32 {
+        tally(1);
         let (width, mut mask) = (T::Wide::<S>::LEN, 0);
         for part in 0..LANES / width {
             let at = part * width;
@@ -110,6 +112,14 @@ impl<T: Scalar> Ball<T> {
             window: Aabb::everything(),
         };
         (Aabb::at(centre).is_valid() && radius >= T::NIL).then_some(ball)
+    }
+
+    /// A ball of a lesser radius with the same measures. Its window cuts off nothing within that radius.
+    pub fn narrowed(&self, radius: T) -> Self {
+        let window = Self { radius: radius * T::narrow(1.001), limit: self.limit.clone(), ..*self }.bounds();
+        let narrowed = Self { window, limit: self.limit.clone(), ..*self };
+        narrowed.shrink_to([radius, T::NIL, T::NIL]);
+        narrowed
     }
 
     /// The measure that `rank` gives to a box at this offset.
@@ -158,6 +168,7 @@ impl<T: Scalar> Probe<T> for Ball<T> {
 impl<T: Scalar> Ranking<T> for Ball<T> {
     #[inline(always)]
     fn rank<S: Simd>(&self, simd: S, boxes: Block<T>, _: Block<T>, ranks: &mut [T; LANES]) -> u32 {
+        tally(1);
         let (width, mut mask) = (T::Wide::<S>::LEN, 0);
         for part in 0..LANES / width {
             let at = part * width;
@@ -177,6 +188,33 @@ impl<T: Scalar> Ranking<T> for Ball<T> {
     #[inline(always)]
     fn limit(&self) -> T {
         self.limit.get()
+    }
+}
+
+/// A ball that finds nothing outside its window.
+pub(crate) struct Windowed<'a, T: Copy>(pub &'a Ball<T>);
+
+impl<T: Scalar> Probe<T> for Windowed<'_, T> {
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, boxes: Block<T>, end_boxes: Block<T>) -> u32 {
+        self.rank(simd, boxes, end_boxes, &mut [T::NIL; LANES])
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> Aabb<T> {
+        self.0.bounds()
+    }
+}
+
+impl<T: Scalar> Ranking<T> for Windowed<'_, T> {
+    #[inline(always)]
+    fn rank<S: Simd>(&self, simd: S, boxes: Block<T>, end_boxes: Block<T>, ranks: &mut [T; LANES]) -> u32 {
+        self.0.rank(simd, boxes, end_boxes, ranks) & self.0.window.test(simd, boxes, end_boxes)
+    }
+
+    #[inline(always)]
+    fn limit(&self) -> T {
+        self.0.limit()
     }
 }
 
@@ -268,6 +306,7 @@ impl<T: Scalar> Probe<T> for ShapeCast<T> {
 impl<T: Scalar> Ranking<T> for ShapeCast<T> {
     #[inline(always)]
     fn rank<S: Simd>(&self, simd: S, boxes: Block<T>, _: Block<T>, ranks: &mut [T; LANES]) -> u32 {
+        tally(1);
         let (width, mut mask) = (T::Wide::<S>::LEN, 0);
         for part in 0..LANES / width {
             let at = part * width;

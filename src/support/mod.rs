@@ -9,7 +9,9 @@ pub(crate) mod lanes;
 pub(crate) mod lapsing;
 pub(crate) mod math;
 pub(crate) mod partition;
+pub(crate) mod shortlist;
 pub(crate) mod simd;
+pub(crate) mod tally;
 pub(crate) mod threads;
 pub(crate) mod threshold;
 #[cfg(feature = "internals")]

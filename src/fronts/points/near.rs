@@ -2,7 +2,7 @@
 
 use super::point_grid::PointGrid;
 use crate::geometry::{Aabb, Scalar, widen3};
-use crate::spatial::probe::{Ball, Found, Search};
+use crate::spatial::probe::{Ball, Found, Search, Windowed};
 use crate::spatial::soa::SoaSlice;
 use crate::support::flow::Flow;
 use crate::support::math::min;
@@ -117,24 +117,15 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         &self,
         ball: &Ball<T>,
         from: usize,
-        ranked: bool,
         mut found: impl FnMut(usize, u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let points = self.index.boxes();
         let windowed = self.spans_half_a_period(ball.radius);
-        let found: Found = &mut |block, mut mask| {
-            if windowed {
-                for lane in set_lanes(mask) {
-                    mask &= !(u32::from(!ball.window.overlaps(&Aabb::at(point_at(&points, block + lane)))) << lane);
-                }
-            }
-            found(block, mask)
-        };
         self.index.sections.iter().try_for_each(|section| {
-            if ranked {
-                self.index.search_nearest(section, ball, found)
+            let search = &mut Search { from, tested: 0 };
+            if windowed {
+                self.index.query(section, &Windowed(ball), search, &mut found)
             } else {
-                self.index.search(section, ball, &mut Search { from, tested: 0 }, found)
+                self.index.query(section, ball, search, &mut found)
             }
         })
     }
@@ -150,7 +141,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         mut visit: impl FnMut(usize, &[T; 3]) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         self.for_each_image(centre, radius, |ball| {
-            self.search(ball, from, false, |block, mask| {
+            self.search(ball, from, |block, mask| {
                 set_lanes(mask).try_for_each(|lane| visit(block + lane, &ball.centre))
             })
         })
@@ -171,7 +162,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     pub fn count_in_radius(&self, centre: impl Into<Point3<T>>, radius: T) -> usize {
         let mut count = 0;
         let _ = self.for_each_image(self.wrapped(centre), radius, |ball| {
-            self.search(ball, 0, false, |_, mask| {
+            self.search(ball, 0, |_, mask| {
                 count += mask.count_ones() as usize;
                 Continue(())
             })
@@ -229,7 +220,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             self.index
                 .sections
                 .iter()
-                .try_for_each(|section| self.index.search(section, &part, &mut Search::default(), found))
+                .try_for_each(|section| self.index.query(section, &part, &mut Search::default(), found))
         });
     }
 }

@@ -3,10 +3,10 @@
 use super::near::PointHit;
 use super::point_grid::PointGrid;
 use crate::geometry::{Scalar, widen3};
+use crate::spatial::index::nearby::{NearestSearch, Verdict};
 use crate::spatial::probe::Ball;
 use crate::support::math::length;
-use crate::support::simd::set_lanes;
-use core::ops::ControlFlow::Continue;
+use crate::support::shortlist::Shortlist;
 use nalgebra::{Point3, Vector3};
 
 impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
@@ -36,37 +36,36 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         buffer: &mut [PointHit<T, P>],
         mut accept: impl FnMut(&PointHit<T, P>) -> bool,
     ) -> usize {
-        let (centre, points, wanted, mut len) = (self.wrapped(centre), self.index.boxes(), buffer.len(), 0);
-        if wanted == 0 || self.is_empty() || Ball::new(centre, max_radius).is_none() {
+        let (centre, points) = (self.wrapped(centre), self.index.boxes());
+        if buffer.is_empty() || self.is_empty() || Ball::new(centre, max_radius).is_none() {
             return 0;
         }
-        for radius in self.index.radii(centre, wanted, max_radius) {
-            len = 0;
-            let _ = self.for_each_image(centre, radius, |ball| {
-                self.search(ball, 0, true, |block, mask| {
-                    for lane in set_lanes(mask) {
-                        let hit = self.hit(&points, block + lane, &ball.centre);
-                        if (len < wanted || is_nearer(&hit, &buffer[len - 1])) && accept(&hit) {
-                            len = wanted.min(len + 1);
-                            let mut at = len - 1;
-                            while at > 0 && is_nearer(&hit, &buffer[at - 1]) {
-                                buffer[at] = buffer[at - 1];
-                                at -= 1;
-                            }
-                            buffer[at] = hit;
-                        }
+        let mut search = NearestSearch::new(&self.index, centre, buffer.len(), max_radius);
+        let (mut best, mut reach) = (Shortlist::new(buffer, is_nearer), max_radius);
+        while let Some(radius) = search.next_round(reach) {
+            best.clear();
+            let windowed = self.spans_half_a_period(radius);
+            let round = self.for_each_image(centre, radius, |ball| {
+                let mut weigh = |at: usize| {
+                    let hit = self.hit(&points, at, &ball.centre);
+                    if !best.has_room_for(&hit) {
+                        return Verdict::Beaten;
+                    } else if !accept(&hit) {
+                        return Verdict::Refused;
                     }
-                    if len == wanted {
-                        ball.shrink_to(buffer[len - 1].offset.into());
-                    }
-                    Continue(())
-                })
+                    best.insert(hit);
+                    best.last().inspect(|last| ball.shrink_to(last.offset.into()));
+                    Verdict::Weighed
+                };
+                self.index.sections.iter().try_for_each(|section| search.offer(section, ball, windowed, &mut weigh))
             });
-            if len == wanted {
-                break;
+            match best.last() {
+                Some(_) if round.is_continue() => break,
+                Some(last) => reach = T::narrow_up(length(&widen3(last.offset)) * (1.0 + 16.0 * T::ROUNDOFF)),
+                None => {}
             }
         }
-        len
+        best.into_sorted().len()
     }
 }
 

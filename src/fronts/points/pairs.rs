@@ -60,7 +60,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             self.for_each_image(centre, cutoff, |ball| {
                 let found =
                     |block: usize, mask| set_lanes(mask).try_for_each(|lane| pair(own, block + lane, &ball.centre));
-                if ball.centre == centre { Continue(()) } else { self.search(ball, own + 1, false, found) }
+                if ball.centre == centre { Continue(()) } else { self.search(ball, own + 1, found) }
             })
         })
     }
@@ -133,7 +133,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
                 let Some(ball) = Ball::new(narrow3(widen3(point_at(&points, own)) + shift), cutoff) else {
                     return Break(());
                 };
-                self.search(&ball, own + usize::from(image <= [0; 3]), false, |block, mask| {
+                self.search(&ball, own + usize::from(image <= [0; 3]), |block, mask| {
                     set_lanes(mask).try_for_each(|lane| {
                         let (i, j, offset) = ordered(
                             points.ids[own],

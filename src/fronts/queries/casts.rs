@@ -7,7 +7,7 @@ use crate::geometry::Scalar;
 use crate::narrow_phase::slab::Interval;
 use crate::spatial::dynamic_bvh::search::{Visit, Wanted};
 use crate::spatial::dynamic_bvh::tree::DynamicBvh;
-use crate::spatial::probe::{Search, ShapeCast};
+use crate::spatial::probe::ShapeCast;
 use crate::support::flow::Flow;
 use crate::support::math::{max, max_norm, min};
 use crate::support::simd::set_lanes;
@@ -16,6 +16,8 @@ use core::ops::ControlFlow::{self, Break, Continue};
 
 /// The first stretch of a first-hit walk, in spacings between bodies. Each next one is twice that.
 const FIRST_STRETCH: f64 = 3.0;
+/// After a long stretch with no hit the next is this much longer, as each may cost a search of a tree.
+const GROWTH_IN_A_VOID: f64 = 16.0;
 
 /// The share of the way from `first` to `last` that is within the limit, rounded up.
 #[inline]
@@ -86,11 +88,10 @@ impl<T: Scalar> SpatialHashGrid<T> {
                 let to = min(from + step, cast.until.get().widen());
                 let mut flush =
                     |waiting: &[_]| waiting.iter().try_for_each(|&(block, lanes, until)| open(block, lanes, until));
-                index.walk(
-                    level,
+                let was_long = index.query_along(
+                    (section, level),
                     (&path, &cast),
                     Interval { enter: from, exit: to },
-                    &mut Search::default(),
                     &mut |block, lanes| {
                         set_lanes(lanes).for_each(|lane| fetch(ids[block + lane]));
                         waiting[len] = (block, lanes, cast.until.get());
@@ -99,7 +100,7 @@ impl<T: Scalar> SpatialHashGrid<T> {
                     },
                 )?;
                 flush(&waiting[..core::mem::take(&mut len)])?;
-                (from, step) = (from + step, 2.0 * step);
+                (from, step) = (from + step, step * if was_long { GROWTH_IN_A_VOID } else { 2.0 });
             }
         }
         Continue(())

@@ -6,8 +6,9 @@ use super::ray::{Ray, RayHit};
 use super::regions::Region;
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Aabb, Bounded, Scalar};
-use crate::spatial::probe::Ball;
+use crate::spatial::probe::{Ball, Search};
 use crate::support::flow::Flow;
+use crate::support::simd::set_lanes;
 use core::ops::ControlFlow::{self, Continue};
 use nalgebra::{Point3, Vector3};
 
@@ -58,10 +59,16 @@ impl<T: Scalar> SpatialHashGrid<T> {
         tested: &mut u64,
         mut visit: impl FnMut(usize) -> R,
     ) -> ControlFlow<()> {
-        let swept = self.scene.dt().is_some();
-        self.scene.index.for_each_id(region, tested, |id| {
+        let (index, swept, mut search) = (&self.scene.index, self.scene.dt().is_some(), Search::default());
+        let ids = index.boxes().ids;
+        let mut test = |id: u32| {
             if !swept || region.touches_box(&self.plain_box(id)) { visit(id as usize).flow() } else { Continue(()) }
-        })?;
+        };
+        let mut found = |block: usize, mask: u32| set_lanes(mask).try_for_each(|lane| test(ids[block + lane]));
+        let outcome =
+            index.sections.iter().try_for_each(|section| index.query(section, region, &mut search, &mut found));
+        *tested += search.tested;
+        outcome?;
         let mut half_spaces =
             self.scene.half_spaces.iter().filter(|half_space| region.touches_plane(&half_space.plane));
         half_spaces.try_for_each(|half_space| visit(half_space.id as usize).flow())

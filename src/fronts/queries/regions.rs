@@ -10,10 +10,12 @@ use crate::narrow_phase::mover::Mover;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::spatial::dynamic_bvh::search::{Visit, Wanted};
 use crate::spatial::dynamic_bvh::tree::DynamicBvh;
+use crate::spatial::index::nearby::{NearestSearch, Verdict};
 use crate::spatial::probe::{Ball, Probe, Ranking, Search, radius_around};
 use crate::support::flow::Flow;
 use crate::support::math::{Vec3, length, max};
 use crate::support::simd::set_lanes;
+use core::cell::Cell;
 use core::ops::ControlFlow::{self, Continue};
 use nalgebra::Point3;
 
@@ -85,7 +87,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
             let mut found = |block: usize, mask: u32| set_lanes(mask).try_for_each(|lane| visit(ids[block + lane]));
             grid.scene
                 .sections(wanted)
-                .try_for_each(|section| index.search(section, region, &mut Search::default(), &mut found))
+                .try_for_each(|section| index.query(section, region, &mut Search::default(), &mut found))
         };
         let _ = self.candidates(in_grid, |tree, wanted, visit| tree.search(region, wanted, visit), test);
     }
@@ -114,10 +116,12 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
     pub fn nearest(&self, point: impl Into<Point3<T>>, max_radius: T) -> Option<NearestHit<T, S::Id>> {
         let point: [T; 3] = point.into().into();
         Ball::new(point, max_radius)?;
-        let (least, mut best) = (core::cell::Cell::new(widen_limit(max_radius)), None);
+        let (least, mut best) = (Cell::new(widen_limit(max_radius)), None);
+        let verdict = Cell::new(Verdict::Refused);
         let safely = |distance: f64| T::narrow_up(distance * (1.0 + 16.0 * T::ROUNDOFF));
         let consider = |handle| {
             if let Some((index, body)) = self.admit(handle) {
+                verdict.set(Verdict::Weighed);
                 // A box is cut down to its nearest point, so that a vast one loses no precision.
                 let corner = || widen3(body.aabb().nearest_point(point));
                 let collider = body.as_rigid_body().map_or_else(|| Collider::ball(corner(), 0.0), RigidBody::collider);
@@ -153,14 +157,17 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         };
         let in_grid = |grid: &SpatialHashGrid<T>, wanted: Wanted, consider: Visit| {
             let (index, ids) = (&grid.scene.index, grid.scene.index.boxes().ids);
-            for ball in index.radii(point, 1, safely(least.get())).filter_map(|radius| Ball::new(point, radius)) {
-                let mut found = |block: usize, mask: u32| {
-                    set_lanes(mask).try_for_each(|lane| consider(ids[block + lane]))?;
+            let mut search = NearestSearch::new(index, point, 1, safely(least.get()));
+            while let Some(ball) = search.next_round(safely(least.get())).and_then(|radius| Ball::new(point, radius)) {
+                let mut weigh = |at: usize| {
+                    verdict.set(Verdict::Refused);
+                    let _ = consider(ids[at]);
                     ball.shrink_to([safely(least.get()), T::NIL, T::NIL]);
-                    Continue(())
+                    verdict.get()
                 };
-                grid.scene.sections(wanted).try_for_each(|section| index.search_nearest(section, &ball, &mut found))?;
-                if safely(least.get()) <= ball.radius {
+                let round =
+                    grid.scene.sections(wanted).try_for_each(|section| search.offer(section, &ball, false, &mut weigh));
+                if round.is_continue() && safely(least.get()) <= ball.radius {
                     break;
                 }
             }

@@ -24,6 +24,7 @@ impl<T: Scalar> Index<T> {
     /// Empties the index, and makes room for `boxes`, of which `moving` are paths.
     pub fn reset(&mut self, boxes: usize, moving: usize) {
         self.sections.clear();
+        self.spare_trees.forget();
         self.bvh_nodes.nodes.clear();
         self.table_len = 0;
         self.boxes.resize(boxes);

@@ -5,10 +5,12 @@
 
 mod balls;
 mod build;
-mod nearby;
+pub(crate) mod nearby;
 #[cfg(feature = "structures")]
 mod refit;
 pub(crate) mod schedule;
 pub(crate) mod sections;
+mod spare_trees;
 #[cfg(feature = "internals")]
 mod validate;
+mod voids;

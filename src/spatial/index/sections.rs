@@ -1,5 +1,6 @@
 //! The index type: its sections, and searching them.
 
+use super::spare_trees::SpareTrees;
 use crate::geometry::{Aabb, Scalar};
 use crate::narrow_phase::slab::Interval;
 use crate::spatial::bvh::nodes::{Bvh, BvhNodes};
@@ -56,6 +57,7 @@ pub(crate) struct Index<T> {
     /// Whether every box is a point, in which case searches read only its min corner.
     pub points_only: bool,
     pub(super) bvh_nodes: BvhNodes<T>,
+    pub(super) spare_trees: SpareTrees<T>,
     pub(super) planner: Planner,
     pub(super) sorter: Sorter<T>,
 }
@@ -194,6 +196,7 @@ impl<T: Scalar> Index<T> {
             + self.boxes.bytes()
             + self.end_boxes.bytes()
             + self.bvh_nodes.bytes()
+            + self.spare_trees.bytes()
             + self.sorter.bytes()
             + self.planner.bytes()
     }

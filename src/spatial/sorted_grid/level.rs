@@ -5,6 +5,7 @@ use crate::geometry::{Aabb, Scalar};
 use crate::spatial::probe::{Found, Probe, Search};
 use crate::spatial::soa::SoaSlice;
 use crate::support::simd::{LANES, first_lanes, prefetch, set_lanes};
+use crate::support::tally::tally;
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
@@ -66,10 +67,12 @@ impl<T: Scalar> LevelView<'_, T> {
         self.bucket_starts[0] as usize..self.bucket_starts[self.bucket_starts.len() - 1] as usize
     }
 
-    /// Whether reading every box costs less than visiting so many rows.
+    /// Whether reading every box costs less than visiting so many rows, of so many cells in all. Rows
+    /// that are longer than the table read it more than once, which matters unless they are few.
     #[inline(always)]
-    pub fn is_smaller_than(&self, rows: u64) -> bool {
+    pub fn is_smaller_than(&self, (rows, cells): (u64, u64)) -> bool {
         rows > (self.range().len() / threshold(LANES, 1)) as u64
+            || cells > self.bucket_starts.len().max(threshold(2048, 0)) as u64
     }
 
     #[inline(always)]
@@ -81,7 +84,7 @@ impl<T: Scalar> LevelView<'_, T> {
         found: Found,
     ) -> ControlFlow<()> {
         let Some((first, counts)) = self.level.cells_in(&probe.bounds()) else { return Continue(()) };
-        if self.is_smaller_than(counts[1] * counts[2]) {
+        if self.is_smaller_than((counts[1] * counts[2], counts[0].saturating_mul(counts[1] * counts[2]))) {
             return self.test_run(simd, probe, self.range(), None, search, found);
         }
         let shared = !self.level.lattice.hash.separates(counts);
@@ -149,6 +152,7 @@ impl<T: Scalar> LevelView<'_, T> {
         search: &mut Search,
         found: Found,
     ) -> ControlFlow<()> {
+        tally(1);
         let mut at = run.start.max(search.from);
         search.tested += run.end.saturating_sub(at) as u64;
         while at < run.end {

@@ -4,6 +4,7 @@ pub(crate) mod hash;
 pub(crate) mod lattice;
 pub(crate) mod level;
 pub(crate) mod plan;
+pub(crate) mod route;
 pub(crate) mod scan;
 pub(crate) mod sort;
-mod walk;
+pub(crate) mod walk;

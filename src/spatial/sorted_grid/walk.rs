@@ -4,7 +4,8 @@
 //! spends there. So no box is seen twice, and the cost is that of the path's length inside the
 //! level's bounds.
 
-use super::level::LevelView;
+use super::level::{Level, LevelView};
+use super::route::Route;
 use crate::geometry::{Aabb, Scalar};
 use crate::narrow_phase::slab::Interval;
 use crate::spatial::probe::{Found, Path, Probe, Search};
@@ -80,6 +81,115 @@ impl Course {
     }
 }
 
+/// The rows of a level that a path crosses during a stretch of time.
+pub(crate) struct Walk<'a, T> {
+    level: &'a Level<T>,
+    course: Course,
+    stretch: Interval,
+    edges: [f64; 3],
+    /// The cells around the whole stretch.
+    first: [i64; 3],
+    counts: [u64; 3],
+    size: (u64, u64),
+}
+
+impl<'a, T: Scalar> Walk<'a, T> {
+    /// `None` if it misses the level.
+    #[inline(always)]
+    pub fn new(level: &'a Level<T>, path: &Path<T>, stretch: Interval) -> Option<Self> {
+        let (bounds, edges) = (&level.cover.bounds, level.lattice.edges());
+        let course = Course::new(path, bounds);
+        let stretch = course.inside(bounds, stretch);
+        if stretch.is_empty() {
+            return None;
+        }
+        let (first, counts) = level.cells_in(&course.region(bounds, stretch))?;
+        let [x, y, z] = counts.map(|count| count as i64 as f64);
+        let thickness =
+            |a: usize| (path.start.size()[a] + 4.0 * course.slack[a]) * level.lattice.scale[a].widen() + 2.0;
+        let rows = min(y * thickness(2) + z * thickness(1), y * z);
+        let cells = min(x * min(thickness(1), y) * min(thickness(2), z) + rows * thickness(0), x * rows);
+        let size = (rows as i64 as u64, cells as i64 as u64);
+        Some(Self { level, course, stretch, edges, first, counts, size })
+    }
+
+    /// The part of `stretch` in which the path can touch a box whose cell on an axis is `cell`.
+    #[inline(always)]
+    fn in_cell(&self, a: usize, cell: i64, stretch: Interval) -> Interval {
+        let (centre, overhang) = (cell as f64, max(1.0 + self.level.cover.overhang[a].widen(), 0.5));
+        let (rounding, edge) = (2.0 * T::ROUNDOFF * (centre.abs() + 2.0), self.edges[a]);
+        self.course.within(a, (centre - 0.5 - rounding) * edge, (centre + overhang + rounding) * edge, stretch)
+    }
+
+    /// The first and last cell on an axis whose boxes the path can touch during `stretch`.
+    #[inline(always)]
+    fn cells(&self, a: usize, stretch: Interval) -> Option<(i64, i64)> {
+        if stretch.is_empty() {
+            return None;
+        }
+        let (low, high) = self.course.covered(a, &self.level.cover.bounds, stretch);
+        Some(self.level.cell_range(a, low, high))
+    }
+
+    /// Finds at least the boxes that the path touches and its probe passes, each at most once.
+    #[inline(always)]
+    pub fn take<S: Simd>(
+        &self,
+        simd: S,
+        view: &LevelView<T>,
+        probe: &impl Probe<T>,
+        search: &mut Search,
+        found: Found,
+    ) -> ControlFlow<()> {
+        if view.is_smaller_than(self.size) {
+            return view.test_run(simd, probe, view.range(), None, search, found);
+        }
+        let (first, counts, [back_y, back_z]) = (self.first, self.counts, self.is_backward());
+        let shared = !self.level.lattice.hash.separates(counts);
+        // Rows are taken in the direction of travel, and a few at a time so that they load together.
+        let along = |backward: bool, from: i64, to: i64, step: i64| if backward { to - step } else { from + step };
+        let (mut queue, mut queued) = ([([0; 3], 0); 12], 0);
+        for step in 0..counts[2] as i64 {
+            let z = along(back_z, first[2], first[2] + counts[2] as i64 - 1, step);
+            let in_slab = self.in_cell(2, z, self.stretch);
+            let Some((first_y, last_y)) = self.cells(1, in_slab) else { continue };
+            for step in 0..last_y - first_y + 1 {
+                let y = along(back_y, first_y, last_y, step);
+                if let Some((first_x, last_x)) = self.cells(0, self.in_cell(1, y, in_slab)) {
+                    queue[queued] = ([first_x, y, z], (last_x - first_x + 1) as u64);
+                    view.prefetch_row(queue[queued].0);
+                    queued += 1;
+                }
+                if queued == queue.len() {
+                    view.test_rows(simd, probe, &queue[..core::mem::take(&mut queued)], shared, search, found)?;
+                }
+            }
+        }
+        view.test_rows(simd, probe, &queue[..queued], shared, search, found)
+    }
+}
+
+impl<T: Scalar> Route for Walk<'_, T> {
+    #[inline(always)]
+    fn size(&self) -> (u64, u64) {
+        self.size
+    }
+
+    fn row(&self, y: i64, z: i64) -> Option<(i64, u64)> {
+        let in_slab = self.in_cell(2, z, self.stretch);
+        let ((first_y, last_y), (first_x, last_x)) =
+            (self.cells(1, in_slab)?, self.cells(0, self.in_cell(1, y, in_slab))?);
+        let is_crossed =
+            (first_y..=last_y).contains(&y) && (self.first[2]..self.first[2] + self.counts[2] as i64).contains(&z);
+        is_crossed.then_some((first_x, (last_x - first_x + 1) as u64))
+    }
+
+    #[inline(always)]
+    fn is_backward(&self) -> [bool; 2] {
+        [self.course.travel.min[1] < 0.0, self.course.travel.min[2] < 0.0]
+    }
+}
+
 impl<T: Scalar> LevelView<'_, T> {
     /// Finds at least the boxes that the path touches during `stretch` and its probe passes, each at most once.
     #[inline(always)]
@@ -91,51 +201,8 @@ impl<T: Scalar> LevelView<'_, T> {
         search: &mut Search,
         found: Found,
     ) -> ControlFlow<()> {
-        let (level, bounds) = (self.level, &self.level.cover.bounds);
-        let course = Course::new(path, bounds);
-        let stretch = course.inside(bounds, stretch);
-        if stretch.is_empty() {
-            return Continue(());
-        }
-        let Some((first, counts)) = level.cells_in(&course.region(bounds, stretch)) else { return Continue(()) };
-        let edges = level.lattice.edges();
-        let thickness = |a: usize| (path.start.size()[a] + 4.0 * course.slack[a]) / edges[a] + 2.0;
-        let rows =
-            min(counts[1] as f64 * thickness(2) + counts[2] as f64 * thickness(1), (counts[1] * counts[2]) as f64);
-        if self.is_smaller_than(rows as u64) {
-            return self.test_run(simd, probe, self.range(), None, search, found);
-        }
-        let shared = !level.lattice.hash.separates(counts);
-        let in_cell = |a: usize, cell: i64, stretch: Interval| {
-            let (centre, overhang) = (cell as f64, max(1.0 + level.cover.overhang[a].widen(), 0.5));
-            let rounding = 2.0 * T::ROUNDOFF * (centre.abs() + 2.0);
-            course.within(a, (centre - 0.5 - rounding) * edges[a], (centre + overhang + rounding) * edges[a], stretch)
-        };
-        // Rows are taken in the direction of travel, and a few at a time so that they load together.
-        let along =
-            |a: usize, from: i64, to: i64, step: i64| if course.travel.min[a] < 0.0 { to - step } else { from + step };
-        let (mut queue, mut queued) = ([([0; 3], 0); 12], 0);
-        for step in 0..counts[2] as i64 {
-            let z = along(2, first[2], first[2] + counts[2] as i64 - 1, step);
-            let in_slab = in_cell(2, z, stretch);
-            let (low, high) = course.covered(1, bounds, in_slab);
-            let (first_y, last_y) = if in_slab.is_empty() { (1, 0) } else { level.cell_range(1, low, high) };
-            for step in 0..last_y - first_y + 1 {
-                let y = along(1, first_y, last_y, step);
-                let in_row = in_cell(1, y, in_slab);
-                if !in_row.is_empty() {
-                    let (low, high) = course.covered(0, bounds, in_row);
-                    let (first_x, last_x) = level.cell_range(0, low, high);
-                    queue[queued] = ([first_x, y, z], (last_x - first_x + 1) as u64);
-                    self.prefetch_row(queue[queued].0);
-                    queued += 1;
-                }
-                if queued == queue.len() {
-                    self.test_rows(simd, probe, &queue[..core::mem::take(&mut queued)], shared, search, found)?;
-                }
-            }
-        }
-        self.test_rows(simd, probe, &queue[..queued], shared, search, found)
+        let Some(walk) = Walk::new(self.level, path, stretch) else { return Continue(()) };
+        walk.take(simd, self, probe, search, found)
     }
 
     #[inline(always)]
