@@ -7,6 +7,7 @@ use crate::support::math::{length, max, min, unit_scale};
 use crate::support::simd::{LANES, join_bits};
 use crate::support::tally::tally;
 use core::cell::Cell;
+use core::hint::select_unpredictable;
 use core::ops::ControlFlow;
 use fearless_simd::prelude::*;
 
@@ -269,25 +270,80 @@ impl<T: Scalar> Probe<T> for Path<T> {
 
 /// A path through the boxes at the start of the step, of which only the part up to `until` counts.
 /// The boxes stand still, so its test needs no division.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ShapeCast<T: Copy> {
     pub path: Path<T>,
     pub until: Cell<T>,
-    /// One over how far each face advances, rounded towards more of an advance.
-    pace: [T; 6],
+    /// Whether it moves against each axis, and so comes to the boxes' max faces first.
+    backward: [bool; 3],
+    /// On each axis the face that leads and the one that trails.
+    faces: [[Face<T>; 2]; 3],
+    /// Whether just the leading faces close their gaps. That is so for most casts, and so is easy to predict.
+    is_slanted: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Face<T> {
+    start: T,
+    /// One over its velocity, rounded towards more of an advance.
+    pace: T,
+    closing: bool,
 }
 
 impl<T: Scalar> ShapeCast<T> {
     #[inline(always)]
     pub fn new(path: Path<T>, until: T) -> Self {
-        let (start, end) = (path.start.widened(), path.end.widened());
-        let pace = core::array::from_fn(|face| {
-            let advance =
-                if face < 3 { end.max[face] - start.max[face] } else { start.min[face - 3] - end.min[face - 3] };
+        let pace = |advance: f64| {
             let advance = advance + 8.0 * T::ROUNDOFF * advance.abs();
             T::narrow(1.0 / if advance.abs() < 4.0 * T::SMALLEST_NORMAL { 4.0 * T::SMALLEST_NORMAL } else { advance })
-        });
-        Self { path, until: Cell::new(until), pace }
+        };
+        let (mut backward, mut faces) = ([false; 3], [[Face { start: T::NIL, pace: T::NIL, closing: false }; 2]; 3]);
+        for a in 0..3 {
+            let (low, high) = (path.start.min[a], path.start.max[a]);
+            let (up, down) =
+                (pace(path.end.max[a].widen() - high.widen()), pace(low.widen() - path.end.min[a].widen()));
+            backward[a] = up <= T::NIL;
+            faces[a][usize::from(backward[a])] = Face { start: high, pace: up, closing: up > T::NIL };
+            faces[a][usize::from(!backward[a])] = Face { start: low, pace: -down, closing: down > T::NIL };
+        }
+        let is_slanted = faces.iter().fold(true, |all, [leading, trailing]| all & leading.closing & !trailing.closing);
+        Self { path, until: Cell::new(until), backward, faces, is_slanted }
+    }
+
+    /// Swaps the min and max sides of some boxes so that those that it comes to first are first.
+    #[inline(always)]
+    pub fn in_order_met<C: Copy>(&self, mut sides: [C; 6]) -> [C; 6] {
+        for a in 0..3 {
+            let (low, high) = (sides[a], sides[a + 3]);
+            sides[a] = select_unpredictable(self.backward[a], high, low);
+            sides[a + 3] = select_unpredictable(self.backward[a], low, high);
+        }
+        sides
+    }
+
+    /// As `rank`, for sides that are in that order.
+    #[inline(always)]
+    pub fn rank_in_order_met<S: Simd>(&self, simd: S, sides: Block<T>, ranks: &mut [T; LANES]) -> u32 {
+        tally(1);
+        let (width, mut mask) = (T::Wide::<S>::LEN, 0);
+        for part in 0..LANES / width {
+            let at = part * width;
+            let mut overlap = Interval { enter: splat(simd, T::NIL), exit: splat(simd, self.until.get()) };
+            for a in 0..3 {
+                let [leading, trailing] = self.faces[a];
+                let near = (load(simd, sides[a], at) - leading.start) * leading.pace;
+                let far = (load(simd, sides[a + 3], at) - trailing.start) * trailing.pace;
+                overlap = if self.is_slanted {
+                    overlap.clip(near, true).clip(far, false)
+                } else {
+                    overlap.clip(near, leading.closing).clip(far, trailing.closing)
+                };
+            }
+            let enter = overlap.enter - T::narrow(T::SMALLEST_NORMAL);
+            enter.store_slice(&mut ranks[at..at + width]);
+            mask = join_bits(mask, enter.simd_le(overlap.exit).to_bitmask(), at);
+        }
+        mask
     }
 }
 
@@ -306,19 +362,7 @@ impl<T: Scalar> Probe<T> for ShapeCast<T> {
 impl<T: Scalar> Ranking<T> for ShapeCast<T> {
     #[inline(always)]
     fn rank<S: Simd>(&self, simd: S, boxes: Block<T>, _: Block<T>, ranks: &mut [T; LANES]) -> u32 {
-        tally(1);
-        let (width, mut mask) = (T::Wide::<S>::LEN, 0);
-        for part in 0..LANES / width {
-            let at = part * width;
-            let mut overlap = Interval { enter: splat(simd, T::NIL), exit: splat(simd, self.until.get()) };
-            for (face, &pace) in self.pace.iter().enumerate() {
-                overlap = overlap.clip(gap(simd, &self.path.start, boxes, face, at) * pace, pace > T::NIL);
-            }
-            let enter = overlap.enter - T::narrow(T::SMALLEST_NORMAL);
-            enter.store_slice(&mut ranks[at..at + width]);
-            mask = join_bits(mask, enter.simd_le(overlap.exit).to_bitmask(), at);
-        }
-        mask
+        self.rank_in_order_met(simd, self.in_order_met(boxes), ranks)
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use core::cmp::Ordering;
 
 /// A list with up to so many slots is kept sorted, and a longer one as a heap. Insertion moves more
 /// values than a heap does, but its branches are easier to predict and it needs no sort at the end.
-const LONGEST_SORTED: usize = threshold(128, 3);
+const LONGEST_SORTED: usize = threshold(48, 3);
 
 pub(crate) struct Shortlist<'a, E, B> {
     /// Never empty. A heap has its last value at the root.

@@ -16,6 +16,8 @@ mod meshes;
 mod pairs;
 mod properties;
 mod queries;
+mod query_costs;
+mod ray_batches;
 mod real_data;
 mod saved_world;
 mod sensors;

@@ -1,11 +1,11 @@
-//! Prints what queries cost beside kiddo, obvhs and parry, on one thread.
+//! Prints what queries cost beside kiddo, obvhs and parry, on one thread unless a row says otherwise.
 
 use kiddo::{ImmutableKdTree, SquaredEuclidean};
 use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use parry3d::query::RayCast;
 use std::cell::Cell;
 use std::num::NonZero;
-use sweptgrid::{Crowd, PointGrid, PointHit, RigidBody, SpatialHashGrid};
+use sweptgrid::{Crowd, PointGrid, PointHit, Ray, RigidBody, SpatialHashGrid};
 use sweptgrid_benches::contenders::{obvhs_box, parry_box};
 use sweptgrid_benches::narrow::vector;
 use sweptgrid_benches::timing::{pool, race, wanted};
@@ -125,6 +125,15 @@ fn rays(kind: &str, bodies: &[RigidBody<f32>], origins: &[[f32; 3]]) {
             .then_some(hit.t)
     };
     row(&format!("{kind}: first ray hit"), "obvhs", QUERIES, ours, || over(&obvhs));
+    let (batch, mut hits) = (Vec::from_iter(rays.iter().map(|&(origin, way)| Ray::new(origin, way))), Vec::new());
+    // No number of threads asks for as many as there are cores.
+    for (name, threads) in [("one thread", pool(1)), ("all threads", pool(0))] {
+        let in_a_batch = || {
+            threads.install(|| grid.query(bodies).first_hits(&batch, &mut hits));
+            hits.iter().flatten().map(|hit| f64::from(hit.time)).sum()
+        };
+        row(&format!("{kind}: first ray hits in a batch, {name}"), "obvhs", QUERIES, in_a_batch, || over(&obvhs));
+    }
     let tree = Bvh::from_leaves(
         BvhBuildStrategy::Binned,
         &bodies.iter().map(|body| parry_box(&body.aabb())).collect::<Vec<_>>(),

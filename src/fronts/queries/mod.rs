@@ -1,5 +1,6 @@
 //! Questions about bodies: what is here, what is nearest, and what a ray or a shape hits.
 
+mod batch;
 mod casts;
 mod grid;
 mod half_spaces;

@@ -219,18 +219,17 @@ impl WideRay {
     #[inline]
     pub fn path_through<T: Scalar>(&self, bounds: &Aabb<T>) -> Option<(f64, f64, Path<T>)> {
         let Interval { enter: first, exit: last } = self.crossing(&bounds.widened(), 1e-12).inside;
-        let at = |time: f64| {
-            let travel = self.direction * time;
-            let slack = (self.origin.abs() + travel.abs() + self.half_extents) * (32.0 * f64::EPSILON);
-            let (centre, half_side) = (self.origin + travel, slack + self.half_extents);
-            Aabb::<T>::around(&Aabb::new(centre - half_side, centre + half_side))
-        };
-        let (start, end) = (at(first), at(last));
-        let path = if Path::can_hold(&start) && Path::can_hold(&end) {
-            Path { start, end }
-        } else {
-            Path { start: *bounds, end: *bounds }
-        };
+        let mut ends = [*bounds; 2];
+        for (end, time) in ends.iter_mut().zip([first, last]) {
+            for a in 0..3 {
+                let (origin, travel, half) = (self.origin[a], self.direction[a] * time, self.half_extents[a]);
+                let half = (origin.abs() + travel.abs() + half) * (32.0 * f64::EPSILON) + half;
+                (end.min[a], end.max[a]) =
+                    (T::narrow_down(origin + travel - half), T::narrow_up(origin + travel + half));
+            }
+        }
+        let [start, end] = if Path::can_hold(&ends[0]) && Path::can_hold(&ends[1]) { ends } else { [*bounds; 2] };
+        let path = Path { start, end };
         (first <= last).then_some((first, last, path))
     }
 

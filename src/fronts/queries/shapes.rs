@@ -110,7 +110,7 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
             };
             Some((found.0.touch.time, id, found))
         };
-        let (time, index, (Impact { touch, depth, stopped_early }, triangles)) = self.earliest(&line, test)?;
+        let (time, index, (Impact { touch, depth, stopped_early }, triangles)) = self.earliest(&line, &|| (), test)?;
         let normal = if touch.normal == Vec3::zeros() { Vec3::x() } else { touch.normal };
         let (point, normal, depth) = (narrow3(touch.point), narrow3(normal), T::narrow(depth));
         Some(ShapeHit {

@@ -5,6 +5,7 @@
 
 mod balls;
 mod build;
+pub(crate) mod march;
 pub(crate) mod nearby;
 #[cfg(feature = "structures")]
 mod refit;

@@ -110,7 +110,11 @@ impl<T: Scalar> LevelView<'_, T> {
     /// Rows that are fetched together cost one wait, where tested in turn they would cost one each.
     #[inline(always)]
     pub fn prefetch_row(&self, first: [i64; 3]) {
-        let at = self.bucket_starts[self.level.lattice.bucket(first) as usize] as usize;
+        self.prefetch_block(self.bucket_starts[self.level.lattice.bucket(first) as usize] as usize);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_block(&self, at: usize) {
         for at in [at, at + LANES - 1] {
             self.boxes.coords.iter().for_each(|array| prefetch(array.as_ptr().wrapping_add(at)));
             prefetch(self.boxes.ids.as_ptr().wrapping_add(at));

@@ -7,4 +7,5 @@ pub(crate) mod plan;
 pub(crate) mod route;
 pub(crate) mod scan;
 pub(crate) mod sort;
+pub(crate) mod stride;
 pub(crate) mod walk;
