@@ -6,11 +6,11 @@ use crate::narrow_phase::event::{Event, EventKind};
 use crate::narrow_phase::impact::{Rules, pair_events};
 use crate::narrow_phase::spheres::{Batch, Sphere};
 use crate::narrow_phase::tolerances::Tolerances;
-use crate::spatial::scene::populate::Scene;
+use crate::spatial::scene::contents::Scene;
 use crate::spatial::sorted_grid::plan::CellSize;
+use crate::support::bucket_sort::BucketSort;
 use crate::support::collect::{DEFAULT_CAP, Sink, collect};
 use crate::support::math::{Vec3, sample};
-use crate::support::partition::partition;
 use crate::support::simd::{LANES, first_lanes, set_lanes};
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
@@ -18,6 +18,7 @@ use crate::support::threshold::threshold;
 use crate::support::validate::Validate;
 use alloc::vec::Vec;
 use core::fmt;
+use core::hint::select_unpredictable;
 use core::ops::ControlFlow::{self, Continue};
 
 /// A pair that isn't two spheres costs about what so many bodies do in the grid.
@@ -57,16 +58,20 @@ pub struct Sweep<T: Scalar> {
     /// Kept only for sharing out costly pairs.
     pairs: Vec<Pair>,
     events: Vec<Event<T>>,
+    sorter: BucketSort<Event<T>>,
     cap: usize,
     tolerances: Tolerances,
 }
 
 impl<T: Scalar> Default for Sweep<T> {
     fn default() -> Self {
+        let mut scene = Scene::default();
+        scene.pairs_only = true;
         Self {
-            scene: Scene::default(),
+            scene,
             pairs: Vec::new(),
             events: Vec::new(),
+            sorter: BucketSort::default(),
             cap: DEFAULT_CAP,
             tolerances: Tolerances::new(),
         }
@@ -120,7 +125,7 @@ impl<T: Scalar> Sweep<T> {
         dt: T,
     ) -> Result<&[Event<T>]> {
         self.find(len, &body, &Rules::new(dt, self.tolerances))?;
-        Ok(self.sorted())
+        Ok(self.sorted(dt))
     }
 
     /// Like [`events`](Self::events), for your own narrow phase. Only a sphere or a half-space against
@@ -152,7 +157,7 @@ impl<T: Scalar> Sweep<T> {
         let in_step =
             |time: f64| Fault::unless((0.0..=dt.widen()).contains(&time), "a refined time", time, "from 0 to dt");
         self.events.iter().try_for_each(|event| in_step(event.time)).map_err(Fault::argument)?;
-        Ok(self.sorted())
+        Ok(self.sorted(dt))
     }
 
     fn find<B: Bounded<T>>(&mut self, len: usize, body: &(impl Fn(usize) -> B + Sync), rules: &Rules<T>) -> Result<()> {
@@ -178,18 +183,15 @@ impl<T: Scalar> Sweep<T> {
     }
 
     #[inline(never)]
-    fn sorted(&mut self) -> &[Event<T>] {
-        // Often half of them are at time 0, and each kind sorts faster by a key of one word.
-        let (threads, at_start) =
-            (Threads::for_work(4 * self.events.len()), partition(&mut self.events, &|event| event.time == 0.0));
-        let (at_start, later) = self.events.split_at_mut(at_start);
-        let rank = |event: &Event<T>| event.pair.packed() << 2 | event.kind as u64;
-        threads.sort_by_key(at_start, rank);
-        threads.sort_by_key(later, |event| event.time.to_bits());
-        later
-            .chunk_by_mut(|a, b| a.time == b.time)
-            .filter(|ties| ties.len() > 1)
-            .for_each(|ties| Threads::for_work(4 * ties.len()).sort_by_key(ties, rank));
+    fn sorted(&mut self, dt: T) -> &[Event<T>] {
+        // Often half of them are at time 0, where the first body's index spreads them.
+        let (per_body, dt) = (0.25 / self.scene.len as f64, dt.widen());
+        let share = |event: &Event<T>| {
+            select_unpredictable(event.time == 0.0, f64::from(event.pair.i) * per_body, 0.25 + 0.75 * (event.time / dt))
+        };
+        self.sorter.sort(&mut self.events, share, |event| {
+            (event.time.to_bits(), event.pair.packed() << 2 | event.kind as u64)
+        });
         &self.events
     }
 }

@@ -147,20 +147,27 @@ pub(crate) fn is_valid<T: Scalar>(body: &impl Bounded<T>) -> bool {
 #[inline(always)]
 pub(crate) fn checked_aabb<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>) -> (Aabb<T>, bool) {
     let aabb = if let Some(dt) = dt { body.aabb_during(dt) } else { body.aabb() };
+    (aabb, (body.as_rigid_body().is_some() || aabb.is_valid()) & has_valid_fields(body, dt))
+}
+
+/// All that `check_body` asks, but for the box over the step of what is no rigid body.
+#[inline(always)]
+pub(crate) fn has_valid_fields<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>) -> bool {
     let (velocity, margin) = (body.velocity(), body.margin());
     let fastest = max(max(velocity.x.abs(), velocity.y.abs()), velocity.z.abs());
     let fields = match body.as_rigid_body() {
         Some(rigid) => rigid.is_valid(),
         None => {
             let own_box = dt.is_none() || body.aabb().is_valid();
-            aabb.is_valid()
-                & own_box
-                & velocity.iter().all(|v| v.abs() <= T::RANGE)
+            own_box
+                & (velocity.x.abs() <= T::RANGE)
+                & (velocity.y.abs() <= T::RANGE)
+                & (velocity.z.abs() <= T::RANGE)
                 & (margin >= T::NIL)
                 & (margin <= T::RANGE)
         }
     };
-    (aabb, fields & (fastest * dt.unwrap_or(T::NIL) <= T::RANGE))
+    fields & (fastest * dt.unwrap_or(T::NIL) <= T::RANGE)
 }
 
 /// Finds the first bad field.

@@ -34,7 +34,7 @@ pub use shape::Shape;
 pub use support_map::SupportMap;
 
 pub(crate) use boundary::{Image, Periods, opposite};
-pub(crate) use bounded::{check_body, check_step, checked_aabb, collider_of, is_valid};
+pub(crate) use bounded::{check_body, check_step, checked_aabb, collider_of, has_valid_fields, is_valid};
 pub(crate) use collider::Collider;
 pub(crate) use convex::{Convex, Core};
 pub(crate) use mesh::surface::Surface;

@@ -9,7 +9,7 @@ impl Scalar for f32 {}
 impl Scalar for f64 {}
 
 pub(crate) mod sealed {
-    use fearless_simd::{Simd, SimdFloat, SimdFloatElement};
+    use fearless_simd::{SimdFloatElement, f32x16, f64x8, prelude::*, u32x16, u64x8};
 
     pub trait Float: SimdFloatElement {
         /// One register of this type.
@@ -35,6 +35,7 @@ pub(crate) mod sealed {
 
         fn bits(self) -> u64;
         fn low_bits(self) -> u32;
+        fn low_bits_of<S: Simd>(simd: S, lanes: &[Self; 16]) -> u32x16<S>;
         /// The integer in a sum with `ROUNDER`.
         fn rounded_off(self) -> i64;
         /// The next number up if `yes`. Must not be given -0 or infinity with `yes`.
@@ -48,7 +49,7 @@ pub(crate) mod sealed {
     }
 
     macro_rules! float {
-        ($float:ty, $int:ty, $wide:ident, $four:ident, $eight:ident, $range:literal, $cell_bits:literal) => {
+        ($float:ty, $int:ty, $wide:ident, $four:ident, $eight:ident, $range:literal, $cell_bits:literal, $low_bits:ident) => {
             impl Float for $float {
                 type Wide<S: Simd> = S::$wide;
                 type Four<S: Simd> = fearless_simd::$four<S>;
@@ -78,6 +79,10 @@ pub(crate) mod sealed {
                 #[inline(always)]
                 fn low_bits(self) -> u32 {
                     self.to_bits() as u32
+                }
+                #[inline(always)]
+                fn low_bits_of<S: Simd>(simd: S, lanes: &[Self; 16]) -> u32x16<S> {
+                    $low_bits(simd, lanes)
                 }
                 #[inline(always)]
                 fn rounded_off(self) -> i64 {
@@ -112,8 +117,19 @@ pub(crate) mod sealed {
         };
     }
 
-    float!(f32, i32, f32s, f32x4, f32x8, 1e37, 22);
-    float!(f64, i64, f64s, f64x4, f64x8, 1e300, 51);
+    float!(f32, i32, f32s, f32x4, f32x8, 1e37, 22, bits_of_singles);
+    float!(f64, i64, f64s, f64x4, f64x8, 1e300, 51, low_bits_of_doubles);
+
+    #[inline(always)]
+    fn bits_of_singles<S: Simd>(simd: S, lanes: &[f32; 16]) -> u32x16<S> {
+        f32x16::load_array_ref(simd, lanes).bitcast()
+    }
+
+    #[inline(always)]
+    fn low_bits_of_doubles<S: Simd>(simd: S, lanes: &[f64; 16]) -> u32x16<S> {
+        let front: u64x8<S> = f64x8::from_slice(simd, &lanes[..8]).bitcast();
+        front.narrow(f64x8::from_slice(simd, &lanes[8..]).bitcast())
+    }
 }
 
 #[inline(always)]

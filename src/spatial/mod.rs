@@ -6,8 +6,10 @@
 pub(crate) mod bvh;
 pub(crate) mod dynamic_bvh;
 pub(crate) mod dynamic_grid;
+pub(crate) mod emitter;
 pub(crate) mod hits;
 pub(crate) mod index;
+pub(crate) mod kinetic;
 pub(crate) mod periodic;
 pub(crate) mod probe;
 pub(crate) mod proxy;

@@ -67,8 +67,9 @@ pub(crate) fn for_each_overlap(
     drop(proxies);
     schedule.plan(&index, &|_, _| true);
     for task in 0..schedule.tasks() {
-        schedule
-            .run(&index, task, &mut 0, &mut |pairs| pairs.iter().try_for_each(|pair| visit(pair.i, pair.j, [0; 3])))?;
+        schedule.run(&index, task, &[], &mut 0, &mut |pairs| {
+            pairs.iter().try_for_each(|pair| visit(pair.i, pair.j, [0; 3]))
+        })?;
     }
     let (boxes, bounds) = (index.boxes(), index.bounds());
     for (id, aabb) in (0..index.len()).map(|at| (boxes.ids[at], boxes.aabb(at))) {

@@ -1,7 +1,7 @@
 //! The shapes that search the index, each with a test of one block of boxes.
 
 use super::soa::Block;
-use crate::geometry::{Aabb, Scalar, widen3};
+use crate::geometry::{Aabb, Scalar, Tag, widen3};
 use crate::narrow_phase::slab::Interval;
 use crate::support::math::{length, max, min, unit_scale};
 use crate::support::simd::{LANES, join_bits};
@@ -18,6 +18,8 @@ pub(crate) type Found<'a> = &'a mut dyn FnMut(usize, u32) -> ControlFlow<()>;
 pub(crate) struct Search {
     /// Boxes before this offset are left out.
     pub from: usize,
+    /// Nodes under which no body may meet this may be left out.
+    pub meets: Option<Tag>,
     pub tested: u64,
 }
 

@@ -100,6 +100,14 @@ impl<'a, T: Scalar> SoaSlice<'a, T> {
         [lanes_at(a, at), lanes_at(b, at), lanes_at(c, at), lanes_at(d, at), lanes_at(e, at), lanes_at(f, at)]
     }
 
+    /// The two blocks from `at` on, within which no offset needs checking.
+    #[inline(always)]
+    pub fn window(&self, at: usize) -> Self {
+        let (range, [a, b, c, d, e, f]) = (at..at + PADDING, self.coords);
+        let part = |array: &'a [T]| &array[range.clone()];
+        Self { coords: [part(a), part(b), part(c), part(d), part(e), part(f)], ids: &self.ids[range] }
+    }
+
     #[inline(always)]
     pub fn aabb(&self, at: usize) -> Aabb<T> {
         let [a, b, c, d, e, f] = self.coords;

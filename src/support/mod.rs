@@ -2,6 +2,7 @@
 
 pub(crate) mod arena;
 pub(crate) mod bit_set;
+pub(crate) mod bucket_sort;
 pub(crate) mod buffer;
 pub(crate) mod collect;
 pub(crate) mod flow;

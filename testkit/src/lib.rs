@@ -4,6 +4,7 @@ pub mod bodies;
 pub mod brute;
 #[cfg(feature = "checks")]
 pub mod checks;
+pub mod cliffs;
 pub mod cloth;
 pub mod contacts;
 pub mod course;

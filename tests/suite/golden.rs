@@ -8,7 +8,7 @@ use sweptgrid::{
 };
 
 /// It changes with the order or the last bits of the output, which a release may do, and with nothing else.
-const GOLDEN: u64 = 5_548_465_579_495_068_851;
+const GOLDEN: u64 = 15_392_791_633_617_614_388;
 /// With exact pairs and with fat boxes. The second also changes with how much room a fat box has.
 const GOLDEN_BROADPHASE: [u64; 2] = [10_251_214_527_069_231_293, 9_844_793_110_944_459_760];
 

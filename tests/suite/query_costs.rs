@@ -208,7 +208,7 @@ fn transcript(
     let (least, found) = (admitted().map(distance).fold(f64::MAX, f64::min), query.nearest(asker, ENDLESS).unwrap());
     assert!(distance(found.index) <= least + 1e-6, "{found:?} for {least}");
     grid.for_each_in_radius(asker, radius, see);
-    seen.into_inner()
+    seen.take()
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::spatial::bvh::split;
 use crate::spatial::dynamic_bvh::lazy::{LazyBvh, Reader};
 use crate::spatial::dynamic_bvh::tree::{DynamicBvh, Tags};
 use crate::spatial::proxy::Proxy;
-use crate::spatial::scene::populate::HalfSpace;
+use crate::spatial::scene::contents::HalfSpace;
 use crate::support::arena::{Arena, SHARED, clone_by_field, part_of};
 use crate::support::bit_set::BitSet;
 use crate::support::buffer;

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::{Pair, Scalar};
 use crate::narrow_phase::swept_bounds::SweptBounds;
-use crate::spatial::scene::populate::HalfSpace;
+use crate::spatial::scene::contents::HalfSpace;
 use crate::support::collect::{batched, collect};
 use crate::support::simd::{SetBits, baseline, passing, prefetch};
 use crate::support::threads::Threads;

@@ -10,7 +10,7 @@ use super::step::Step;
 use crate::error::Result;
 use crate::geometry::{Aabb, Scalar, Tag};
 use crate::spatial::dynamic_bvh::gather::BATCH;
-use crate::spatial::scene::populate::HalfSpace;
+use crate::spatial::scene::contents::HalfSpace;
 use crate::support::arena::{SHARED, part_of};
 use crate::support::buffer;
 use crate::support::collect::retain;

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::geometry::{Aabb, Bounded, Float, Pair, Tag};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::swept_bounds::SweptBounds;
-use crate::spatial::scene::populate::Scene;
+use crate::spatial::scene::contents::Scene;
 use crate::spatial::sorted_grid::plan::CellSize;
 use crate::support::collect::{Sink, batched};
 use crate::support::math::{max, min, unit_scale};

@@ -3,7 +3,7 @@
 use super::spatial_hash_grid::SpatialHashGrid;
 use crate::geometry::Scalar;
 use crate::narrow_phase::swept_bounds::SweptBounds;
-use crate::spatial::scene::candidates::Member;
+use crate::spatial::scene::contents::Member;
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Continue};

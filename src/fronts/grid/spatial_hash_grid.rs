@@ -5,7 +5,7 @@ use crate::geometry::{Aabb, Bounded, Scalar};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::spatial::probe::Probe;
-use crate::spatial::scene::populate::Scene;
+use crate::spatial::scene::contents::Scene;
 use crate::spatial::sorted_grid::plan::CellSize;
 use crate::support::buffer;
 use crate::support::math::{max, max_norm};

@@ -103,7 +103,7 @@ impl<T: Scalar> SpatialHashGrid<T> {
             tree_bodies: in_bvhs(false),
             fast_bodies: in_bvhs(true),
             half_spaces: self.scene.half_spaces.len(),
-            boxes_tested,
+            boxes_tested: boxes_tested + self.scene.tested(),
             pairs,
             bytes: self.heap_bytes(),
         }

@@ -121,7 +121,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     ) -> ControlFlow<()> {
         let windowed = self.spans_half_a_period(ball.radius);
         self.index.sections.iter().try_for_each(|section| {
-            let search = &mut Search { from, tested: 0 };
+            let search = &mut Search { from, ..Search::default() };
             if windowed {
                 self.index.query(section, &Windowed(ball), search, &mut found)
             } else {

@@ -5,7 +5,7 @@ use crate::geometry::{Bounded, Scalar, Tag};
 use crate::narrow_phase::tolerances::Tolerances;
 use crate::spatial::dynamic_bvh::search::{Visit, Wanted};
 use crate::spatial::dynamic_bvh::tree::DynamicBvh;
-use crate::spatial::scene::populate::HalfSpace;
+use crate::spatial::scene::contents::HalfSpace;
 use core::fmt;
 use core::marker::PhantomData;
 use core::ops::ControlFlow;

@@ -69,7 +69,7 @@ impl<T: Scalar> Structure<T> for Bvh<T> {
         let mut sink =
             |pairs: &mut [Pair]| pairs.iter().try_for_each(|pair| visit(pair.i as usize, pair.j as usize).flow());
         counting(|tested| {
-            (0..self.schedule.tasks()).try_for_each(|task| self.schedule.run(&self.index, task, tested, &mut sink))
+            (0..self.schedule.tasks()).try_for_each(|task| self.schedule.run(&self.index, task, &[], tested, &mut sink))
         })
     }
 

@@ -1,5 +1,7 @@
 //! A 16-wide bounding volume hierarchy, for the boxes that suit no level of cells.
 
 pub(crate) mod nodes;
+mod scan;
 pub(crate) mod split;
+mod tags;
 pub(crate) mod traverse;

@@ -4,7 +4,7 @@
 //! kernels that test boxes also test nodes. All leaves are at one depth.
 
 use super::split::{DEEPEST, INSIDE_LEAF, LEAF};
-use crate::geometry::Scalar;
+use crate::geometry::{Scalar, Tag};
 use crate::spatial::proxy::Proxy;
 use crate::spatial::soa::{SoaBoxes, SoaSlice};
 use crate::support::buffer;
@@ -51,6 +51,8 @@ pub(crate) struct BvhNodes<T> {
     /// A node's id is one past the offset of its last box.
     pub bounds: SoaBoxes<T>,
     pub end_bounds: SoaBoxes<T>,
+    /// For each node, a tag that allows whatever a body under it does. Empty where bodies don't differ.
+    pub tags: Vec<Tag>,
 }
 
 impl<T: Scalar> BvhNodes<T> {
@@ -109,7 +111,7 @@ impl<T: Scalar> BvhNodes<T> {
     }
 
     pub fn bytes(&self) -> usize {
-        buffer::bytes(&self.nodes) + self.bounds.bytes() + self.end_bounds.bytes()
+        buffer::bytes(&self.nodes) + buffer::bytes(&self.tags) + self.bounds.bytes() + self.end_bounds.bytes()
     }
 }
 

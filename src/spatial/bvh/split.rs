@@ -4,7 +4,7 @@
 //! widest one. That separates boxes by size and shape as readily as by place, so giants and long
 //! thin bodies end up among their own kind.
 
-use crate::geometry::{Aabb, Scalar};
+use crate::geometry::{Aabb, Scalar, Tag};
 use crate::spatial::proxy::Proxy;
 use crate::spatial::soa::fours;
 use crate::support::math::{max, median, min, sqrt};
@@ -28,12 +28,17 @@ pub(crate) const DEEPEST: usize = UNEVEN_DEPTH as usize + 30;
 
 /// Puts the proxies in the order of the leaves, and sets their split depths.
 pub(crate) fn order<T: Scalar>(proxies: &mut [Proxy<T>]) {
-    split(proxies, 1, 0, Threads::for_work(4 * proxies.len()));
+    order_tagged(proxies, &[]);
+}
+
+/// The same, parting a heap by its filters. `tags` are by id, or none.
+pub(crate) fn order_tagged<T: Scalar>(proxies: &mut [Proxy<T>], tags: &[Tag]) {
+    split(proxies, [1, 0], tags, Threads::for_work(4 * proxies.len()));
 }
 
 /// The same on the calling thread alone.
 pub(crate) fn order_alone<T: Scalar>(proxies: &mut [Proxy<T>]) {
-    split(proxies, 1, 0, Threads::for_work(0));
+    split(proxies, [1, 0], &[], Threads::for_work(0));
 }
 
 #[inline(always)]
@@ -42,7 +47,7 @@ fn coordinate<T: Scalar>(proxy: &Proxy<T>, dimension: usize) -> T {
     if dimension < 3 { min[dimension] } else { max[dimension - 3] }
 }
 
-fn split<T: Scalar>(proxies: &mut [Proxy<T>], depth: u32, depth_before: u32, threads: Threads) {
+fn split<T: Scalar>(proxies: &mut [Proxy<T>], [depth, depth_before]: [u32; 2], tags: &[Tag], threads: Threads) {
     debug_assert!(depth as usize <= DEEPEST + 1);
     if proxies.len() <= LEAF {
         proxies
@@ -62,8 +67,11 @@ fn split<T: Scalar>(proxies: &mut [Proxy<T>], depth: u32, depth_before: u32, thr
     let huddle = (proxies.len() > 3 * LEAF)
         .then(|| huddle_of(proxies, |proxy| coordinate(proxy, widest) < middle, half_width))
         .flatten();
+    let is_heap = !tags.is_empty() && (0..3).all(|a| high[a] <= low[a + 3]);
+    let by_class = if is_heap && depth < UNEVEN_DEPTH { part_by_class(proxies, tags, threads) } else { 0 };
     let mut cut = match (depth < UNEVEN_DEPTH, huddle, widest) {
         (false, ..) => 0,
+        _ if by_class > 0 => by_class,
         (true, Some([low, high]), _) => partition_on(threads, proxies, &|proxy| is_between(&proxy.aabb, &low, &high)),
         (true, None, 0..3) => partition_on(threads, proxies, &|proxy| proxy.aabb.min[widest] < middle),
         (true, None, _) => partition_on(threads, proxies, &|proxy| proxy.aabb.max[widest - 3] < middle),
@@ -79,7 +87,24 @@ fn split<T: Scalar>(proxies: &mut [Proxy<T>], depth: u32, depth_before: u32, thr
     }
     let threads = if proxies.len() > SMALLEST_SHARED { threads } else { Threads::for_work(0) };
     let (left, right) = proxies.split_at_mut(cut);
-    threads.join(|| split(left, depth + 1, depth_before, threads), || split(right, depth + 1, depth, threads));
+    threads.join(
+        || split(left, [depth + 1, depth_before], tags, threads),
+        || split(right, [depth + 1, depth], tags, threads),
+    );
+}
+
+/// Boxes that share a point can't be told apart by place, and a node of mixed classes seems to meet more
+/// than any of them does. Gives how many go first, or 0 if a sample finds one class.
+fn part_by_class<T: Scalar>(proxies: &mut [Proxy<T>], tags: &[Tag], threads: Threads) -> usize {
+    const SAMPLES: usize = 9;
+    let class = |proxy: &Proxy<T>| {
+        let Tag { filter, fixed } = &tags[proxy.id as usize];
+        (*fixed, filter.layers(), filter.meets())
+    };
+    let mut classes: [_; SAMPLES] = from_fn(|k| class(&proxies[(2 * k + 1) * proxies.len() / (2 * SAMPLES)]));
+    classes.sort_unstable();
+    let pivot = classes[SAMPLES / 2..].iter().find(|&&class| class != classes[0]);
+    pivot.map_or(0, |pivot| partition_on(threads, proxies, &|proxy| class(proxy) < *pivot))
 }
 
 /// Where most proxies huddle in a corner of their range, halving that would shed only a few at a

@@ -1,12 +1,10 @@
-//! Searches and scans of a BVH: the home of boxes that suit no level.
+//! Searches of a BVH: the home of boxes that suit no level.
 
 use super::nodes::{Bvh, MOST_TIERS, Node};
-use crate::geometry::{Aabb, Pair, Scalar};
-use crate::spatial::hits::{Hits, QUEUE};
+use crate::geometry::{Aabb, Scalar, Tag};
 use crate::spatial::probe::{Found, Probe, Ranking, Search};
 use crate::spatial::soa::SoaSlice;
-use crate::support::collect::Sink;
-use crate::support::simd::{LANES, above, compress, counting_from, first_lanes, lanes_at, set_lanes};
+use crate::support::simd::{LANES, above, first_lanes, lanes_at, set_lanes};
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
 use fearless_simd::Simd;
@@ -15,9 +13,13 @@ use fearless_simd::Simd;
 pub(crate) struct BvhView<'a, T> {
     pub bvh: &'a Bvh,
     pub nodes: &'a [Node],
+    pub tags: &'a [Tag],
     pub bounds: [SoaSlice<'a, T>; 2],
     pub boxes: [SoaSlice<'a, T>; 2],
 }
+
+/// Nodes with no box from this offset on are left out, as are those that may not meet the tag.
+type Limits<'a> = (usize, Option<&'a Tag>);
 
 /// A depth-first search that yields, a block at a time, the leaves that a probe touches.
 struct Descent {
@@ -33,14 +35,13 @@ impl Descent {
         Self { stack: [(0, 0); MOST_TIERS], depth: 0, next: Some(bvh.top.clone()) }
     }
 
-    /// Leaves with no box from offset `from` on are left out.
     #[inline(always)]
     fn leaves<S: Simd, T: Scalar>(
         &mut self,
         simd: S,
         of: &BvhView<T>,
         probe: &impl Probe<T>,
-        from: usize,
+        limits: Limits,
     ) -> Option<(usize, u32)> {
         loop {
             let block = match self.next.take() {
@@ -53,9 +54,7 @@ impl Descent {
                     of.nodes[node].children()
                 }
             };
-            let lanes = probe.test(simd, of.bounds[0].block(block.start), of.bounds[1].block(block.start))
-                & above(simd, lanes_at(of.bounds[0].ids, block.start), from as u32)
-                & first_lanes(block.len());
+            let lanes = of.open(simd, probe, block.clone(), limits);
             if block.start < of.bvh.leaves.end {
                 return Some((block.start, lanes));
             }
@@ -66,6 +65,22 @@ impl Descent {
 }
 
 impl<T: Scalar> BvhView<'_, T> {
+    /// The lanes of a block of nodes that the probe touches.
+    #[inline(always)]
+    pub(super) fn open<S: Simd>(
+        &self,
+        simd: S,
+        probe: &impl Probe<T>,
+        block: Range<usize>,
+        (from, meets): Limits,
+    ) -> u32 {
+        let lanes = probe.test(simd, self.bounds[0].block(block.start), self.bounds[1].block(block.start))
+            & above(simd, lanes_at(self.bounds[0].ids, block.start), from as u32)
+            & first_lanes(block.len());
+        let Some((own, tags)) = meets.zip(self.tags.get(block)) else { return lanes };
+        set_lanes(lanes).fold(0, |kept, lane| kept | u32::from(own.allows(&tags[lane])) << lane)
+    }
+
     #[inline(always)]
     pub fn search<S: Simd>(
         &self,
@@ -75,7 +90,7 @@ impl<T: Scalar> BvhView<'_, T> {
         found: Found,
     ) -> ControlFlow<()> {
         let mut descent = Descent::new(self.bvh);
-        while let Some((first, lanes)) = descent.leaves(simd, self, probe, search.from) {
+        while let Some((first, lanes)) = descent.leaves(simd, self, probe, (search.from, search.meets.as_ref())) {
             for lane in set_lanes(lanes) {
                 self.test_leaf(simd, probe, first + lane, search, found)?;
             }
@@ -149,63 +164,6 @@ impl<T: Scalar> BvhView<'_, T> {
             }
         })
     }
-
-    /// Finds each pair within a still BVH whose first box is in a leaf that starts in `range`.
-    ///
-    /// Each leaf lists the boxes from its own on that reach its bounds, and tests them as a batch.
-    #[inline(always)]
-    pub fn scan<S: Simd>(&self, simd: S, range: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
-        let (boxes, bounds, leaves) = (self.boxes[0].equalised(), self.bounds[0], &self.nodes[self.bvh.leaves.clone()]);
-        let leaf_at =
-            |position: usize| self.bvh.leaves.start + leaves.partition_point(|leaf| (leaf.first as usize) < position);
-        let (mut hits, mut found, mut visitors) = (Hits::new(), 0, [0; 2 * LANES * LANES]);
-        for leaf in leaf_at(range.start)..leaf_at(range.end) {
-            let own = self.nodes[leaf].children();
-            visitors[..LANES].copy_from_slice(&counting_from(simd, own.start as u32 + 1));
-            let (mut descent, probe, mut len) = (Descent::new(self.bvh), bounds.aabb(leaf), own.len() - 1);
-            loop {
-                let next = descent.leaves(simd, self, &probe, own.end);
-                if next.is_none() || len > LANES * LANES {
-                    if found + len > QUEUE {
-                        hits.expand::<LANES>(core::mem::take(&mut found), boxes.ids, sink)?;
-                    }
-                    *tested += (len * own.len()) as u64;
-                    found = visit_leaf(simd, &boxes, &own, &visitors[..core::mem::take(&mut len)], &mut hits, found);
-                }
-                let Some((first, lanes)) = next else { break };
-                for lane in set_lanes(lanes) {
-                    let other = self.nodes[first + lane].children();
-                    let block = boxes.block(other.start);
-                    let near = probe.test(simd, block, block) & first_lanes(other.len());
-                    len += compress(simd, &counting_from(simd, other.start as u32), near, &mut visitors[len..]);
-                }
-            }
-        }
-        hits.expand::<LANES>(found, boxes.ids, sink)
-    }
-}
-
-/// Tests each visitor against the boxes of the leaf that come before it. Gives the hits' new count.
-#[inline(always)]
-fn visit_leaf<S: Simd, T: Scalar>(
-    simd: S,
-    boxes: &SoaSlice<T>,
-    leaf: &Range<usize>,
-    visitors: &[u32],
-    hits: &mut Hits,
-    mut found: usize,
-) -> usize {
-    // A copy, which can stay in registers.
-    let [a, b, c, d, e, f] = boxes.block(leaf.start);
-    let block = [&{ *a }, &{ *b }, &{ *c }, &{ *d }, &{ *e }, &{ *f }];
-    for &visitor in visitors {
-        let before = (visitor as usize).min(leaf.end) - leaf.start;
-        let mask = boxes.aabb(visitor as usize).test(simd, block, block) & ((1 << before) - 1);
-        let slot = found % QUEUE;
-        (hits.own[slot], hits.block[slot], hits.mask[slot]) = (visitor, leaf.start as u32, mask);
-        found += usize::from(mask != 0);
-    }
-    found
 }
 
 #[cfg(feature = "internals")]

@@ -25,7 +25,7 @@ impl<T: Scalar> Index<T> {
             dispatch!(simd => {
                 for own in range.clone() {
                     ball.centre = points.aabb(own).min;
-                    let mut search = Search { from: own + 1, tested: 0 };
+                    let mut search = Search { from: own + 1, ..Search::default() };
                     let mut found = |block: usize, mask: u32| {
                         (hits.own[len], hits.block[len], hits.mask[len]) = (own as u32, block as u32, mask);
                         len = (len + 1) % QUEUE;

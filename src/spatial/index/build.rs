@@ -1,7 +1,7 @@
 //! Adds sections to the index.
 
 use super::sections::{Index, Kind, Section};
-use crate::geometry::{Aabb, Scalar, narrow3};
+use crate::geometry::{Aabb, Scalar, Tag, narrow3};
 use crate::spatial::bvh::split;
 use crate::spatial::probe::Path;
 use crate::spatial::proxy::Proxy;
@@ -26,6 +26,7 @@ impl<T: Scalar> Index<T> {
         self.sections.clear();
         self.spare_trees.forget();
         self.bvh_nodes.nodes.clear();
+        self.bvh_nodes.tags.clear();
         self.table_len = 0;
         self.boxes.resize(boxes);
         self.end_boxes.resize(moving);
@@ -36,8 +37,19 @@ impl<T: Scalar> Index<T> {
     }
 
     /// Adds boxes as levels, finest first, and a BVH for what is left. Overwrites `proxies`.
+    pub fn add_boxes(&mut self, proxies: &mut [Proxy<T>], group: usize, setting: CellSize) {
+        let rest = self.add_levels(proxies, group, setting);
+        self.add_bvh(rest, group);
+    }
+
+    /// Gives the boxes that suit no level.
     #[inline(never)]
-    pub fn add_boxes(&mut self, mut proxies: &mut [Proxy<T>], group: usize, mut setting: CellSize) {
+    pub fn add_levels<'a>(
+        &mut self,
+        mut proxies: &'a mut [Proxy<T>],
+        group: usize,
+        mut setting: CellSize,
+    ) -> &'a mut [Proxy<T>] {
         for _ in 0..MOST_LEVELS {
             let chosen = matches!(setting, CellSize::Exactly(_));
             if proxies.is_empty() || (proxies.len() < SMALLEST_LEVEL && !chosen) {
@@ -72,25 +84,37 @@ impl<T: Scalar> Index<T> {
             self.table_len = table_end;
             proxies = &mut proxies[sorted.len..];
         }
-        self.add_bvh(proxies, group);
+        proxies
     }
 
     pub fn add_bvh(&mut self, proxies: &mut [Proxy<T>], group: usize) {
+        self.add_tagged_bvh(proxies, group, &[]);
+    }
+
+    /// `tags` are by id. They must be the same for all the BVHs of an index, and may be none.
+    #[inline(never)]
+    pub fn add_tagged_bvh(&mut self, proxies: &mut [Proxy<T>], group: usize, tags: &[Tag]) {
         if proxies.is_empty() {
             return;
         }
-        split::order(proxies);
+        split::order_tagged(proxies, tags);
         let base = self.len();
         let chunks = self.boxes.range_mut(base..base + proxies.len()).chunks(CHUNK).zip(proxies.chunks(CHUNK));
         Threads::for_work(proxies.len())
             .for_each(chunks, |(out, proxies)| out.fill(|at, _| (proxies[at].aabb, proxies[at].id)));
-        self.push_bvh(proxies, group, false);
+        self.push_bvh(proxies, group, tags, false);
     }
 
     /// Adds a BVH of paths, ordered by where they are early and late in the step. It must come
     /// before any section of boxes.
     #[inline(never)]
-    pub fn add_paths(&mut self, proxies: &mut [Proxy<T>], group: usize, path: &(dyn Fn(usize) -> Path<T> + Sync)) {
+    pub fn add_paths(
+        &mut self,
+        proxies: &mut [Proxy<T>],
+        group: usize,
+        tags: &[Tag],
+        path: &(dyn Fn(usize) -> Path<T> + Sync),
+    ) {
         if proxies.is_empty() {
             return;
         }
@@ -109,15 +133,26 @@ impl<T: Scalar> Index<T> {
         let arrays =
             self.boxes.range_mut(range.clone()).chunks(CHUNK).zip(self.end_boxes.range_mut(range).chunks(CHUNK));
         threads.for_each(arrays.zip(proxies.chunks(CHUNK)), |((boxes, end_boxes), proxies)| {
-            boxes.fill(|at, _| (path(proxies[at].id as usize).start, proxies[at].id));
-            end_boxes.fill(|at, _| (path(proxies[at].id as usize).end, proxies[at].id));
+            const BATCH: usize = 32;
+            let (outs, mut paths) = (
+                boxes.chunks(BATCH).zip(end_boxes.chunks(BATCH)),
+                [Path { start: Aabb::empty(), end: Aabb::empty() }; BATCH],
+            );
+            for ((boxes, end_boxes), proxies) in outs.zip(proxies.chunks(BATCH)) {
+                paths.iter_mut().zip(proxies).for_each(|(out, proxy)| *out = path(proxy.id as usize));
+                boxes.fill(|at, _| (paths[at].start, proxies[at].id));
+                end_boxes.fill(|at, _| (paths[at].end, proxies[at].id));
+            }
         });
-        self.push_bvh(proxies, group, true);
+        self.push_bvh(proxies, group, tags, true);
     }
 
-    fn push_bvh(&mut self, proxies: &[Proxy<T>], group: usize, moving: bool) {
+    fn push_bvh(&mut self, proxies: &[Proxy<T>], group: usize, tags: &[Tag], moving: bool) {
         let base = self.len();
         let bvh = self.bvh_nodes.build(proxies, base, self.boxes.view(), moving.then(|| self.end_boxes.view()));
+        if !tags.is_empty() {
+            self.bvh_nodes.tag(&bvh, self.boxes.view().ids, tags);
+        }
         let [start, end] = self.bvh_view(&bvh).bounds.map(|nodes| nodes.bounds(bvh.top.clone()));
         let (range, bounds) = (base..base + proxies.len(), start.union(&end));
         self.sections.push(Section { range, bounds, group, kind: Kind::Bvh(bvh) });

@@ -1,16 +1,13 @@
 //! Finding all pairs, as numbered tasks that can run in any order.
 
 use super::sections::{Index, Kind, Section};
-use crate::geometry::{Pair, Scalar};
-use crate::spatial::hits::{Hits, QUEUE, Tester};
+use crate::geometry::{Pair, Scalar, Tag};
+use crate::spatial::hits::{Hits, QUEUE};
 use crate::spatial::probe::{Path, Search};
-use crate::spatial::sorted_grid::level::Level;
 use crate::spatial::sorted_grid::plan::{BVH_QUERY_COST, query_cost};
-use crate::spatial::sorted_grid::scan::WIDE_LOAD;
 use crate::support::buffer;
 use crate::support::collect::Sink;
 use crate::support::math::{Vec3, sample};
-use crate::support::simd::{LANES, dispatch};
 use crate::support::threads::CHUNK;
 use alloc::vec::Vec;
 use core::ops::ControlFlow::{self, Continue};
@@ -25,20 +22,22 @@ struct Job {
     tasks: Range<usize>,
 }
 
+type Meet<'a, T> = &'a dyn Fn(&Section<T>, &Section<T>) -> bool;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Schedule {
     jobs: Vec<Job>,
 }
 
 impl Schedule {
-    /// Plans a job for each two sections whose groups `meet`, from the cheaper side.
+    /// Plans a job for each two sections that `meet`, from the cheaper side.
     #[inline(never)]
-    pub fn plan<T: Scalar>(&mut self, index: &Index<T>, meet: &dyn Fn(usize, usize) -> bool) {
+    pub fn plan<T: Scalar>(&mut self, index: &Index<T>, meet: Meet<T>) {
         self.jobs.clear();
         buffer::reserve(&mut self.jobs, 16);
         for (a, first) in index.sections.iter().enumerate() {
             for (b, second) in index.sections.iter().enumerate().skip(a) {
-                if !meet(first.group, second.group) || !first.bounds.overlaps(&second.bounds) {
+                if !meet(first, second) || !first.bounds.overlaps(&second.bounds) {
                     continue;
                 }
                 let swap = a != b && index.seeking_cost(second, first) < index.seeking_cost(first, second);
@@ -56,8 +55,16 @@ impl Schedule {
         self.jobs.last().map_or(0, |job| job.tasks.end)
     }
 
-    /// Gives the task's pairs to `sink`, and adds the boxes that it tested to `tested`.
-    pub fn run<T: Scalar>(&self, index: &Index<T>, task: usize, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
+    /// Gives the task's pairs to `sink`, and adds the boxes that it tested to `tested`. It may leave out
+    /// pairs that `tags` forbid, which are by id, or none.
+    pub fn run<T: Scalar>(
+        &self,
+        index: &Index<T>,
+        task: usize,
+        tags: &[Tag],
+        tested: &mut u64,
+        sink: Sink<Pair>,
+    ) -> ControlFlow<()> {
         let job = &self.jobs[self.jobs.partition_point(|job| job.tasks.end <= task)];
         let (seekers, target) = (&index.sections[job.seekers], &index.sections[job.target]);
         let first = seekers.range.start + (task - job.tasks.start) * job.boxes_per_task;
@@ -65,7 +72,7 @@ impl Schedule {
         if job.seekers == job.target && !target.is_moving() {
             index.scan(target, range, tested, sink)
         } else {
-            index.seek(seekers, target, range, tested, sink)
+            index.seek([seekers, target], range, tags, tested, sink)
         }
     }
 
@@ -77,34 +84,16 @@ impl Schedule {
 impl<T: Scalar> Index<T> {
     fn scan(&self, section: &Section<T>, range: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
         match &section.kind {
-            Kind::Level(level) if level.load < WIDE_LOAD => {
-                self.scan_level::<{ LANES / 2 }>(level, range, tested, sink)
-            }
-            Kind::Level(level) => self.scan_level::<LANES>(level, range, tested, sink),
-            Kind::Bvh(bvh) => {
-                dispatch!(simd => self.bvh_view(bvh).scan(simd, range, tested, sink))
-            }
+            Kind::Level(level) => self.level_view(level).scan(range, tested, sink),
+            Kind::Bvh(bvh) => self.bvh_view(bvh).scan(range, tested, sink),
         }
-    }
-
-    fn scan_level<const WIDTH: usize>(
-        &self,
-        level: &Level<T>,
-        range: Range<usize>,
-        tested: &mut u64,
-        sink: Sink<Pair>,
-    ) -> ControlFlow<()> {
-        let mut tester = Tester::<T, WIDTH>::new(self.boxes(), sink);
-        let outcome = dispatch!(simd => self.level_view(level).scan(simd, range, &mut tester));
-        *tested += tester.tested;
-        outcome
     }
 
     fn seek(
         &self,
-        seekers: &Section<T>,
-        target: &Section<T>,
+        [seekers, target]: [&Section<T>; 2],
         range: Range<usize>,
+        tags: &[Tag],
         tested: &mut u64,
         sink: Sink<Pair>,
     ) -> ControlFlow<()> {
@@ -113,19 +102,15 @@ impl<T: Scalar> Index<T> {
             let start = boxes.aabb(own);
             let path = if seekers.is_moving() { self.path(own) } else { Path { start, end: start } };
             let from = if target.range.contains(&own) { own + 1 } else { 0 };
-            let mut search = Search { from, tested: 0 };
+            let mut search = Search { from, meets: tags.get(boxes.ids[own] as usize).copied(), tested: 0 };
             self.follow(target, &path, &mut search, &mut |block, mask| {
                 (hits.own[found], hits.block[found], hits.mask[found]) = (own as u32, block as u32, mask);
                 found += 1;
-                if found == QUEUE {
-                    hits.expand::<LANES>(core::mem::take(&mut found), boxes.ids, sink)
-                } else {
-                    Continue(())
-                }
+                if found == QUEUE { hits.expand(core::mem::take(&mut found), boxes.ids, sink) } else { Continue(()) }
             })?;
             *tested += search.tested;
         }
-        hits.expand::<LANES>(found, boxes.ids, sink)
+        hits.expand(found, boxes.ids, sink)
     }
 
     /// In rough nanoseconds. `BVH_QUERY_COST` is that of a few thousand still boxes; paths overlap so

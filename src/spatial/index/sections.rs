@@ -100,7 +100,13 @@ impl<T: Scalar> Index<T> {
         let (bounds, boxes) = (self.bvh_nodes.bounds.view(), self.boxes());
         let (end_bounds, end_boxes) =
             if bvh.moving { (self.bvh_nodes.end_bounds.view(), self.end_boxes.view()) } else { (bounds, boxes) };
-        BvhView { bvh, nodes: &self.bvh_nodes.nodes, bounds: [bounds, end_bounds], boxes: [boxes, end_boxes] }
+        BvhView {
+            bvh,
+            nodes: &self.bvh_nodes.nodes,
+            tags: &self.bvh_nodes.tags,
+            bounds: [bounds, end_bounds],
+            boxes: [boxes, end_boxes],
+        }
     }
 
     /// Finds the section's boxes that pass the probe's test, each once.
@@ -120,6 +126,19 @@ impl<T: Scalar> Index<T> {
                 dispatch!(simd => self.bvh_view(bvh).search(simd, probe, search, found))
             }
         }
+    }
+
+    /// Like `search`, by reading a run of a level's boxes.
+    #[inline(never)]
+    pub fn read<P: Probe<T>>(
+        &self,
+        level: &Level<T>,
+        run: Range<usize>,
+        probe: &P,
+        search: &mut Search,
+        found: Found,
+    ) -> ControlFlow<()> {
+        dispatch!(simd => self.level_view(level).test_run(simd, probe, run, None, search, found))
     }
 
     /// Visits the id of each box that passes the probe's test, and adds the boxes tested to `tested`.

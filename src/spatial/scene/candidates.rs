@@ -1,10 +1,9 @@
 //! Reads a scene: its own candidate pairs, and the candidates of a body from outside.
 
-use super::frame::{Frame, padded};
-use super::populate::{HalfSpace, Scene};
-use crate::geometry::{Aabb, Pair, Scalar, Tag, widen3};
-use crate::narrow_phase::moving_box::MovingBox;
-use crate::narrow_phase::moving_plane::MovingPlane;
+use super::contents::{HalfSpace, Member, Scene};
+use super::frame::{Frame, SLOW};
+use super::planes::MANY_HALF_SPACES;
+use crate::geometry::{Pair, Scalar, Tag};
 use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::spatial::index::sections::Section;
 use crate::spatial::probe::{Path, Search};
@@ -12,65 +11,81 @@ use crate::support::collect::{Sink, batched, retain};
 use crate::support::simd::set_lanes;
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
-use core::ops::ControlFlow::{self, Continue};
-use core::ops::Range;
+use core::ops::ControlFlow;
 
 /// How many boxes one task tests against one half-space.
 const BOXES_PER_PLANE_TASK: usize = threshold(1 << 15, 16);
 
-/// A body of a scene.
-#[derive(Clone, Copy)]
-pub(crate) enum Member<'a> {
-    Box { offset: usize, id: u32 },
-    HalfSpace(&'a HalfSpace),
-}
-
-impl Member<'_> {
-    #[inline(always)]
-    pub fn id(self) -> u32 {
-        match self {
-            Self::Box { id, .. } => id,
-            Self::HalfSpace(half_space) => half_space.id,
-        }
-    }
-}
+/// How many of the kinetic search's pairs one task hands on, and how many at a time.
+const PAIRS_PER_TASK: usize = threshold(4096, 8);
+const BATCH: usize = 256;
 
 impl<T: Scalar> Scene<T> {
     pub fn threads(&self) -> Threads {
         // BVHs and paths cost several times what a level does.
         let weight = |section: &Section<T>| section.range.len() * if section.level().is_some() { 1 } else { 4 };
-        Threads::for_work(self.index.sections.iter().map(weight).sum())
+        Threads::for_work(self.index.sections.iter().map(weight).sum::<usize>() + self.kinetic.pairs().len())
     }
 
+    /// Many half-spaces are work enough to share out whole.
     fn tasks_per_plane(&self) -> usize {
-        self.index.len().div_ceil(BOXES_PER_PLANE_TASK)
+        let most = if self.half_spaces.len() < MANY_HALF_SPACES { usize::MAX } else { 1 };
+        self.index.len().div_ceil(BOXES_PER_PLANE_TASK).min(most)
+    }
+
+    /// The index's tasks come first, then those that hand on the kinetic search's pairs, then the planes'.
+    fn box_tasks(&self) -> usize {
+        self.schedule.tasks() + self.kinetic.pairs().len().div_ceil(PAIRS_PER_TASK)
     }
 
     pub fn tasks(&self) -> usize {
-        self.schedule.tasks() + self.half_spaces.len() * self.tasks_per_plane()
+        self.box_tasks() + self.half_spaces.len() * self.tasks_per_plane()
     }
 
     /// Whether the task's candidates each have a half-space.
     pub fn is_plane_task(&self, task: usize) -> bool {
-        task >= self.schedule.tasks()
+        task >= self.box_tasks()
+    }
+
+    /// The boxes that were tested before any task.
+    pub fn tested(&self) -> u64 {
+        self.kinetic.tested()
     }
 
     /// Gives the task's candidates to `sink`, and adds the boxes that it tested to `tested`.
     #[inline(never)]
     pub fn run(&self, task: usize, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
-        if let Some(task) = task.checked_sub(self.schedule.tasks()) {
-            let (half_space, part) = (&self.half_spaces[task / self.tasks_per_plane()], task % self.tasks_per_plane());
-            let range = part * BOXES_PER_PLANE_TASK..(part + 1) * BOXES_PER_PLANE_TASK;
+        if let Some(task) = task.checked_sub(self.box_tasks()) {
+            let parts = self.tasks_per_plane();
+            let (HalfSpace { id, plane, tag }, part) = (&self.half_spaces[task / parts], task % parts);
+            let end = if part + 1 == parts { usize::MAX } else { (part + 1) * BOXES_PER_PLANE_TASK };
             batched(Pair::FILLER, sink, |emit| {
-                let mut visit = |member: Member| emit(Pair::new(half_space.id, member.id()));
-                self.under_plane(&half_space.plane, &half_space.tag, &self.frame_for(T::NIL), range, tested, &mut visit)
+                let mut visit = |member: Member| emit(Pair::new(*id, member.id()));
+                self.under_plane(
+                    (plane, tag),
+                    &self.frame_for(T::NIL),
+                    part * BOXES_PER_PLANE_TASK..end,
+                    tested,
+                    &mut visit,
+                )
             })
         } else if self.tags.is_empty() {
-            self.schedule.run(&self.index, task, tested, sink)
+            self.run_boxes(task, tested, sink)
         } else {
             let allowed = |pair: Pair| self.tags[pair.i as usize].allows(&self.tags[pair.j as usize]);
-            self.schedule.run(&self.index, task, tested, &mut |batch| sink(retain(batch, allowed)))
+            self.run_boxes(task, tested, &mut |batch| sink(retain(batch, allowed)))
         }
+    }
+
+    fn run_boxes(&self, task: usize, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
+        let Some(task) = task.checked_sub(self.schedule.tasks()) else {
+            return self.schedule.run(&self.index, task, &self.tags, tested, sink);
+        };
+        let (pairs, mut batch) = (&self.kinetic.pairs()[task * PAIRS_PER_TASK..], [Pair::FILLER; BATCH]);
+        pairs[..pairs.len().min(PAIRS_PER_TASK)].chunks(BATCH).try_for_each(|pairs| {
+            batch[..pairs.len()].copy_from_slice(pairs);
+            sink(&mut batch[..pairs.len()])
+        })
     }
 
     fn frame_for(&self, dt: T) -> Frame<T> {
@@ -90,67 +105,30 @@ impl<T: Scalar> Scene<T> {
     ) -> ControlFlow<()> {
         let frame = self.frame_for(dt).over(dt);
         let moving = match bounds {
-            SweptBounds::Plane(plane) => return self.under_plane(plane, tag, &frame, 0..usize::MAX, &mut 0, visit),
+            SweptBounds::Plane(plane) => return self.under_plane((plane, tag), &frame, 0..usize::MAX, &mut 0, visit),
             SweptBounds::Box(moving) => moving,
         };
         let still = self.frame.is_none() && dt == T::NIL;
-        let (swept, fast) = if still { (moving.aabb, false) } else { frame.sweep(moving) };
+        let (swept, motion) = if still { (moving.aabb, SLOW) } else { frame.sweep(moving) };
         let meets_all = !tag.fixed && self.filter.is_some_and(|filter| filter.allows(&tag.filter));
         let ids = self.index.boxes().ids;
         for section in self.index.sections.iter().filter(|section| self.groups.tags[section.group].allows(tag)) {
-            let followed = fast || (section.is_moving() && Path::can_hold(&moving.aabb));
+            let followed = motion >= frame.paths_from || (section.is_moving() && Path::can_hold(&moving.aabb));
             let path = if followed { frame.path(moving) } else { Path { start: swept, end: swept } };
-            self.index.follow(section, &path, &mut Search::default(), &mut |block, mask| {
-                let members = set_lanes(mask).map(|lane| Member::Box { offset: block + lane, id: ids[block + lane] });
-                members.filter(|member| meets_all || self.tag(member.id()).allows(tag)).try_for_each(&mut *visit)
-            })?;
+            self.index.follow(
+                section,
+                &path,
+                &mut Search { meets: Some(*tag), ..Search::default() },
+                &mut |block, mask| {
+                    let members =
+                        set_lanes(mask).map(|lane| Member::Box { offset: block + lane, id: ids[block + lane] });
+                    members.filter(|member| meets_all || self.tag(member.id()).allows(tag)).try_for_each(&mut *visit)
+                },
+            )?;
         }
         self.half_spaces
             .iter()
             .filter(|half_space| half_space.tag.allows(tag))
             .try_for_each(|half_space| visit(Member::HalfSpace(half_space)))
-    }
-
-    /// Visits the candidates of a half-space. The calls whose `range`s tile the offsets share
-    /// the work between them.
-    fn under_plane(
-        &self,
-        plane: &MovingPlane,
-        tag: &Tag,
-        frame: &Frame<T>,
-        range: Range<usize>,
-        tested: &mut u64,
-        visit: &mut dyn FnMut(Member) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let (boxes, dt) = (self.index.boxes(), frame.dt.widen());
-        let safe = |aabb: Aabb<T>| match self.frame {
-            None => aabb,
-            Some(_) => padded(&aabb),
-        };
-        for section in self.index.sections.iter().filter(|section| self.groups.tags[section.group].allows(tag)) {
-            let mut test = |at: usize| {
-                *tested += 1;
-                // A path, or any box under a turning plane, is left to the caller's exact test.
-                let unsure = section.is_moving() || (plane.tilt > 0.0 && self.frame.is_some());
-                let reaches = unsure
-                    || plane
-                        .overlap(&MovingBox { aabb: safe(boxes.aabb(at)), velocity: frame.reference_velocity }, dt)
-                        .is_some();
-                if reaches && self.tag(boxes.ids[at]).allows(tag) {
-                    visit(Member::Box { offset: at, id: boxes.ids[at] })
-                } else {
-                    Continue(())
-                }
-            };
-            let whole = safe(section.bounds).widened();
-            let clipped = plane.clip(&whole, &widen3(frame.reference_velocity), dt);
-            if section.is_moving() || (0..3).all(|a| clipped.size()[a] >= 0.25 * whole.size()[a]) {
-                (range.start.max(section.range.start)..range.end.min(section.range.end)).try_for_each(test)?;
-            } else if range.start == 0 && clipped.is_ordered() {
-                let mut found = |block: usize, mask: u32| set_lanes(mask).try_for_each(|lane| test(block + lane));
-                self.index.search(section, &Aabb::around(&clipped), &mut Search::default(), &mut found)?;
-            }
-        }
-        Continue(())
     }
 }

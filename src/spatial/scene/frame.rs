@@ -12,17 +12,25 @@ use core::array::from_fn;
 /// More steadies the medians, at a cost that grows as the square.
 const SAMPLES: usize = 96;
 
+/// The values of `Proxy::motion`. A *smeared* body is slow, but along some axis moves by more than its size.
+pub(crate) const SLOW: u32 = 0;
+pub(crate) const SMEARED: u32 = 1;
+pub(crate) const FAST: u32 = 2;
+pub(crate) const PLANE: u32 = 3;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame<T> {
     pub dt: T,
     pub reference_velocity: [T; 3],
     /// A body is fast if it travels this much more than twice its size.
     fast_travel: T,
+    /// The least motion that makes a path.
+    pub paths_from: u32,
 }
 
 impl<T: Scalar> Frame<T> {
     pub fn at_rest(dt: T) -> Self {
-        Self { dt, reference_velocity: [T::NIL; 3], fast_travel: T::NIL }
+        Self { dt, reference_velocity: [T::NIL; 3], fast_travel: T::NIL, paths_from: FAST }
     }
 
     pub fn over(self, dt: T) -> Self {
@@ -60,14 +68,14 @@ impl<T: Scalar> Frame<T> {
         let spacing = 2.2 * gap * libm::cbrt(count as f64 / len as f64);
         let reference_velocity = narrow3(Vec3::from_fn(|a, _| median(&mut velocities[a][..count])));
         // A swept box any longer has so many neighbours that a path is cheaper. Set by the `sweep` benchmark.
-        Self { dt, reference_velocity, fast_travel: T::narrow(1.5 * spacing) }
+        Self { dt, reference_velocity, fast_travel: T::narrow(1.5 * spacing), paths_from: FAST }
     }
 
-    /// The box that the body sweeps, and whether it should be a path instead.
+    /// The box that the body sweeps, and its motion.
     ///
     /// The faces are rounded to nearest. That is monotone, so boxes that overlap still do.
     #[inline(always)]
-    pub fn sweep(&self, moving: &MovingBox<T>) -> (Aabb<T>, bool) {
+    pub fn sweep(&self, moving: &MovingBox<T>) -> (Aabb<T>, u32) {
         let (stretch, tiny) = (T::narrow(1.0 + 64.0 * T::ROUNDOFF), T::narrow(T::SMALLEST_NORMAL));
         // Four lanes each, which the compiler keeps in vectors.
         let widened = |[x, y, z]: [T; 3]| [x, y, z, z];
@@ -85,9 +93,16 @@ impl<T: Scalar> Frame<T> {
             high[a] = min(high[a] + max(travel, tiny), T::LARGEST);
         }
         let greatest = |[x, y, z, _]: [T; 4]| max(max(x, y), z);
-        let fast = greatest(travels) > self.fast_travel
-            && greatest(travels) > self.fast_travel + greatest(sizes) * T::narrow(2.0);
-        (Aabb { min: [low[0], low[1], low[2]], max: [high[0], high[1], high[2]] }, fast && Path::can_hold(&moving.aabb))
+        let is_smeared = (0..4).fold(false, |any, a| any | (travels[a] > sizes[a])) && Path::can_hold(&moving.aabb);
+        let is_fast = is_smeared && greatest(travels) > self.fast_travel + greatest(sizes) * T::narrow(2.0);
+        let motion = if is_fast {
+            FAST
+        } else if is_smeared {
+            SMEARED
+        } else {
+            SLOW
+        };
+        (Aabb { min: [low[0], low[1], low[2]], max: [high[0], high[1], high[2]] }, motion)
     }
 
     /// A path that holds the box at every time, with room for the rounding of `sweep`.

@@ -25,19 +25,32 @@ const FORBIDDEN_PAIR_COST: f64 = 5.0;
 pub(crate) struct Groups<T> {
     /// For each group, a tag that allows whatever any member does.
     pub tags: Vec<Tag>,
+    pub by_class: bool,
     sample: Vec<Proxy<T>>,
 }
 
 impl<T: Scalar> Groups<T> {
     pub fn set_single(&mut self, tag: Tag) {
+        self.by_class = false;
         self.tags.clear();
         self.tags.push(tag);
     }
 
-    /// Chooses the groups, and if there are several, sets each proxy's group.
-    pub fn assign(&mut self, proxies: &mut [Proxy<T>], tags: &[Tag]) {
-        if !self.sample_favours_classes(proxies, tags) {
-            return self.set_single(Tag::OPEN);
+    pub fn meet(&self, a: usize, b: usize) -> bool {
+        self.tags[a].allows(&self.tags[b])
+    }
+
+    pub fn choose(&mut self, proxies: &[Proxy<T>], tags: &[Tag]) {
+        self.by_class = self.sample_favours_classes(proxies, tags);
+        if !self.by_class {
+            self.set_single(Tag::OPEN);
+        }
+    }
+
+    /// If the groups are by class, sets each proxy's, and adds one for the classes that the sample missed.
+    pub fn label(&mut self, proxies: &mut [Proxy<T>], tags: &[Tag]) {
+        if !self.by_class {
+            return;
         }
         let classes = &self.tags;
         let label = |proxies: &mut [Proxy<T>]| {

@@ -3,8 +3,11 @@
 //! A scene yields *candidates*. Without a time step they are exactly the pairs. With one they are
 //! a superset, each once, and each front narrows them in its own way.
 
-pub(crate) mod candidates;
+mod candidates;
+pub(crate) mod contents;
+mod fast;
 pub(crate) mod frame;
 mod groups;
-pub(crate) mod populate;
+mod planes;
+mod populate;
 mod stage;

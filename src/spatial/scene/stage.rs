@@ -1,23 +1,21 @@
 //! Reads the caller's bodies into proxies, checking them on the way.
 
-use super::frame::Frame;
+use super::frame::{FAST, Frame, PLANE, SLOW, SMEARED};
 use crate::error::{Error, Fault, Result, check_count};
-use crate::geometry::{Bounded, Scalar, Tag, check_body, checked_aabb};
+use crate::geometry::{Bounded, Scalar, Tag, check_body, has_valid_fields};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::spatial::proxy::Proxy;
+use crate::spatial::soa::fours;
 use crate::support::buffer;
 use crate::support::simd::dispatch;
 use crate::support::threads::{CHUNK, Threads};
 use alloc::vec::Vec;
-
-/// The values of `Proxy::motion`.
-pub(crate) const SLOW: u32 = 0;
-pub(crate) const FAST: u32 = 1;
-pub(crate) const PLANE: u32 = 2;
+use fearless_simd::prelude::*;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Census {
     invalid: bool,
+    pub smeared: usize,
     pub fast: usize,
     pub planes: usize,
     /// Of the first body that is no half-space.
@@ -31,6 +29,7 @@ impl Census {
     fn merge(self, other: Self) -> Self {
         Self {
             invalid: self.invalid | other.invalid,
+            smeared: self.smeared + other.smeared,
             fast: self.fast + other.fast,
             planes: self.planes + other.planes,
             tag: self.tag.or(other.tag),
@@ -50,10 +49,9 @@ pub(crate) fn stage<T: Scalar, B: Bounded<T>>(
 ) -> Result<Census> {
     check_count(len)?;
     buffer::resize(proxies, len, Proxy::FILLER);
-    // Dispatched so that the compiler may use wider instructions for the arithmetic.
     let read = |(chunk, proxies): (usize, &mut [Proxy<T>])| match frame {
-        None => dispatch!(narrow _ => read_chunk(proxies, chunk * CHUNK, body, None)),
-        Some(frame) => dispatch!(narrow _ => read_chunk(proxies, chunk * CHUNK, body, Some(frame))),
+        None => dispatch!(narrow simd => read_chunk(simd, proxies, chunk * CHUNK, body, None)),
+        Some(frame) => dispatch!(narrow simd => read_chunk(simd, proxies, chunk * CHUNK, body, Some(frame))),
     };
     let census =
         Threads::for_work(len).reduce(proxies.chunks_mut(CHUNK).enumerate(), read, Census::merge).unwrap_or_default();
@@ -61,7 +59,8 @@ pub(crate) fn stage<T: Scalar, B: Bounded<T>>(
 }
 
 #[inline(always)]
-fn read_chunk<T: Scalar, B: Bounded<T>>(
+fn read_chunk<S: Simd, T: Scalar, B: Bounded<T>>(
+    simd: S,
     proxies: &mut [Proxy<T>],
     first: usize,
     body: &impl Fn(usize) -> B,
@@ -70,10 +69,19 @@ fn read_chunk<T: Scalar, B: Bounded<T>>(
     let is_plane = |body: &B| body.as_rigid_body().is_some_and(|body| body.is_half_space());
     let tag = (first..first + proxies.len()).map(body).find(|body| !is_plane(body)).map(|body| Tag::of(&body));
     let (mut census, usual) = (Census { tag, ..Census::default() }, tag.unwrap_or_default());
+    let zero = T::Four::<S>::splat(simd, T::NIL);
+    let mut are_boxes = zero.simd_eq(zero);
     for (id, proxy) in (first..).zip(proxies) {
         let body = body(id);
-        let (mut aabb, valid) = checked_aabb(&body, frame.map(|frame| frame.dt));
-        census.invalid |= !valid;
+        let mut aabb = if let Some(frame) = &frame { body.aabb_during(frame.dt) } else { body.aabb() };
+        census.invalid |= !has_valid_fields(&body, frame.map(|frame| frame.dt));
+        if body.as_rigid_body().is_none() {
+            // `Aabb::is_valid`, on all axes at once. Any infinity or NaN makes the sum on the left a NaN.
+            let [front, back] = fours(&aabb);
+            let (low, back) = (T::Four::<S>::from_slice(simd, &front), T::Four::<S>::from_slice(simd, &back));
+            let high = T::Four::<S>::from_slice(simd, &[back[1], back[2], back[3], back[1]]);
+            are_boxes &= (low * zero + high * zero + low).simd_le(high);
+        }
         let mut motion = SLOW;
         if is_plane(&body) {
             motion = PLANE;
@@ -84,16 +92,15 @@ fn read_chunk<T: Scalar, B: Bounded<T>>(
                 census.filters_vary |= body.filter() != usual.filter;
             }
             if let Some(frame) = &frame {
-                let fast;
-                (aabb, fast) = frame.sweep(&MovingBox::with_margin(aabb, &body));
-                motion = if fast { FAST } else { SLOW };
-                census.fast += usize::from(fast);
+                (aabb, motion) = frame.sweep(&MovingBox::with_margin(aabb, &body));
+                census.smeared += usize::from(motion == SMEARED);
+                census.fast += usize::from(motion == FAST);
             }
         }
         *proxy = Proxy::new(aabb, id as u32);
         proxy.set_motion(motion);
     }
-    census
+    Census { invalid: census.invalid || !are_boxes.all_true(), ..census }
 }
 
 #[cold]

@@ -11,7 +11,7 @@ use crate::spatial::soa::{Block, transpose};
 use crate::support::math::{max, min};
 use crate::support::simd::{LANES, dispatch, first_lanes, set_lanes};
 use core::array::from_fn;
-use fearless_simd::prelude::*;
+use fearless_simd::{prelude::*, u32x16};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lattice<T> {
@@ -39,8 +39,8 @@ impl<T: Scalar> Cover<T> {
 }
 
 /// Where the boxes of a block are, and which neighbours each must look at.
-pub(crate) struct Placement {
-    pub buckets: [u32; LANES],
+pub(crate) struct Placement<S: Simd> {
+    pub buckets: u32x16<S>,
     /// By axis, the lanes that reach into the next cell.
     pub ahead: [u32; 3],
     /// By axis, the lanes that a box from the previous cell could reach.
@@ -76,17 +76,13 @@ impl<T: Scalar> Lattice<T> {
     }
 
     #[inline(always)]
-    fn buckets_of(&self, rounded: &[[T; LANES]; 3]) -> [u32; LANES] {
-        let mut buckets = [0; LANES];
-        for (lane, bucket) in buckets.iter_mut().enumerate() {
-            *bucket =
-                self.hash.of([rounded[0][lane].low_bits(), rounded[1][lane].low_bits(), rounded[2][lane].low_bits()]);
-        }
-        buckets
+    fn buckets_of<S: Simd>(&self, simd: S, [x, y, z]: &[[T; LANES]; 3]) -> u32x16<S> {
+        let CellHash { strides, mask } = self.hash;
+        (T::low_bits_of(simd, x) + T::low_bits_of(simd, y) * strides[0] + T::low_bits_of(simd, z) * strides[1]) & mask
     }
 
     #[inline(always)]
-    pub fn place<S: Simd>(&self, simd: S, block: Block<T>, overhang: &[T; 3]) -> Placement {
+    pub fn place<S: Simd>(&self, simd: S, block: Block<T>, overhang: &[T; 3]) -> Placement<S> {
         let width = T::Wide::<S>::LEN;
         let (mut rounded, mut ahead, mut behind) = ([[T::NIL; LANES]; 3], [0; 3], [0; 3]);
         for a in 0..3 {
@@ -101,7 +97,7 @@ impl<T: Scalar> Lattice<T> {
                 behind[a] |= (reachable.to_bitmask() as u32) << at;
             }
         }
-        Placement { buckets: self.buckets_of(&rounded), ahead, behind }
+        Placement { buckets: self.buckets_of(simd, &rounded), ahead, behind }
     }
 
     /// Sets each proxy's bucket, which is the bucket count if it does not fit.
@@ -167,7 +163,7 @@ impl<T: Scalar> Lattice<T> {
             }
             fitting |= (fits.to_bitmask() as u32) << at;
         }
-        for (proxy, bucket) in proxies.iter_mut().zip(self.buckets_of(&rounded)) {
+        for (proxy, bucket) in proxies.iter_mut().zip(self.buckets_of(simd, &rounded).to_array()) {
             proxy.set_bucket(bucket);
         }
         for lane in set_lanes(!fitting & first_lanes(LANES)) {

@@ -1,201 +1,144 @@
 //! The 14-cell half-neighbourhood scan of a level.
 //!
 //! The 14 cells are five runs of buckets: the rest of a box's own cell with the next along x, and
-//! three cells in each of four rows. A box skips the rows and cells that it cannot share a box
-//! with, which in wide cells is most of them. Each row has a mask of the boxes that need it.
+//! three cells in each of four rows. In plain words:
+//!
+//! ```text
+//! for each box, in sorted order
+//!     test the boxes after it, to the end of its cell, or of the next if it reaches into that
+//!     for each of the four rows that it can share a box with
+//!         test the boxes of the one to three cells that it can share one with
+//! ```
+//!
+//! Two things make that quick. In wide cells most boxes need no other row, so a block of boxes works out
+//! who needs which in lanes, and queues only those runs. And a box's own row follows it in the arrays, so
+//! the block is tested against itself moved on by one, by two and so on, with no box spread over a
+//! register. Only a row that goes on past those steps is queued.
 
+use super::lattice::Placement;
 use super::level::LevelView;
-use crate::geometry::{Aabb, Scalar};
-use crate::spatial::hits::{QUEUE, Runs, Tester, overlaps};
+use super::runs::{OWN_ROW, Runs, STEPS};
+use crate::geometry::{Pair, Scalar};
+use crate::spatial::probe::{load, splat};
 use crate::spatial::soa::SoaSlice;
-use crate::support::simd::{LANES, SetBits, above, counting_from, inlined, prefetch};
+use crate::support::collect::Sink;
+use crate::support::simd::{LANES, counting_from, dispatch, first_lanes, inlined, prefetch};
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
-use fearless_simd::prelude::*;
-
-/// As many boxes as a mask has bits.
-const GROUP: usize = 64;
-/// Each box has five runs, and five more where they wrap around the table.
-const MOST_RUNS_OF_A_GROUP: usize = 10 * GROUP;
+use fearless_simd::{mask32x16, prelude::*, u32x16};
 
 /// A level with more boxes than this is in no cache that is near.
 const PREFETCH_FROM: usize = threshold(200_000, 32);
-
 /// From this load on, runs are long enough to test a whole block at a time.
-pub(crate) const WIDE_LOAD: f64 = 6.0;
-
-/// Consecutive boxes: the cells that each needs along x, and who needs the other rows.
-struct Group<T> {
-    coords: [[T; GROUP]; 6],
-    first: [u32; GROUP],
-    width: [u32; GROUP],
-    /// The last bucket of the run in the box's own row, short of any wrap.
-    own_last: [u32; GROUP],
-    /// The boxes whose own run goes on into the first bucket.
-    wrapping: u64,
-    ahead_y: u64,
-    ahead_z: u64,
-    behind_y: u64,
-}
+const WIDE_LOAD: f64 = 6.0;
 
 impl<T: Scalar> LevelView<'_, T> {
     /// Finds each pair within the level that is owned by a box in `range`.
+    #[inline(never)]
+    pub fn scan(&self, range: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
+        let mut runs = Runs::new();
+        let outcome = dispatch!(simd => self.scan_with(simd, range, &mut runs, sink));
+        *tested += runs.tested;
+        outcome
+    }
+
     #[inline(always)]
-    pub fn scan<S: Simd, const WIDTH: usize>(
-        &self,
-        simd: S,
-        range: Range<usize>,
-        tester: &mut Tester<T, WIDTH>,
-    ) -> ControlFlow<()> {
-        let (boxes, mask, [y, z]) =
+    fn scan_with<S: Simd>(&self, simd: S, range: Range<usize>, runs: &mut Runs, sink: Sink<Pair>) -> ControlFlow<()> {
+        let (boxes, last, [y, z]) =
             (self.boxes.equalised(), self.level.lattice.hash.mask, self.level.lattice.hash.strides);
-        let (bucket_starts, mut queued) = (&self.bucket_starts[..mask as usize + 2], 0);
-        let ahead = if self.range().len() > PREFETCH_FROM { GROUP } else { 0 };
-        let mut group = Group {
-            coords: [[T::NIL; GROUP]; 6],
-            first: [0; GROUP],
-            width: [0; GROUP],
-            own_last: [0; GROUP],
-            wrapping: 0,
-            ahead_y: 0,
-            ahead_z: 0,
-            behind_y: 0,
-        };
-        for at in range.clone().step_by(GROUP) {
-            let (len, runs) = (GROUP.min(range.end - at), &mut tester.runs);
-            self.place::<_, WIDTH>(simd, at, len, &mut group, runs, queued);
-            // The farthest row runs ahead of all the others, in more streams than the hardware follows.
-            let farthest = bucket_starts[(group.first[len - 1].wrapping_add(z + y) & mask) as usize] as usize;
-            for line in (farthest..farthest + ahead).step_by(64 / size_of::<T>()) {
-                boxes.coords.iter().for_each(|array| prefetch(array.as_ptr().wrapping_add(line + LANES)));
-                prefetch(boxes.ids.as_ptr().wrapping_add(line + LANES));
+        let (is_far, is_wide) = (self.range().len() > PREFETCH_FROM, self.level.load >= WIDE_LOAD);
+        let (mut next, mut queued, mut found) = (self.place(simd, &boxes, range.start), 0, 0);
+        let mut tested = u32x16::splat(simd, 0);
+        let ones = inlined(
+            #[inline(always)]
+            |lanes: u32| {
+                mask32x16::from_bitmask(simd, lanes.into()).select(u32x16::splat(simd, 1), u32x16::splat(simd, 0))
+            },
+        );
+        for at in range.clone().step_by(LANES) {
+            let Placement { buckets, ahead, behind } =
+                core::mem::replace(&mut next, self.place(simd, &boxes, at + LANES));
+            let (present, own_last) = (first_lanes(range.end - at), buckets + ones(ahead[0]));
+            if is_far {
+                self.prefetch_from(&boxes, buckets[0].wrapping_add(z + y) & last);
             }
-            for (end, &bucket) in runs.end[queued..queued + GROUP].iter_mut().zip(&group.own_last) {
-                *end = bucket_starts[(bucket & mask) as usize + 1];
-            }
-            queued += len;
-            let mut queue = inlined(
-                #[inline(always)]
-                |lane: usize, start: u32, end: u32| {
-                    let ([a, b, c, d, e, f], slot) = (&group.coords, queued % QUEUE);
-                    let own = Aabb { min: [a[lane], b[lane], c[lane]], max: [d[lane], e[lane], f[lane]] };
-                    (runs.own[slot], runs.start[slot], runs.end[slot]) = ((at + lane) as u32, start, end);
-                    runs.overlaps[slot] = overlaps::<_, _, WIDTH>(simd, &own, &boxes, start);
-                    queued += 1;
-                },
-            );
-            let (&Group { ahead_y, ahead_z, behind_y, wrapping, .. }, present) = (&group, u64::MAX >> (GROUP - len));
-            for lane in SetBits(wrapping & present) {
-                queue(lane, bucket_starts[0], bucket_starts[1]);
-            }
-            for (offset, needed) in
-                [(y, ahead_y), (z.wrapping_sub(y), ahead_z & behind_y), (z, ahead_z), (z + y, ahead_z & ahead_y)]
-            {
-                let buckets = |lane: usize| {
-                    let first = (group.first[lane].wrapping_add(offset) & mask) as usize;
-                    (first, first + group.width[lane] as usize)
+
+            // The buckets are in order, so the boxes in the run are the first so many of the steps.
+            let mut in_run = u32x16::splat(simd, 0);
+            macro_rules! count {
+                ($($step:literal)*) => {
+                    const { assert!([$($step),*].len() == STEPS) };
+                    $(in_run = buckets.slide::<$step>(next.buckets).simd_le(own_last).select(in_run + 1, in_run);)*
                 };
-                let mut wrapping = 0;
-                for lane in SetBits(needed & present) {
-                    match (buckets(lane).0, bucket_starts.get(buckets(lane).1)) {
-                        (first, Some(&end)) => queue(lane, bucket_starts[first], end),
-                        _ => wrapping |= 1 << lane,
-                    }
-                }
-                for lane in SetBits(wrapping) {
-                    let (first, end) = buckets(lane);
-                    queue(lane, bucket_starts[first], bucket_starts[mask as usize + 1]);
-                    queue(lane, bucket_starts[0], bucket_starts[end & mask as usize]);
-                }
             }
-            debug_assert!(queued <= QUEUE, "a group's runs fit the queue");
-            if queued > QUEUE - MOST_RUNS_OF_A_GROUP || at + len == range.end {
-                tester.drain(core::mem::take(&mut queued))?;
+            count!(1 2 3 4 5 6 7 8);
+            let overlaps = overlaps_with_next(simd, &boxes.window(at)) & ((u32x16::splat(simd, 1) << in_run) - 1);
+            let own = u32x16::load_array(simd, counting_from(simd, at as u32));
+            runs.hits.push(&mut found, [own, own + 1, overlaps], present);
+            tested += mask32x16::from_bitmask(simd, present.into()).select(in_run, u32x16::splat(simd, 0));
+
+            let goes_on = buckets.slide::<{ STEPS + 1 }>(next.buckets).simd_le(own_last) | own_last.simd_gt(last);
+            let width = ones(ahead[0]) + 1;
+            runs.push(&mut queued, [own | OWN_ROW, buckets, width], goes_on.to_bitmask() as u32 & present, last);
+            let (first, width) = (buckets - ones(behind[0]), width + ones(behind[0]));
+            runs.push(&mut queued, [own, first + y, width], ahead[1] & present, last);
+            runs.push(&mut queued, [own, first + z.wrapping_sub(y), width], ahead[2] & behind[1] & present, last);
+            runs.push(&mut queued, [own, first + z, width], ahead[2] & present, last);
+            runs.push(&mut queued, [own, first + (z + y), width], ahead[2] & ahead[1] & present, last);
+            if Runs::is_enough(queued, found) || at + LANES >= range.end {
+                let (lens, level) = ([queued, found], (&self.boxes, self.bucket_starts));
+                if is_wide {
+                    runs.drain::<_, LANES>(lens, level, sink)?;
+                } else {
+                    runs.drain::<_, { LANES / 2 }>(lens, level, sink)?;
+                }
+                (queued, found) = (0, 0);
             }
         }
+        runs.tested += u64::from(tested.reduce_sum());
         Continue(())
     }
 
-    /// Fills the group from `at` on, and queues its runs in their own rows but for their ends.
+    /// Of the block at `at`. Lanes past the level's end get a bucket that is in no run.
     #[inline(always)]
-    fn place<S: Simd, const WIDTH: usize>(
-        &self,
-        simd: S,
-        at: usize,
-        len: usize,
-        group: &mut Group<T>,
-        runs: &mut Runs,
-        queued: usize,
-    ) {
-        (group.ahead_y, group.ahead_z, group.behind_y, group.wrapping) = (0, 0, 0, 0);
-        let mask = self.level.lattice.hash.mask;
-        for from in (0..len.min(GROUP)).step_by(LANES) {
-            let (block, lanes) = (self.boxes.block(at + from), from..from + LANES);
-            let place = self.level.lattice.place(simd, block, &self.level.cover.overhang);
-            for (copy, array) in group.coords.iter_mut().zip(block) {
-                copy[lanes.clone()].copy_from_slice(array);
-            }
-            let (mut first, mut width, mut own_last) = ([0; LANES], [0; LANES], [0; LANES]);
-            for lane in 0..LANES {
-                let (behind, ahead) = (place.behind[0] >> lane & 1, place.ahead[0] >> lane & 1);
-                first[lane] = place.buckets[lane].wrapping_sub(behind);
-                width[lane] = behind + 1 + ahead;
-                own_last[lane] = place.buckets[lane] + ahead;
-            }
-            group.first[lanes.clone()].copy_from_slice(&first);
-            group.width[lanes.clone()].copy_from_slice(&width);
-            group.wrapping |= u64::from(above(simd, &own_last, mask)) << from;
-            own_last.iter_mut().for_each(|last| *last = mask.min(*last));
-            group.own_last[lanes].copy_from_slice(&own_last);
-            group.ahead_y |= u64::from(place.ahead[1]) << from;
-            group.ahead_z |= u64::from(place.ahead[2]) << from;
-            group.behind_y |= u64::from(place.behind[1]) << from;
-            let (slots, own) = (queued + from..queued + from + LANES, (at + from) as u32);
-            runs.own[slots.clone()].copy_from_slice(&counting_from(simd, own));
-            runs.start[slots.clone()].copy_from_slice(&counting_from(simd, own + 1));
-            runs.overlaps[slots].copy_from_slice(&overlaps_with_next::<_, _, WIDTH>(simd, &self.boxes, at + from));
+    fn place<S: Simd>(&self, simd: S, boxes: &SoaSlice<T>, at: usize) -> Placement<S> {
+        let mut placement = self.level.lattice.place(simd, boxes.block(at), &self.level.cover.overhang);
+        let inside = mask32x16::from_bitmask(simd, first_lanes(self.range().end.saturating_sub(at)).into());
+        placement.buckets = inside.select(placement.buckets, u32x16::splat(simd, u32::MAX));
+        placement
+    }
+
+    /// The farthest row runs ahead of all the others, in more streams than the hardware follows.
+    #[inline(always)]
+    fn prefetch_from(&self, boxes: &SoaSlice<T>, bucket: u32) {
+        let ahead = self.bucket_starts[bucket as usize] as usize + 4 * LANES;
+        for line in (ahead..ahead + LANES).step_by(64 / size_of::<T>()) {
+            boxes.coords.iter().for_each(|array| prefetch(array.as_ptr().wrapping_add(line)));
+            prefetch(boxes.ids.as_ptr().wrapping_add(line));
         }
     }
 }
 
-/// For each box of a block, which of the `WIDTH` boxes after it overlap it. The whole block takes
-/// one step at a time, so no box has to be spread over a register.
+/// For each box of the window's first block, which of the `STEPS` boxes after it overlap it.
 #[inline(always)]
-fn overlaps_with_next<S: Simd, T: Scalar, const WIDTH: usize>(simd: S, boxes: &SoaSlice<T>, at: usize) -> [u32; LANES] {
-    let (width, mut sums) = (T::Wide::<S>::LEN, [T::NIL; LANES]);
-    let [a, b, c, d, e, f] = boxes.coords;
-    let window = at..at + 2 * LANES;
-    let arrays = [
-        &a[window.clone()],
-        &b[window.clone()],
-        &c[window.clone()],
-        &d[window.clone()],
-        &e[window.clone()],
-        &f[window],
-    ];
-    let load = inlined(
-        #[inline(always)]
-        |array: usize, at: usize| T::Wide::<S>::from_slice(simd, &arrays[array][at..at + width]),
-    );
-    for own in (0..LANES).step_by(width) {
-        let (low, high) = ([load(0, own), load(1, own), load(2, own)], [load(3, own), load(4, own), load(5, own)]);
+fn overlaps_with_next<S: Simd, T: Scalar>(simd: S, window: &SoaSlice<T>) -> u32x16<S> {
+    let (width, own, mut sums) = (T::Wide::<S>::LEN, window.block(0), [T::NIL; LANES]);
+    for at in (0..LANES).step_by(width) {
         // The bits are added up in the low end of a float, so that they stay in its lanes.
-        let (mut sum, zero) = (T::Wide::<S>::simd_from(simd, T::ROUNDER), T::Wide::<S>::simd_from(simd, T::NIL));
-        let mut bit = T::Wide::<S>::simd_from(simd, T::one());
-        for next in own + 1..own + 1 + WIDTH {
-            let overlap = high[0].simd_ge(load(0, next))
-                & high[1].simd_ge(load(1, next))
-                & high[2].simd_ge(load(2, next))
-                & low[0].simd_le(load(3, next))
-                & low[1].simd_le(load(4, next))
-                & low[2].simd_le(load(5, next));
-            sum += overlap.select(bit, zero);
+        let (mut sum, mut bit) = (splat(simd, T::ROUNDER), T::one());
+        for step in 1..STEPS + 1 {
+            let other = window.block(step);
+            let overlap = load(simd, own[3], at).simd_ge(load(simd, other[0], at))
+                & load(simd, own[4], at).simd_ge(load(simd, other[1], at))
+                & load(simd, own[5], at).simd_ge(load(simd, other[2], at))
+                & load(simd, own[0], at).simd_le(load(simd, other[3], at))
+                & load(simd, own[1], at).simd_le(load(simd, other[4], at))
+                & load(simd, own[2], at).simd_le(load(simd, other[5], at));
+            sum = overlap.select(sum + bit, sum);
             bit += bit;
         }
-        sum.store_slice(&mut sums[own..own + width]);
+        sum.store_slice(&mut sums[at..at + width]);
     }
-    let mut masks = [0; LANES];
-    masks.iter_mut().zip(sums).for_each(|(mask, sum)| *mask = sum.low_bits());
-    masks
+    T::low_bits_of(simd, &sums)
 }

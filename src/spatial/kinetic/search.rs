@@ -1,0 +1,185 @@
+//! The recursion over pieces of space and time.
+//!
+//! Each pair comes once. Two tracks that both go to both sides of a plane are found on the side with
+//! more tracks, wherever they meet, as the cuts below it part only what doesn't meet. On the other side
+//! they get a common mark. In time, the pair's entry decides.
+
+use super::cut::{Cut, LEAF, Sides};
+use super::tracks::Tracks;
+use crate::geometry::{Pair, Scalar};
+use crate::support::buffer;
+use crate::support::simd::{LANES, dispatch};
+use crate::support::threads::Threads;
+use crate::support::threshold::threshold;
+use alloc::vec::Vec;
+use core::ops::ControlFlow::{self, Break, Continue};
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// No path of cuts is longer, which bounds the stack and the copies that are held at once.
+const DEEPEST: u32 = 96;
+/// The search gives up past so many pairs for each track, which would take too much memory.
+const MOST_PAIRS: usize = threshold(64, 4);
+/// It also gives up past so many blocks for each track and each cube root of their number: some four
+/// times what it takes where every track crosses the whole crowd. Boxes too long to part cause that.
+const MOST_BLOCKS: usize = 32;
+/// A piece has so few tracks that another thread is not worth its scratch space.
+const SMALLEST_SHARED: usize = threshold(512, 8);
+
+/// A search's input, output and scratch space.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Kinetic<T> {
+    pub tracks: Tracks<T>,
+    worker: Worker<T>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Worker<T> {
+    pairs: Vec<Pair>,
+    /// Tracks that were sent to a side, and tests of two.
+    tested: u64,
+    /// Blocks and pairs that the budget doesn't know of yet.
+    unpaid: [usize; 2],
+    spare: Vec<(Tracks<T>, Sides)>,
+}
+
+/// The blocks and pairs that all workers have spent, and how many they may.
+struct Budget {
+    spent: [AtomicUsize; 2],
+    limits: [usize; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Piece<'a, T> {
+    times: [T; 2],
+    depth: u32,
+    /// The next mark to give, or 0 if they have run out.
+    mark: u32,
+    /// Among how many threads' shares its work is to go.
+    shares: usize,
+    budget: &'a Budget,
+}
+
+impl<T: Scalar> Kinetic<T> {
+    /// Finds at least the pairs of tracks that overlap at one same time, each once. If it gives up, which
+    /// doesn't depend on the threads, it says false and has no pairs.
+    #[inline(never)]
+    pub fn search(&mut self) -> bool {
+        self.clear();
+        let (len, worker) = (self.tracks.len, &mut self.worker);
+        let blocks = MOST_BLOCKS * (4 + libm::cbrt(len as f64) as usize);
+        let budget =
+            Budget { spent: Default::default(), limits: [blocks, MOST_PAIRS].map(|each| each.saturating_mul(len)) };
+        let (capacity, shares) = (worker.pairs.capacity(), Threads::for_work(16 * len).shares());
+        let whole = Piece { times: [T::NIL, T::one()], depth: 0, mark: 2, shares, budget: &budget };
+        let is_done = worker.divide(&self.tracks, whole).is_continue() && worker.pay(&budget).is_continue();
+        if !is_done {
+            self.clear();
+        }
+        buffer::keep_headroom(&mut self.worker.pairs, capacity);
+        is_done
+    }
+
+    pub fn clear(&mut self) {
+        self.worker.pairs.clear();
+        (self.worker.tested, self.worker.unpaid) = (0, [0; 2]);
+    }
+
+    pub fn pairs(&self) -> &[Pair] {
+        &self.worker.pairs
+    }
+
+    /// The work of the last search, in tests of one box.
+    pub fn tested(&self) -> u64 {
+        self.worker.tested
+    }
+
+    pub fn bytes(&self) -> usize {
+        let spare = |(tracks, sides): &(Tracks<T>, Sides)| {
+            tracks.bytes() + sides.iter().flatten().map(buffer::bytes).sum::<usize>()
+        };
+        let lists = buffer::bytes(&self.worker.pairs) + buffer::bytes(&self.worker.spare);
+        lists + self.tracks.bytes() + self.worker.spare.iter().map(spare).sum::<usize>()
+    }
+}
+
+impl<T: Scalar> Worker<T> {
+    fn divide(&mut self, tracks: &Tracks<T>, piece: Piece<T>) -> ControlFlow<()> {
+        if tracks.are_settled() {
+            return Continue(());
+        } else if tracks.len <= LEAF || piece.depth == DEEPEST || piece.mark == 0 {
+            return self.test_all(tracks, piece);
+        }
+        self.spend(tracks.len.div_ceil(LANES), 0, piece.budget)?;
+        self.tested += tracks.len as u64;
+        let (mut part, mut sides) = self.spare.pop().unwrap_or_default();
+        let ([first, last], deeper) = (piece.times, Piece { depth: piece.depth + 1, ..piece });
+        let halfway = (first + last) * T::narrow(0.5);
+        let outcome = match dispatch!(simd => tracks.cut(simd, piece.times, &mut sides)) {
+            Cut::Space { axis, counts } => self.both(tracks.len, deeper, &mut part, &|worker, side, mut piece, part| {
+                let is_marked = side == usize::from(counts[1] <= counts[0]);
+                let mark = if is_marked { piece.mark } else { 0 };
+                dispatch!(simd => part.select(simd, tracks, counts[side], [&sides[axis][side], &sides[axis][1 - side]], mark));
+                piece.mark <<= u32::from(is_marked);
+                worker.divide(part, piece)
+            }),
+            // In a shorter time, no track moves by more than its slack.
+            Cut::Time if (last - first).widen() > 4.0 * T::ROUNDOFF => {
+                self.both(tracks.len, deeper, &mut part, &|worker, half, piece, _| {
+                    worker.divide(tracks, Piece { times: [[first, halfway], [halfway, last]][half], ..piece })
+                })
+            }
+            Cut::Time | Cut::Nowhere => self.test_all(tracks, piece),
+        };
+        self.spare.push((part, sides));
+        outcome
+    }
+
+    /// Searches the two halves of a piece of `len` tracks, and leaves their pairs in that order.
+    fn both(&mut self, len: usize, piece: Piece<T>, part: &mut Tracks<T>, half: &Half<T>) -> ControlFlow<()> {
+        if piece.shares == 1 || len <= SMALLEST_SHARED {
+            return (0..2).try_for_each(|which| half(self, which, piece, part));
+        }
+        let (piece, mut other) = (Piece { shares: piece.shares.div_ceil(2), ..piece }, Self::default());
+        let (mut first, mut second) = (Continue(()), Continue(()));
+        Threads::for_work(usize::MAX).join(
+            || first = half(self, 0, piece, part),
+            || second = half(&mut other, 1, piece, &mut Tracks::default()),
+        );
+        first?;
+        second?;
+        self.pairs.append(&mut other.pairs);
+        self.tested += other.tested;
+        other.pay(piece.budget)
+    }
+
+    #[inline(never)]
+    fn test_all(&mut self, tracks: &Tracks<T>, piece: Piece<T>) -> ControlFlow<()> {
+        // An entry at the very end of a piece belongs to the next, if there is one.
+        let [from, until] = piece.times;
+        let times = [from, -(-until).step_up_if(until < T::one())];
+        for at in (0..tracks.len).step_by(LANES) {
+            let before = self.pairs.len();
+            dispatch!(simd => tracks.pair_block(simd, at, times, &mut self.pairs));
+            self.tested += (LANES * (tracks.len - at)) as u64;
+            self.spend(tracks.len - at, self.pairs.len() - before, piece.budget)?;
+        }
+        Continue(())
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, blocks: usize, pairs: usize, budget: &Budget) -> ControlFlow<()> {
+        self.unpaid = [self.unpaid[0] + blocks, self.unpaid[1] + pairs];
+        // The threads share the counters, so they are seldom touched.
+        if self.unpaid[0] + self.unpaid[1] < threshold(1 << 12, 1) { Continue(()) } else { self.pay(budget) }
+    }
+
+    fn pay(&mut self, budget: &Budget) -> ControlFlow<()> {
+        let unpaid = core::mem::take(&mut self.unpaid);
+        let is_over =
+            |k: usize| budget.spent[k].fetch_add(unpaid[k], Relaxed).saturating_add(unpaid[k]) > budget.limits[k];
+        if is_over(0) | is_over(1) { Break(()) } else { Continue(()) }
+    }
+}
+
+/// Searches the first or the second half of a piece, with scratch space for its tracks.
+type Half<'a, T> = dyn Fn(&mut Worker<T>, usize, Piece<T>, &mut Tracks<T>) -> ControlFlow<()> + Sync + 'a;
