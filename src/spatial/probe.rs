@@ -132,6 +132,13 @@ impl<T: Scalar> Ball<T> {
         x * x + y * y + z * z
     }
 
+    /// Whether, at about this offset, measures tie and compare just as unscaled squares do.
+    pub fn keeps_order_at(&self, offset: [T; 3]) -> bool {
+        let ([x, y, z], exact) = (offset, T::SMALLEST_NORMAL / (T::ROUNDOFF * T::ROUNDOFF)..T::LARGEST.widen());
+        offset == [T::NIL; 3]
+            || [self.measure(offset), x * x + y * y + z * z].iter().all(|x| exact.contains(&x.widen()))
+    }
+
     /// From the centre to the nearest point of the box.
     #[inline(always)]
     pub fn offset_to(&self, aabb: &Aabb<T>) -> [T; 3] {

@@ -2,10 +2,12 @@
 
 use sweptgrid::internals::search_work;
 use sweptgrid::nalgebra::Vector3;
+use sweptgrid::structures::Structure;
 use sweptgrid::{Aabb, PointGrid, PointHit, Ray, RigidBody, SpatialHashGrid};
 use sweptgrid_testkit::random::{Random, Vec3, cast};
 
 type Place = Vector3<f32>;
+type Asking<'a> = dyn Fn(&SpatialHashGrid<f32>, &[RigidBody<f32>], usize) + 'a;
 
 const ENDLESS: f32 = f32::INFINITY;
 /// Bodies cost little in the first seven. They have no periodic space, and each of a pile has a shape of its own.
@@ -75,6 +77,12 @@ impl Case {
         (grid, bodies)
     }
 
+    /// The work of one query for each asker, on a fresh grid.
+    fn ask(&self, each: &Asking) -> u64 {
+        let (grid, bodies) = self.grid();
+        work(|| (1..bodies.len()).for_each(|k| each(&grid, &bodies, k)))
+    }
+
     /// From an asker, at the body of its own number.
     fn ray(&self, k: usize) -> Ray<f32> {
         Ray::new(self.askers[k], self.points[k] - self.askers[k])
@@ -107,12 +115,15 @@ fn k_nearest(grid: &PointGrid<f32>, asker: Place, k: usize, accept: impl Fn(usiz
 
 /// `cost` gives the work of one query for each asker, of each of some sorts.
 fn scales<const N: usize>(kinds: &[&str], cost: impl Fn(&Case) -> [u64; N]) {
+    let mut counted = [0; N];
     for kind in kinds {
         let [small, large] = [5000, 50_000].map(|count| cost(&Case::new(kind, count)));
         // Where a query costs next to nothing, the ratio says nothing.
         let is_fine = |sort: usize| large[sort] <= 20 * small[sort].max(20 * 5000) && large[sort] <= 1500 * 50_000;
-        assert!(small[0] > 0 && (0..N).all(is_fine), "{kind}: {small:?} and {large:?}");
+        assert!((0..N).all(is_fine), "{kind}: {small:?} and {large:?}");
+        (0..N).for_each(|sort| counted[sort] += small[sort]);
     }
+    assert!(!counted.contains(&0), "the work was not counted");
 }
 
 #[test]
@@ -126,18 +137,49 @@ fn the_nearest_points_cost_little_from_anywhere() {
 }
 
 #[test]
-fn the_nearest_body_and_rays_cost_little_from_anywhere() {
+fn the_nearest_body_and_hits_in_a_void_cost_little_from_anywhere() {
     scales(&KINDS[..7], |case| {
-        let ask = |each: &dyn Fn(&SpatialHashGrid<f32>, &[RigidBody<f32>], usize)| {
-            let (grid, bodies) = case.grid();
-            work(|| (1..bodies.len()).for_each(|k| each(&grid, &bodies, k)))
-        };
         [
-            ask(&|grid, bodies, k| assert!(grid.query(bodies).nearest(case.askers[k], ENDLESS).is_some())),
-            ask(&|grid, bodies, k| assert!(grid.query(bodies).first_hit(&case.ray(k)).is_some())),
-            ask(&|grid, bodies, k| grid.query(bodies).for_each_hit(&case.ray(k).with_max_time(0.3), |_| ())),
+            case.ask(&|grid, bodies, k| assert!(grid.query(bodies).nearest(case.askers[k], ENDLESS).is_some())),
+            case.ask(&|grid, bodies, k| grid.query(bodies).for_each_hit(&case.ray(k).with_max_time(0.3), |_| ())),
         ]
     });
+}
+
+fn first_hits(case: &Case) -> u64 {
+    case.ask(&|grid, bodies, k| assert!(grid.query(bodies).first_hit(&case.ray(k)).is_some()))
+}
+
+#[test]
+fn a_first_hit_costs_little_from_anywhere() {
+    scales(&Vec::from_iter(KINDS[..7].iter().copied().filter(|&kind| kind != "a void")), |case| [first_hits(case)]);
+}
+
+/// A short way is marched, at a cost that follows its length. That of "a void" grows as the cube root of the
+/// bodies, which makes 21.5 times the work for ten times as many. A long way goes through a tree.
+#[test]
+fn a_ray_pays_for_the_width_of_a_void_only_up_to_a_ceiling() {
+    let [small, large] = [5000, 50_000].map(|count| first_hits(&Case::new("a void", count)));
+    assert!(2 * large <= 43 * small && large <= 60 * 50_000, "{small} and {large}");
+    for width in [10.0, 100.0, 1000.0, 10_000.0] {
+        let mut case = Case::new("inside", 5000);
+        let way = Place::new(1.0, 0.8, 0.9) * 21.0 * width;
+        case.points.iter_mut().step_by(2).for_each(|point| *point += way);
+        case.askers.iter_mut().for_each(|asker| *asker += way * 0.5);
+        let cost = first_hits(&case);
+        assert!(cost <= 600 * 5000, "{cost} across {width} clouds' widths");
+    }
+}
+
+#[test]
+fn a_pile_costs_little_at_any_size_and_one_query_builds_no_tree_for_it() {
+    for count in [500, 2000, 20_000] {
+        let case = Case::new("piles in a cloud", count);
+        let grid = case.point_grid();
+        let ask = |&asker: &Place| assert_eq!(k_nearest(&grid, asker, 8, |_| true).len(), 8);
+        let (first, all) = (work(|| ask(&case.askers[0])), work(|| case.askers.iter().for_each(ask)));
+        assert!(first <= 2 * count as u64 && all <= 400 * count as u64, "{first} and {all} for {count}");
+    }
 }
 
 #[test]
@@ -208,6 +250,7 @@ fn transcript(
     let (least, found) = (admitted().map(distance).fold(f64::MAX, f64::min), query.nearest(asker, ENDLESS).unwrap());
     assert!(distance(found.index) <= least + 1e-6, "{found:?} for {least}");
     grid.for_each_in_radius(asker, radius, see);
+    see(grid.find_in_aabb(&Aabb::new(asker.add_scalar(-radius), asker.add_scalar(radius)), see) as usize);
     seen.take()
 }
 

@@ -52,3 +52,22 @@ fn a_batch_has_the_first_hit_of_each_ray_on_any_number_of_threads() {
         });
     }
 }
+
+/// The rays cross so much empty space that a tree is built part way, while other threads wait for it.
+#[test]
+fn a_predicate_may_query_again_on_a_small_stack() {
+    let random = &mut Random::new(2);
+    let mut place = |shift: f64| cast::<f32>(random.point(0.0, 20.0).add_scalar(shift));
+    let bodies: Vec<_> = (0..8000).map(|k| RigidBody::sphere(place(f64::from(k % 2) * 2000.0), 0.4)).collect();
+    let aimed = |body: &RigidBody<f32>| (place(1000.0), body.position().coords);
+    let rays: Vec<_> = bodies[..3000].iter().map(aimed).map(|(from, to)| Ray::new(from, to - from)).collect();
+    let mut grid = SpatialHashGrid::default();
+    grid.populate(&bodies).unwrap();
+    let (bytes, other) = (grid.stats().bytes, grid.clone());
+    let expected: Vec<_> = rays.iter().map(|ray| other.query(&bodies).matching(|k| k % 3 > 0).first_hit(ray)).collect();
+
+    let again = |k: usize| grid.query(&bodies).first_hit(&rays[k % 3000]).is_some() && !k.is_multiple_of(3);
+    let (pool, mut hits) = (rayon::ThreadPoolBuilder::new().num_threads(3).stack_size(256 << 10), Vec::new());
+    pool.build().unwrap().install(|| grid.query(&bodies).matching(again).first_hits(&rays, &mut hits));
+    assert!(hits == expected && grid.stats().bytes > bytes);
+}

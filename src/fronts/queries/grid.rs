@@ -53,22 +53,24 @@ impl<T: Scalar> SpatialHashGrid<T> {
         Query::new(Populated(self, body))
     }
 
+    /// A search that counts what it has `tested` uses no spare tree, so that earlier queries don't show in that.
     pub(crate) fn for_each_in<R: Flow>(
         &self,
         region: &impl Region<T>,
-        tested: &mut u64,
+        tested: Option<&mut u64>,
         mut visit: impl FnMut(usize) -> R,
     ) -> ControlFlow<()> {
-        let (index, swept, mut search) = (&self.scene.index, self.scene.dt().is_some(), Search::default());
-        let ids = index.boxes().ids;
+        let (index, swept) = (&self.scene.index, self.scene.dt().is_some());
         let mut test = |id: u32| {
             if !swept || region.touches_box(&self.plain_box(id)) { visit(id as usize).flow() } else { Continue(()) }
         };
-        let mut found = |block: usize, mask: u32| set_lanes(mask).try_for_each(|lane| test(ids[block + lane]));
-        let outcome =
-            index.sections.iter().try_for_each(|section| index.query(section, region, &mut search, &mut found));
-        *tested += search.tested;
-        outcome?;
+        if let Some(tested) = tested {
+            index.for_each_id(region, tested, test)?;
+        } else {
+            let (ids, search) = (index.boxes().ids, &mut Search::default());
+            let mut found = |block: usize, mask: u32| set_lanes(mask).try_for_each(|lane| test(ids[block + lane]));
+            index.sections.iter().try_for_each(|section| index.query(section, region, search, &mut found))?;
+        }
         let mut half_spaces =
             self.scene.half_spaces.iter().filter(|half_space| region.touches_plane(&half_space.plane));
         half_spaces.try_for_each(|half_space| visit(half_space.id as usize).flow())
@@ -78,14 +80,14 @@ impl<T: Scalar> SpatialHashGrid<T> {
     /// the boxes at time 0.
     pub fn for_each_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, visit: impl FnMut(usize) -> R) {
         if aabb.is_ordered() {
-            let _ = self.for_each_in(aabb, &mut 0, visit);
+            let _ = self.for_each_in(aabb, None, visit);
         }
     }
 
     /// Visits the bodies whose box is within `radius` of `centre`, inclusive, each once.
     pub fn for_each_in_radius<R: Flow>(&self, centre: impl Into<Point3<T>>, radius: T, visit: impl FnMut(usize) -> R) {
         if let Some(ball) = Ball::new(centre.into().into(), radius) {
-            let _ = self.for_each_in(&ball, &mut 0, visit);
+            let _ = self.for_each_in(&ball, None, visit);
         }
     }
 

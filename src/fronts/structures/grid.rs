@@ -23,7 +23,7 @@ impl<T: Scalar> Structure<T> for SpatialHashGrid<T> {
     }
 
     fn find_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, visit: impl FnMut(usize) -> R) -> u64 {
-        counting(|tested| if aabb.is_ordered() { self.for_each_in(aabb, tested, visit) } else { Continue(()) })
+        counting(|tested| if aabb.is_ordered() { self.for_each_in(aabb, Some(tested), visit) } else { Continue(()) })
     }
 
     fn bytes(&self) -> usize {

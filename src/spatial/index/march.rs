@@ -1,7 +1,8 @@
 //! Casts through a section, roughly from near to far.
 //!
 //! A cast that wants only its first hit takes a level a stretch at a time. Its blocks are tested with
-//! no branch on the outcome, and the boxes on its way wait to be visited nearest first. So few bodies are read, and each is fetched ahead.
+//! no branch on the outcome, and the boxes on its way wait to be visited nearest first. So few bodies are
+//! read, and each is fetched ahead.
 
 use super::sections::{Index, Section};
 use crate::geometry::Scalar;
@@ -169,8 +170,11 @@ impl<T: Scalar> Index<T> {
         stretch: Interval,
         queue: &mut Queue<T>,
     ) -> ControlFlow<(), bool> {
+        // A walk can take much of the stack, so no other cast may begin on top of it.
+        let meanwhile = core::mem::replace(&mut queue.caster.meanwhile, &|| ());
         let (near, found) = (queue.near, &mut |block, lanes| queue.push(block, lanes, FOUND_ON_A_WALK));
         let was_long = self.query_along(level, (&near.path, near), stretch, found)?;
+        queue.caster.meanwhile = meanwhile;
         queue.empty().map_continue(|()| was_long)
     }
 

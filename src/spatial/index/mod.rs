@@ -7,6 +7,8 @@ mod balls;
 mod build;
 pub(crate) mod march;
 pub(crate) mod nearby;
+mod nearest_list;
+mod radii;
 #[cfg(feature = "structures")]
 mod refit;
 pub(crate) mod schedule;

@@ -1,18 +1,19 @@
 //! The search for what is nearest, in rounds that each start afresh.
 //!
 //! A ball that widens through the levels is fastest where there are boxes all around. When it would cost
-//! far more than it has boxes to show, the search lists the few nearest boxes instead, through the spare
-//! trees once those are earned. That list is the same however it is found. If it doesn't settle the
-//! matter, the search goes down the spare trees, earned or not. So what a caller is offered, and in which
-//! order, depends on its own query alone.
+//! far more than it has boxes to show, or meets a pile, the search lists the few nearest boxes instead,
+//! through the spare trees once those are earned. That list is the same however it is found. If it doesn't
+//! settle the matter, the search goes down the spare trees, earned or not. So what a caller is offered, and
+//! in which order, depends on its own query alone.
 
+use super::nearest_list::Listed;
+use super::radii::Radii;
 use super::sections::{Index, Section};
-use crate::geometry::{Aabb, Scalar, widen3};
-use crate::spatial::probe::{Ball, Found, Probe, Ranking, Search, Windowed, radius_around};
+use crate::geometry::Scalar;
+use crate::spatial::probe::{Ball, Found, Probe, Ranking, Windowed, radius_around};
 use crate::spatial::sorted_grid::level::Level;
 use crate::spatial::sorted_grid::route::Route;
-use crate::support::math::{Vec3, length, max, min, sqrt};
-use crate::support::shortlist::Shortlist;
+use crate::support::math::{max, min};
 use crate::support::simd::set_lanes;
 use crate::support::tally::tally;
 use crate::support::threshold::threshold;
@@ -25,6 +26,8 @@ const SMALL_BALL: f64 = threshold(3, 1) as f64;
 const BALL_COST: [u64; 2] = [threshold(96, 2) as u64, threshold(6, 1) as u64];
 /// Likewise the points that a round may offer. It takes a pile of them to come to so many.
 const MOST_OFFERS: [u64; 2] = [threshold(512, 4) as u64, threshold(96, 1) as u64];
+/// Likewise the points that tie with the last one wanted. They show a pile much sooner.
+const MOST_TIES: [u64; 2] = [threshold(32, 2) as u64, 1];
 /// A longer list would spare a few more searches the building of trees, and take more of the stack.
 const LONGEST_LIST: usize = threshold(256, 8);
 
@@ -34,45 +37,16 @@ pub(crate) enum Verdict {
     Weighed,
     /// It doesn't count, wherever it is.
     Refused,
-    /// It is too far, and so is any at the same place with a higher id.
+    /// It is too far. So is any that is farther, or as far with a higher id.
     Beaten,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Method {
     Ball,
-    /// Of so many boxes for each level.
+    /// Of so many boxes for each section.
     List(usize),
     Tree,
-}
-
-/// Growing radii around a centre, the last of which is `last`.
-struct Radii {
-    outside: f64,
-    step: f64,
-    last: f64,
-}
-
-impl Radii {
-    /// The first should hold about `wanted` boxes. Without a level there is only the last, as a BVH
-    /// opens the nearer nodes first.
-    #[inline]
-    fn new<T: Scalar>(bounds: &Aabb<T>, level: Option<&Level<T>>, centre: [T; 3], wanted: usize, last: f64) -> Self {
-        let (bounds, centre) = (bounds.widened(), widen3(centre));
-        let (below, above) = (Vec3::from(bounds.min) - centre, centre - Vec3::from(bounds.max));
-        let step = level.map_or(f64::INFINITY, |level| {
-            level.spacing * if wanted == 1 { 0.95 } else { rough_cube_root(0.5 * wanted as f64 + 0.5) }
-        });
-        let outside = length(&below.sup(&above).sup(&Vec3::zeros()));
-        Self { outside, step: max(step, 1e-6 * outside), last }
-    }
-
-    #[inline]
-    fn next(&mut self) -> f64 {
-        let radius = min(self.outside + self.step, self.last);
-        self.step *= 2.0;
-        radius
-    }
 }
 
 pub(crate) struct NearestSearch<'a, T> {
@@ -85,6 +59,7 @@ pub(crate) struct NearestSearch<'a, T> {
     refused: u64,
     /// In this round.
     offered: u64,
+    tied: u64,
 }
 
 impl<'a, T: Scalar> NearestSearch<'a, T> {
@@ -93,7 +68,7 @@ impl<'a, T: Scalar> NearestSearch<'a, T> {
     pub fn new(index: &'a Index<T>, centre: [T; 3], wanted: usize, limit: T) -> Self {
         let (bounds, level) = (index.bounds(), index.sections.iter().find_map(Section::level));
         let radii = Radii::new(&bounds, level, centre, wanted, radius_around(&bounds, centre, limit));
-        Self { index, centre, radii, method: Method::Ball, is_over: false, wanted, refused: 0, offered: 0 }
+        Self { index, centre, radii, method: Method::Ball, is_over: false, wanted, refused: 0, offered: 0, tied: 0 }
     }
 
     /// The radius of the next round, if nothing beyond `reach` matters. The rounds end with one that
@@ -106,9 +81,9 @@ impl<'a, T: Scalar> NearestSearch<'a, T> {
         self.radii.last = min(reach.widen(), self.radii.last);
         let radius = self.radii.next();
         if self.method != Method::Ball {
-            self.radii.step = f64::INFINITY;
+            self.radii.skip_to_last();
         }
-        (self.is_over, self.offered) = (radius >= self.radii.last, 0);
+        (self.is_over, self.offered, self.tied) = (radius >= self.radii.last, 0, 0);
         Some(if self.is_over { T::narrow_up(radius) } else { T::narrow(radius) })
     }
 
@@ -127,18 +102,23 @@ impl<'a, T: Scalar> NearestSearch<'a, T> {
             (Method::Ball, Some(level)) if ball.radius.widen() > SMALL_BALL * level.spacing => {
                 self.check_cost(level, ball)?;
             }
-            (Method::List(len), Some(level)) => return self.offer_list((section, level), ball, len, &mut weigh),
+            (Method::List(len), _) if index.may_have_tree(section) => {
+                return self.offer_list(section, ball, len, &mut weigh);
+            }
             (Method::Tree, _) if self.offer_from_tree(section, ball, &mut weigh) => return Continue(()),
             _ => {}
         }
         let found: Found = &mut |block, mask| {
-            for lane in set_lanes(mask) {
-                self.refused += u64::from(weigh(block + lane) == Verdict::Refused);
+            let (count, mut all_beaten) = (u64::from(mask.count_ones()), true);
+            for verdict in set_lanes(mask).map(|lane| weigh(block + lane)) {
+                self.refused += u64::from(verdict == Verdict::Refused);
+                all_beaten &= verdict == Verdict::Beaten;
             }
-            tally(mask.count_ones() as usize);
-            self.offered += u64::from(mask.count_ones());
-            let is_pile = self.offered > self.allowance(MOST_OFFERS) && index.points_only;
-            if is_pile && self.method != Method::Tree { self.change_to(Method::Tree) } else { Continue(()) }
+            tally(count as usize);
+            // Points that are in the ball and yet beaten are on its very edge.
+            (self.offered, self.tied) = (self.offered + count, self.tied + if all_beaten { count } else { 0 });
+            let is_pile = self.offered > self.allowance(MOST_OFFERS) || self.tied > self.allowance(MOST_TIES);
+            if is_pile && index.points_only && self.method == Method::Ball { self.give_up_ball() } else { Continue(()) }
         };
         if windowed {
             index.search_nearest(section, &Windowed(ball), found)
@@ -157,16 +137,21 @@ impl<'a, T: Scalar> NearestSearch<'a, T> {
             return Continue(());
         };
         if cells.cost_of(&route) > self.allowance(BALL_COST) {
-            return self.change_to(match self.wanted {
-                wanted if wanted < LONGEST_LIST => Method::List(LONGEST_LIST.min(wanted + wanted / 4 + 3)),
-                _ => Method::Tree,
-            });
+            return self.give_up_ball();
         }
         // Most boxes are read as it is, so a wider ball would cost little more.
         if cells.is_smaller_than(route.size()) && 2 * cells.range().len() > self.index.len() {
-            self.radii.step = f64::INFINITY;
+            self.radii.skip_to_last();
         }
         Continue(())
+    }
+
+    #[cold]
+    fn give_up_ball(&mut self) -> ControlFlow<()> {
+        self.change_to(match self.wanted {
+            wanted if wanted < LONGEST_LIST => Method::List(LONGEST_LIST.min(wanted + wanted / 4 + 3)),
+            _ => Method::Tree,
+        })
     }
 
     /// The next round takes in the levels and no more, as distances among them could vanish on the scale
@@ -175,8 +160,7 @@ impl<'a, T: Scalar> NearestSearch<'a, T> {
     fn change_to(&mut self, method: Method) -> ControlFlow<()> {
         let levels = self.index.sections.iter().filter(|section| section.level().is_some());
         let around = levels.map(|section| radius_around(&section.bounds, self.centre, T::LARGEST)).reduce(max);
-        self.radii.outside = 0.0;
-        self.radii.step = around.unwrap_or(f64::INFINITY);
+        self.radii.skip_to(around.unwrap_or(f64::INFINITY));
         (self.method, self.is_over) = (method, false);
         Break(())
     }
@@ -184,18 +168,19 @@ impl<'a, T: Scalar> NearestSearch<'a, T> {
     #[inline(never)]
     fn offer_list(
         &mut self,
-        level: (&Section<T>, &Level<T>),
+        section: &Section<T>,
         ball: &Ball<T>,
         len: usize,
         weigh: &mut dyn FnMut(usize) -> Verdict,
     ) -> ControlFlow<()> {
         let mut slots = [Listed::default(); LONGEST_LIST];
-        let list = self.index.list_nearest(level, ball, &mut slots[..len]);
+        let list = self.index.list_nearest(section, ball, &mut slots[..len]);
         for listed in list {
-            if listed.measure > ball.limit() {
+            let at = listed.at as usize;
+            let keeps_order = || ball.keeps_order_at(ball.offset_to(&self.index.boxes().aabb(at)));
+            if listed.measure > ball.limit() || (weigh(at) == Verdict::Beaten && keeps_order()) {
                 return Continue(());
             }
-            weigh(listed.at as usize);
         }
         if list.len() < len {
             return Continue(());
@@ -212,69 +197,4 @@ impl<'a, T: Scalar> NearestSearch<'a, T> {
         };
         self.index.spare_tree(section).map(|tree| tree.search_nearest(&Windowed(ball), &mut offer)).is_some()
     }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Listed<T> {
-    measure: T,
-    id: u32,
-    at: u32,
-}
-
-impl<T: Scalar> Index<T> {
-    /// The level's nearest boxes in the ball and its window, by measure and then by id.
-    fn list_nearest<'a>(
-        &self,
-        (section, level): (&Section<T>, &Level<T>),
-        ball: &Ball<T>,
-        slots: &'a mut [Listed<T>],
-    ) -> &'a [Listed<T>] {
-        let (boxes, cells, tree) = (self.boxes(), self.level_view(level), self.earned_tree(section));
-        // Every round has the ball's own scale, on which the square of a lesser radius could vanish.
-        let whole = ball.radius.widen();
-        let least = max(1e-15 * whole, T::SMALLEST_NORMAL);
-        let share = ball.limit().widen() / ball.measure([ball.radius, T::NIL, T::NIL]).widen();
-        let last = min(max(least, 1.001 * whole * sqrt(share)), whole);
-        let mut radii = Radii::new(&section.bounds, tree.is_none().then_some(level), ball.centre, slots.len(), last);
-        let mut list = Shortlist::new(slots, |a: &Listed<T>, b: &Listed<T>| (a.measure, a.id) < (b.measure, b.id));
-        loop {
-            let radius = min(max(radii.next(), least), last);
-            let inner = ball.narrowed(T::narrow_up(radius));
-            list.clear();
-            let mut add = |at: u32| {
-                let offset_of = |at: u32| ball.offset_to(&boxes.aabb(at as usize));
-                let listed = Listed { measure: ball.measure(offset_of(at)), id: boxes.ids[at as usize], at };
-                let has_room = listed.measure <= ball.limit() && list.has_room_for(&listed);
-                if has_room {
-                    list.insert(listed);
-                    list.last().inspect(|last| inner.shrink_to(offset_of(last.at)));
-                }
-                has_room
-            };
-            if let Some(tree) = tree {
-                let _ = tree.search_nearest(&Windowed(&inner), &mut |pile| {
-                    tally(pile.iter().take_while(|&&at| add(at)).count());
-                    Continue(())
-                });
-            } else if let Some(route) = level.cells_in(&inner.bounds()) {
-                let _ = self.search(section, &Windowed(&inner), &mut Search::default(), &mut |block, mask| {
-                    set_lanes(mask).for_each(|lane| _ = add((block + lane) as u32));
-                    Continue(())
-                });
-                self.spare_trees.note_waste(cells.cost_of(&route));
-                if cells.is_smaller_than(route.size()) {
-                    radii.step = f64::INFINITY;
-                }
-            }
-            if radius >= last || list.last().is_some() {
-                return list.into_sorted();
-            }
-        }
-    }
-}
-
-/// Within a few percent: a third of the exponent.
-#[inline]
-fn rough_cube_root(x: f64) -> f64 {
-    f64::from_bits(x.to_bits() / 3 + (0x2a9f_7893 << 32))
 }

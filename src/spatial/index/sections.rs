@@ -2,7 +2,6 @@
 
 use super::spare_trees::SpareTrees;
 use crate::geometry::{Aabb, Scalar};
-use crate::narrow_phase::slab::Interval;
 use crate::spatial::bvh::nodes::{Bvh, BvhNodes};
 use crate::spatial::bvh::traverse::BvhView;
 use crate::spatial::probe::{Found, Path, Probe, Ranking, Search};
@@ -174,17 +173,10 @@ impl<T: Scalar> Index<T> {
         dispatch!(simd => probe.test(simd, block, block))
     }
 
-    /// Finds at least the level's boxes that `path` touches during `stretch`, each at most once.
+    /// Finds at least the level's boxes that `path` touches, each at most once.
     #[inline(never)]
-    pub fn walk<P: Probe<T>>(
-        &self,
-        level: &Level<T>,
-        path: (&Path<T>, &P),
-        stretch: Interval,
-        search: &mut Search,
-        found: Found,
-    ) -> ControlFlow<()> {
-        dispatch!(simd => self.level_view(level).walk(simd, path, stretch, search, found))
+    fn walk(&self, level: &Level<T>, path: &Path<T>, search: &mut Search, found: Found) -> ControlFlow<()> {
+        dispatch!(simd => self.level_view(level).walk(simd, path, search, found))
     }
 
     /// Finds at least the section's boxes that `path` overlaps at one same time, each at most once.
@@ -194,7 +186,7 @@ impl<T: Scalar> Index<T> {
         if path.start == path.end && !section.is_moving() {
             self.search(section, &path.start, search, found)
         } else if let Some(level) = section.level() {
-            self.walk(level, (path, path), Interval::STEP, search, found)
+            self.walk(level, path, search, found)
         } else {
             self.search(section, path, search, found)
         }

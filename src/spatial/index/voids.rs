@@ -25,12 +25,19 @@ const COST_PER_BOX: u64 = threshold(8, 1) as u64;
 const MOST_PICKED: usize = 1024;
 
 impl<T: Scalar> Index<T> {
-    /// The section's spare tree, which is built now if need be. A BVH of boxes needs none.
+    /// A BVH of boxes needs none.
+    #[inline(always)]
+    pub(super) fn may_have_tree(&self, section: &Section<T>) -> bool {
+        section.level().is_some() || self.points_only
+    }
+
+    /// The section's spare tree, which is built now if need be.
     pub(super) fn spare_tree(&self, section: &Section<T>) -> Option<&SpareTree<T>> {
-        let has_one = |section: &Section<T>| section.level().is_some() || self.points_only;
         let build = |trees: &mut alloc::vec::Vec<SpareTree<T>>| {
             trees.resize_with(trees.len().max(self.sections.len()), SpareTree::default);
-            for (tree, section) in trees.iter_mut().zip(&self.sections).filter(|(_, section)| has_one(section)) {
+            for (tree, section) in
+                trees.iter_mut().zip(&self.sections).filter(|(_, section)| self.may_have_tree(section))
+            {
                 let whole = [section.range.start as u32, section.range.end as u32];
                 tree.refill(
                     self.boxes(),
@@ -40,7 +47,7 @@ impl<T: Scalar> Index<T> {
             }
         };
         let number = self.sections.partition_point(|other| other.range.start < section.range.start);
-        has_one(section).then(|| self.spare_trees.get(build).get(number))?
+        self.may_have_tree(section).then(|| self.spare_trees.get(build).get(number))?
     }
 
     /// The same, if queries have earned it. That depends on earlier calls, so no caller may let it show.
@@ -48,7 +55,7 @@ impl<T: Scalar> Index<T> {
         self.spare_trees.are_due(self.len()).then(|| self.spare_tree(section))?
     }
 
-    /// As `search`, with the same calls of `found`.
+    /// As `search`, with the same boxes in the same order. What it counts as tested depends on earlier calls.
     #[inline(always)]
     pub fn query<P: Probe<T>>(
         &self,
@@ -68,7 +75,8 @@ impl<T: Scalar> Index<T> {
         self.cross((section, &self.level_view(level)), &route, probe, search, found, take)
     }
 
-    /// As `walk`, with the same calls of `found`. It also says whether the way was long.
+    /// Finds at least the level's boxes that the path touches during `stretch` and the probe passes, each
+    /// at most once. It says whether the way was long.
     #[inline(never)]
     pub fn query_along<P: Probe<T>>(
         &self,
@@ -79,8 +87,10 @@ impl<T: Scalar> Index<T> {
     ) -> ControlFlow<(), bool> {
         let (cells, search) = (self.level_view(level), &mut Search::default());
         let Some(walk) = Walk::new(level, path, stretch) else { return Continue(false) };
-        let take = &mut |search: &mut Search, found: Found| self.take_walk(level, &walk, probe, search, found);
         let is_long = cells.cost_of(&walk) > SHORT_ROUTE;
+        // The probe also passes boxes off this stretch. A tree would not come upon those that share its buckets.
+        let walk = if is_long { walk.keeping_to_its_rows() } else { walk };
+        let take = &mut |search: &mut Search, found: Found| self.take_walk(level, &walk, probe, search, found);
         if is_long {
             self.cross((section, &cells), &walk, probe, search, found, take)?
         } else {
@@ -139,7 +149,6 @@ impl<T: Scalar> Index<T> {
         if tree.search(probe, &mut pick).is_break() {
             return take(search, found);
         }
-        search.tested += picked.len() as u64;
         visit_in_order(cells, route, &picked, &mut |block, lanes| match lanes & self.retest(block, probe) {
             0 => Continue(()),
             lanes => found(block, lanes),

@@ -4,6 +4,7 @@
 //! counts of the very bodies that it divides, so no speed or spacing stands for the whole scene.
 
 mod cut;
+mod kin;
 mod leaf;
 pub(crate) mod search;
 pub(crate) mod tracks;

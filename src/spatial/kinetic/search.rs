@@ -6,8 +6,9 @@
 
 use super::cut::{Cut, LEAF, Sides};
 use super::tracks::Tracks;
-use crate::geometry::{Pair, Scalar};
+use crate::geometry::{Pair, Scalar, Tag};
 use crate::support::buffer;
+use crate::support::collect::retain;
 use crate::support::simd::{LANES, dispatch};
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
@@ -17,11 +18,14 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// No path of cuts is longer, which bounds the stack and the copies that are held at once.
 const DEEPEST: u32 = 96;
-/// The search gives up past so many pairs for each track, which would take too much memory.
+/// The search gives up past so many pairs for each track, which would take too much memory. Those
+/// that tags forbid count too, as they take time.
 const MOST_PAIRS: usize = threshold(64, 4);
 /// It also gives up past so many blocks for each track and each cube root of their number: some four
 /// times what it takes where every track crosses the whole crowd. Boxes too long to part cause that.
 const MOST_BLOCKS: usize = 32;
+/// Up to so many tracks that can't be cut are tested whole, as that costs about what looking for a heap does.
+const SMALLEST_HEAP: usize = threshold(512, 6);
 /// A piece has so few tracks that another thread is not worth its scratch space.
 const SMALLEST_SHARED: usize = threshold(512, 8);
 
@@ -57,20 +61,22 @@ struct Piece<'a, T> {
     /// Among how many threads' shares its work is to go.
     shares: usize,
     budget: &'a Budget,
+    /// By id, or none.
+    tags: &'a [Tag],
 }
 
 impl<T: Scalar> Kinetic<T> {
-    /// Finds at least the pairs of tracks that overlap at one same time, each once. If it gives up, which
-    /// doesn't depend on the threads, it says false and has no pairs.
+    /// Finds at least the pairs of tracks that overlap at one same time and that `tags` allow, each once. If it
+    /// gives up, which doesn't depend on the threads, it says false and has no pairs.
     #[inline(never)]
-    pub fn search(&mut self) -> bool {
+    pub fn search(&mut self, tags: &[Tag]) -> bool {
         self.clear();
         let (len, worker) = (self.tracks.len, &mut self.worker);
         let blocks = MOST_BLOCKS * (4 + libm::cbrt(len as f64) as usize);
         let budget =
             Budget { spent: Default::default(), limits: [blocks, MOST_PAIRS].map(|each| each.saturating_mul(len)) };
         let (capacity, shares) = (worker.pairs.capacity(), Threads::for_work(16 * len).shares());
-        let whole = Piece { times: [T::NIL, T::one()], depth: 0, mark: 2, shares, budget: &budget };
+        let whole = Piece { times: [T::NIL, T::one()], depth: 0, mark: 2, shares, budget: &budget, tags };
         let is_done = worker.divide(&self.tracks, whole).is_continue() && worker.pay(&budget).is_continue();
         if !is_done {
             self.clear();
@@ -104,10 +110,10 @@ impl<T: Scalar> Kinetic<T> {
 
 impl<T: Scalar> Worker<T> {
     fn divide(&mut self, tracks: &Tracks<T>, piece: Piece<T>) -> ControlFlow<()> {
-        if tracks.are_settled() {
+        if tracks.are_settled(piece.tags) {
             return Continue(());
         } else if tracks.len <= LEAF || piece.depth == DEEPEST || piece.mark == 0 {
-            return self.test_all(tracks, piece);
+            return self.test_pairs(tracks, tracks.len, piece);
         }
         self.spend(tracks.len.div_ceil(LANES), 0, piece.budget)?;
         self.tested += tracks.len as u64;
@@ -115,23 +121,47 @@ impl<T: Scalar> Worker<T> {
         let ([first, last], deeper) = (piece.times, Piece { depth: piece.depth + 1, ..piece });
         let halfway = (first + last) * T::narrow(0.5);
         let outcome = match dispatch!(simd => tracks.cut(simd, piece.times, &mut sides)) {
-            Cut::Space { axis, counts } => self.both(tracks.len, deeper, &mut part, &|worker, side, mut piece, part| {
-                let is_marked = side == usize::from(counts[1] <= counts[0]);
-                let mark = if is_marked { piece.mark } else { 0 };
-                dispatch!(simd => part.select(simd, tracks, counts[side], [&sides[axis][side], &sides[axis][1 - side]], mark));
-                piece.mark <<= u32::from(is_marked);
-                worker.divide(part, piece)
-            }),
-            // In a shorter time, no track moves by more than its slack.
-            Cut::Time if (last - first).widen() > 4.0 * T::ROUNDOFF => {
-                self.both(tracks.len, deeper, &mut part, &|worker, half, piece, _| {
-                    worker.divide(tracks, Piece { times: [[first, halfway], [halfway, last]][half], ..piece })
+            Cut::Space { axis, counts } => {
+                self.both(tracks.len, deeper, &mut part, &|worker, side, mut piece, part| {
+                    let is_marked = side == usize::from(counts[1] <= counts[0]);
+                    let mark = if is_marked { piece.mark } else { 0 };
+                    part.select(0, tracks, [&sides[axis][side], &sides[axis][1 - side]], mark);
+                    piece.mark <<= u32::from(is_marked);
+                    worker.divide(part, piece)
                 })
             }
-            Cut::Time | Cut::Nowhere => self.test_all(tracks, piece),
+            // In a shorter time, no track moves by more than its slack.
+            Cut::Time if (last - first).widen() > 4.0 * T::ROUNDOFF => {
+                // Nothing is copied, so the halves can use the same scratch space.
+                self.spare.push((part, sides));
+                return self.both(tracks.len, deeper, &mut Tracks::default(), &|worker, half, piece, _| {
+                    worker.divide(tracks, Piece { times: [[first, halfway], [halfway, last]][half], ..piece })
+                });
+            }
+            Cut::Time | Cut::Nowhere => self.take_out_heap(tracks, deeper, &mut part, &mut sides),
         };
         self.spare.push((part, sides));
         outcome
+    }
+
+    /// For tracks that no cut helps.
+    fn take_out_heap(
+        &mut self,
+        tracks: &Tracks<T>,
+        piece: Piece<T>,
+        part: &mut Tracks<T>,
+        [[heap, rest], [visitors, _], _]: &mut Sides,
+    ) -> ControlFlow<()> {
+        if tracks.len <= SMALLEST_HEAP || !tracks.find_heap(piece.times, piece.tags, [heap, rest, visitors]) {
+            return self.test_pairs(tracks, tracks.len, piece);
+        }
+        // Two visitors are found among the rest, so they get a mark. So do the members, to spare them the tags.
+        part.select(0, tracks, [visitors, visitors], piece.mark);
+        let seekers = part.len;
+        part.select(seekers, tracks, [heap, heap], piece.mark << 1);
+        self.test_pairs(part, seekers, piece)?;
+        part.select(0, tracks, [rest, rest], 0);
+        self.divide(part, piece)
     }
 
     /// Searches the two halves of a piece of `len` tracks, and leaves their pairs in that order.
@@ -152,16 +182,22 @@ impl<T: Scalar> Worker<T> {
         other.pay(piece.budget)
     }
 
+    /// Tests at least the first `seekers` tracks against all later ones.
     #[inline(never)]
-    fn test_all(&mut self, tracks: &Tracks<T>, piece: Piece<T>) -> ControlFlow<()> {
+    fn test_pairs(&mut self, tracks: &Tracks<T>, seekers: usize, piece: Piece<T>) -> ControlFlow<()> {
         // An entry at the very end of a piece belongs to the next, if there is one.
         let [from, until] = piece.times;
         let times = [from, -(-until).step_up_if(until < T::one())];
-        for at in (0..tracks.len).step_by(LANES) {
+        for at in (0..seekers).step_by(LANES) {
             let before = self.pairs.len();
             dispatch!(simd => tracks.pair_block(simd, at, times, &mut self.pairs));
             self.tested += (LANES * (tracks.len - at)) as u64;
             self.spend(tracks.len - at, self.pairs.len() - before, piece.budget)?;
+            if !piece.tags.is_empty() {
+                let allowed = |pair: Pair| piece.tags[pair.i as usize].allows(&piece.tags[pair.j as usize]);
+                let kept = retain(&mut self.pairs[before..], allowed).len();
+                self.pairs.truncate(before + kept);
+            }
         }
         Continue(())
     }

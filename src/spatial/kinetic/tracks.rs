@@ -5,7 +5,7 @@ use crate::narrow_phase::moving_box::MovingBox;
 use crate::spatial::probe::load;
 use crate::support::buffer;
 use crate::support::math::Vec3;
-use crate::support::simd::{LANES, compress, lanes_at, set_lanes};
+use crate::support::simd::{LANES, compress, dispatch, lanes_at, set_lanes};
 use crate::support::threads::{CHUNK, Threads};
 use alloc::vec::Vec;
 use core::array::from_fn;
@@ -77,24 +77,23 @@ impl<T: Scalar> Tracks<T> {
         });
     }
 
-    /// Becomes the `len` tracks of `from` that have a bit in `lanes`. Those with one in `marked` get `mark`.
+    /// Keeps its first `kept` tracks, and adds those of `from` that have a bit in `lanes`. Those with one
+    /// in `marked` get `mark`.
+    #[inline(never)]
+    pub(super) fn select(&mut self, kept: usize, from: &Self, [lanes, marked]: [&[u16]; 2], mark: u32) {
+        dispatch!(simd => self.select_with(simd, kept, from, [lanes, marked], mark));
+    }
+
     #[inline(always)]
-    pub(super) fn select<S: Simd>(
-        &mut self,
-        simd: S,
-        from: &Self,
-        len: usize,
-        [lanes, marked]: [&[u16]; 2],
-        mark: u32,
-    ) {
-        self.resize(len);
+    fn select_with<S: Simd>(&mut self, simd: S, kept: usize, from: &Self, [lanes, marked]: [&[u16]; 2], mark: u32) {
+        self.resize(kept + lanes.iter().map(|lanes| lanes.count_ones() as usize).sum::<usize>());
         for (out, array) in self.values.iter_mut().zip(&from.values) {
-            let mut count = 0;
+            let mut count = kept;
             for (block, &lanes) in array.as_chunks().0.iter().zip(lanes) {
                 count += compress_values(simd, block, lanes.into(), &mut out[count..count + LANES]);
             }
         }
-        let mut count = 0;
+        let mut count = kept;
         for (block, (&lanes, &marked)) in lanes.iter().zip(marked).enumerate() {
             let mut marks = *lanes_at(&from.marks, block * LANES);
             for (lane, marks) in marks.iter_mut().enumerate() {
@@ -103,13 +102,6 @@ impl<T: Scalar> Tracks<T> {
             compress(simd, &marks, lanes.into(), &mut self.marks[count..]);
             count += compress(simd, lanes_at(&from.ids, block * LANES), lanes.into(), &mut self.ids[count..]);
         }
-        debug_assert_eq!(count, len);
-    }
-
-    /// Whether all share a mark, so that there is no pair to find.
-    #[inline(always)]
-    pub(super) fn are_settled(&self) -> bool {
-        self.marks[..self.len].iter().fold(u32::MAX, |common, marks| common & marks) != 0
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -8,7 +8,7 @@ use crate::spatial::index::sections::Section;
 use crate::spatial::kinetic::tracks::{Moving, Origin};
 use crate::spatial::probe::{Path, Probe};
 use crate::spatial::proxy::Proxy;
-use crate::support::math::sample;
+use crate::support::math::{Vec3, sample};
 use crate::support::threshold::threshold;
 
 /// A path costs as much as so many needless candidates, each counted from both its bodies.
@@ -61,8 +61,12 @@ pub(super) fn is_smearing_wasteful<T: Scalar>(proxies: &[Proxy<T>], smeared: usi
     wasted.take(most.saturating_add(1)).count() > most
 }
 
-fn origin<T: Scalar>(frame: &Frame<T>, member: &MovingBox<T>) -> Origin {
-    Origin { place: member.aabb.centre(), velocity: widen3(frame.reference_velocity), dt: frame.dt.widen() }
+/// On each axis it takes the sampled centre that is nearest zero. From a farther one, such as a stray's,
+/// the others would be coarser than they came in.
+fn origin<T: Scalar>(frame: &Frame<T>, len: usize, member: &dyn Fn(usize) -> MovingBox<T>) -> Origin {
+    let nearer = |a: Vec3, b: Vec3| a.zip_map(&b, |a, b| if a.abs() < b.abs() { a } else { b });
+    let place = sample(len, 16).map(|at| member(at).aabb.centre()).reduce(nearer).unwrap_or_default();
+    Origin { place, velocity: widen3(frame.reference_velocity), dt: frame.dt.widen() }
 }
 
 impl<T: Scalar> Scene<T> {
@@ -72,14 +76,14 @@ impl<T: Scalar> Scene<T> {
         self.kinetic.clear();
         let (proxies, frame) = (&self.proxies[..boxes], self.frame.filter(|_| fast > boxes / MANY_FAST)?);
         let groups = || 0..self.groups.tags.len();
-        // The search knows nothing of filters. Groups mean that those matter.
+        // The search skips only heaps that can't meet. Groups keep whole crowds apart.
         let is_open = groups().all(|a| groups().all(|b| self.groups.meet(a, b)));
         if !is_open || !proxies.iter().all(|proxy| Path::can_hold(&proxy.aabb)) {
             return None;
         }
-        let member = |at: usize| (proxies[at].id, false);
-        self.kinetic.tracks.fill(boxes, member, &origin(&frame, &moving(proxies[boxes / 2].id as usize)), moving);
-        if self.kinetic.search() { Some(Found::All) } else { (fast == boxes).then_some(Found::None) }
+        let origin = origin(&frame, boxes, &|at| moving(proxies[at].id as usize));
+        self.kinetic.tracks.fill(boxes, |at| (proxies[at].id, false), &origin, moving);
+        if self.kinetic.search(&self.tags) { Some(Found::All) } else { (fast == boxes).then_some(Found::None) }
     }
 
     /// After the index is built: runs the kinetic search on the `fast` bodies at its front, and on all the
@@ -94,12 +98,12 @@ impl<T: Scalar> Scene<T> {
                 walks += self.walking_cost(paths, other);
             }
         }
-        let (all, origin) = (self.index.len(), origin(&frame, &moving(ids[fast / 2] as usize)));
+        let (all, origin) = (self.index.len(), origin(&frame, fast, &|at| moving(ids[at] as usize)));
         let takes_all = walks > TRACK_COST * (all - fast) as f64 && Path::can_hold(&self.index.bounds());
         for (is_tried, len, found) in [(takes_all, all, Found::WithAnyFast), (meet, fast, Found::AmongFast)] {
             if is_tried {
                 self.kinetic.tracks.fill(len, |at| (ids[at], at >= fast), &origin, moving);
-                if self.kinetic.search() {
+                if self.kinetic.search(&self.tags) {
                     return found;
                 }
             }

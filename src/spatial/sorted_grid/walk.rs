@@ -91,6 +91,8 @@ pub(crate) struct Walk<'a, T> {
     first: [i64; 3],
     counts: [u64; 3],
     size: (u64, u64),
+    /// Whether a box counts only in its own row, as it must where rows may share buckets.
+    checks_rows: bool,
 }
 
 impl<'a, T: Scalar> Walk<'a, T> {
@@ -110,7 +112,14 @@ impl<'a, T: Scalar> Walk<'a, T> {
         let rows = min(y * thickness(2) + z * thickness(1), y * z);
         let cells = min(x * min(thickness(1), y) * min(thickness(2), z) + rows * thickness(0), x * rows);
         let size = (rows as i64 as u64, cells as i64 as u64);
-        Some(Self { level, course, stretch, edges, first, counts, size })
+        let checks_rows = !level.lattice.hash.separates(counts);
+        Some(Self { level, course, stretch, edges, first, counts, size, checks_rows })
+    }
+
+    /// Leaves out the boxes of other rows that happen to be in its buckets.
+    #[inline(always)]
+    pub fn keeping_to_its_rows(self) -> Self {
+        Self { checks_rows: true, ..self }
     }
 
     /// The part of `stretch` in which the path can touch a box whose cell on an axis is `cell`.
@@ -145,7 +154,7 @@ impl<'a, T: Scalar> Walk<'a, T> {
             return view.test_run(simd, probe, view.range(), None, search, found);
         }
         let (first, counts, [back_y, back_z]) = (self.first, self.counts, self.is_backward());
-        let shared = !self.level.lattice.hash.separates(counts);
+        let shared = self.checks_rows;
         // Rows are taken in the direction of travel, and a few at a time so that they load together.
         let along = |backward: bool, from: i64, to: i64, step: i64| if backward { to - step } else { from + step };
         let (mut queue, mut queued) = ([([0; 3], 0); 12], 0);
@@ -191,18 +200,11 @@ impl<T: Scalar> Route for Walk<'_, T> {
 }
 
 impl<T: Scalar> LevelView<'_, T> {
-    /// Finds at least the boxes that the path touches during `stretch` and its probe passes, each at most once.
+    /// Finds at least the boxes that the path touches, each at most once.
     #[inline(always)]
-    pub fn walk<S: Simd>(
-        &self,
-        simd: S,
-        (path, probe): (&Path<T>, &impl Probe<T>),
-        stretch: Interval,
-        search: &mut Search,
-        found: Found,
-    ) -> ControlFlow<()> {
-        let Some(walk) = Walk::new(self.level, path, stretch) else { return Continue(()) };
-        walk.take(simd, self, probe, search, found)
+    pub fn walk<S: Simd>(&self, simd: S, path: &Path<T>, search: &mut Search, found: Found) -> ControlFlow<()> {
+        let Some(walk) = Walk::new(self.level, path, Interval::STEP) else { return Continue(()) };
+        walk.take(simd, self, path, search, found)
     }
 
     #[inline(always)]
