@@ -7,6 +7,7 @@ use sweptgrid::{BroadPhase, HeightField, PointGrid, Ray, RigidBody, Scalar, Spat
 use sweptgrid::{closest_approach, time_of_impact};
 use sweptgrid_testkit::checks::meshes::model::Model;
 use sweptgrid_testkit::fluid::Fluid;
+use sweptgrid_testkit::layouts::{HOSTILE, USUAL};
 use sweptgrid_testkit::random::{Random, Vec3, cast};
 use sweptgrid_testkit::scenes::Scene;
 
@@ -25,19 +26,27 @@ fn watch(work: impl FnOnce()) -> (usize, isize) {
 fn memory() {
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         for name in [
+            "sparse 300",
             "sparse 1k",
+            "nested 1k",
             "dense 10k",
             "dense 21k",
             "sparse 66k",
             "dense 100k",
             "mixed 100k",
             "blobs 130k",
+            "sparse 270k",
             "nested 30k",
             "rods 10k",
         ] {
+            a_grid_is_small(name);
             a_warm_frame_allocates_nothing(name);
         }
+        for kind in USUAL.iter().chain(&HOSTILE) {
+            [1000, 1201, 2000].iter().for_each(|count| a_grid_is_small(&format!("{kind} {count}")));
+        }
         warm_steps_and_queries_allocate_nothing();
+        a_warm_step_of_a_fast_crowd_allocates_nothing();
         a_mesh_is_small_and_its_queries_allocate_nothing::<f32>();
         a_mesh_is_small_and_its_queries_allocate_nothing::<f64>();
         for fat in [false, true] {
@@ -84,16 +93,30 @@ fn a_mesh_is_small_and_its_queries_allocate_nothing<T: Scalar>() {
     assert_eq!(allocations, 0);
 }
 
+fn a_grid_is_small(name: &str) {
+    let (boxes, mut grid) = (Scene::named(name).unwrap().boxes(0), SpatialHashGrid::default());
+    let (_, bytes) = watch(|| grid.populate(&boxes).unwrap());
+    assert!(bytes <= 96 * boxes.len().max(1000) as isize, "{name}: {} bytes a box", bytes / boxes.len() as isize);
+}
+
 fn a_warm_frame_allocates_nothing(name: &str) {
     let (scene, mut grid, mut pairs) = (Scene::named(name).unwrap(), SpatialHashGrid::default(), Vec::new());
-    let boxes = scene.boxes(0);
-    let (_, bytes) = watch(|| grid.populate(&boxes).unwrap());
-    assert!(bytes <= 96 * boxes.len() as isize, "{name}: {} bytes a box", bytes / boxes.len() as isize);
+    grid.populate(&scene.boxes(0)).unwrap();
     grid.query_pairs_into(&mut pairs);
     for frame in 1..12 {
         let boxes = scene.boxes(frame);
         let (allocations, _) = watch(|| grid.populate(&boxes).map(|()| grid.query_pairs_into(&mut pairs)).unwrap());
         assert_eq!(allocations, 0, "{name}, frame {frame}");
+    }
+}
+
+fn a_warm_step_of_a_fast_crowd_allocates_nothing() {
+    let (scene, mut sweep) = (Scene::named("sparse 10k").unwrap(), Sweep::default());
+    for frame in 0..12 {
+        let mut random = Random::new(1);
+        let bodies = scene.spheres(frame, |_| random.direction() * 10.0);
+        let (allocations, _) = watch(|| assert!(!sweep.events(&bodies, 1.0).unwrap().is_empty()));
+        assert!(frame < 3 || allocations == 0, "{allocations} in frame {frame}");
     }
 }
 

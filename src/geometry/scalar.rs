@@ -9,6 +9,7 @@ impl Scalar for f32 {}
 impl Scalar for f64 {}
 
 pub(crate) mod sealed {
+    use crate::support::transpose;
     use fearless_simd::{SimdFloatElement, f32x16, f64x8, prelude::*, u32x16, u64x8};
 
     pub trait Float: SimdFloatElement {
@@ -35,6 +36,9 @@ pub(crate) mod sealed {
 
         fn bits(self) -> u64;
         fn low_bits(self) -> u32;
+        /// A word in the form of a number, to be moved about and never computed with.
+        fn from_low_bits(word: u32) -> Self;
+        fn transposed<S: Simd>(simd: S, rows: [&[Self; 8]; 8]) -> [[Self; 8]; 8];
         fn low_bits_of<S: Simd>(simd: S, lanes: &[Self; 16]) -> u32x16<S>;
         /// The integer in a sum with `ROUNDER`.
         fn rounded_off(self) -> i64;
@@ -49,7 +53,7 @@ pub(crate) mod sealed {
     }
 
     macro_rules! float {
-        ($float:ty, $int:ty, $wide:ident, $four:ident, $eight:ident, $range:literal, $cell_bits:literal, $low_bits:ident) => {
+        ($float:ty, $int:ty, $wide:ident, $four:ident, $eight:ident, $range:literal, $cell_bits:literal, $low_bits:ident, $transposed:expr) => {
             impl Float for $float {
                 type Wide<S: Simd> = S::$wide;
                 type Four<S: Simd> = fearless_simd::$four<S>;
@@ -72,13 +76,20 @@ pub(crate) mod sealed {
                     x as $float
                 }
                 #[inline(always)]
-
                 fn bits(self) -> u64 {
                     self.to_bits().into()
                 }
                 #[inline(always)]
                 fn low_bits(self) -> u32 {
                     self.to_bits() as u32
+                }
+                #[inline(always)]
+                fn from_low_bits(word: u32) -> Self {
+                    Self::from_bits(word.into())
+                }
+                #[inline(always)]
+                fn transposed<S: Simd>(simd: S, rows: [&[Self; 8]; 8]) -> [[Self; 8]; 8] {
+                    $transposed(simd, rows)
                 }
                 #[inline(always)]
                 fn low_bits_of<S: Simd>(simd: S, lanes: &[Self; 16]) -> u32x16<S> {
@@ -117,8 +128,8 @@ pub(crate) mod sealed {
         };
     }
 
-    float!(f32, i32, f32s, f32x4, f32x8, 1e37, 22, bits_of_singles);
-    float!(f64, i64, f64s, f64x4, f64x8, 1e300, 51, low_bits_of_doubles);
+    float!(f32, i32, f32s, f32x4, f32x8, 1e37, 22, bits_of_singles, transpose::singles);
+    float!(f64, i64, f64s, f64x4, f64x8, 1e300, 51, low_bits_of_doubles, transpose::by_fours::<_, _, Self::Four<_>>);
 
     #[inline(always)]
     fn bits_of_singles<S: Simd>(simd: S, lanes: &[f32; 16]) -> u32x16<S> {

@@ -1,70 +1,99 @@
 //! A queue of the blocks in which a search found something, and its way to pairs.
+//!
+//! Nothing here branches on a mask: the ids under it are compressed to the end of a list.
 
 use crate::geometry::Pair;
 use crate::support::collect::Sink;
-use crate::support::simd::{LANES, above, compress, dispatch, first_lanes, lanes_at};
+use crate::support::simd::{LANES, above, compress, dispatch, lanes_at};
+use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Continue};
 use fearless_simd::{prelude::*, u32x16};
 
-/// How many hits a queue holds.
-pub(crate) const QUEUE: usize = 256;
+/// A queue is worked off once it has so many hits.
+pub(crate) const QUEUE: usize = threshold(128, 4);
+/// Pairs for one call of the sink: more hide the call, and fewer stay in the nearest cache.
+const BATCH: usize = threshold(240, 4);
 
-/// Boxes, each with a block and the lanes of it that overlap the box.
+/// Boxes, each with a block and the lanes of it that overlap the box. The caller keeps their count, so
+/// that it can stay in a register.
 pub(crate) struct Hits {
-    pub own: [u32; QUEUE + LANES],
-    pub block: [u32; QUEUE + LANES],
-    pub mask: [u32; QUEUE + LANES],
-    pairs: [Pair; 2 * QUEUE],
+    own: [u32; QUEUE + LANES],
+    block: [u32; QUEUE + LANES],
+    mask: [u32; QUEUE + LANES],
+    firsts: [u32; BATCH + LANES],
+    seconds: [u32; BATCH + LANES],
+    pairs: [Pair; BATCH + LANES],
 }
 
 impl Hits {
     #[inline(always)]
     pub fn new() -> Self {
-        const EMPTY: [u32; QUEUE + LANES] = [0; QUEUE + LANES];
-        Self { own: EMPTY, block: EMPTY, mask: EMPTY, pairs: [Pair::FILLER; 2 * QUEUE] }
+        Self { own: [0; _], block: [0; _], mask: [0; _], firsts: [0; _], seconds: [0; _], pairs: [Pair::FILLER; _] }
     }
 
     pub fn arrays(&self, len: usize) -> [&[u32]; 3] {
         [&self.own[..len], &self.block[..len], &self.mask[..len]]
     }
 
-    /// Adds those of the `lanes` whose mask isn't empty.
+    /// Adds a hit unless its mask is empty. Says whether the queue is due.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, len: &mut usize, [own, block, mask]: [u32x16<S>; 3], lanes: u32) {
+    pub fn push(&mut self, len: &mut usize, [own, block]: [usize; 2], mask: u32) -> bool {
+        debug_assert!(*len < QUEUE);
+        let at = *len % QUEUE;
+        (self.own[at], self.block[at], self.mask[at]) = (own as u32, block as u32, mask);
+        *len += usize::from(mask != 0);
+        *len >= QUEUE
+    }
+
+    /// The same for each of these lanes.
+    #[inline(always)]
+    pub fn push_lanes<S: Simd>(
+        &mut self,
+        len: &mut usize,
+        own: u32x16<S>,
+        block: usize,
+        mask: u32x16<S>,
+        lanes: u32,
+    ) -> bool {
         let (simd, lanes) = (own.simd, above(own.simd, mask.as_array(), 0) & lanes);
         compress(simd, own.as_array(), lanes, &mut self.own[*len..]);
-        compress(simd, block.as_array(), lanes, &mut self.block[*len..]);
+        self.block[*len..][..LANES].fill(block as u32);
         *len += compress(simd, mask.as_array(), lanes, &mut self.mask[*len..]);
+        *len >= QUEUE
     }
 
     /// Gives the pairs of the first `len` hits to `sink`.
-    ///
-    /// Most masks have a bit or two. So each round takes one bit from every mask, with no branch, and
-    /// keeps the hits that have more.
     #[inline(never)]
-    pub fn expand(&mut self, mut len: usize, ids: &[u32], sink: Sink<Pair>) -> ControlFlow<()> {
-        debug_assert!(len <= QUEUE && self.mask[..len].iter().all(|&mask| mask != 0 && mask >> LANES == 0));
-        dispatch!(simd => {
+    pub fn expand(&mut self, len: usize, ids: &[u32], sink: Sink<Pair>) -> ControlFlow<()> {
+        dispatch!(simd => self.expand_with(simd, len, ids, sink))
+    }
+
+    #[inline(always)]
+    fn expand_with<S: Simd>(&mut self, simd: S, len: usize, ids: &[u32], sink: Sink<Pair>) -> ControlFlow<()> {
+        let mut hits = self.own[..len].iter().zip(&self.block).zip(&self.mask);
+        loop {
             let mut held = 0;
-            while len > 0 {
-                let hits = self.own[..len].iter().zip(&self.block[..len]).zip(&self.mask[..len]);
-                for (pair, ((&own, &block), &mask)) in self.pairs[held..held + len].iter_mut().zip(hits) {
-                    *pair = Pair::new(ids[own as usize], ids[(block + mask.trailing_zeros()) as usize]);
-                }
-                held += len;
-                let mut kept = 0;
-                for at in (0..len).step_by(LANES) {
-                    let own = u32x16::load_array_ref(simd, lanes_at(&self.own, at));
-                    let block = u32x16::load_array_ref(simd, lanes_at(&self.block, at));
-                    let mask = u32x16::load_array_ref(simd, lanes_at(&self.mask, at));
-                    self.push(&mut kept, [own, block, mask & (mask - 1)], first_lanes(len - at));
-                }
-                len = kept;
-                if len == 0 || held > QUEUE {
-                    sink(&mut self.pairs[..core::mem::take(&mut held)])?;
+            while held < BATCH
+                && let Some(((&own, &block), &mask)) = hits.next()
+            {
+                self.firsts[held..][..LANES].fill(ids[own as usize]);
+                held += compress(simd, lanes_at(ids, block as usize), mask, &mut self.seconds[held..]);
+            }
+            if held == 0 {
+                return Continue(());
+            }
+            let ids = self.firsts.as_chunks::<LANES>().0.iter().zip(self.seconds.as_chunks::<LANES>().0);
+            for (pairs, (a, b)) in self.pairs.as_chunks_mut::<LANES>().0.iter_mut().zip(ids).take(held.div_ceil(LANES))
+            {
+                let (a, b) = (u32x16::load_array_ref(simd, a), u32x16::load_array_ref(simd, b));
+                let (low, high, mut words) = (a.min(b), a.max(b), [0; 2 * LANES]);
+                low.zip_low(high).store_slice(&mut words[..LANES]);
+                low.zip_high(high).store_slice(&mut words[LANES..]);
+                for (pair, &[i, j]) in pairs.iter_mut().zip(words.as_chunks().0) {
+                    *pair = Pair { i, j };
                 }
             }
-            Continue(())
-        })
+            sink(&mut self.pairs[..held])?;
+        }
     }
 }

@@ -6,7 +6,7 @@
 pub(crate) mod bvh;
 pub(crate) mod dynamic_bvh;
 pub(crate) mod dynamic_grid;
-pub(crate) mod emitter;
+mod gaps;
 pub(crate) mod hits;
 pub(crate) mod index;
 pub(crate) mod kinetic;

@@ -49,22 +49,6 @@ pub(crate) fn splat<S: Simd, T: Scalar>(simd: S, value: T) -> T::Wide<S> {
     T::Wide::<S>::simd_from(simd, value)
 }
 
-impl<T: Scalar> Aabb<T> {
-    /// Like `test`, for the first half of the block.
-    #[inline(always)]
-    pub(crate) fn test_half<S: Simd>(&self, simd: S, boxes: Block<T>) -> u32 {
-        let mut overlap = <T::Eight<S> as SimdBase<S>>::Mask::splat(simd, true);
-        for a in 0..3 {
-            let (low, high) =
-                (T::Eight::<S>::from_slice(simd, &boxes[a][..8]), T::Eight::<S>::from_slice(simd, &boxes[a + 3][..8]));
-            overlap = overlap
-                & low.simd_le(T::Eight::<S>::simd_from(simd, self.max[a]))
-                & high.simd_ge(T::Eight::<S>::simd_from(simd, self.min[a]));
-        }
-        overlap.to_bitmask() as u32
-    }
-}
-
 /// Exact, against the boxes at the start of the step.
 impl<T: Scalar> Probe<T> for Aabb<T> {
     #[inline(always)]

@@ -6,10 +6,9 @@ use crate::geometry::{Aabb, Scalar};
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub(crate) struct Proxy<T> {
-    pub aabb: Aabb<T>,
-    pub id: u32,
-    /// The one spare word, which each stage of a build uses in turn under a name of its own.
-    spare: u32,
+    /// The min corner, the max corner, the id and a spare word, which each stage of a build uses in turn under
+    /// a name of its own. As one array, it is loaded as whole vectors.
+    pub lanes: [T; 8],
 }
 
 macro_rules! spare_word {
@@ -17,22 +16,33 @@ macro_rules! spare_word {
         $(#[$doc])*
         #[inline(always)]
         pub fn $get(&self) -> u32 {
-            self.spare
+            self.lanes[7].low_bits()
         }
 
         #[inline(always)]
         pub fn $set(&mut self, $get: u32) {
-            self.spare = $get;
+            self.lanes[7] = T::from_low_bits($get);
         }
     )*};
 }
 
 impl<T: Scalar> Proxy<T> {
-    pub const FILLER: Self = Self::new(Aabb { min: [T::NIL; 3], max: [T::NIL; 3] }, 0);
+    pub const FILLER: Self = Self { lanes: [T::NIL; 8] };
 
     #[inline(always)]
-    pub const fn new(aabb: Aabb<T>, id: u32) -> Self {
-        Self { aabb, id, spare: 0 }
+    pub fn new(Aabb { min, max }: Aabb<T>, id: u32) -> Self {
+        Self { lanes: [min[0], min[1], min[2], max[0], max[1], max[2], T::from_low_bits(id), T::NIL] }
+    }
+
+    #[inline(always)]
+    pub fn aabb(&self) -> Aabb<T> {
+        let [a, b, c, d, e, f, ..] = self.lanes;
+        Aabb { min: [a, b, c], max: [d, e, f] }
+    }
+
+    #[inline(always)]
+    pub fn id(&self) -> u32 {
+        self.lanes[6].low_bits()
     }
 
     spare_word! {
@@ -40,7 +50,7 @@ impl<T: Scalar> Proxy<T> {
         motion, set_motion;
         /// After grouping by filter.
         group, set_group;
-        /// In the sort of a level. Past the last bucket for a box that doesn't fit.
+        /// In the banded sort of a level. Past the last bucket for a box that doesn't fit.
         bucket, set_bucket;
         /// After ordering for a BVH: the depth of the split before it, if it is first in its leaf.
         split_depth, set_split_depth;

@@ -15,6 +15,12 @@ pub(crate) fn resize<E: Clone>(buffer: &mut Vec<E>, len: usize, fill: E) {
     buffer.resize(len, fill);
 }
 
+/// Like `resize`, for a length that has its headroom already.
+pub(crate) fn resize_exact<E: Clone>(buffer: &mut Vec<E>, len: usize, fill: E) {
+    buffer.reserve_exact(len.saturating_sub(buffer.len()));
+    buffer.resize(len, fill);
+}
+
 /// Like `reserve`, for a length that swings widely from step to step.
 pub(crate) fn reserve_generously<E>(buffer: &mut Vec<E>, len: usize) {
     if len + len / 8 + 16 > buffer.capacity() {

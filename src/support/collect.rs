@@ -76,11 +76,16 @@ pub(crate) fn retain<E: Copy>(batch: &mut [E], mut keep: impl FnMut(E) -> bool) 
 #[cfg(feature = "parallel")]
 mod shared {
     use super::{Break, Continue, ControlFlow, Sink, Vec};
-    use crate::support::threads::{Threads, in_pool, lock};
+    use crate::support::team::{Claims, lock, share};
+    use crate::support::threads::Threads;
     use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
     use rayon::prelude::*;
     use std::collections::BTreeMap;
     use std::sync::Mutex;
+
+    /// Up to so many tasks for each thread, their input may still be in the cache of the one that made it.
+    /// More are taken in order, so that few results are parked.
+    const MOST_PARKED: usize = 32;
 
     /// Hands out stretches of the output in task order. No worker waits for another: a result that
     /// is ahead of its turn is parked, and whoever finishes the task before it copies it.
@@ -115,17 +120,13 @@ mod shared {
         out: &mut Vec<E>,
         run: &(dyn Fn(usize, Sink<E>) -> ControlFlow<()> + Sync),
     ) -> ControlFlow<()> {
-        let (next_task, total) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let total = AtomicUsize::new(0);
         let old_len = out.len();
         let turns =
             Mutex::new(Turns { next: 0, parked: BTreeMap::new(), room: out, overflow: Vec::new(), spare: Vec::new() });
         let lock = || lock(&turns);
-        in_pool(rayon::current_num_threads().min(tasks), &|_| {
-            loop {
-                let task = next_task.fetch_add(1, Relaxed);
-                if task >= tasks || total.load(Relaxed) > cap {
-                    return;
-                }
+        let work = |claims: Claims| {
+            for task in claims.take_while(|_| total.load(Relaxed) <= cap) {
                 let mut results = lock().spare.pop().unwrap_or_default();
                 results.clear();
                 let _ = run(task, &mut |batch| {
@@ -143,7 +144,9 @@ mod shared {
                     guard.spare.push(results);
                 }
             }
-        });
+        };
+        let in_order = tasks > MOST_PARKED * rayon::current_num_threads();
+        share(tasks, in_order, &mut { work }, &work);
         if total.into_inner() > cap {
             return Break(());
         }

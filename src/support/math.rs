@@ -34,6 +34,18 @@ pub(crate) fn unit_scale(magnitude: f64) -> f64 {
     f64::from_bits((2046 - exponent) << 52)
 }
 
+/// `x` to a power from 0 to 1, within 7%, and exact at 1. The bits of a float are nearly its logarithm.
+#[inline]
+pub(crate) fn rough_power(x: f64, power: f64) -> f64 {
+    const ONE: i64 = 1f64.to_bits() as i64;
+    f64::from_bits((ONE + ((x.abs().to_bits() as i64 - ONE) as f64 * power) as i64) as u64)
+}
+
+#[inline]
+pub(crate) fn rough_cbrt(x: f64) -> f64 {
+    rough_power(x, 1.0 / 3.0)
+}
+
 /// The length, and the unit vector along `v` unless it is zero. Nothing overflows or vanishes on the way.
 #[inline(always)]
 pub(crate) fn length_and_direction(v: &Vec3) -> (f64, Option<Vec3>) {

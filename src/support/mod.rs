@@ -2,9 +2,11 @@
 
 pub(crate) mod arena;
 pub(crate) mod bit_set;
+pub(crate) mod bitmap;
 pub(crate) mod bucket_sort;
 pub(crate) mod buffer;
 pub(crate) mod collect;
+pub(crate) mod counting_sort;
 pub(crate) mod flow;
 pub(crate) mod lanes;
 pub(crate) mod lapsing;
@@ -13,7 +15,10 @@ pub(crate) mod partition;
 pub(crate) mod shortlist;
 pub(crate) mod simd;
 pub(crate) mod tally;
+#[cfg(feature = "parallel")]
+mod team;
 pub(crate) mod threads;
 pub(crate) mod threshold;
+pub(crate) mod transpose;
 #[cfg(feature = "internals")]
 pub(crate) mod validate;

@@ -19,15 +19,28 @@ pub(crate) fn partition_on<E: Copy + Send>(
     values: &mut [E],
     first: &(impl Fn(&E) -> bool + Sync),
 ) -> usize {
-    if values.len() <= SHORT {
-        return partition_chunk::<_, { SHORT.div_ceil(64) }>(values, first);
-    } else if values.len() <= CHUNK {
-        return partition_chunk::<_, { CHUNK.div_ceil(64) }>(values, first);
+    partition_by(threads, values, &|values| {
+        if values.len() <= SHORT {
+            partition_chunk::<_, { SHORT.div_ceil(64) }>(values, first)
+        } else {
+            partition_chunk::<_, { CHUNK.div_ceil(64) }>(values, first)
+        }
+    })
+}
+
+/// Like `partition_on`, given a way to partition a chunk.
+pub(crate) fn partition_by<E: Send>(
+    threads: Threads,
+    values: &mut [E],
+    chunk: &(impl Fn(&mut [E]) -> usize + Sync),
+) -> usize {
+    if values.len() <= CHUNK {
+        return chunk(values);
     }
     let (threads, half) = (threads.for_part(values.len()), values.len() / 2);
     let (left, right) = values.split_at_mut(half);
     let (mut in_left, mut in_right) = (0, 0);
-    threads.join(|| in_left = partition_on(threads, left, first), || in_right = partition_on(threads, right, first));
+    threads.join(|| in_left = partition_by(threads, left, chunk), || in_right = partition_by(threads, right, chunk));
     // The left half's rejects trade places with as many of the right half's passes.
     let trades = (half - in_left).min(in_right);
     let (rejects, passes) = (&mut left[in_left..in_left + trades], &mut right[in_right - trades..in_right]);

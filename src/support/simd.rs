@@ -133,18 +133,7 @@ impl Iterator for SetBits {
 /// Packs the lanes in `mask` into the front of `out` and counts them. Overwrites a whole block.
 #[inline(always)]
 pub(crate) fn compress<S: Simd>(simd: S, values: &[u32; LANES], mask: u32, out: &mut [u32]) -> usize {
-    compress_first::<_, LANES>(simd, values, mask, out)
-}
-
-/// Like `compress`, for a mask within a block or its first half.
-#[inline(always)]
-pub(crate) fn compress_first<S: Simd, const WIDTH: usize>(
-    simd: S,
-    values: &[u32; LANES],
-    mask: u32,
-    out: &mut [u32],
-) -> usize {
-    debug_assert_eq!(mask >> WIDTH, 0);
+    debug_assert_eq!(mask >> LANES, 0);
     let out = &mut out[..LANES];
     if S::u32s::LEN < 8 {
         // Narrow instruction sets have no shuffle that beats a loop.
@@ -154,16 +143,32 @@ pub(crate) fn compress_first<S: Simd, const WIDTH: usize>(
             count += 1;
         }
         return count;
-    } else if S::u32s::LEN == WIDTH && WIDTH == LANES {
+    } else if S::u32s::LEN == LANES {
         let keep = S::mask32s::from_bitmask(simd, mask.into());
         S::u32s::from_slice(simd, values).compress(keep).store_slice(out);
         return mask.count_ones() as usize;
     }
     let mut count = 0;
-    for at in (0..WIDTH).step_by(8) {
+    for at in (0..LANES).step_by(8) {
         let bits = (mask >> at) as u8;
         compress_eight(simd, u32x8::from_slice(simd, &values[at..at + 8]), bits)
             .store_slice(&mut out[count..count + 8]);
+        count += bits.count_ones() as usize;
+    }
+    count
+}
+
+/// Like `compress`, for the offsets from `first` on.
+#[inline(always)]
+pub(crate) fn offsets_of<S: Simd>(simd: S, first: usize, mask: u32, out: &mut [u32]) -> usize {
+    if S::u32s::LEN != 8 {
+        return compress(simd, &counting_from(simd, first as u32), mask, out);
+    }
+    let (out, mut count) = (&mut out[..LANES], 0);
+    for at in [0, 8] {
+        let bits = (mask >> at) as u8;
+        let lanes = compress_eight(simd, u32x8::simd_from(simd, [0, 1, 2, 3, 4, 5, 6, 7]), bits);
+        (lanes + (first as u32 + at)).store_slice(&mut out[count..count + 8]);
         count += bits.count_ones() as usize;
     }
     count
@@ -261,6 +266,17 @@ pub(crate) fn prefetch_all<E>(address: *const E) {
         prefetch(address.cast::<u8>().wrapping_add(64 * line));
     }
     prefetch(address.cast::<u8>().wrapping_add(size - 1));
+}
+
+/// Gives the elements of a slice that is mostly read in order. It fetches a page ahead, which the hardware won't.
+#[inline(always)]
+pub(crate) fn reading_ahead<'a, E>(elements: &'a [E]) -> impl Fn(usize) -> &'a E + Copy {
+    #[inline(always)]
+    move |at| {
+        let later = elements.as_ptr().wrapping_add(at).cast::<u8>().wrapping_add(4096);
+        (0..size_of::<E>().min(256)).step_by(64).for_each(|line| prefetch(later.wrapping_add(line)));
+        &elements[at]
+    }
 }
 
 /// Gives a closure a place where `#[inline(always)]` may be written on it.

@@ -1,13 +1,14 @@
-//! The only door to rayon. Results are gathered in the order of the work, so they
+//! Whether work is shared, and the ways to share it. Results are gathered in the order of the work, so they
 //! never depend on the thread count.
 
 use super::threshold::threshold;
 
 #[cfg(feature = "parallel")]
 use {
+    super::team::{Claims, lock, share},
     alloc::vec::Vec,
     rayon::prelude::*,
-    std::sync::{Mutex, MutexGuard},
+    std::sync::Mutex,
 };
 
 /// How many bodies one job takes: enough to hide its overhead, and few enough to stay in the cache.
@@ -18,22 +19,7 @@ pub(crate) const CHUNK: usize = threshold(4096, 8);
 const WORTH_SHARING: usize = threshold(40_000, 16);
 
 /// More even out the load, and each costs a task and fresh scratch space.
-#[cfg(feature = "parallel")]
 const SHARES_PER_THREAD: usize = 8;
-
-/// Calls `work` with each number below `count`. It is not generic, so rayon is compiled once
-/// here, and not again for each closure of each caller.
-#[cfg(feature = "parallel")]
-#[inline(never)]
-pub(super) fn in_pool(count: usize, work: &(dyn Fn(usize) + Sync)) {
-    (0..count).into_par_iter().with_max_len(1).for_each(work);
-}
-
-/// A panic in a caller's closure goes on by itself, so a poisoned lock needs no second one.
-#[cfg(feature = "parallel")]
-pub(super) fn lock<V>(mutex: &Mutex<V>) -> MutexGuard<'_, V> {
-    mutex.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
-}
 
 #[cfg(feature = "parallel")]
 #[inline(never)]
@@ -79,13 +65,17 @@ impl Threads {
         false
     }
 
-    /// Into how many equal shares to cut work of an even cost.
-    pub fn shares(self) -> usize {
+    pub fn count(self) -> usize {
         #[cfg(feature = "parallel")]
         if self.shared {
-            return SHARES_PER_THREAD * rayon::current_num_threads();
+            return rayon::current_num_threads();
         }
         1
+    }
+
+    /// Into how many equal shares to cut work of an even cost.
+    pub fn shares(self) -> usize {
+        if self.is_shared() { SHARES_PER_THREAD * self.count() } else { 1 }
     }
 
     /// Like `join`, where the second job has to stay on the calling thread.
@@ -132,14 +122,13 @@ impl Threads {
         if self.shared {
             // Each slot holds a job, and then its result.
             let slots: Vec<_> = jobs.map(|job| Mutex::new((Some(job), None))).collect();
-            let per_share = slots.len().div_ceil(SHARES_PER_THREAD * rayon::current_num_threads()).max(1);
-            in_pool(slots.len().div_ceil(per_share), &|share| {
-                let mut scratch = W::default();
-                for slot in slots.iter().skip(share * per_share).take(per_share) {
+            let work = |scratch: &mut W, claims: Claims| {
+                for slot in claims.map(|job| &slots[job]) {
                     let (job, result) = &mut *lock(slot);
-                    *result = job.take().map(|job| run(&mut scratch, job));
+                    *result = job.take().map(|job| run(scratch, job));
                 }
-            });
+            };
+            share(slots.len(), false, &mut |claims| work(scratch, claims), &|claims| work(&mut W::default(), claims));
             return slots.iter().filter_map(|slot| lock(slot).1.take()).reduce(merge);
         }
         jobs.map(|job| run(scratch, job)).reduce(merge)

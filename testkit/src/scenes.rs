@@ -15,9 +15,10 @@ pub struct Scene {
 pub fn names() -> Vec<String> {
     let sized = ["sparse", "dense"]
         .into_iter()
-        .flat_map(|kind| ["1k", "10k", "100k", "1M"].map(|size| format!("{kind} {size}")));
+        .flat_map(|kind| ["100", "300", "1k", "10k", "100k", "1M"].map(|size| format!("{kind} {size}")));
     let usual = ["blobs 100k", "column 10k", "sheet 100k", "mixed 100k", "cloth-ball edges", "cloth-funnel faces"];
-    let hostile = ["100k", "1k"].into_iter().flat_map(|size| HOSTILE.map(|kind| format!("{kind} {size}")));
+    let hostile =
+        ["100k", "10k", "1k", "300", "100"].into_iter().flat_map(|size| HOSTILE.map(|kind| format!("{kind} {size}")));
     sized.chain(usual.map(String::from)).chain(hostile).collect()
 }
 

@@ -8,7 +8,7 @@ use sweptgrid::{
 };
 
 /// It changes with the order or the last bits of the output, which a release may do, and with nothing else.
-const GOLDEN: u64 = 15_392_791_633_617_614_388;
+const GOLDEN: u64 = 13_168_511_743_550_577_045;
 /// With exact pairs and with fat boxes. The second also changes with how much room a fat box has.
 const GOLDEN_BROADPHASE: [u64; 2] = [10_251_214_527_069_231_293, 9_844_793_110_944_459_760];
 
@@ -57,6 +57,14 @@ fn fingerprint() -> u64 {
     let mut grid = SpatialHashGrid::default();
     grid.populate_swept(&bodies, 1.0).unwrap();
     grid.query_pairs().iter().for_each(|pair| mix(packed(*pair)));
+    // These go in slabs, and then through the kinetic search.
+    for (count, half, speed) in [(100, 5.0, 0.0), (500, 3.0, 0.0), (3000, 0.2, 200.0)] {
+        let body =
+            |body: &RigidBody<f32>| RigidBody::sphere(body.position(), half).with_velocity(body.velocity() * speed);
+        let mut few = SpatialHashGrid::default();
+        few.populate_swept(&Vec::from_iter(bodies[..count].iter().map(body)), 1.0).unwrap();
+        few.query_pairs().iter().for_each(|pair| mix(packed(*pair)));
+    }
     for event in Sweep::default().events(&bodies, 1.0).unwrap() {
         mix(event.time.to_bits() ^ packed(event.pair) ^ u64::from(event.normal.x.to_bits()));
     }
@@ -159,11 +167,9 @@ fn every_instruction_set_and_thread_count_gives_the_same_bits() {
         }
         for threads in [1, 2, 5] {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-            assert_eq!(pool.install(fingerprint), GOLDEN, "{level} on {threads} threads");
             let worlds = [BroadPhase::new(), BroadPhase::new().with_fat_boxes()];
-            let hashes = pool.install(|| worlds.map(broadphase_fingerprint));
-            assert_eq!(hashes, GOLDEN_BROADPHASE, "the broadphase, {level} on {threads} threads");
-            assert_eq!(pool.install(mesh_fingerprint), GOLDEN_MESHES, "meshes, {level} on {threads} threads");
+            let hashes = pool.install(|| (fingerprint(), worlds.map(broadphase_fingerprint), mesh_fingerprint()));
+            assert_eq!(hashes, (GOLDEN, GOLDEN_BROADPHASE, GOLDEN_MESHES), "{level} on {threads} threads");
         }
         println!("{level} gives the golden hash");
         done.push(level);

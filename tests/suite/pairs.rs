@@ -37,7 +37,7 @@ fn a_half_space_pairs_with_the_boxes_that_reach_it() {
     assert_pairs(&bodies, &[(0, 1), (0, 3)]);
     let mut grid = SpatialHashGrid::default();
     grid.populate(&bodies).unwrap();
-    assert!(grid.stats().bytes < 20_000);
+    assert!(grid.stats().bytes < 20_000, "{}", grid.stats());
 }
 
 #[test]
@@ -121,33 +121,94 @@ fn every_layout_matches_brute_force() {
     }
 }
 
-/// Large enough for the two-step sort and the threads. The oracle is a sweep along one axis.
 #[test]
-fn large_layouts_match_a_sweep_on_any_thread_count() {
-    for kind in ["dense", "mixed", "strays", "nested", "giants"] {
-        let bodies = boxes::<f32>(&layout(kind, 70_000, 2));
-        let mut order: Vec<_> = (0..bodies.len()).collect();
-        order.sort_by(|&a, &b| bodies[a].min().x.total_cmp(&bodies[b].min().x));
-        let along: Vec<_> = order.iter().map(|&at| bodies[at]).collect();
-        let mut expected = Vec::new();
-        for (a, aabb) in along.iter().enumerate() {
-            let near = (a + 1..along.len())
-                .take_while(|&b| along[b].min().x <= aabb.max().x)
-                .filter(|&b| aabb.overlaps(&along[b]));
-            expected.extend(near.map(|b| (order[a].min(order[b]), order[a].max(order[b]))));
+fn small_layouts_match_brute_force_on_both_sides_of_each_change_of_method() {
+    for count in [1, 15, 16, 17, 128, 129, 257, 512, 513, 1200, 1201] {
+        for kind in USUAL.iter().chain(&HOSTILE) {
+            let placed = layout(kind, count, count as u64);
+            let (single, double) = (boxes::<f32>(&placed), boxes::<f64>(&placed));
+            assert_same(&pairs(SpatialHashGrid::default(), &single), &brute::pairs(&single), (kind, count));
+            assert_same(&pairs(SpatialHashGrid::default(), &double), &brute::pairs(&double), (kind, count));
         }
-        expected.sort_unstable();
-        let (mut grid, mut reused) = (SpatialHashGrid::default(), Vec::new());
-        let runs = [1, 2, 7].map(|threads| {
-            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+    }
+}
+
+/// The scans look at the sign of a difference, and that of two zeros can be negative.
+#[test]
+fn boxes_touch_at_a_zero_of_either_sign() {
+    for (count, axis) in [2, 200, 3000].into_iter().flat_map(|count| (0..3).map(move |axis| (count, axis))) {
+        let touching = |k: usize| {
+            let (place, zero) = (3.0 * (k / 2) as f32, if k.is_multiple_of(6) || k % 6 == 3 { -0.0 } else { 0.0 });
+            let (mut min, mut max) = ([place; 3], [place + 1.0; 3]);
+            (min[axis], max[axis]) = if k.is_multiple_of(2) { (-1.0, zero) } else { (zero, 1.0) };
+            Aabb::new(min, max)
+        };
+        let (bodies, expected) = (Vec::from_iter((0..count).map(touching)), (0..count / 2).map(|k| (2 * k, 2 * k + 1)));
+        // Cells that no box fits leave them all to a BVH.
+        for grid in [Ok(SpatialHashGrid::default()), SpatialHashGrid::new(50.0), SpatialHashGrid::new(0.01)] {
+            assert_same(&pairs(grid.unwrap(), &bodies), &Vec::from_iter(expected.clone()), (count, axis));
+        }
+    }
+}
+
+/// Large enough for threads, and in `f64` for the sort that moves its proxies.
+#[test]
+fn large_layouts_match_a_sweep_on_any_thread_count_and_after_any_other_scene() {
+    for kind in ["dense", "mixed", "strays", "nested", "giants"] {
+        check_large::<f32>(kind, 70_000);
+    }
+    for kind in ["sparse", "mixed"] {
+        check_large::<f64>(kind, 135_001);
+    }
+}
+
+/// The oracle is a sweep along one axis.
+fn check_large<T: Scalar>(kind: &str, count: usize) {
+    let bodies = boxes::<T>(&layout(kind, count, 2));
+    let mut order: Vec<_> = (0..bodies.len()).collect();
+    order.sort_by(|&a, &b| bodies[a].min().x.partial_cmp(&bodies[b].min().x).unwrap());
+    let along: Vec<_> = order.iter().map(|&at| bodies[at]).collect();
+    let mut expected = Vec::new();
+    for (a, aabb) in along.iter().enumerate() {
+        let near = (a + 1..along.len())
+            .take_while(|&b| along[b].min().x <= aabb.max().x)
+            .filter(|&b| aabb.overlaps(&along[b]));
+        expected.extend(near.map(|b| (order[a].min(order[b]), order[a].max(order[b]))));
+    }
+    expected.sort_unstable();
+
+    let (mut grid, mut reused, mut runs) = (SpatialHashGrid::default(), Vec::new(), Vec::new());
+    for threads in [1, 2, 7] {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            // After a plain scene the next is read straight into its bands, and after an empty one it is not.
+            grid.populate(&bodies[..0]).unwrap();
+            for _ in 0..2 {
                 grid.populate(&bodies).unwrap();
                 reused.truncate(1000 * threads);
                 grid.query_pairs_into(&mut reused);
-                reused.clone()
-            })
+                runs.push(reused.clone());
+            }
         });
-        assert_same(&sorted(&runs[0]), &expected, kind);
-        assert!(runs[0] == runs[1] && runs[0] == runs[2], "{kind}: the order depends on the threads");
+    }
+    assert_same(&sorted(&runs[0]), &expected, kind);
+    assert!(runs.iter().all(|run| *run == runs[0]), "{kind}: the order depends on the threads or on the last scene");
+}
+
+#[test]
+fn one_odd_body_among_many_is_noticed_after_a_plain_scene() {
+    let plain: Vec<_> = (0..135_000).map(|k| at(f64::from(k / 2) * 3.0)).collect();
+    let floor = RigidBody::half_space([0.0, -5.0, 0.0], [0.0, 1.0, 0.0]);
+    for place in [0, 70_001, 134_999] {
+        for odd in [floor.clone(), plain[place].clone().with_filter(Filter::new(0, 0)), at(f64::NAN)] {
+            let (mut grid, mut bodies) = (SpatialHashGrid::default(), plain.clone());
+            grid.populate(&bodies).unwrap();
+            bodies[place] = odd;
+            // A refused scene leaves the last one.
+            let lost = grid.populate(&bodies).ok().map(|()| place / 2);
+            assert_eq!(lost.is_none(), bodies[place].position().x.is_nan());
+            let expected = (0..plain.len() / 2).filter(|&k| Some(k) != lost).map(|k| (2 * k, 2 * k + 1));
+            assert_same(&sorted(&grid.query_pairs()), &Vec::from_iter(expected), place);
+        }
     }
 }
 

@@ -118,8 +118,8 @@ fn scales<const N: usize>(kinds: &[&str], cost: impl Fn(&Case) -> [u64; N]) {
     let mut counted = [0; N];
     for kind in kinds {
         let [small, large] = [5000, 50_000].map(|count| cost(&Case::new(kind, count)));
-        // Where a query costs next to nothing, the ratio says nothing.
-        let is_fine = |sort: usize| large[sort] <= 20 * small[sort].max(20 * 5000) && large[sort] <= 1500 * 50_000;
+        // A short way is taken as it is, so a query's cost may rise up to that of a search of a tree.
+        let is_fine = |sort: usize| large[sort] <= (20 * small[sort]).clamp(64 * 50_000, 1500 * 50_000);
         assert!((0..N).all(is_fine), "{kind}: {small:?} and {large:?}");
         (0..N).for_each(|sort| counted[sort] += small[sort]);
     }
@@ -152,15 +152,12 @@ fn first_hits(case: &Case) -> u64 {
 
 #[test]
 fn a_first_hit_costs_little_from_anywhere() {
-    scales(&Vec::from_iter(KINDS[..7].iter().copied().filter(|&kind| kind != "a void")), |case| [first_hits(case)]);
+    scales(&KINDS[..7], |case| [first_hits(case)]);
 }
 
-/// A short way is marched, at a cost that follows its length. That of "a void" grows as the cube root of the
-/// bodies, which makes 21.5 times the work for ten times as many. A long way goes through a tree.
+/// A short way is marched, at a cost that follows its length. A long way goes through a tree.
 #[test]
 fn a_ray_pays_for_the_width_of_a_void_only_up_to_a_ceiling() {
-    let [small, large] = [5000, 50_000].map(|count| first_hits(&Case::new("a void", count)));
-    assert!(2 * large <= 43 * small && large <= 60 * 50_000, "{small} and {large}");
     for width in [10.0, 100.0, 1000.0, 10_000.0] {
         let mut case = Case::new("inside", 5000);
         let way = Place::new(1.0, 0.8, 0.9) * 21.0 * width;

@@ -4,7 +4,7 @@ use super::join::Join;
 use super::spatial_hash_grid::SpatialHashGrid;
 use crate::error::Result;
 use crate::geometry::{Pair, Scalar};
-use crate::narrow_phase::swept_bounds::SweptBounds;
+use crate::spatial::scene::contents::HalfSpace;
 use crate::support::collect::{Sink, batched, collect, retain};
 use crate::support::flow::Flow;
 use crate::support::simd::prefetch_all;
@@ -55,22 +55,18 @@ impl<T: Scalar> SpatialHashGrid<T> {
     pub(crate) fn run(&self, task: usize, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
         let Some(dt) = self.scene.dt().map(T::widen) else { return self.scene.run(task, tested, sink) };
         let motion = |id: u32| &self.motions[id as usize];
-        if self.scene.is_plane_task(task) {
-            let bounds = |id| {
-                self.scene.half_space(id).map_or(SweptBounds::Box(*motion(id)), |found| SweptBounds::Plane(found.plane))
-            };
-            let overlap = |pair: Pair| bounds(pair.i).overlap(&bounds(pair.j), dt).is_some();
-            self.scene.run(task, tested, &mut |batch| sink(retain(batch, overlap)))
-        } else {
-            let overlap = |pair: Pair| motion(pair.i).overlap(motion(pair.j), dt).is_some();
-            self.scene.run(task, tested, &mut |batch| {
-                batch
-                    .iter()
-                    .flat_map(|pair| [pair.i, pair.j])
-                    .for_each(|id| prefetch_all(self.motions.as_ptr().wrapping_add(id as usize)));
-                sink(retain(batch, overlap))
+        let half_space = self.scene.half_space_of(task);
+        self.scene.run(task, tested, &mut |batch| {
+            for id in batch.iter().flat_map(|pair| [pair.i, pair.j]) {
+                prefetch_all(self.motions.as_ptr().wrapping_add(id as usize));
+            }
+            sink(match half_space {
+                Some(HalfSpace { id, plane, .. }) => {
+                    retain(batch, |pair| plane.overlap(motion(pair.i ^ pair.j ^ id), dt).is_some())
+                }
+                None => retain(batch, |pair| motion(pair.i).overlap(motion(pair.j), dt).is_some()),
             })
-        }
+        })
     }
 
     /// Visits each body `i` of this grid with each body `j` of `other` that it may meet and

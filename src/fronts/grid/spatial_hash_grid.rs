@@ -9,6 +9,7 @@ use crate::spatial::scene::contents::Scene;
 use crate::spatial::sorted_grid::plan::CellSize;
 use crate::support::buffer;
 use crate::support::math::{max, max_norm};
+use crate::support::simd::reading_ahead;
 use crate::support::threads::{CHUNK, Threads};
 #[cfg(feature = "internals")]
 use crate::support::validate::Validate;
@@ -100,7 +101,7 @@ impl<T: Scalar> SpatialHashGrid<T> {
     /// # Errors
     /// Names the first bad body, and leaves the grid as it was.
     pub fn populate<B: Bounded<T> + Sync>(&mut self, bodies: &[B]) -> Result<()> {
-        self.populate_with(bodies.len(), |at| &bodies[at])
+        self.populate_with(bodies.len(), reading_ahead(bodies))
     }
 
     /// Like [`populate`](Self::populate), for foreign types and scattered storage. `body` is
@@ -119,7 +120,7 @@ impl<T: Scalar> SpatialHashGrid<T> {
     /// # Errors
     /// Names the first bad body or a bad `dt`, and leaves the grid as it was.
     pub fn populate_swept<B: Bounded<T> + Sync>(&mut self, bodies: &[B], dt: T) -> Result<()> {
-        self.populate_swept_with(bodies.len(), |at| &bodies[at], dt)
+        self.populate_swept_with(bodies.len(), reading_ahead(bodies), dt)
     }
 
     /// Like [`populate_swept`](Self::populate_swept), with a closure as in

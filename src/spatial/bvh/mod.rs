@@ -2,6 +2,8 @@
 
 pub(crate) mod nodes;
 mod scan;
+pub(crate) mod slabs;
 pub(crate) mod split;
 mod tags;
+mod tiles;
 pub(crate) mod traverse;

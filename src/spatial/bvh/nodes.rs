@@ -3,12 +3,11 @@
 //! A node has up to one block of children, which lie side by side in arrays of their own, so the
 //! kernels that test boxes also test nodes. All leaves are at one depth.
 
-use super::split::{DEEPEST, INSIDE_LEAF, LEAF};
+use super::split::{DEEPEST, LEAF};
 use crate::geometry::{Scalar, Tag};
-use crate::spatial::proxy::Proxy;
 use crate::spatial::soa::{SoaBoxes, SoaSlice};
 use crate::support::buffer;
-use crate::support::simd::LANES;
+use crate::support::simd::{LANES, dispatch};
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use alloc::vec::Vec;
@@ -42,6 +41,8 @@ pub(crate) struct Bvh {
     pub(crate) top: Range<usize>,
     /// Whether its boxes differ at the end of the step.
     pub moving: bool,
+    /// Whether its leaves are slabs along one axis.
+    pub in_slabs: bool,
 }
 
 /// The nodes of all of an index's BVHs.
@@ -64,27 +65,22 @@ impl<T: Scalar> BvhNodes<T> {
         room
     }
 
-    /// Builds a BVH over `proxies` as `split::order` left them, which are at `base` in the arrays.
+    /// Builds a BVH over a range of the arrays. `leaves` gives the length of each, and the depth of the split
+    /// before it.
     pub fn build(
         &mut self,
-        proxies: &[Proxy<T>],
-        base: usize,
+        range: Range<usize>,
+        leaves: impl Iterator<Item = (usize, u32)>,
         boxes: SoaSlice<T>,
         end_boxes: Option<SoaSlice<T>>,
     ) -> Bvh {
-        let first_leaf = self.nodes.len();
-        let room = self.reserve(proxies.len());
-        let mut at = 0;
-        while at < proxies.len() {
-            let len = 1 + proxies[at + 1..].iter().take_while(|proxy| proxy.split_depth() == INSIDE_LEAF).count();
-            debug_assert!(len <= LEAF, "the proxies are as `split::order` left them");
-            self.nodes.push(Node {
-                first: (base + at) as u32,
-                len: len as u16,
-                depth: proxies[at].split_depth() as u16,
-            });
+        let (first_leaf, room, mut at) = (self.nodes.len(), self.reserve(range.len()), range.start);
+        for (len, depth) in leaves {
+            debug_assert!(len <= LEAF);
+            self.nodes.push(Node { first: at as u32, len: len as u16, depth: depth as u16 });
             at += len;
         }
+        debug_assert_eq!(at, range.end, "the leaves tile the range");
         let leaves = first_leaf..self.nodes.len();
         let mut top = leaves.clone();
         while top.len() > FAN_OUT {
@@ -96,7 +92,7 @@ impl<T: Scalar> BvhNodes<T> {
             self.end_bounds.reserve(room);
             enclose(&self.nodes, &mut self.end_bounds, end_boxes, &leaves);
         }
-        Bvh { leaves, top, moving: end_boxes.is_some() }
+        Bvh { leaves, top, moving: end_boxes.is_some(), in_slabs: false }
     }
 
     /// Adds a parent for each largest subtree of `range` that fits a block.
@@ -121,7 +117,12 @@ pub(crate) fn enclose<T: Scalar>(nodes: &[Node], bounds: &mut SoaBoxes<T>, boxes
     bounds.resize(nodes.len());
     let chunks = bounds.range_mut(leaves.clone()).chunks(CHUNK).zip(nodes[leaves.clone()].chunks(CHUNK));
     Threads::for_work(8 * leaves.len()).for_each(chunks, |(out, leaves)| {
-        out.fill(|at, _| (boxes.bounds(leaves[at].children()), leaves[at].children().end as u32));
+        dispatch!(narrow simd => {
+            let boxes = boxes.equalised();
+            out.fill(#[inline(always)] |at, _| {
+                (boxes.block_bounds(simd, leaves[at].children()), leaves[at].children().end as u32)
+            });
+        });
     });
     for (at, node) in nodes.iter().enumerate().skip(leaves.end) {
         let view = bounds.view();

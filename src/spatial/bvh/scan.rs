@@ -14,36 +14,40 @@
 use super::nodes::MOST_TIERS;
 use super::traverse::BvhView;
 use crate::geometry::{Pair, Scalar};
-use crate::spatial::emitter::{Emitter, is_full};
+use crate::spatial::gaps::{lanes_of, overlaps, spread};
+use crate::spatial::hits::Hits;
 use crate::spatial::probe::Probe;
 use crate::support::collect::Sink;
-use crate::support::simd::{LANES, compress, counting_from, dispatch, first_lanes, lanes_at};
+use crate::support::simd::{LANES, dispatch, first_lanes, lanes_at, offsets_of};
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
-use fearless_simd::Simd;
+use fearless_simd::{prelude::*, u32x16};
 
 /// A list is worked off once it is so long.
 const ENOUGH: usize = threshold(256, 4);
+/// So many blocks of nodes are tested before any is listed.
+const GROUP: usize = threshold(16, 2);
 
 /// Leaves, each with a node that overlaps it.
 struct Meetings {
-    leaves: [u32; ENOUGH + LANES],
-    nodes: [u32; ENOUGH + LANES],
+    leaves: [u32; ENOUGH + GROUP * LANES],
+    nodes: [u32; ENOUGH + GROUP * LANES],
 }
 
 impl Meetings {
-    const EMPTY: Self = Self { leaves: [0; ENOUGH + LANES], nodes: [0; ENOUGH + LANES] };
+    const EMPTY: Self = Self { leaves: [0; _], nodes: [0; _] };
 }
 
 /// What the bottom of the descent works with.
 struct Output<'a> {
-    emitter: Emitter<'a, 'a>,
-    held: usize,
+    sink: Sink<'a, Pair>,
+    hits: Hits,
+    found: usize,
     tested: u64,
-    visitors: [u32; ENOUGH + LANES],
-    /// A visitor, and the lanes that it overlaps.
-    hits: [(u32, u32); ENOUGH + LANES],
+    visitors: [u32; ENOUGH + 2 * LANES],
+    /// For each visitor, the lanes that it overlaps.
+    masks: [u32; ENOUGH + 2 * LANES],
 }
 
 impl<T: Scalar> BvhView<'_, T> {
@@ -53,13 +57,19 @@ impl<T: Scalar> BvhView<'_, T> {
         let all = &self.nodes[self.bvh.leaves.clone()];
         let leaf_at =
             |offset: usize| self.bvh.leaves.start + all.partition_point(|leaf| (leaf.first as usize) < offset);
-        let (visitors, hits) = ([0; ENOUGH + LANES], [(0, 0); ENOUGH + LANES]);
-        let mut out = Output { emitter: Emitter::new(sink), held: 0, tested: 0, visitors, hits };
-        let tops = (leaf_at(range.start)..leaf_at(range.end)).map(|leaf| (leaf, self.bvh.top.clone()));
+        let leaves = leaf_at(range.start)..leaf_at(range.end);
+        if self.bvh.in_slabs { self.scan_tiles(leaves, tested, sink) } else { self.scan_tiers(leaves, tested, sink) }
+    }
+
+    #[inline(never)]
+    fn scan_tiers(&self, leaves: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
+        let (visitors, masks) = ([0; _], [0; _]);
+        let mut out = Output { sink, hits: Hits::new(), found: 0, tested: 0, visitors, masks };
+        let tops = leaves.map(|leaf| (leaf, self.bvh.top.clone()));
         let outcome = self.descend(tops, 0, &mut out);
         *tested += out.tested;
         outcome?;
-        out.emitter.flush(out.held)
+        out.hits.expand(out.found, self.boxes[0].ids, out.sink)
     }
 
     /// Takes leaves, each with a block of nodes of one tier.
@@ -96,17 +106,24 @@ impl<T: Scalar> BvhView<'_, T> {
     fn meet<S: Simd>(
         &self,
         simd: S,
-        blocks: impl Iterator<Item = (usize, Range<usize>)>,
+        mut blocks: impl Iterator<Item = (usize, Range<usize>)>,
         next: &mut Meetings,
     ) -> usize {
-        let bounds = self.bounds[0].equalised();
+        // Testing and listing are loops of their own, as a long chain from one to the other would stall both.
+        let (bounds, mut met) = (self.bounds[0].equalised(), [[0; 3]; GROUP]);
         let (view, mut len) = (Self { bounds: [bounds; 2], ..*self }, 0);
-        for (leaf, block) in blocks {
-            let limits = (self.nodes[leaf].first as usize, self.tags.get(leaf));
-            let lanes = view.open(simd, &bounds.aabb(leaf), block.clone(), limits);
-            next.leaves[len..][..LANES].fill(leaf as u32);
-            len += compress(simd, &counting_from(simd, block.start as u32), lanes, &mut next.nodes[len..]);
-            if len >= ENOUGH {
+        while len < ENOUGH {
+            let mut count = 0;
+            for (met, (leaf, block)) in met.iter_mut().zip(&mut blocks) {
+                let limits = (self.nodes[leaf].first as usize, self.tags.get(leaf));
+                *met = [leaf as u32, block.start as u32, view.open(simd, &bounds.aabb(leaf), block, limits)];
+                count += 1;
+            }
+            for &[leaf, first, lanes] in &met[..count] {
+                next.leaves[len..][..LANES].fill(leaf);
+                len += offsets_of(simd, first as usize, lanes, &mut next.nodes[len..]);
+            }
+            if count < GROUP {
                 break;
             }
         }
@@ -116,39 +133,38 @@ impl<T: Scalar> BvhView<'_, T> {
     /// Takes leaves, each with another that it meets.
     #[inline(always)]
     fn visit<S: Simd>(&self, simd: S, leaves: &[u32], others: &[u32], out: &mut Output) -> ControlFlow<()> {
-        let (boxes, others, mut at, mut held) = (self.boxes[0].equalised(), &others[..leaves.len()], 0, out.held);
+        let (boxes, others, mut at, mut found) = (self.boxes[0].equalised(), &others[..leaves.len()], 0, out.found);
         while let Some(&leaf) = leaves.get(at) {
             let (own, bounds, mut len) = (self.nodes[leaf as usize].children(), self.bounds[0].aabb(leaf as usize), 0);
             while leaves.get(at) == Some(&leaf) && len < ENOUGH {
                 let other = self.nodes[others[at] as usize].children();
                 let block = boxes.block(other.start);
                 let near = bounds.test(simd, block, block) & first_lanes(other.len());
-                len += compress(simd, &counting_from(simd, other.start as u32), near, &mut out.visitors[len..]);
+                len += offsets_of(simd, other.start, near, &mut out.visitors[len..]);
                 at += 1;
             }
             out.tested += (len * own.len()) as u64;
 
-            // A copy, which can stay in registers.
-            let [a, b, c, d, e, f] = boxes.block(own.start);
-            let (block, mut found) = ([&{ *a }, &{ *b }, &{ *c }, &{ *d }, &{ *e }, &{ *f }], 0);
-            for &visitor in &out.visitors[..len] {
-                let before = (visitor as usize).min(own.end) - own.start;
-                let mask = boxes.aabb(visitor as usize).test(simd, block, block) & ((1 << before) - 1);
-                out.hits[found] = (visitor, mask);
-                found += usize::from(mask != 0);
+            // A register's worth of the leaf at a time, which then needs no loads.
+            let (block, visitors, masks) = (boxes.slices(own.start), &out.visitors[..len], &mut out.masks[..len]);
+            for lane in (0..own.len().min(LANES)).step_by(T::Wide::<S>::LEN) {
+                let held = lanes_of::<_, _, T::Wide<S>>(simd, block, lane);
+                for (mask, &visitor) in masks.iter_mut().zip(visitors) {
+                    let lanes = overlaps(simd, held, spread(simd, boxes.coords, visitor as usize));
+                    *mask = if lane == 0 { 0 } else { *mask } | (lanes as u32) << lane;
+                }
             }
-
-            let (ids, mut hits) = (*lanes_at(boxes.ids, own.start), &out.hits[..found]);
-            while !hits.is_empty() {
-                out.emitter.make_room(&mut held)?;
-                while !is_full(held)
-                    && let Some(&(visitor, mask)) = hits.split_off_first()
-                {
-                    out.emitter.add::<_, LANES>(simd, &mut held, boxes.ids[visitor as usize], &ids, mask);
+            for at in (0..len).step_by(LANES) {
+                let visitors = u32x16::load_array_ref(simd, lanes_at(&out.visitors, at));
+                let before = (visitors - own.start as u32).min(u32x16::splat(simd, own.len() as u32));
+                let masks =
+                    u32x16::load_array_ref(simd, lanes_at(&out.masks, at)) & ((u32x16::splat(simd, 1) << before) - 1);
+                if out.hits.push_lanes(&mut found, visitors, own.start, masks, first_lanes(len - at)) {
+                    out.hits.expand(core::mem::take(&mut found), boxes.ids, out.sink)?;
                 }
             }
         }
-        out.held = held;
+        out.found = found;
         Continue(())
     }
 }

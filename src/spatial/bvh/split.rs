@@ -4,16 +4,16 @@
 //! widest one. That separates boxes by size and shape as readily as by place, so giants and long
 //! thin bodies end up among their own kind.
 
-use crate::geometry::{Aabb, Scalar, Tag};
+use crate::geometry::{Scalar, Tag};
 use crate::spatial::proxy::Proxy;
-use crate::spatial::soa::fours;
 use crate::support::math::{max, median, min, sqrt};
-use crate::support::partition::partition_on;
-use crate::support::simd::LANES;
+use crate::support::partition::{partition_by, partition_on};
+use crate::support::simd::{LANES, dispatch};
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use core::array::from_fn;
 use core::cmp::Ordering;
+use fearless_simd::prelude::*;
 
 /// The most boxes in a leaf: one block.
 pub(crate) const LEAF: usize = threshold(LANES, 3);
@@ -41,10 +41,14 @@ pub(crate) fn order_alone<T: Scalar>(proxies: &mut [Proxy<T>]) {
     split(proxies, [1, 0], &[], Threads::for_work(0));
 }
 
+/// The length of each leaf that `order` made, and the depth of the split before it.
+pub(crate) fn leaves<T: Scalar>(proxies: &[Proxy<T>]) -> impl Iterator<Item = (usize, u32)> {
+    proxies.chunk_by(|_, next| next.split_depth() == INSIDE_LEAF).map(|leaf| (leaf.len(), leaf[0].split_depth()))
+}
+
 #[inline(always)]
 fn coordinate<T: Scalar>(proxy: &Proxy<T>, dimension: usize) -> T {
-    let Aabb { min, max } = &proxy.aabb;
-    if dimension < 3 { min[dimension] } else { max[dimension - 3] }
+    proxy.lanes[dimension % 8]
 }
 
 fn split<T: Scalar>(proxies: &mut [Proxy<T>], [depth, depth_before]: [u32; 2], tags: &[Tag], threads: Threads) {
@@ -69,12 +73,23 @@ fn split<T: Scalar>(proxies: &mut [Proxy<T>], [depth, depth_before]: [u32; 2], t
         .flatten();
     let is_heap = !tags.is_empty() && (0..3).all(|a| high[a] <= low[a + 3]);
     let by_class = if is_heap && depth < UNEVEN_DEPTH { part_by_class(proxies, tags, threads) } else { 0 };
-    let mut cut = match (depth < UNEVEN_DEPTH, huddle, widest) {
-        (false, ..) => 0,
+    let mut cut = match huddle {
+        _ if depth >= UNEVEN_DEPTH => 0,
         _ if by_class > 0 => by_class,
-        (true, Some([low, high]), _) => partition_on(threads, proxies, &|proxy| is_between(&proxy.aabb, &low, &high)),
-        (true, None, 0..3) => partition_on(threads, proxies, &|proxy| proxy.aabb.min[widest] < middle),
-        (true, None, _) => partition_on(threads, proxies, &|proxy| proxy.aabb.max[widest - 3] < middle),
+        Some([low, high]) => partition_by(threads, proxies, &|proxies| {
+            dispatch!(narrow simd => {
+                let (low, high) = (eight(simd, &low), eight(simd, &high));
+                part(simd, proxies, #[inline(always)] |proxy| {
+                    let own = eight(simd, proxy);
+                    (low.simd_le(own) & own.simd_le(high)).to_bitmask() & 0b11_1111 == 0b11_1111
+                })
+            })
+        }),
+        None => partition_by(
+            threads,
+            proxies,
+            &|proxies| dispatch!(narrow simd => part(simd, proxies, #[inline(always)] move |proxy| coordinate(proxy, widest) < middle)),
+        ),
     };
     if cut == 0 || cut == proxies.len() {
         cut = proxies.len() / 2;
@@ -82,7 +97,7 @@ fn split<T: Scalar>(proxies: &mut [Proxy<T>], [depth, depth_before]: [u32; 2], t
             let by = |a: &Proxy<T>, b: &Proxy<T>| {
                 coordinate(a, widest).partial_cmp(&coordinate(b, widest)).unwrap_or(Ordering::Equal)
             };
-            proxies.select_nth_unstable_by(cut, |a, b| by(a, b).then(a.id.cmp(&b.id)));
+            proxies.select_nth_unstable_by(cut, |a, b| by(a, b).then(a.id().cmp(&b.id())));
         }
     }
     let threads = if proxies.len() > SMALLEST_SHARED { threads } else { Threads::for_work(0) };
@@ -98,7 +113,7 @@ fn split<T: Scalar>(proxies: &mut [Proxy<T>], [depth, depth_before]: [u32; 2], t
 fn part_by_class<T: Scalar>(proxies: &mut [Proxy<T>], tags: &[Tag], threads: Threads) -> usize {
     const SAMPLES: usize = 9;
     let class = |proxy: &Proxy<T>| {
-        let Tag { filter, fixed } = &tags[proxy.id as usize];
+        let Tag { filter, fixed } = &tags[proxy.id() as usize];
         (*fixed, filter.layers(), filter.meets())
     };
     let mut classes: [_; SAMPLES] = from_fn(|k| class(&proxies[(2 * k + 1) * proxies.len() / (2 * SAMPLES)]));
@@ -114,7 +129,7 @@ fn huddle_of<T: Scalar>(
     proxies: &[Proxy<T>],
     is_low: impl Fn(&Proxy<T>) -> bool,
     half_width: f64,
-) -> Option<[Aabb<T>; 2]> {
+) -> Option<[Proxy<T>; 2]> {
     const SAMPLES: usize = 7;
     let samples: [&Proxy<T>; SAMPLES] = from_fn(|k| &proxies[(2 * k + 1) * proxies.len() / (2 * SAMPLES)]);
     if (2..SAMPLES - 1).contains(&samples.iter().filter(|proxy| is_low(proxy)).count()) {
@@ -126,23 +141,29 @@ fn huddle_of<T: Scalar>(
     let gaps: [f64; SAMPLES - 1] = from_fn(|k| distance(samples[k], samples[k + 1]));
     let centre = samples[(1..gaps.len()).fold(0, |best, k| if gaps[k] < gaps[best] { k } else { best })];
     let spread = median(&mut samples.map(|proxy| distance(proxy, centre)));
-    let shifted = |by: f64| {
-        let shift = |corner: [T; 3]| corner.map(|x| T::narrow(x.widen() + by));
-        Aabb { min: shift(centre.aabb.min), max: shift(centre.aabb.max) }
-    };
+    let shifted =
+        |by: f64| Proxy { lanes: from_fn(|d| if d < 6 { T::narrow(centre.lanes[d].widen() + by) } else { T::NIL }) };
     let half_side = sqrt(spread) * sqrt(half_width);
     (4.0 * spread < half_width).then(|| [shifted(-half_side), shifted(half_side)])
 }
 
 #[inline(always)]
-fn is_between<T: Scalar>(aabb: &Aabb<T>, low: &Aabb<T>, high: &Aabb<T>) -> bool {
-    let ([low, own, high], mut between) = ([low, aabb, high].map(fours), [true; 4]);
-    for half in 0..2 {
-        for lane in 0..4 {
-            between[lane] &= (low[half][lane] <= own[half][lane]) & (own[half][lane] <= high[half][lane]);
-        }
+fn eight<S: Simd, T: Scalar>(simd: S, proxy: &Proxy<T>) -> T::Eight<S> {
+    T::Eight::<S>::from_slice(simd, &proxy.lanes)
+}
+
+/// Lomuto's partition. It moves every proxy, as one vector, and so has no branch but that of its loop.
+#[inline(always)]
+fn part<S: Simd, T: Scalar>(simd: S, proxies: &mut [Proxy<T>], is_first: impl Fn(&Proxy<T>) -> bool) -> usize {
+    let mut cut = 0;
+    for at in 0..proxies.len() {
+        let goes_first = is_first(&proxies[at]);
+        let (own, other) = (eight(simd, &proxies[at]), eight(simd, &proxies[cut]));
+        other.store_slice(&mut proxies[at].lanes);
+        own.store_slice(&mut proxies[cut].lanes);
+        cut += usize::from(goes_first);
     }
-    between == [true; 4]
+    cut
 }
 
 /// The least and greatest value in each of the six dimensions.
@@ -159,18 +180,14 @@ fn ranges<T: Scalar>(proxies: &[Proxy<T>], threads: Threads) -> [[T; 6]; 2] {
 
 #[inline]
 fn chunk_ranges<T: Scalar>(proxies: &[Proxy<T>]) -> [[T; 6]; 2] {
-    let mut low = fours(&proxies[proxies.len() - 1].aabb);
-    let mut high = low;
-    // Taking two boxes at a time halves the chain of dependent steps.
-    for [first, second] in proxies.as_chunks().0 {
-        let (first, second) = (fours(&first.aabb), fours(&second.aabb));
-        for half in 0..2 {
-            for lane in 0..4 {
-                low[half][lane] = min(low[half][lane], min(first[half][lane], second[half][lane]));
-                high[half][lane] = max(high[half][lane], max(first[half][lane], second[half][lane]));
-            }
+    dispatch!(narrow simd => {
+        let mut low = eight(simd, &proxies[proxies.len() - 1]);
+        let mut high = low;
+        // Taking two boxes at a time halves the chain of dependent steps.
+        for [first, second] in proxies.as_chunks().0 {
+            let (first, second) = (eight(simd, first), eight(simd, second));
+            (low, high) = (low.min(first.min(second)), high.max(first.max(second)));
         }
-    }
-    let (low, high) = core::hint::black_box((low, high));
-    [low, high].map(|[a, b]| [a[0], a[1], a[2], b[1], b[2], b[3]])
+        [from_fn(|d| low[d]), from_fn(|d| high[d])]
+    })
 }

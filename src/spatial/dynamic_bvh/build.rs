@@ -86,7 +86,7 @@ impl<T: Scalar> DynamicBvh<T> {
             height += 1;
             self.group(tier, 0..core::mem::take(&mut written), height, &mut written, tags);
         }
-        self.root = tier.first().map_or(NONE, |root| root.id);
+        self.root = tier.first().map_or(NONE, |root| root.id());
     }
 
     /// Adds a parent for each largest subtree of `range` that fits a node.
@@ -97,7 +97,8 @@ impl<T: Scalar> DynamicBvh<T> {
             return self.group(tier, cut..range.end, height, written, tags);
         }
         let (node, depth) = (self.allocate(height), tier[range.start].split_depth());
-        let parent = self.fill(node, tier[range].iter().map(|&Proxy { aabb, id, .. }| Entry { aabb, id }), None, tags);
+        let parent =
+            self.fill(node, tier[range].iter().map(|proxy| Entry { aabb: proxy.aabb(), id: proxy.id() }), None, tags);
         tier[*written] = Proxy::new(parent.aabb, parent.id);
         tier[*written].set_split_depth(depth);
         *written += 1;

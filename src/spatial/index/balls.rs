@@ -2,7 +2,7 @@
 
 use super::sections::Index;
 use crate::geometry::Scalar;
-use crate::spatial::hits::{Hits, QUEUE};
+use crate::spatial::hits::Hits;
 use crate::spatial::probe::{Ball, Search};
 use crate::support::simd::dispatch;
 use core::ops::ControlFlow::{self, Continue};
@@ -27,9 +27,8 @@ impl<T: Scalar> Index<T> {
                     ball.centre = points.aabb(own).min;
                     let mut search = Search { from: own + 1, ..Search::default() };
                     let mut found = |block: usize, mask: u32| {
-                        (hits.own[len], hits.block[len], hits.mask[len]) = (own as u32, block as u32, mask);
-                        len = (len + 1) % QUEUE;
-                        if len == 0 { visit(hits.arrays(QUEUE)) } else { Continue(()) }
+                        let is_due = hits.push(&mut len, [own, block], mask);
+                        if is_due { visit(hits.arrays(core::mem::take(&mut len))) } else { Continue(()) }
                     };
                     match &level {
                         Some(cells) => cells.search(simd, &ball, &mut search, &mut found)?,

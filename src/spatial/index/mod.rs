@@ -4,7 +4,7 @@
 //! grid or a BVH.
 
 mod balls;
-mod build;
+pub(crate) mod build;
 pub(crate) mod march;
 pub(crate) mod nearby;
 mod nearest_list;

@@ -2,7 +2,7 @@
 
 use super::sections::{Index, Kind, Section};
 use crate::geometry::{Pair, Scalar, Tag};
-use crate::spatial::hits::{Hits, QUEUE};
+use crate::spatial::hits::Hits;
 use crate::spatial::probe::{Path, Search};
 use crate::spatial::sorted_grid::plan::{BVH_QUERY_COST, query_cost};
 use crate::support::buffer;
@@ -34,7 +34,7 @@ impl Schedule {
     #[inline(never)]
     pub fn plan<T: Scalar>(&mut self, index: &Index<T>, meet: Meet<T>) {
         self.jobs.clear();
-        buffer::reserve(&mut self.jobs, 16);
+        self.jobs.reserve_exact(24);
         for (a, first) in index.sections.iter().enumerate() {
             for (b, second) in index.sections.iter().enumerate().skip(a) {
                 if !meet(first, second) || !first.bounds.overlaps(&second.bounds) {
@@ -44,7 +44,8 @@ impl Schedule {
                 let (seekers, target) = if swap { (b, a) } else { (a, b) };
                 let len = index.sections[seekers].range.len();
                 // A few giants or bullets can be most of the work.
-                let boxes_per_task = if a == b && !first.is_moving() { CHUNK } else { (len / 64).clamp(4, 1024) };
+                let boxes_per_task =
+                    if a == b && !first.is_moving() { scan_task(len) } else { (len / 64).clamp(4, 1024) };
                 let tasks = self.tasks()..self.tasks() + len.div_ceil(boxes_per_task);
                 self.jobs.push(Job { seekers, target, boxes_per_task, tasks });
             }
@@ -81,6 +82,11 @@ impl Schedule {
     }
 }
 
+/// How many boxes of a section one task scans: about a chunk, in tasks that two or four threads can share evenly.
+fn scan_task(boxes: usize) -> usize {
+    if boxes <= CHUNK { boxes } else { boxes.div_ceil(boxes.div_ceil(CHUNK).next_multiple_of(4)) }
+}
+
 impl<T: Scalar> Index<T> {
     fn scan(&self, section: &Section<T>, range: Range<usize>, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
         match &section.kind {
@@ -104,9 +110,8 @@ impl<T: Scalar> Index<T> {
             let from = if target.range.contains(&own) { own + 1 } else { 0 };
             let mut search = Search { from, meets: tags.get(boxes.ids[own] as usize).copied(), tested: 0 };
             self.follow(target, &path, &mut search, &mut |block, mask| {
-                (hits.own[found], hits.block[found], hits.mask[found]) = (own as u32, block as u32, mask);
-                found += 1;
-                if found == QUEUE { hits.expand(core::mem::take(&mut found), boxes.ids, sink) } else { Continue(()) }
+                let is_due = hits.push(&mut found, [own, block], mask);
+                if is_due { hits.expand(core::mem::take(&mut found), boxes.ids, sink) } else { Continue(()) }
             })?;
             *tested += search.tested;
         }

@@ -6,9 +6,9 @@ use crate::spatial::bvh::nodes::{Bvh, BvhNodes};
 use crate::spatial::bvh::traverse::BvhView;
 use crate::spatial::probe::{Found, Path, Probe, Ranking, Search};
 use crate::spatial::soa::{SoaBoxes, SoaSlice};
+use crate::spatial::sorted_grid::bands::Bands;
 use crate::spatial::sorted_grid::level::{Level, LevelView};
 use crate::spatial::sorted_grid::plan::Planner;
-use crate::spatial::sorted_grid::sort::Sorter;
 use crate::support::buffer;
 use crate::support::simd::{dispatch, set_lanes};
 use alloc::vec::Vec;
@@ -58,7 +58,7 @@ pub(crate) struct Index<T> {
     pub(super) bvh_nodes: BvhNodes<T>,
     pub(super) spare_trees: SpareTrees<T>,
     pub(super) planner: Planner,
-    pub(super) sorter: Sorter<T>,
+    pub(super) bands: Bands<T>,
 }
 
 impl<T: Scalar> Index<T> {
@@ -208,7 +208,7 @@ impl<T: Scalar> Index<T> {
             + self.end_boxes.bytes()
             + self.bvh_nodes.bytes()
             + self.spare_trees.bytes()
-            + self.sorter.bytes()
+            + self.bands.bytes()
             + self.planner.bytes()
     }
 }

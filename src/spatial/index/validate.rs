@@ -16,6 +16,8 @@ impl<T: Scalar> Index<T> {
             for at in section.range.clone() {
                 let whole = if section.is_moving() { self.path(at).bounds() } else { boxes.aabb(at) };
                 assert!(whole.is_ordered() && section.bounds.contains(&whole), "box {at} is outside its section");
+                let is_plain = |array: &&[T]| array[at].widen().to_bits() != (-0f64).to_bits();
+                assert!(boxes.coords.iter().all(is_plain), "box {at} has a negative zero");
             }
             match &section.kind {
                 Kind::Level(level) => self.level_view(level).validate(section.range.clone()),

@@ -7,17 +7,22 @@ use crate::geometry::{Scalar, Tag};
 use crate::narrow_phase::slab::Interval;
 use crate::support::math::{max, min, sample};
 use crate::support::simd::LANES;
+use crate::support::threshold::threshold;
 use alloc::vec::Vec;
 use smallvec::SmallVec;
 
 /// Each track is compared with every family so far.
 const MOST_FAMILIES: usize = 8;
+/// Testing so many tracks against all the others costs about what one leaf does for each.
+pub(super) const MOST_STRANGERS: usize = threshold(64, 2);
 /// A heap is looked for around so many tracks.
 const SEEDS: usize = 8;
 /// It must hold one track in so many, which bounds how many are taken out in turn.
 const SMALLEST_SHARE: usize = 8;
 /// Its members are within so many times the distance at which they would touch its seed.
 const SPREAD: f64 = 2.0;
+
+pub(super) type Strangers = SmallVec<[u32; MOST_STRANGERS]>;
 
 /// What some tracks have in common.
 #[derive(Clone, Copy)]
@@ -49,29 +54,41 @@ impl<T: Scalar> Tracks<T> {
         Kin { marks: self.marks[at], tag: tags.get(self.ids[at] as usize).copied().unwrap_or(Tag::OPEN) }
     }
 
-    /// Whether they are a few families of kin that can't meet, so that there is no pair to find. `tags` are
-    /// by id, or none.
-    pub(super) fn are_settled(&self, tags: &[Tag]) -> bool {
-        let mut families = SmallVec::<[Kin; MOST_FAMILIES]>::new();
-        for own in (0..self.len).map(|at| self.kin(at, tags)) {
-            if families.iter().any(|family| family.may_meet(own)) {
-                return false;
-            } else if let Some((at, joined)) = (0..families.len()).find_map(|at| Some((at, families[at].joined(own)?)))
-            {
-                families[at] = joined;
-            } else if families.len() < MOST_FAMILIES {
+    /// The tracks without which the others are a few families of kin that can't meet, if there are at most so
+    /// many. With none there is no pair to find. `tags` are by id, or none.
+    pub(super) fn strangers(&self, tags: &[Tag], most: usize) -> Option<Strangers> {
+        // A stranger that comes early founds a family, which makes strangers of all the others.
+        let from = |first: usize| self.strangers_among((first..self.len).chain(0..first), tags, most);
+        from(0).or_else(|| if most > 0 { from(self.len / 2) } else { None })
+    }
+
+    fn strangers_among(&self, order: impl Iterator<Item = usize>, tags: &[Tag], most: usize) -> Option<Strangers> {
+        let (mut families, mut strangers) = (SmallVec::<[Kin; MOST_FAMILIES]>::new(), Strangers::new());
+        for (at, own) in order.map(|at| (at, self.kin(at, tags))) {
+            let is_apart = !own.may_meet(own) && !families.iter().any(|family| family.may_meet(own));
+            let mut joined = families.iter().enumerate().filter_map(|(k, family)| Some((k, family.joined(own)?)));
+            if is_apart && let Some((k, family)) = joined.next() {
+                families[k] = family;
+            } else if is_apart && families.len() < MOST_FAMILIES {
                 families.push(own);
+            } else if strangers.len() < most {
+                strangers.push(at as u32);
             } else {
-                return false;
+                return None;
             }
         }
-        true
+        Some(strangers)
     }
 
     /// Sets, for each block, the lanes of a heap, of all the rest, and of those of the rest that may be
     /// paired with its members. Says whether there is a heap.
     pub(super) fn find_heap(&self, times: [T; 2], tags: &[Tag], [heap, rest, visitors]: [&mut Vec<u16>; 3]) -> bool {
-        sample(self.len, SEEDS).any(|seed| {
+        let is_close_kin =
+            |a: usize, b: usize| self.kin(a, tags).joined(self.kin(b, tags)).is_some() && self.stay_close(a, b, times);
+        // In this sample a heap of the least size has eight members on average.
+        let is_likely =
+            |&seed: &usize| sample(self.len, 8 * SMALLEST_SHARE).filter(|&at| is_close_kin(at, seed)).count() > 3;
+        sample(self.len, SEEDS).filter(is_likely).any(|seed| {
             for lanes in [&mut *heap, &mut *rest, &mut *visitors] {
                 lanes.clear();
                 lanes.resize(self.len.div_ceil(LANES), 0);
@@ -109,14 +126,17 @@ impl<T: Scalar> Tracks<T> {
 
     /// With room for the rounding of a time of entry, as at a plane, and as much again for that of `meet`.
     fn faces(&self, at: usize, times: [T; 2]) -> Faces {
-        times.map(|time| {
-            [0, 1, 2].map(|a| {
-                let [centre, travel, half] = [CENTRE, TRAVEL, HALF].map(|first| self.values[first + a][at].widen());
-                let half = half + 2.0 * SLACK * T::ROUNDOFF * (centre.abs() + travel.abs() + half);
+        let mut faces = Faces::default();
+        for a in 0..3 {
+            let value = |first: usize| self.values[first + a][at].widen();
+            let (centre, travel, half) = (value(CENTRE), value(TRAVEL), value(HALF));
+            let half = half + 2.0 * SLACK * T::ROUNDOFF * (centre.abs() + travel.abs() + half);
+            for (faces, time) in faces.iter_mut().zip(times) {
                 let place = centre + travel * time.widen();
-                [place - half, -place - half]
-            })
-        })
+                faces[a] = [place - half, -place - half];
+            }
+        }
+        faces
     }
 }
 

@@ -5,11 +5,12 @@
 //! they get a common mark. In time, the pair's entry decides.
 
 use super::cut::{Cut, LEAF, Sides};
+use super::kin::MOST_STRANGERS;
 use super::tracks::Tracks;
 use crate::geometry::{Pair, Scalar, Tag};
 use crate::support::buffer;
 use crate::support::collect::retain;
-use crate::support::simd::{LANES, dispatch};
+use crate::support::simd::{LANES, dispatch, first_lanes};
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use alloc::vec::Vec;
@@ -71,7 +72,7 @@ impl<T: Scalar> Kinetic<T> {
     #[inline(never)]
     pub fn search(&mut self, tags: &[Tag]) -> bool {
         self.clear();
-        let (len, worker) = (self.tracks.len, &mut self.worker);
+        let (bytes, len, worker) = (self.bytes(), self.tracks.len, &mut self.worker);
         let blocks = MOST_BLOCKS * (4 + libm::cbrt(len as f64) as usize);
         let budget =
             Budget { spent: Default::default(), limits: [blocks, MOST_PAIRS].map(|each| each.saturating_mul(len)) };
@@ -82,6 +83,9 @@ impl<T: Scalar> Kinetic<T> {
             self.clear();
         }
         buffer::keep_headroom(&mut self.worker.pairs, capacity);
+        if self.bytes() != bytes {
+            self.worker.add_headroom();
+        }
         is_done
     }
 
@@ -109,8 +113,25 @@ impl<T: Scalar> Kinetic<T> {
 }
 
 impl<T: Scalar> Worker<T> {
+    /// So that a like search allocates nothing. Each depth gets the room that the one above it has needed, which
+    /// is about twice its own, and there is one depth more than any search has reached.
+    fn add_headroom(&mut self) {
+        if self.spare.first().is_some_and(|(deepest, _)| deepest.most > 0) {
+            self.spare.insert(0, Default::default());
+        }
+        for depth in 1..self.spare.len() {
+            let (deeper, room) = (depth - 1, self.spare[depth].0.most);
+            let above = self.spare.get(depth + 1).map_or(room, |(tracks, _)| tracks.most);
+            let (tracks, sides) = &mut self.spare[deeper];
+            tracks.reserve(room);
+            sides.iter_mut().flatten().for_each(|side| buffer::reserve(side, above.div_ceil(LANES)));
+        }
+    }
+
     fn divide(&mut self, tracks: &Tracks<T>, piece: Piece<T>) -> ControlFlow<()> {
-        if tracks.are_settled(piece.tags) {
+        let may_have_heap = tracks.len > SMALLEST_HEAP && !piece.tags.is_empty();
+        let strangers = tracks.strangers(piece.tags, if may_have_heap { MOST_STRANGERS } else { 0 });
+        if strangers.as_ref().is_some_and(|strangers| strangers.is_empty()) {
             return Continue(());
         } else if tracks.len <= LEAF || piece.depth == DEEPEST || piece.mark == 0 {
             return self.test_pairs(tracks, tracks.len, piece);
@@ -118,8 +139,16 @@ impl<T: Scalar> Worker<T> {
         self.spend(tracks.len.div_ceil(LANES), 0, piece.budget)?;
         self.tested += tracks.len as u64;
         let (mut part, mut sides) = self.spare.pop().unwrap_or_default();
+        if let Some(strangers) = strangers {
+            let outcome = self.test_strangers(tracks, &strangers, piece, &mut part, &mut sides);
+            self.spare.push((part, sides));
+            return outcome;
+        }
         let ([first, last], deeper) = (piece.times, Piece { depth: piece.depth + 1, ..piece });
         let halfway = (first + last) * T::narrow(0.5);
+        let has_heap = |[[heap, rest], [visitors, _], _]: &mut Sides| {
+            tracks.find_heap(piece.times, piece.tags, [heap, rest, visitors])
+        };
         let outcome = match dispatch!(simd => tracks.cut(simd, piece.times, &mut sides)) {
             Cut::Space { axis, counts } => {
                 self.both(tracks.len, deeper, &mut part, &|worker, side, mut piece, part| {
@@ -130,6 +159,8 @@ impl<T: Scalar> Worker<T> {
                     worker.divide(part, piece)
                 })
             }
+            // A heap would be copied into every slice of time.
+            Cut::Time if may_have_heap && has_heap(&mut sides) => self.take_out_heap(tracks, deeper, &mut part, &sides),
             // In a shorter time, no track moves by more than its slack.
             Cut::Time if (last - first).widen() > 4.0 * T::ROUNDOFF => {
                 // Nothing is copied, so the halves can use the same scratch space.
@@ -138,23 +169,42 @@ impl<T: Scalar> Worker<T> {
                     worker.divide(tracks, Piece { times: [[first, halfway], [halfway, last]][half], ..piece })
                 });
             }
-            Cut::Time | Cut::Nowhere => self.take_out_heap(tracks, deeper, &mut part, &mut sides),
+            _ if tracks.len > SMALLEST_HEAP && has_heap(&mut sides) => {
+                self.take_out_heap(tracks, deeper, &mut part, &sides)
+            }
+            _ => self.test_pairs(tracks, tracks.len, piece),
         };
         self.spare.push((part, sides));
         outcome
     }
 
-    /// For tracks that no cut helps.
+    /// For tracks of which every pair has one of these strangers.
+    fn test_strangers(
+        &mut self,
+        tracks: &Tracks<T>,
+        strangers: &[u32],
+        piece: Piece<T>,
+        part: &mut Tracks<T>,
+        [[few, rest], ..]: &mut Sides,
+    ) -> ControlFlow<()> {
+        few.clear();
+        few.resize(tracks.len.div_ceil(LANES), 0);
+        strangers.iter().for_each(|&at| few[at as usize / LANES] |= 1 << (at as usize % LANES));
+        rest.clear();
+        rest.extend(few.iter().zip((0..).step_by(LANES)).map(|(few, at)| !few & first_lanes(tracks.len - at) as u16));
+        part.select(0, tracks, [few, few], 0);
+        part.select(strangers.len(), tracks, [rest, rest], piece.mark);
+        self.test_pairs(part, strangers.len(), piece)
+    }
+
+    /// The sides are as `find_heap` left them.
     fn take_out_heap(
         &mut self,
         tracks: &Tracks<T>,
         piece: Piece<T>,
         part: &mut Tracks<T>,
-        [[heap, rest], [visitors, _], _]: &mut Sides,
+        [[heap, rest], [visitors, _], _]: &Sides,
     ) -> ControlFlow<()> {
-        if tracks.len <= SMALLEST_HEAP || !tracks.find_heap(piece.times, piece.tags, [heap, rest, visitors]) {
-            return self.test_pairs(tracks, tracks.len, piece);
-        }
         // Two visitors are found among the rest, so they get a mark. So do the members, to spare them the tags.
         part.select(0, tracks, [visitors, visitors], piece.mark);
         let seekers = part.len;

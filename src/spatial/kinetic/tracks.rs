@@ -34,6 +34,8 @@ pub(crate) struct Origin {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tracks<T> {
     pub(super) len: usize,
+    /// The greatest that `len` has been.
+    pub(super) most: usize,
     pub(super) values: [Vec<T>; 9],
     pub(super) ids: Vec<u32>,
     /// Two tracks that share a mark are no pair here, as they are found elsewhere.
@@ -41,14 +43,18 @@ pub(crate) struct Tracks<T> {
 }
 
 impl<T: Scalar> Tracks<T> {
-    /// The arrays never shrink, so a search of about the same size allocates nothing.
     fn resize(&mut self, len: usize) {
-        self.len = len;
+        (self.len, self.most) = (len, self.most.max(len));
         if self.ids.len() < len + LANES {
-            let room = len + len / 4 + 4 * LANES;
-            self.values.iter_mut().for_each(|array| array.resize(room, T::NIL));
-            [&mut self.ids, &mut self.marks].into_iter().for_each(|array| array.resize(room, 0));
+            self.reserve(len + len / 4 + 3 * LANES);
         }
+    }
+
+    /// The arrays never shrink, so a search of about the same size allocates nothing.
+    pub(super) fn reserve(&mut self, len: usize) {
+        let room = self.ids.len().max(len + LANES);
+        self.values.iter_mut().for_each(|array| buffer::resize_exact(array, room, T::NIL));
+        [&mut self.ids, &mut self.marks].into_iter().for_each(|array| buffer::resize_exact(array, room, 0));
     }
 
     /// `member` gives each one's id, and whether it is slow. Two slow ones are no pair.

@@ -8,7 +8,7 @@ use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::spatial::index::sections::Section;
 use crate::spatial::probe::{Path, Search};
 use crate::support::collect::{Sink, batched, retain};
-use crate::support::simd::set_lanes;
+use crate::support::simd::{prefetch, set_lanes};
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow;
@@ -20,10 +20,14 @@ const BOXES_PER_PLANE_TASK: usize = threshold(1 << 15, 16);
 const PAIRS_PER_TASK: usize = threshold(4096, 8);
 const BATCH: usize = 256;
 
+/// More are fetched ahead of their pairs.
+const MOST_CACHED_TAGS: usize = threshold(20_000, 16);
+
 impl<T: Scalar> Scene<T> {
     pub fn threads(&self) -> Threads {
-        // BVHs and paths cost several times what a level does.
-        let weight = |section: &Section<T>| section.range.len() * if section.level().is_some() { 1 } else { 4 };
+        // A scan writes little, so it pays to share sooner than a build does. BVHs and paths cost several times
+        // what a level does.
+        let weight = |section: &Section<T>| section.range.len() * if section.level().is_some() { 4 } else { 10 };
         Threads::for_work(self.index.sections.iter().map(weight).sum::<usize>() + self.kinetic.pairs().len())
     }
 
@@ -42,9 +46,9 @@ impl<T: Scalar> Scene<T> {
         self.box_tasks() + self.half_spaces.len() * self.tasks_per_plane()
     }
 
-    /// Whether the task's candidates each have a half-space.
-    pub fn is_plane_task(&self, task: usize) -> bool {
-        task >= self.box_tasks()
+    /// The half-space that the task's candidates each have, if any.
+    pub fn half_space_of(&self, task: usize) -> Option<&HalfSpace> {
+        task.checked_sub(self.box_tasks()).map(|task| &self.half_spaces[task / self.tasks_per_plane()])
     }
 
     /// The boxes that were tested before any task.
@@ -73,7 +77,14 @@ impl<T: Scalar> Scene<T> {
             self.run_boxes(task, tested, sink)
         } else {
             let allowed = |pair: Pair| self.tags[pair.i as usize].allows(&self.tags[pair.j as usize]);
-            self.run_boxes(task, tested, &mut |batch| sink(retain(batch, allowed)))
+            self.run_boxes(task, tested, &mut |batch| {
+                if self.tags.len() > MOST_CACHED_TAGS {
+                    for id in batch.iter().flat_map(|pair| [pair.i, pair.j]) {
+                        prefetch(self.tags.as_ptr().wrapping_add(id as usize));
+                    }
+                }
+                sink(retain(batch, allowed))
+            })
         }
     }
 

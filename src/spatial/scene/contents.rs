@@ -58,6 +58,8 @@ pub(crate) struct Scene<T> {
     pub(super) groups: Groups<T>,
     pub(super) schedule: Schedule,
     pub(super) kinetic: Kinetic<T>,
+    /// Whether its bodies went straight into a level, as the next are likely to.
+    pub(super) was_plain: bool,
     pub(super) proxies: Vec<Proxy<T>>,
 }
 
@@ -70,11 +72,6 @@ impl<T: Scalar> Scene<T> {
 
     pub fn dt(&self) -> Option<T> {
         self.frame.map(|frame| frame.dt)
-    }
-
-    #[inline]
-    pub fn half_space(&self, id: u32) -> Option<&HalfSpace> {
-        HalfSpace::find(&self.half_spaces, id)
     }
 
     /// Of a body in the index.

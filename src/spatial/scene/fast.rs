@@ -15,6 +15,8 @@ use crate::support::threshold::threshold;
 const CANDIDATES_PER_PATH: usize = threshold(40, 1);
 /// Where more than one body in so many is fast, all are paired by the kinetic search.
 const MANY_FAST: usize = 4;
+/// So many paths search a BVH of others for less than the kinetic search costs, even if each reads all of it.
+const FEW_SEEKERS: usize = threshold(32, 2);
 // Rough nanoseconds, set by the `sweep` benchmark.
 const ROW_COST: f64 = 40.0;
 const WALK_COST: f64 = 200.0;
@@ -55,8 +57,8 @@ pub(super) fn is_smearing_wasteful<T: Scalar>(proxies: &[Proxy<T>], smeared: usi
     let weight = (len as f64 / tries as f64) * (len as f64 / others as f64);
     let most = ((CANDIDATES_PER_PATH * smeared + threshold(4, 0) * len) as f64 / weight) as usize;
     let wasted = sample(len, tries).map(|at| &proxies[at]).filter(|own| own.motion() == SMEARED).flat_map(|own| {
-        let near = sample(len, others).map(|at| &proxies[at]).filter(|other| own.aabb.overlaps(&other.aabb));
-        near.filter(|other| moving(own.id as usize).overlap(&moving(other.id as usize), dt.widen()).is_none())
+        let near = sample(len, others).map(|at| &proxies[at]).filter(|other| own.aabb().overlaps(&other.aabb()));
+        near.filter(|other| moving(own.id() as usize).overlap(&moving(other.id() as usize), dt.widen()).is_none())
     });
     wasted.take(most.saturating_add(1)).count() > most
 }
@@ -78,11 +80,11 @@ impl<T: Scalar> Scene<T> {
         let groups = || 0..self.groups.tags.len();
         // The search skips only heaps that can't meet. Groups keep whole crowds apart.
         let is_open = groups().all(|a| groups().all(|b| self.groups.meet(a, b)));
-        if !is_open || !proxies.iter().all(|proxy| Path::can_hold(&proxy.aabb)) {
+        if !is_open || !proxies.iter().all(|proxy| Path::can_hold(&proxy.aabb())) {
             return None;
         }
-        let origin = origin(&frame, boxes, &|at| moving(proxies[at].id as usize));
-        self.kinetic.tracks.fill(boxes, |at| (proxies[at].id, false), &origin, moving);
+        let origin = origin(&frame, boxes, &|at| moving(proxies[at].id() as usize));
+        self.kinetic.tracks.fill(boxes, |at| (proxies[at].id(), false), &origin, moving);
         if self.kinetic.search(&self.tags) { Some(Found::All) } else { (fast == boxes).then_some(Found::None) }
     }
 
@@ -91,16 +93,17 @@ impl<T: Scalar> Scene<T> {
     pub(super) fn pair_paths(&mut self, fast: usize, moving: Moving<T>) -> Found {
         let Some(frame) = self.frame.filter(|_| fast > 0) else { return Found::None };
         let (sections, ids) = (&self.index.sections, self.index.boxes().ids);
-        let (mut walks, mut meet) = (0.0, false);
+        let (mut walks, mut seekers) = (0.0, 0);
         for paths in sections.iter().filter(|section| section.is_moving()) {
             for other in sections.iter().filter(|other| self.groups.meet(paths.group, other.group)) {
-                meet |= other.is_moving();
+                seekers += if other.is_moving() { paths.range.len().min(other.range.len()) } else { 0 };
                 walks += self.walking_cost(paths, other);
             }
         }
         let (all, origin) = (self.index.len(), origin(&frame, fast, &|at| moving(ids[at] as usize)));
         let takes_all = walks > TRACK_COST * (all - fast) as f64 && Path::can_hold(&self.index.bounds());
-        for (is_tried, len, found) in [(takes_all, all, Found::WithAnyFast), (meet, fast, Found::AmongFast)] {
+        let many_meet = seekers > FEW_SEEKERS;
+        for (is_tried, len, found) in [(takes_all, all, Found::WithAnyFast), (many_meet, fast, Found::AmongFast)] {
             if is_tried {
                 self.kinetic.tracks.fill(len, |at| (ids[at], at >= fast), &origin, moving);
                 if self.kinetic.search(&self.tags) {

@@ -56,7 +56,7 @@ impl<T: Scalar> Groups<T> {
         let label = |proxies: &mut [Proxy<T>]| {
             let mut rest = None::<Tag>;
             for proxy in proxies {
-                let class = tags[proxy.id as usize].class();
+                let class = tags[proxy.id() as usize].class();
                 let group = classes.iter().position(|known| *known == class).unwrap_or_else(|| {
                     rest = Some(rest.map_or(class, |rest| rest.either(&class)));
                     classes.len()
@@ -80,7 +80,7 @@ impl<T: Scalar> Groups<T> {
         self.tags.clear();
         buffer::reserve(&mut self.tags, 8);
         for proxy in &self.sample {
-            let class = tags[proxy.id as usize].class();
+            let class = tags[proxy.id() as usize].class();
             let group = self.tags.iter().position(|known| *known == class).unwrap_or(self.tags.len());
             if let Some(members) = members.get_mut(group) {
                 *members += weight;
@@ -97,16 +97,18 @@ impl<T: Scalar> Groups<T> {
             }
         }
         let mut together = SCAN_COST * proxies.len() as f64;
-        self.sample
-            .sort_unstable_by(|a, b| a.aabb.min[0].widen().total_cmp(&b.aabb.min[0].widen()).then(a.id.cmp(&b.id)));
+        self.sample.sort_unstable_by(|a, b| {
+            a.aabb().min[0].widen().total_cmp(&b.aabb().min[0].widen()).then(a.id().cmp(&b.id()))
+        });
         for (at, a) in self.sample.iter().enumerate() {
             if together > apart {
                 break;
             }
-            let near = self.sample[at + 1..].iter().take_while(|b| b.aabb.min[0] <= a.aabb.max[0]);
-            let class = tags[a.id as usize].class();
-            let forbidden = near
-                .filter(|b| a.aabb.overlaps(&b.aabb) && a.id != b.id && !class.allows(&tags[b.id as usize].class()));
+            let near = self.sample[at + 1..].iter().take_while(|b| b.aabb().min[0] <= a.aabb().max[0]);
+            let class = tags[a.id() as usize].class();
+            let forbidden = near.filter(|b| {
+                a.aabb().overlaps(&b.aabb()) && a.id() != b.id() && !class.allows(&tags[b.id() as usize].class())
+            });
             together += FORBIDDEN_PAIR_COST * weight * weight * forbidden.count() as f64;
         }
         together > apart

@@ -5,16 +5,22 @@ use super::fast::{Found, is_smearing_wasteful};
 use super::frame::{Frame, PLANE, SMEARED};
 use super::groups::for_each_group;
 use super::planes::MANY_HALF_SPACES;
-use super::stage::{Census, stage};
-use crate::error::Result;
+use super::stage::{Census, Reader, first_error, read, stage, stage_in_bands};
+use crate::error::{Result, check_count};
 use crate::geometry::{Bounded, Scalar, Tag, check_step};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
+use crate::spatial::bvh::slabs::{ALWAYS_IN_SLABS, MOST_IN_SLABS};
+use crate::spatial::index::build::Banded;
 use crate::spatial::kinetic::tracks::Moving;
-use crate::spatial::sorted_grid::plan::CellSize;
+use crate::spatial::proxy::Proxy;
+use crate::spatial::sorted_grid::bands::needs_bands;
+use crate::spatial::sorted_grid::plan::{CellSize, Planner};
 use crate::support::buffer;
+use crate::support::math::sample;
 use crate::support::partition::partition;
 use crate::support::threads::Threads;
+use core::hint::black_box;
 
 impl<T: Scalar> Scene<T> {
     /// On an error, only scratch space has changed.
@@ -27,7 +33,15 @@ impl<T: Scalar> Scene<T> {
     ) -> Result<()> {
         dt.map_or(Ok(()), check_step)?;
         let frame = dt.map(|dt| Frame::fit(len, body, dt));
-        let census = stage(&mut self.proxies, len, body, frame)?;
+        check_count(len)?;
+        if self.was_plain && needs_bands::<T>(len) {
+            // In so short a loop the misses of the planner's sample overlap.
+            sample(len, Planner::samples(len)).for_each(|at| _ = black_box(body(at).aabb()));
+        }
+        let (census, banded) = self.stage(len, &|first, proxies| read(proxies, first, body, frame), cells);
+        if census.invalid {
+            return Err(first_error(len, body, dt));
+        }
         (self.len, self.frame) = (len, frame);
         buffer::resize(&mut self.tags, if census.varied { len } else { 0 }, Tag::OPEN);
         Threads::for_work(self.tags.len()).fill(&mut self.tags, |id| Tag::of(&body(id)));
@@ -35,8 +49,21 @@ impl<T: Scalar> Scene<T> {
             let body = body(id as usize);
             Some(HalfSpace { id, plane: MovingPlane::of(&body, dt)?, tag: Tag::of(&body) })
         };
-        self.build(&census, cells, &half_space, &|id| MovingBox::of(&body(id), dt.unwrap_or_default()));
+        self.build(&census, (cells, banded), &half_space, &|id| MovingBox::of(&body(id), dt.unwrap_or_default()));
         Ok(())
+    }
+
+    /// The last scene's being plain says which way to try first. The index comes out the same either way.
+    #[inline(never)]
+    fn stage(&mut self, len: usize, read: Reader<T>, cells: CellSize) -> (Census, Option<Banded<T>>) {
+        buffer::resize(&mut self.proxies, len, Proxy::FILLER);
+        if self.was_plain
+            && needs_bands::<T>(len)
+            && let Some((census, banded)) = stage_in_bands(&mut self.proxies, read, &mut self.index, cells)
+        {
+            return (census, Some(banded));
+        }
+        (stage(&mut self.proxies, read), None)
     }
 
     /// Sorts the staged proxies into the index. It is compiled once, whatever the caller's type.
@@ -44,7 +71,7 @@ impl<T: Scalar> Scene<T> {
     fn build(
         &mut self,
         census: &Census,
-        cells: CellSize,
+        cells: (CellSize, Option<Banded<T>>),
         half_space: &dyn Fn(u32) -> Option<HalfSpace>,
         moving: Moving<T>,
     ) {
@@ -53,7 +80,7 @@ impl<T: Scalar> Scene<T> {
             if census.planes == 0 { self.len } else { partition(&mut self.proxies, &|proxy| proxy.motion() != PLANE) };
         let (proxies, planes) = self.proxies.split_at_mut(boxes);
         self.half_spaces.clear();
-        self.half_spaces.extend(planes.iter().filter_map(|proxy| half_space(proxy.id)));
+        self.half_spaces.extend(planes.iter().filter_map(|proxy| half_space(proxy.id())));
         self.half_spaces.sort_unstable_by_key(|half_space| half_space.id);
 
         let mut fast = census.fast;
@@ -70,12 +97,19 @@ impl<T: Scalar> Scene<T> {
         let crowd = self.pair_fast_crowd(boxes, fast, moving);
         let is_done = self.pairs_only && census.planes == 0 && crowd == Some(Found::All);
         self.fill_index(if is_done { 0 } else { boxes }, fast > 0, cells, moving);
+        self.was_plain = census.is_plain() && self.index.sections.first().is_some_and(|first| first.level().is_some());
         let found = crowd.unwrap_or_else(|| self.pair_paths(fast, moving));
         self.schedule.plan(&self.index, &|a, b| self.groups.meet(a.group, b.group) && !found.covers(a, b));
     }
 
     /// Takes the first so many proxies.
-    fn fill_index(&mut self, boxes: usize, has_paths: bool, cells: CellSize, moving: Moving<T>) {
+    fn fill_index(
+        &mut self,
+        boxes: usize,
+        has_paths: bool,
+        (cells, banded): (CellSize, Option<Banded<T>>),
+        moving: Moving<T>,
+    ) {
         let (index, proxies, tags) = (&mut self.index, &mut self.proxies[..boxes], &self.tags[..]);
         let frame = self.frame.filter(|_| has_paths);
         let slow = frame.map_or(boxes, |frame| partition(proxies, &|proxy| proxy.motion() < frame.paths_from));
@@ -87,8 +121,17 @@ impl<T: Scalar> Scene<T> {
             for_each_group(fast, groups.clone(), &mut |group, proxies| index.add_paths(proxies, group, tags, &path));
         }
         let wants_bvh = self.half_spaces.len() >= MANY_HALF_SPACES;
+        if fast.is_empty() && groups.len() == 1 && matches!(cells, CellSize::Automatic) {
+            // Slabs find all of a heap's forbidden pairs before those are dropped, so they take fewer with tags.
+            if boxes <= ALWAYS_IN_SLABS / if tags.is_empty() { 1 } else { 2 } {
+                return index.add_slabs(slow, tags);
+            } else if boxes <= MOST_IN_SLABS && tags.is_empty() && !wants_bvh && banded.is_none() {
+                let rest = index.add_levels(slow, 0, CellSize::UnlessSlabs, None);
+                return if rest.len() == boxes { index.add_slabs(rest, tags) } else { index.add_bvh(rest, 0) };
+            }
+        }
         for_each_group(slow, groups, &mut |group, proxies| {
-            let rest = if wants_bvh { proxies } else { index.add_levels(proxies, group, cells) };
+            let rest = if wants_bvh { proxies } else { index.add_levels(proxies, group, cells, banded) };
             index.add_tagged_bvh(rest, group, tags);
         });
         debug_assert_eq!(index.len(), boxes, "each box is in one section");

@@ -1,20 +1,22 @@
 //! Reads the caller's bodies into proxies, checking them on the way.
 
 use super::frame::{FAST, Frame, PLANE, SLOW, SMEARED};
-use crate::error::{Error, Fault, Result, check_count};
+use crate::error::{Error, Fault};
 use crate::geometry::{Bounded, Scalar, Tag, check_body, has_valid_fields};
 use crate::narrow_phase::moving_box::MovingBox;
+use crate::spatial::index::build::Banded;
+use crate::spatial::index::sections::Index;
 use crate::spatial::proxy::Proxy;
 use crate::spatial::soa::fours;
-use crate::support::buffer;
+use crate::spatial::sorted_grid::plan::CellSize;
 use crate::support::simd::dispatch;
 use crate::support::threads::{CHUNK, Threads};
-use alloc::vec::Vec;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use fearless_simd::prelude::*;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Census {
-    invalid: bool,
+    pub invalid: bool,
     pub smeared: usize,
     pub fast: usize,
     pub planes: usize,
@@ -26,6 +28,11 @@ pub(crate) struct Census {
 }
 
 impl Census {
+    /// Whether all go into the index as they are, so that nothing looks at their proxies on the way.
+    pub fn is_plain(&self) -> bool {
+        !self.invalid && !self.varied && self.smeared + self.fast + self.planes == 0
+    }
+
     fn merge(self, other: Self) -> Self {
         Self {
             invalid: self.invalid | other.invalid,
@@ -41,21 +48,51 @@ impl Census {
     }
 }
 
-pub(crate) fn stage<T: Scalar, B: Bounded<T>>(
-    proxies: &mut Vec<Proxy<T>>,
-    len: usize,
-    body: &(impl Fn(usize) -> B + Sync),
+/// Reads the bodies from an id on into as many proxies.
+pub(crate) type Reader<'a, T> = &'a (dyn Fn(usize, &mut [Proxy<T>]) -> Census + Sync);
+
+#[inline(never)]
+pub(crate) fn read<T: Scalar, B: Bounded<T>>(
+    proxies: &mut [Proxy<T>],
+    first: usize,
+    body: &impl Fn(usize) -> B,
     frame: Option<Frame<T>>,
-) -> Result<Census> {
-    check_count(len)?;
-    buffer::resize(proxies, len, Proxy::FILLER);
-    let read = |(chunk, proxies): (usize, &mut [Proxy<T>])| match frame {
-        None => dispatch!(narrow simd => read_chunk(simd, proxies, chunk * CHUNK, body, None)),
-        Some(frame) => dispatch!(narrow simd => read_chunk(simd, proxies, chunk * CHUNK, body, Some(frame))),
+) -> Census {
+    match frame {
+        None => dispatch!(narrow simd => read_chunk(simd, proxies, first, body, None)),
+        Some(frame) => dispatch!(narrow simd => read_chunk(simd, proxies, first, body, Some(frame))),
+    }
+}
+
+/// Leaves the proxies in order of id.
+pub(crate) fn stage<T: Scalar>(proxies: &mut [Proxy<T>], read: Reader<T>) -> Census {
+    let (threads, chunks) = (Threads::for_work(proxies.len()), proxies.chunks_mut(CHUNK).enumerate());
+    threads.reduce(chunks, |(chunk, proxies)| read(chunk * CHUNK, proxies), Census::merge).unwrap_or_default()
+}
+
+/// Like `stage`, straight into the bands of a first level. Unless the scene is plain, and suits a level, it gives
+/// nothing and leaves the proxies undefined.
+pub(crate) fn stage_in_bands<T: Scalar>(
+    proxies: &mut [Proxy<T>],
+    read: Reader<T>,
+    index: &mut Index<T>,
+    cells: CellSize,
+) -> Option<(Census, Banded<T>)> {
+    let first = read(0, &mut [Proxy::FILLER]);
+    let is_plain = AtomicBool::new(first.is_plain());
+    let read = |id: usize, proxies: &mut [Proxy<T>]| {
+        if !is_plain.load(Relaxed) || !first.merge(read(id, proxies)).is_plain() {
+            is_plain.store(false, Relaxed);
+            proxies.fill(Proxy::FILLER);
+        }
     };
-    let census =
-        Threads::for_work(len).reduce(proxies.chunks_mut(CHUNK).enumerate(), read, Census::merge).unwrap_or_default();
-    if census.invalid { Err(first_error(len, body, frame.map(|frame| frame.dt))) } else { Ok(census) }
+    let sampled = |id: usize| {
+        let mut one = [Proxy::FILLER];
+        read(id, &mut one);
+        one[0].aabb()
+    };
+    let banded = index.band(proxies, cells, &sampled, Some(&read))?;
+    is_plain.into_inner().then_some((first, banded))
 }
 
 #[inline(always)]
@@ -104,7 +141,7 @@ fn read_chunk<S: Simd, T: Scalar, B: Bounded<T>>(
 }
 
 #[cold]
-fn first_error<T: Scalar, B: Bounded<T>>(len: usize, body: &impl Fn(usize) -> B, dt: Option<T>) -> Error {
+pub(crate) fn first_error<T: Scalar, B: Bounded<T>>(len: usize, body: &impl Fn(usize) -> B, dt: Option<T>) -> Error {
     let unsteady = Fault { field: "a body", value: f64::NAN, expected: "the same each time that it is read" };
     (0..len).find_map(|at| check_body(&body(at), dt).err().map(|fault| fault.at(at))).unwrap_or(unsteady.argument())
 }

@@ -4,7 +4,7 @@
 //! buckets. With `3 <= A`, `3 A <= B` and `3 B <= M` (or y and z swapped) the 27 offsets around a
 //! cell are distinct, so no pair is seen twice however the cells collide.
 
-use crate::support::math::{max, median, min, sqrt};
+use crate::support::math::{max, median, min, rough_cbrt, sqrt};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CellHash {
@@ -23,7 +23,7 @@ impl CellHash {
         let room = buckets as f64;
         let mut sorted = cells;
         sorted.sort_unstable_by(f64::total_cmp);
-        let window = max(max(libm::cbrt(room), sqrt(room / sorted[0])), room / (sorted[0] * sorted[1]));
+        let window = max(max(rough_cbrt(room), sqrt(room / sorted[0])), room / (sorted[0] * sorted[1]));
         // The longer of y and z takes the shorter stride, so that a sheet fills the table.
         let middle = if cells[1] >= cells[2] { 1 } else { 2 };
         let [row, rows] = [0, middle].map(|a| min(cells[a], window) as u64 + 1);

@@ -7,9 +7,8 @@
 use super::hash::CellHash;
 use crate::geometry::{Aabb, Scalar};
 use crate::spatial::proxy::Proxy;
-use crate::spatial::soa::{Block, transpose};
 use crate::support::math::{max, min};
-use crate::support::simd::{LANES, dispatch, first_lanes, set_lanes};
+use crate::support::simd::{LANES, dispatch, set_lanes};
 use core::array::from_fn;
 use fearless_simd::{prelude::*, u32x16};
 
@@ -36,15 +35,6 @@ impl<T: Scalar> Cover<T> {
             overhang: from_fn(|a| max(self.overhang[a], other.overhang[a])),
         }
     }
-}
-
-/// Where the boxes of a block are, and which neighbours each must look at.
-pub(crate) struct Placement<S: Simd> {
-    pub buckets: u32x16<S>,
-    /// By axis, the lanes that reach into the next cell.
-    pub ahead: [u32; 3],
-    /// By axis, the lanes that a box from the previous cell could reach.
-    pub behind: [u32; 3],
 }
 
 impl<T: Scalar> Lattice<T> {
@@ -76,52 +66,34 @@ impl<T: Scalar> Lattice<T> {
     }
 
     #[inline(always)]
-    fn buckets_of<S: Simd>(&self, simd: S, [x, y, z]: &[[T; LANES]; 3]) -> u32x16<S> {
+    pub fn buckets_of<S: Simd>(&self, simd: S, [x, y, z]: &[[T; LANES]; 3]) -> u32x16<S> {
         let CellHash { strides, mask } = self.hash;
         (T::low_bits_of(simd, x) + T::low_bits_of(simd, y) * strides[0] + T::low_bits_of(simd, z) * strides[1]) & mask
     }
 
-    #[inline(always)]
-    pub fn place<S: Simd>(&self, simd: S, block: Block<T>, overhang: &[T; 3]) -> Placement<S> {
-        let width = T::Wide::<S>::LEN;
-        let (mut rounded, mut ahead, mut behind) = ([[T::NIL; LANES]; 3], [0; 3], [0; 3]);
-        for a in 0..3 {
-            for part in 0..LANES / width {
-                let at = part * width;
-                let low = T::Wide::<S>::from_slice(simd, &block[a][at..at + width]) * self.scale[a];
-                let high = T::Wide::<S>::from_slice(simd, &block[a + 3][at..at + width]) * self.scale[a];
-                let cell = low + T::ROUNDER;
-                cell.store_slice(&mut rounded[a][at..at + width]);
-                ahead[a] |= ((high + T::ROUNDER).simd_gt(cell).to_bitmask() as u32) << at;
-                let reachable = (low - (cell - T::ROUNDER)).simd_le(T::Wide::<S>::simd_from(simd, overhang[a]));
-                behind[a] |= (reachable.to_bitmask() as u32) << at;
-            }
-        }
-        Placement { buckets: self.buckets_of(simd, &rounded), ahead, behind }
-    }
-
-    /// Sets each proxy's bucket, which is the bucket count if it does not fit.
-    pub fn assign(&self, proxies: &mut [Proxy<T>]) -> Cover<T> {
-        dispatch!(simd => self.assign_with(simd, proxies))
+    /// Writes each proxy's bucket, which is the bucket count if it does not fit.
+    pub fn assign(&self, proxies: &[Proxy<T>], buckets: &mut [u32]) -> Cover<T> {
+        debug_assert_eq!(proxies.len(), buckets.len());
+        dispatch!(narrow simd => self.assign_with(simd, proxies, buckets))
     }
 
     #[inline(always)]
-    fn assign_with<S: Simd>(&self, simd: S, proxies: &mut [Proxy<T>]) -> Cover<T> {
-        let mut extremes = [[T::Wide::<S>::simd_from(simd, -T::LARGEST); 3]; 3];
-        let (blocks, tail) = proxies.as_chunks_mut::<LANES>();
-        for block in blocks {
-            self.assign_block(simd, block, &mut extremes);
+    fn assign_with<S: Simd>(self, simd: S, proxies: &[Proxy<T>], buckets: &mut [u32]) -> Cover<T> {
+        let mut extremes = [[T::LARGEST, -T::LARGEST, -T::one()].map(|start| T::Eight::<S>::splat(simd, start)); 3];
+        let ((blocks, tail), (outs, tail_out)) = (proxies.as_chunks(), buckets.as_chunks_mut());
+        for (block, out) in blocks.iter().zip(outs) {
+            self.assign_block(simd, block, out, &mut extremes);
         }
         if let Some(&first) = tail.first() {
-            let mut block = [first; LANES];
+            let (mut block, mut out) = ([first; LANES], [0; LANES]);
             block[..tail.len()].copy_from_slice(tail);
-            self.assign_block(simd, &mut block, &mut extremes);
-            tail.copy_from_slice(&block[..tail.len()]);
+            self.assign_block(simd, &block, &mut out, &mut extremes);
+            tail_out.copy_from_slice(&out[..tail.len()]);
         }
         let mut cover = Cover { bounds: Aabb::empty(), overhang: [-T::one(); 3] };
         for (a, [low, high, overhang]) in extremes.iter().enumerate() {
-            for lane in 0..T::Wide::<S>::LEN {
-                cover.bounds.min[a] = min(-low[lane], cover.bounds.min[a]);
+            for lane in 0..8 {
+                cover.bounds.min[a] = min(low[lane], cover.bounds.min[a]);
                 cover.bounds.max[a] = max(high[lane], cover.bounds.max[a]);
                 cover.overhang[a] = max(overhang[lane], cover.overhang[a]);
             }
@@ -129,45 +101,43 @@ impl<T: Scalar> Lattice<T> {
         cover
     }
 
-    /// `extremes` holds, by axis, the greatest negated min, max and overhang of the boxes that fit.
+    /// `extremes` holds, by axis, the least min, the greatest max and the greatest overhang of the boxes that fit.
     #[inline(always)]
-    fn assign_block<S: Simd>(&self, simd: S, proxies: &mut [Proxy<T>; LANES], extremes: &mut [[T::Wide<S>; 3]; 3]) {
-        let width = T::Wide::<S>::LEN;
-        let coords = transpose(
-            simd,
-            #[inline(always)]
-            |lane| &proxies[lane].aabb,
-        );
-        let (one, range) = (T::Wide::<S>::simd_from(simd, T::one()), T::Wide::<S>::simd_from(simd, T::CELL_RANGE));
-        let lowest = T::Wide::<S>::simd_from(simd, -T::LARGEST);
-        let (mut rounded, mut fitting) = ([[T::NIL; LANES]; 3], 0);
-        for part in 0..LANES / width {
-            let at = part * width;
-            let (mut fits, mut found) = (one.simd_eq(one), [[lowest; 3]; 3]);
+    fn assign_block<S: Simd>(
+        &self,
+        simd: S,
+        proxies: &[Proxy<T>; LANES],
+        buckets: &mut [u32; LANES],
+        extremes: &mut [[T::Eight<S>; 3]; 3],
+    ) {
+        let (one, range) = (T::Eight::<S>::splat(simd, T::one()), T::Eight::<S>::splat(simd, T::CELL_RANGE));
+        let (mut rounded, mut misfits) = ([[T::NIL; LANES]; 3], 0);
+        for (half, [a, b, c, d, e, f, g, h]) in proxies.as_chunks().0.iter().enumerate() {
+            let coords =
+                T::transposed(simd, [&a.lanes, &b.lanes, &c.lanes, &d.lanes, &e.lanes, &f.lanes, &g.lanes, &h.lanes]);
+            let (mut fits, mut found) = (one.simd_eq(one), *extremes);
             for a in 0..3 {
-                let low = T::Wide::<S>::from_slice(simd, &coords[a][at..at + width]);
-                let high = T::Wide::<S>::from_slice(simd, &coords[a + 3][at..at + width]);
+                let (low, high) =
+                    (T::Eight::<S>::from_slice(simd, &coords[a]), T::Eight::<S>::from_slice(simd, &coords[a + 3]));
                 let (scaled_low, scaled_high) = (low * self.scale[a], high * self.scale[a]);
                 let (first, last) = (scaled_low + T::ROUNDER, scaled_high + T::ROUNDER);
-                first.store_slice(&mut rounded[a][at..at + width]);
+                first.store_slice(&mut rounded[a][8 * half..][..8]);
                 fits = fits & scaled_low.abs().simd_le(range) & (last - first).simd_le(one);
-                found[a] = [-low, high, scaled_high - (first - (T::ROUNDER - T::one()))];
+                found[a] = [low, high, scaled_high - (first - (T::ROUNDER - T::one()))];
             }
             if !fits.all_true() {
-                for value in found.as_flattened_mut() {
-                    *value = fits.select(*value, lowest);
+                misfits |= (!fits.to_bitmask() as u32 & 0xff) << (8 * half);
+                for (value, extreme) in found.as_flattened_mut().iter_mut().zip(extremes.as_flattened()) {
+                    *value = fits.select(*value, *extreme);
                 }
             }
-            for (extreme, value) in extremes.as_flattened_mut().iter_mut().zip(found.as_flattened()) {
-                *extreme = extreme.max(*value);
+            for ([low, high, overhang], found) in extremes.iter_mut().zip(found) {
+                (*low, *high, *overhang) = (low.min(found[0]), high.max(found[1]), overhang.max(found[2]));
             }
-            fitting |= (fits.to_bitmask() as u32) << at;
         }
-        for (proxy, bucket) in proxies.iter_mut().zip(self.buckets_of(simd, &rounded).to_array()) {
-            proxy.set_bucket(bucket);
-        }
-        for lane in set_lanes(!fitting & first_lanes(LANES)) {
-            proxies[lane].set_bucket(self.hash.mask + 1);
+        self.buckets_of(simd, &rounded).store_array(buckets);
+        for lane in set_lanes(misfits) {
+            buckets[lane] = self.hash.mask + 1;
         }
     }
 }

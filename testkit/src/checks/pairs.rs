@@ -10,7 +10,7 @@ use sweptgrid::{RigidBody, Scalar, SpatialHashGrid, swept_overlap};
 
 #[inline(never)]
 pub fn check<T: Scalar>(random: &mut Random) {
-    let count = count(random, &[3, 30, 130, 400]);
+    let count = count(random, &[3, 30, 130, 400, 1000]);
     check_with::<T>(random, count);
 }
 

@@ -35,7 +35,7 @@ enum Part {
 #[inline(never)]
 pub fn whole_scene<T: Scalar>(random: &mut Random) {
     let parts = Parts::of(random, &[Part::Everything, Part::Everything, Part::Shorthands, Part::Narrowed]);
-    let count = count(random, &[5, 150, 600]);
+    let count = count(random, &[5, 150, 600, 1000]);
     let (bodies, mut grid) = (wild_scene::<T>(random, count, T::one()), grid::<T>(random));
     if random.chance(0.5) { grid.populate(&bodies) } else { grid.populate_swept(&bodies, T::one()) }.unwrap();
     let indices: Vec<_> = (0..count).collect();
@@ -63,7 +63,7 @@ pub fn whole_scene<T: Scalar>(random: &mut Random) {
 /// Casts and the nearest body among plain boxes: those of a scene's bodies, and a few of any size.
 #[inline(never)]
 pub fn plain_boxes<T: Scalar>(random: &mut Random) {
-    let count = count(random, &[5, 150]);
+    let count = count(random, &[5, 150, 1500]);
     let (bodies, mut grid) = (wild_scene::<T>(random, count, T::one()), grid::<T>(random));
     let mut boxes: Vec<_> = bodies.iter().filter(|body| is_bounded(body)).map(RigidBody::aabb).collect();
     boxes.extend((0..random.pick(&[0, 0, 2])).map(|_| raw_box::<T>(random)));
