@@ -1,8 +1,8 @@
 //! The overlap test of the scans, which have boxes of the index on both sides.
 //!
 //! Two boxes are apart if a max of one less a min of the other is negative. The sign of a difference is exact,
-//! as the index holds no negative zero. Subtracting and or-ing signs is up to twice as fast as comparing into
-//! AVX-512's masks, and no slower elsewhere.
+//! as the index holds finite numbers and no negative zero. Subtracting and or-ing signs is up to twice as fast as
+//! comparing into AVX-512's masks, and no slower elsewhere.
 
 use crate::geometry::Scalar;
 use fearless_simd::prelude::*;

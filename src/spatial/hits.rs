@@ -12,7 +12,7 @@ use fearless_simd::{prelude::*, u32x16};
 /// A queue is worked off once it has so many hits.
 pub(crate) const QUEUE: usize = threshold(128, 4);
 /// Pairs for one call of the sink: more hide the call, and fewer stay in the nearest cache.
-const BATCH: usize = threshold(240, 4);
+const BATCH: usize = threshold(15, 1) * LANES;
 
 /// Boxes, each with a block and the lanes of it that overlap the box. The caller keeps their count, so
 /// that it can stay in a register.

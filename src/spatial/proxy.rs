@@ -46,7 +46,7 @@ impl<T: Scalar> Proxy<T> {
     }
 
     spare_word! {
-        /// After staging: whether the body is slow, fast or a half-space.
+        /// After staging: whether the body is slow, smeared, fast or a half-space.
         motion, set_motion;
         /// After grouping by filter.
         group, set_group;

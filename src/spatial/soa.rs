@@ -74,7 +74,7 @@ impl<T: Scalar> SoaBoxes<T> {
 /// six at one offset, which takes up to twice as long where they crowd into the same sets and banks of the cache.
 fn skewed(bytes: usize) -> usize {
     let is_apart = |stride: &usize| *stride < 512 || (1..6).all(|k| (320..=4096 - 320).contains(&(k * stride % 4096)));
-    (bytes.next_multiple_of(64) + 32..).step_by(64).find(is_apart).unwrap_or(bytes)
+    (bytes.next_multiple_of(64) + 32..).step_by(64).find(is_apart).expect("each page has such a stride")
 }
 
 #[derive(Clone, Copy)]

@@ -83,7 +83,9 @@ impl<T: Scalar> Ruler<T> {
 
         // Each takes the last place that it may have in order, and then those of its equals.
         let mut places = [T::LARGEST; SAMPLES];
-        sampled[axis].iter().for_each(|&low| places[count_up_to(&sampled[axis], low) as usize - 1] = low);
+        sampled[axis]
+            .iter()
+            .for_each(|&low| places[(count_up_to(&sampled[axis], low) as usize).saturating_sub(1)] = low);
         (1..SAMPLES).rev().for_each(|k| places[k - 1] = min(places[k - 1], places[k]));
         let (median, buckets) = (places[SAMPLES / 2], proxies.len().div_ceil(4));
         let core = max((places[SAMPLES / 2 + 1] - places[SAMPLES / 2 - 2]).widen(), T::SMALLEST_NORMAL);

@@ -25,6 +25,8 @@ const MOST_PAIRS: usize = threshold(64, 4);
 /// It also gives up past so many blocks for each track and each cube root of their number: some four
 /// times what it takes where every track crosses the whole crowd. Boxes too long to part cause that.
 const MOST_BLOCKS: usize = 32;
+/// Blocks are counted in lots of so many, so that their limit fits 32 bits for any scene that memory does.
+const LOT: usize = threshold(16, 1);
 /// Up to so many tracks that can't be cut are tested whole, as that costs about what looking for a heap does.
 const SMALLEST_HEAP: usize = threshold(512, 6);
 /// A piece has so few tracks that another thread is not worth its scratch space.
@@ -42,12 +44,12 @@ struct Worker<T> {
     pairs: Vec<Pair>,
     /// Tracks that were sent to a side, and tests of two.
     tested: u64,
-    /// Blocks and pairs that the budget doesn't know of yet.
+    /// Lots of blocks, and pairs, that the budget doesn't know of yet.
     unpaid: [usize; 2],
     spare: Vec<(Tracks<T>, Sides)>,
 }
 
-/// The blocks and pairs that all workers have spent, and how many they may.
+/// The lots and pairs that all workers have spent, and how many they may.
 struct Budget {
     spent: [AtomicUsize; 2],
     limits: [usize; 2],
@@ -73,9 +75,9 @@ impl<T: Scalar> Kinetic<T> {
     pub fn search(&mut self, tags: &[Tag]) -> bool {
         self.clear();
         let (bytes, len, worker) = (self.bytes(), self.tracks.len, &mut self.worker);
-        let blocks = MOST_BLOCKS * (4 + libm::cbrt(len as f64) as usize);
+        let lots = MOST_BLOCKS / LOT * (4 + libm::cbrt(len as f64) as usize);
         let budget =
-            Budget { spent: Default::default(), limits: [blocks, MOST_PAIRS].map(|each| each.saturating_mul(len)) };
+            Budget { spent: Default::default(), limits: [lots, MOST_PAIRS].map(|each| each.saturating_mul(len)) };
         let (capacity, shares) = (worker.pairs.capacity(), Threads::for_work(16 * len).shares());
         let whole = Piece { times: [T::NIL, T::one()], depth: 0, mark: 2, shares, budget: &budget, tags };
         let is_done = worker.divide(&self.tracks, whole).is_continue() && worker.pay(&budget).is_continue();
@@ -254,9 +256,9 @@ impl<T: Scalar> Worker<T> {
 
     #[inline(always)]
     fn spend(&mut self, blocks: usize, pairs: usize, budget: &Budget) -> ControlFlow<()> {
-        self.unpaid = [self.unpaid[0] + blocks, self.unpaid[1] + pairs];
+        self.unpaid = [self.unpaid[0] + blocks.div_ceil(LOT), self.unpaid[1] + pairs];
         // The threads share the counters, so they are seldom touched.
-        if self.unpaid[0] + self.unpaid[1] < threshold(1 << 12, 1) { Continue(()) } else { self.pay(budget) }
+        if self.unpaid[0] + self.unpaid[1] < threshold(1 << 9, 1) { Continue(()) } else { self.pay(budget) }
     }
 
     fn pay(&mut self, budget: &Budget) -> ControlFlow<()> {

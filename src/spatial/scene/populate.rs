@@ -34,7 +34,7 @@ impl<T: Scalar> Scene<T> {
         dt.map_or(Ok(()), check_step)?;
         let frame = dt.map(|dt| Frame::fit(len, body, dt));
         check_count(len)?;
-        if self.was_plain && needs_bands::<T>(len) {
+        if self.expects_bands(len) {
             // In so short a loop the misses of the planner's sample overlap.
             sample(len, Planner::samples(len)).for_each(|at| _ = black_box(body(at).aabb()));
         }
@@ -54,11 +54,14 @@ impl<T: Scalar> Scene<T> {
     }
 
     /// The last scene's being plain says which way to try first. The index comes out the same either way.
+    fn expects_bands(&self, len: usize) -> bool {
+        self.was_plain && len > MOST_IN_SLABS && needs_bands::<T>(len)
+    }
+
     #[inline(never)]
     fn stage(&mut self, len: usize, read: Reader<T>, cells: CellSize) -> (Census, Option<Banded<T>>) {
         buffer::resize(&mut self.proxies, len, Proxy::FILLER);
-        if self.was_plain
-            && needs_bands::<T>(len)
+        if self.expects_bands(len)
             && let Some((census, banded)) = stage_in_bands(&mut self.proxies, read, &mut self.index, cells)
         {
             return (census, Some(banded));
@@ -125,7 +128,7 @@ impl<T: Scalar> Scene<T> {
             // Slabs find all of a heap's forbidden pairs before those are dropped, so they take fewer with tags.
             if boxes <= ALWAYS_IN_SLABS / if tags.is_empty() { 1 } else { 2 } {
                 return index.add_slabs(slow, tags);
-            } else if boxes <= MOST_IN_SLABS && tags.is_empty() && !wants_bvh && banded.is_none() {
+            } else if boxes <= MOST_IN_SLABS && tags.is_empty() && !wants_bvh {
                 let rest = index.add_levels(slow, 0, CellSize::UnlessSlabs, None);
                 return if rest.len() == boxes { index.add_slabs(rest, tags) } else { index.add_bvh(rest, 0) };
             }

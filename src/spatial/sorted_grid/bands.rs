@@ -20,7 +20,7 @@ use fearless_simd::{prelude::*, u32x16};
 /// Up to so many bytes of proxies are gathered from where they are.
 const MOST_UNMOVED: usize = threshold(8 << 20, 1024);
 /// Each band of unmoved proxies reads the buckets of them all.
-const MOST_PICKING: usize = 16;
+const MOST_PICKING: usize = threshold(16, MOST_BANDS);
 /// A band's proxies and its part of the arrays fit the second-level cache together.
 const BAND_PROXIES: usize = threshold(3072, 4);
 /// A chunk grows until it has this many proxies of each band, so that reading them pays for the miss.
