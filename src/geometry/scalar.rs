@@ -10,9 +10,10 @@ impl Scalar for f64 {}
 
 pub(crate) mod sealed {
     use crate::support::transpose;
+    use core::panic::{RefUnwindSafe, UnwindSafe};
     use fearless_simd::{SimdFloatElement, f32x16, f64x8, prelude::*, u32x16, u64x8};
 
-    pub trait Float: SimdFloatElement {
+    pub trait Float: SimdFloatElement + UnwindSafe + RefUnwindSafe {
         /// One register of this type.
         type Wide<S: Simd>: SimdFloat<S, Element = Self>;
         /// Four of this type.

@@ -136,3 +136,21 @@ fn rays_regions_and_the_nearest_body_match_a_scan() {
     for_seeds(8, bodies::<f32>);
     for_seeds(8, bodies::<f64>);
 }
+
+#[test]
+fn a_pile_at_the_least_distance_is_found() {
+    let mut grid = PointGrid::<f64>::new(1.0).unwrap();
+    for least in [5e-324, 1.5e-323, 1e-310] {
+        grid.rebuild(&[[least, least, 0.0]; 1000]).unwrap();
+        assert_eq!(grid.nearest([0.0; 3], f64::INFINITY, |_| true).map(|hit| hit.index), Some(0));
+    }
+}
+
+#[test]
+fn generic_code_may_unwind_past_a_query() {
+    fn nearest<T: Scalar>(points: &PointGrid<T>, grid: &SpatialHashGrid<T>) -> bool {
+        let query = || points.nearest([T::zero(); 3], T::one(), |_| true).is_none() && grid.query_pairs().is_empty();
+        std::panic::catch_unwind(query).unwrap()
+    }
+    assert!(nearest::<f32>(&PointGrid::new(1.0).unwrap(), &SpatialHashGrid::default()));
+}

@@ -61,7 +61,9 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             });
             match best.last() {
                 Some(_) if round.is_continue() => break,
-                Some(last) => reach = T::narrow_up(length(&widen3(last.offset)) * (1.0 + 16.0 * T::ROUNDOFF)),
+                Some(last) => {
+                    reach = T::narrow_up(length(&widen3(last.offset)) * (1.0 + 16.0 * T::ROUNDOFF) + T::SMALLEST_NORMAL)
+                }
                 None => {}
             }
         }

@@ -16,9 +16,9 @@ use nalgebra::Point3;
 /// A grid of points, each with a payload stored beside it, in open or periodic space.
 ///
 /// Any radius is right at any cell size; one near the usual query radius is fastest. Queries take
-/// `&self` and allocate nothing. Radii are inclusive, and may be infinite. A NaN, a negative radius
-/// or an inverted box matches nothing. In periodic space each point counts once, at its nearest
-/// image.
+/// `&self`. They allocate only to build a tree, once, where they keep crossing much empty space or
+/// meeting a pile of points. Radii are inclusive, and may be infinite. A NaN, a negative radius or an
+/// inverted box matches nothing. In periodic space each point counts once, at its nearest image.
 ///
 /// ```
 /// use sweptgrid::PointGrid;

@@ -59,12 +59,16 @@ impl<T: Scalar, S: Searchable<T>, F: Fn(S::Id) -> bool> Query<T, S, F> {
         let threads = Threads::for_work(WORK_PER_RAY.saturating_mul(rays.len()));
         let per_job = rays.len().div_ceil(threads.shares().div_ceil(2)).clamp(1, RAYS_PER_JOB);
         threads.for_each(rays.chunks(per_job).zip(hits.chunks_mut(per_job)), |(rays, hits)| {
-            let order = &mut [0; RAYS_PER_JOB][..rays.len()];
-            if rays.len() < FEWEST_SORTED {
-                (0..).zip(&mut *order).for_each(|(at, turn)| *turn = at);
+            let (mut few, mut many);
+            let order = if rays.len() < FEWEST_SORTED {
+                few = [0; FEWEST_SORTED];
+                (0..).zip(&mut few[..rays.len()]).for_each(|(at, turn)| *turn = at);
+                &few[..rays.len()]
             } else {
-                sort_by_origin(rays, order);
-            }
+                many = [0; RAYS_PER_JOB];
+                sort_by_origin(rays, &mut many[..rays.len()]);
+                &many[..rays.len()]
+            };
             let job = Job { rays, hits: Cell::from_mut(hits).as_slice_of_cells(), waiting: Cell::new(order) };
             while !job.waiting.get().is_empty() {
                 self.trace_next(&job, IN_FLIGHT - 1);

@@ -43,7 +43,7 @@ impl<T: Scalar> BvhView<'_, T> {
                 for lane in set_lanes(near & first_lanes(end - first)) {
                     let other = self.nodes[first + lane].children();
                     let wanted = if first + lane == leaf { later_lanes } else { u32x16::splat(simd, !0) };
-                    let masks = tile(simd, boxes.slices(own.start), boxes.slices(other.start));
+                    let masks = tile(simd, boxes.slices(own.start), boxes.slices(other.start), other.len());
                     let masks = masks & wanted & first_lanes(other.len());
                     *tested += (own.len() * other.len()) as u64;
                     if hits.push_lanes(&mut found, offsets, other.start, masks, first_lanes(own.len())) {
@@ -56,19 +56,20 @@ impl<T: Scalar> BvhView<'_, T> {
     }
 }
 
-/// For each of one block's boxes, the lanes of another that it overlaps. Higher bits are set.
+/// For each of one block's boxes, which of the first `len` of another it overlaps. Higher bits mean nothing.
 #[inline(always)]
-fn tile<S: Simd, T: Scalar>(simd: S, own: [&[T]; 6], others: [&[T]; 6]) -> u32x16<S> {
+fn tile<S: Simd, T: Scalar>(simd: S, own: [&[T]; 6], others: [&[T]; 6], len: usize) -> u32x16<S> {
     let (mut apart, width, top) = ([T::NIL; LANES], T::Wide::<S>::LEN, top_bit::<S, T, T::Wide<S>>(simd));
+    let half = len.div_ceil(2).clamp(1, LANES / 2);
     for lane in (0..LANES).step_by(width) {
         // Each test's bit comes in at the top, and the later ones push it down. Two such chains run side by side.
         let (own, zero) = (lanes_of::<_, _, T::Wide<S>>(simd, own, lane), top ^ top);
         let (mut front, mut back) = (zero, zero);
-        for other in 0..LANES / 2 {
+        for other in 0..half {
             front = front >> 1 | gaps(own, spread(simd, others, other)) & top;
-            back = back >> 1 | gaps(own, spread(simd, others, other + LANES / 2)) & top;
+            back = back >> 1 | gaps(own, spread(simd, others, other + half)) & top;
         }
-        let bits = (front >> (LANES / 2) as u32 | back) >> (8 * size_of::<T>() - LANES) as u32;
+        let bits = (front >> half as u32 | back) >> (8 * size_of::<T>() - 2 * half) as u32;
         T::Wide::<S>::from_bits(bits).store_slice(&mut apart[lane..lane + width]);
     }
     !T::low_bits_of(simd, &apart)

@@ -10,19 +10,22 @@ use crate::geometry::Scalar;
 use crate::narrow_phase::slab::Interval;
 use crate::spatial::probe::{Found, Path, Probe, Search};
 use crate::spatial::sorted_grid::level::{Level, LevelView};
-use crate::spatial::sorted_grid::route::Route;
+use crate::spatial::sorted_grid::route::{Route, Stop};
 use crate::spatial::sorted_grid::walk::Walk;
 use crate::support::simd::dispatch;
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Break, Continue};
-use smallvec::SmallVec;
+use smallvec::{Array, SmallVec};
 
 /// A route of up to this cost, in rows and blocks, is no slower than a search of a tree.
 const SHORT_ROUTE: u64 = threshold(192, 2) as u64;
 /// What a box that is found through a tree costs, in the same units.
 const COST_PER_BOX: u64 = threshold(8, 1) as u64;
-/// A search that finds more boxes than the stack has room for takes its route after all.
-const MOST_PICKED: usize = 1024;
+/// The stack has room for so many boxes. A region with more is far from empty, and takes its route after all.
+/// A cast goes on in the heap, as most of its boxes may lie past its hit.
+const MOST_PICKED: usize = threshold(1024, 8);
+/// A visitor may query again, so the usual few boxes take little of the stack.
+const FEW_PICKED: usize = threshold(32, 2);
 
 impl<T: Scalar> Index<T> {
     /// A BVH of boxes needs none.
@@ -72,7 +75,7 @@ impl<T: Scalar> Index<T> {
         let Some(level) = section.level().filter(is_wide) else { return self.search(section, probe, search, found) };
         let Some(route) = level.cells_in(&bounds) else { return Continue(()) };
         let take = &mut |search: &mut Search, found: Found| self.search(section, probe, search, found);
-        self.cross((section, &self.level_view(level)), &route, probe, search, found, take)
+        self.cross((section, &self.level_view(level)), (&route, MOST_PICKED), probe, search, found, take)
     }
 
     /// Finds at least the level's boxes that the path touches during `stretch` and the probe passes, each
@@ -92,7 +95,7 @@ impl<T: Scalar> Index<T> {
         let walk = if is_long { walk.keeping_to_its_rows() } else { walk };
         let take = &mut |search: &mut Search, found: Found| self.take_walk(level, &walk, probe, search, found);
         if is_long {
-            self.cross((section, &cells), &walk, probe, search, found, take)?
+            self.cross((section, &cells), (&walk, usize::MAX), probe, search, found, take)?
         } else {
             take(search, found)?
         }
@@ -111,12 +114,12 @@ impl<T: Scalar> Index<T> {
         dispatch!(simd => walk.take(simd, &self.level_view(level), probe, search, found))
     }
 
-    /// Does what `take` would along the route.
+    /// Does what `take` would along the route. It picks at most so many boxes through a tree.
     #[inline(never)]
     fn cross<P: Probe<T>>(
         &self,
         (section, cells): (&Section<T>, &LevelView<T>),
-        route: &impl Route,
+        (route, most): (&impl Route, usize),
         probe: &P,
         search: &mut Search,
         found: Found,
@@ -137,8 +140,7 @@ impl<T: Scalar> Index<T> {
             self.spare_trees.note_waste(spent.saturating_sub(SHORT_ROUTE + COST_PER_BOX * boxes));
             return outcome;
         };
-        let (mut picked, most) =
-            (SmallVec::<[u32; MOST_PICKED]>::new(), MOST_PICKED.min((cost / COST_PER_BOX) as usize));
+        let (mut picked, most) = (SmallVec::<[u32; MOST_PICKED]>::new(), most.min((cost / COST_PER_BOX) as usize));
         let mut pick = |pile: &[u32]| {
             if picked.len() + pile.len() > most {
                 return Break(());
@@ -149,7 +151,12 @@ impl<T: Scalar> Index<T> {
         if tree.search(probe, &mut pick).is_break() {
             return take(search, found);
         }
-        visit_in_order(cells, route, &picked, &mut |block, lanes| match lanes & self.retest(block, probe) {
+        let visit = if picked.len() <= FEW_PICKED {
+            visit_in_order::<T, [_; FEW_PICKED]>
+        } else {
+            visit_in_order::<T, [_; MOST_PICKED]>
+        };
+        visit(cells, route, &picked, &mut |block, lanes| match lanes & self.retest(block, probe) {
             0 => Continue(()),
             lanes => found(block, lanes),
         })
@@ -158,13 +165,13 @@ impl<T: Scalar> Index<T> {
 
 /// Gives `found` these boxes in the blocks in which the route would, and in its order.
 #[inline(never)]
-fn visit_in_order<T: Scalar>(
+fn visit_in_order<T: Scalar, Room: Array<Item = (Stop, u32)>>(
     cells: &LevelView<T>,
     route: &dyn Route,
     offsets: &[u32],
     found: Found,
 ) -> ControlFlow<()> {
-    let mut stops = SmallVec::<[_; MOST_PICKED]>::new();
+    let mut stops = SmallVec::<Room>::new();
     stops.extend(offsets.iter().filter_map(|&at| Some((cells.stop_at(route, at as usize)?, at))));
     stops.sort_unstable();
     stops.chunk_by(|a, b| a.0 == b.0).try_for_each(|together| {
