@@ -14,8 +14,9 @@ use alloc::vec::Vec;
 
 /// Other boxes in a box's cell. Fewer leaves lanes idle, and more makes the runs long.
 const BEST_LOAD: f64 = 3.0;
-/// How much wider than long a cell may grow. Wide cells spare most boxes the neighbouring rows.
-const WIDENING: f64 = 4.0;
+/// How much wider than long a cell may grow, for pairs and for searches of a given radius. Wide cells spare
+/// most boxes the neighbouring rows.
+const WIDENING: [f64; 2] = [8.0, 4.0];
 /// Cells with so many times that load are not worth costing.
 const HOPELESS: f64 = 30.0;
 const LEVEL_COST: f64 = 16.0;
@@ -161,9 +162,9 @@ impl Planner {
     /// Widens the cells towards `BEST_LOAD`. Gives them, their load, and whether there was room.
     fn tune(&mut self, share: &Share, extent: &Vec3, least_width: f64) -> (Vec3, f64, bool) {
         // The allowance absorbs the rounding in boxes of one nominal size.
-        let tight = share.widest * 1.02;
-        let edges = |width: f64| tight.zip_map(&Vec3::new(width / WIDENING, width, width), max);
-        let narrowest = max(max(min(min(tight.x * WIDENING, tight.y), tight.z), least_width), 1e-300);
+        let (tight, widening) = (share.widest * 1.02, WIDENING[usize::from(least_width > 0.0)]);
+        let edges = |width: f64| tight.zip_map(&Vec3::new(width / widening, width, width), max);
+        let narrowest = max(max(min(min(tight.x * widening, tight.y), tight.z), least_width), 1e-300);
         let even_load = |width: f64| {
             let cells = extent.component_div(&edges(width)).map(|cells| max(cells, 1.0));
             share.fraction * self.population as f64 / cells.product()
