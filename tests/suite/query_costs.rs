@@ -156,13 +156,13 @@ fn a_first_hit_costs_little_from_anywhere() {
 }
 
 #[test]
-fn a_thick_cast_across_a_void_pays_for_the_boxes_on_its_way() {
+fn a_thick_cast_across_a_void_pays_for_no_boxes_behind_its_hit() {
     let case = Case::new("two clouds askew", 200_000);
     let (grid, bodies) = case.grid();
     let cast = |k: usize| assert!(grid.query(&bodies).first_hit(&case.ray(k).with_radius(4.0)).is_some());
     (0..1000).for_each(cast);
     let cost = work(|| (1000..1100).for_each(cast));
-    assert!(cost <= 100 * 2500, "{cost}, where all the boxes are 12,500 blocks");
+    assert!(cost <= 100 * 1000, "{cost}, where all the boxes are 12,500 blocks");
 }
 
 /// A short way is marched, at a cost that follows its length. A long way goes through a tree.

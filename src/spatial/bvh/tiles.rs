@@ -63,7 +63,7 @@ fn tile<S: Simd, T: Scalar>(simd: S, own: [&[T]; 6], others: [&[T]; 6], len: usi
     let half = len.div_ceil(2).clamp(1, LANES / 2);
     for lane in (0..LANES).step_by(width) {
         // Each test's bit comes in at the top, and the later ones push it down. Two such chains run side by side.
-        let (own, zero) = (lanes_of::<_, _, T::Wide<S>>(simd, own, lane), top ^ top);
+        let (own, zero) = (lanes_of::<_, _, T::Wide<S>>(simd, own, lane), T::Wide::<S>::splat(simd, T::NIL).to_bits());
         let (mut front, mut back) = (zero, zero);
         for other in 0..half {
             front = front >> 1 | gaps(own, spread(simd, others, other)) & top;

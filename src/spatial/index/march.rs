@@ -24,6 +24,9 @@ const FIRST_STRETCH: [f64; 3] = [7.0, 1.8, 1.8];
 const SHORT_STRETCHES: usize = 12;
 /// How much longer the next one is: after a walk, and after a long walk, which may have cost a search of a tree.
 const GROWTH: [f64; 2] = [2.0, 16.0];
+/// So many times, a long stretch after an empty one is cut short at its first box, and the march starts afresh there.
+/// That spares it all the boxes that lie behind a hit across a void.
+const MOST_LEAPS: usize = 4;
 /// So many boxes can wait. One's place among them is the low byte of its key.
 const ROOM: usize = 3 * LANES;
 /// On a walk they are visited once there are so many. More would delay the first visit.
@@ -51,6 +54,8 @@ struct Queue<'a, T: Scalar> {
     ticks: [u32; ROOM],
     offsets: [u32; ROOM],
     len: usize,
+    /// Whether the last walk found a box.
+    has_met_any: bool,
 }
 
 impl<T: Scalar> Queue<'_, T> {
@@ -69,6 +74,7 @@ impl<T: Scalar> Queue<'_, T> {
             self.near.rank(simd, block, block, &mut ranks);
             self.len = self.add(simd, self.len, (at, lanes), ranks);
         });
+        self.has_met_any = true;
         if self.len >= most { self.empty() } else { Continue(()) }
     }
 
@@ -154,7 +160,7 @@ impl<T: Scalar> Index<T> {
     ) -> ControlFlow<()> {
         let (near, ticks, offsets) = (&cast.clone(), [0; ROOM], [0; ROOM]);
         let caster = Caster { visit: &mut *caster.visit, ..caster };
-        let queue = &mut Queue { boxes: self.boxes(), cast, near, caster, ticks, offsets, len: 0 };
+        let queue = &mut Queue { boxes: self.boxes(), cast, near, caster, ticks, offsets, len: 0, has_met_any: false };
         match section.level() {
             None => self.search_nearest(section, cast, &mut |block, lanes| queue.push(block, lanes, 1)),
             Some(level) if in_stretches => dispatch!(simd => self.march(simd, (section, level), queue)),
@@ -188,7 +194,8 @@ impl<T: Scalar> Index<T> {
         let (cast, view, starts) = (queue.cast, self.level_view(level), self.buckets(level));
         let mut boxes = [[0; 2]; 2 * LANES];
         let (stride, buckets) = (Stride::new(level, &cast.path), starts.len() - 1);
-        let (mut from, mut step) = (0.0, max(stride.time_to_cross(FIRST_STRETCH), 1e-6));
+        let first_step = max(stride.time_to_cross(FIRST_STRETCH), 1e-6);
+        let (mut from, mut step, mut leaps) = (0.0, first_step, 0);
         for taken in 0.. {
             let stretch = Interval { enter: from, exit: min(from + step, cast.limit().widen()) };
             queue.near.until.set(T::narrow_up(stretch.exit));
@@ -213,6 +220,16 @@ impl<T: Scalar> Index<T> {
                 if queue.len > 0 {
                     queue.empty()?;
                 }
+            } else if !core::mem::take(&mut queue.has_met_any)
+                && leaps < MOST_LEAPS
+                && step > first_step
+                && let Some(time) = self.clear_until((section, level), queue.near, stretch)
+            {
+                if time < f64::INFINITY {
+                    (from, step, leaps) = (min(time, stretch.exit), first_step, leaps + 1);
+                    continue;
+                }
+                step *= GROWTH[1];
             } else {
                 step *= GROWTH[usize::from(self.queue_along((section, level), stretch, queue)?)];
             }

@@ -8,11 +8,12 @@ use super::sections::{Index, Section};
 use super::spare_trees::SpareTree;
 use crate::geometry::Scalar;
 use crate::narrow_phase::slab::Interval;
-use crate::spatial::probe::{Found, Path, Probe, Search};
+use crate::spatial::probe::{Found, Path, Probe, Ranking, Search, ShapeCast};
 use crate::spatial::sorted_grid::level::{Level, LevelView};
 use crate::spatial::sorted_grid::route::{Route, Stop};
 use crate::spatial::sorted_grid::walk::Walk;
-use crate::support::simd::dispatch;
+use crate::support::math::{max, min};
+use crate::support::simd::{LANES, dispatch, set_lanes};
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Break, Continue};
 use smallvec::{Array, SmallVec};
@@ -21,8 +22,7 @@ use smallvec::{Array, SmallVec};
 const SHORT_ROUTE: u64 = threshold(192, 2) as u64;
 /// What a box that is found through a tree costs, in the same units.
 const COST_PER_BOX: u64 = threshold(8, 1) as u64;
-/// The stack has room for so many boxes. A region with more is far from empty, and takes its route after all.
-/// A cast goes on in the heap, as most of its boxes may lie past its hit.
+/// The stack has room for so many boxes. A search that finds more is in no void, and takes its route after all.
 const MOST_PICKED: usize = threshold(1024, 8);
 /// A visitor may query again, so the usual few boxes take little of the stack.
 const FEW_PICKED: usize = threshold(32, 2);
@@ -75,7 +75,7 @@ impl<T: Scalar> Index<T> {
         let Some(level) = section.level().filter(is_wide) else { return self.search(section, probe, search, found) };
         let Some(route) = level.cells_in(&bounds) else { return Continue(()) };
         let take = &mut |search: &mut Search, found: Found| self.search(section, probe, search, found);
-        self.cross((section, &self.level_view(level)), (&route, MOST_PICKED), probe, search, found, take)
+        self.cross((section, &self.level_view(level)), &route, probe, search, found, take)
     }
 
     /// Finds at least the level's boxes that the path touches during `stretch` and the probe passes, each
@@ -95,11 +95,45 @@ impl<T: Scalar> Index<T> {
         let walk = if is_long { walk.keeping_to_its_rows() } else { walk };
         let take = &mut |search: &mut Search, found: Found| self.take_walk(level, &walk, probe, search, found);
         if is_long {
-            self.cross((section, &cells), (&walk, usize::MAX), probe, search, found, take)?
+            self.cross((section, &cells), &walk, probe, search, found, take)?
         } else {
             take(search, found)?
         }
         Continue(is_long)
+    }
+
+    /// For a long way: until when the cast surely meets no box of the level from the start of `stretch` on. That
+    /// is infinite if it meets none in the stretch, and the same with a tree or without.
+    #[inline(never)]
+    pub fn clear_until(
+        &self,
+        (section, level): (&Section<T>, &Level<T>),
+        cast: &ShapeCast<T>,
+        stretch: Interval,
+    ) -> Option<f64> {
+        let (cells, walk) = (self.level_view(level), Walk::new(level, &cast.path, stretch)?.keeping_to_its_rows());
+        let waste = cells.cost_of(&walk).checked_sub(SHORT_ROUTE + 1)?;
+        let (cast, mut first) = (&cast.clone(), f64::INFINITY);
+        let mut weigh = |at: usize, lanes: u32| {
+            let (block, mut ranks) = (cells.boxes.block(at), [T::NIL; LANES]);
+            let passed = lanes & dispatch!(simd => cast.rank(simd, block, block, &mut ranks));
+            // The cast also passes the boxes that it has left behind.
+            for lane in set_lanes(passed).filter(|&lane| walk.touches(&cells.boxes.aabb(at + lane))) {
+                first = min(ranks[lane].widen(), first);
+                cast.until.set(min(ranks[lane], cast.limit()));
+            }
+            Continue(())
+        };
+        let _ = if let Some(tree) = self.earned_tree(section) {
+            tree.search_nearest(cast, &mut |pile| {
+                let offsets = pile.iter().map(|&at| at as usize);
+                offsets.filter(|&at| cells.stop_at(&walk, at).is_some()).try_for_each(|at| weigh(at, 1))
+            })
+        } else {
+            self.spare_trees.note_waste(waste);
+            self.take_walk(level, &walk, cast, &mut Search::default(), &mut weigh)
+        };
+        Some(max(first, stretch.enter))
     }
 
     #[inline(never)]
@@ -114,12 +148,12 @@ impl<T: Scalar> Index<T> {
         dispatch!(simd => walk.take(simd, &self.level_view(level), probe, search, found))
     }
 
-    /// Does what `take` would along the route. It picks at most so many boxes through a tree.
+    /// Does what `take` would along the route.
     #[inline(never)]
     fn cross<P: Probe<T>>(
         &self,
         (section, cells): (&Section<T>, &LevelView<T>),
-        (route, most): (&impl Route, usize),
+        route: &impl Route,
         probe: &P,
         search: &mut Search,
         found: Found,
@@ -140,7 +174,8 @@ impl<T: Scalar> Index<T> {
             self.spare_trees.note_waste(spent.saturating_sub(SHORT_ROUTE + COST_PER_BOX * boxes));
             return outcome;
         };
-        let (mut picked, most) = (SmallVec::<[u32; MOST_PICKED]>::new(), most.min((cost / COST_PER_BOX) as usize));
+        let (mut picked, most) =
+            (SmallVec::<[u32; MOST_PICKED]>::new(), MOST_PICKED.min((cost / COST_PER_BOX) as usize));
         let mut pick = |pile: &[u32]| {
             if picked.len() + pile.len() > most {
                 return Break(());

@@ -122,6 +122,11 @@ impl<'a, T: Scalar> Walk<'a, T> {
         Self { checks_rows: true, ..self }
     }
 
+    /// Whether the path may touch a box of the level during the stretch.
+    pub fn touches(&self, aabb: &Aabb<T>) -> bool {
+        !self.course.inside(aabb, self.stretch).is_empty()
+    }
+
     /// The part of `stretch` in which the path can touch a box whose cell on an axis is `cell`.
     #[inline(always)]
     fn in_cell(&self, a: usize, cell: i64, stretch: Interval) -> Interval {
