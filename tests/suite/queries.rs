@@ -1,6 +1,6 @@
 //! Queries: the cases that break other libraries.
 
-use sweptgrid::{Aabb, Crowd, NeighbourLists, PointGrid, Ray, RigidBody, SpatialHashGrid, spatial_key};
+use sweptgrid::{Aabb, Crowd, NeighbourLists, PointGrid, Ray, RigidBody, SpatialHashGrid, TriangleMesh, spatial_key};
 use sweptgrid_testkit::checks::queries::gather;
 use sweptgrid_testkit::random::Vec3;
 
@@ -146,4 +146,18 @@ fn a_ray_in_the_plane_of_a_turned_flat_cuboid_hits_its_rim() {
     grid.populate(&bodies).unwrap();
     let hit = grid.cast_ray(&bodies, [0.25, 0.0, -5.0], [0.0, 0.0, 2.0], f64::INFINITY).unwrap();
     assert!((hit.time - 2.0).abs() < 1e-14 && hit.normal.z < -0.999, "{hit:?}");
+}
+
+/// The ray passes a rounding under the lowest corner, and rises into the box far beyond the triangle.
+#[test]
+fn a_graze_outside_the_box_is_not_moved_to_where_the_ray_enters_it() {
+    let ray = Ray::new([-1.0, -1.5e-15, 0.0], [1.0, 1e-15, 0.0]);
+    let grazed = [[0.0, 0.0, 0.0], [1.0, 1.0, 7.0], [0.0, 1.0, 7.0]];
+    let time = ray.hit(&RigidBody::<f64>::triangle(grazed[0], grazed[1], grazed[2])).map(|hit| hit.time);
+    assert!(time.is_none_or(|time| (time - 1.0).abs() < 1e-12), "{time:?}");
+
+    let corners = [grazed, [[0.9, 0.0, -1.0], [0.9, 0.0, 1.0], [0.9, 1.0, 0.0]]].concat();
+    let mesh = RigidBody::mesh([0.0; 3], &TriangleMesh::new(&corners, &[[0, 1, 2], [3, 4, 5]]).unwrap());
+    let hit = ray.hit(&mesh).unwrap();
+    assert!((hit.time - [1.0, 1.9][hit.triangle().unwrap()]).abs() < 1e-12, "{hit:?}");
 }

@@ -96,6 +96,9 @@ impl<T: Scalar> Ray<T> {
     }
 }
 
+/// A time, a normal, and the triangle of a mesh.
+type Touch = (f64, Vec3, Option<u32>);
+
 /// A ray that can hit something, in `f64`.
 pub(super) struct WideRay {
     origin: Vec3,
@@ -131,29 +134,58 @@ impl WideRay {
     /// The time, the normal, which is zero from inside, and the triangle. It may or may not give a hit
     /// after `until`.
     #[inline]
-    pub fn hit<T: Scalar>(&self, body: &impl Bounded<T>, until: f64) -> Option<(f64, Vec3, Option<u32>)> {
-        let (found, triangle) = match (body.as_rigid_body(), Placed::of(body)) {
-            (None, _) => (self.hit_box(&body.aabb().widened()), None),
-            (Some(rigid), None) => (self.within_box(rigid, self.hit_shape(rigid)?), None),
+    pub fn hit<T: Scalar>(&self, body: &impl Bounded<T>, until: f64) -> Option<Touch> {
+        match (body.as_rigid_body(), Placed::of(body)) {
+            (None, _) => self.hit_box(&body.aabb().widened()).map(|(time, normal)| (time, normal, None)),
+            (Some(rigid), None) => self.within_box(rigid, self.hit_shape(rigid)?, None),
             (Some(rigid), Some(mesh)) => {
                 let (hit, triangle) = mesh.cast(&self.origin, &self.direction, self.radius, until)?;
-                let (hit, point) = ((hit.time, hit.normal), self.origin + self.direction * hit.time);
+                let point = self.origin + self.direction * hit.time;
                 let own_box = mesh.surface.tree.bounds.translated(&mesh.pose.translation);
-                let is_plainly_within = mesh.pose.rotation.is_none() && own_box.contains(&Aabb::at(point.into()));
-                (if is_plainly_within { Some(hit) } else { self.within_box(rigid, hit) }, Some(triangle))
+                if mesh.pose.rotation.is_none() && own_box.contains(&Aabb::at(point.into())) {
+                    return Some((hit.time, hit.normal, Some(triangle)));
+                }
+                self.within_box(rigid, (hit.time, hit.normal), Some(triangle))
             }
-        };
-        found.map(|(time, normal)| (time, normal, triangle))
+        }
     }
 
     /// The index prunes by boxes, so rounding must not put a hit before the ray reaches the body's
     /// box: it would then be found or not, depending on the time limit.
     #[inline]
-    fn within_box<T: Scalar>(&self, rigid: &RigidBody<T>, hit: (f64, Vec3)) -> Option<(f64, Vec3)> {
+    fn within_box<T: Scalar>(&self, rigid: &RigidBody<T>, hit: (f64, Vec3), triangle: Option<u32>) -> Option<Touch> {
         let aabb = rigid.aabb().widened();
         let (centre, radius) = (self.origin + self.direction * hit.0, Vec3::repeat(self.radius));
-        let has_reached = rigid.is_half_space() || aabb.overlaps(&Aabb::new(centre - radius, centre + radius));
-        if has_reached { Some(hit) } else { Some(no_sooner(hit, self.enter_box(&aabb)?)) }
+        if rigid.is_half_space() || aabb.overlaps(&Aabb::new(centre - radius, centre + radius)) {
+            return Some((hit.0, hit.1, triangle));
+        }
+        let (time, normal) = no_sooner(hit, self.enter_box(&aabb)?);
+        self.confirmed(rigid, (time, normal, triangle), time - hit.0)
+    }
+
+    /// For a hit that was put off. A ray that runs almost along a face of the box gets in long after it
+    /// grazed the body, and may be clear of it by then. It is then cast afresh from there.
+    #[cold]
+    fn confirmed<T: Scalar>(&self, rigid: &RigidBody<T>, hit: Touch, delay: f64) -> Option<Touch> {
+        let (from, size) = (self.origin + self.direction * hit.0, max_norm(&rigid.aabb().size()));
+        let slack = 16.0 * f64::EPSILON * (max_norm(&self.origin) + max_norm(&from) + size + self.radius);
+        if delay * max_norm(&self.direction) <= slack || !slack.is_finite() {
+            return Some(hit);
+        }
+        let (next, triangle) = if let Some(mesh) = Placed::of(rigid) {
+            if mesh.cast(&from, &self.direction, self.radius + slack, 0.0).is_some() {
+                return Some(hit);
+            }
+            mesh.cast(&from, &self.direction, self.radius, f64::MAX).map(|(hit, triangle)| (hit, Some(triangle)))?
+        } else {
+            let collider = rigid.collider();
+            let cast = SphereCast::new(&collider, &from, self.radius, &self.direction, Graze::Hits);
+            if cast.gap() <= slack {
+                return Some(hit);
+            }
+            (cast.entry()?, None)
+        };
+        Some((hit.0 + next.time, next.normal, triangle))
     }
 
     #[inline]
