@@ -252,3 +252,11 @@ fn the_callers_own_type_joins_by_trait_or_closure() {
     assert_eq!((grid.cell_size(), grid.inv_cell_size(), grid.entries().count()), (2.0, 0.5, 3));
     assert_eq!(pairs(grid, &places.map(Drone)), [(0, 2)]);
 }
+
+#[test]
+fn cells_allow_for_rounding_far_from_the_origin() {
+    let mut grid = SpatialHashGrid::default();
+    grid.populate(&boxes::<f32>(&layout("far away", 10_000, 1))).unwrap();
+    let stats = grid.stats();
+    assert!(stats.levels.len() == 1 && stats.levels[0].bodies == 10_000, "{stats}");
+}

@@ -7,7 +7,7 @@ use super::hash::{CellHash, bulk_extent};
 use super::lattice::Lattice;
 use crate::geometry::{Aabb, Float, Scalar, widen3};
 use crate::support::buffer;
-use crate::support::math::{Vec3, max, max_norm, min, rough_cbrt, rough_power, sample, sqrt};
+use crate::support::math::{Vec3, max, max_norm, median, min, rough_cbrt, rough_power, sample, sqrt};
 use crate::support::partition::partition;
 use crate::support::simd::LANES;
 use alloc::vec::Vec;
@@ -46,6 +46,8 @@ pub(crate) struct Planner {
     /// Cell fingerprints and counts. A cell that finds its slot taken takes it over.
     seen: Vec<[u16; 2]>,
     population: usize,
+    /// What rounding can add to a box's size on its way to cells, at the usual distance from the origin.
+    rounding: Vec3,
 }
 
 /// The sampled boxes up to some size, as a candidate for the level.
@@ -76,6 +78,9 @@ impl Planner {
         buffer::reserve(&mut self.boxes, count);
         self.boxes.extend(sample(population, count).map(aabb).map(|aabb| [widen3(aabb.min), aabb.size()]));
         self.kept = self.boxes.len();
+        let distances =
+            |a: usize| [0, 1, 2, 3, 4].map(|k| self.boxes.get(k).map_or(0.0, |[corner, _]| corner[a].abs()));
+        self.rounding = Vec3::from_fn(|a, _| 3.0 * T::ROUNDOFF * median(&mut distances(a)));
         bulk_extent(self.boxes.iter().map(|[corner, _]| (*corner).into())).into()
     }
 
@@ -162,7 +167,8 @@ impl Planner {
     /// Widens the cells towards `BEST_LOAD`. Gives them, their load, and whether there was room.
     fn tune(&mut self, share: &Share, extent: &Vec3, least_width: f64) -> (Vec3, f64, bool) {
         // The allowance absorbs the rounding in boxes of one nominal size.
-        let (tight, widening) = (share.widest * 1.02, WIDENING[usize::from(least_width > 0.0)]);
+        let (tight, widening) =
+            ((share.widest * 1.02).sup(&(share.widest + self.rounding)), WIDENING[usize::from(least_width > 0.0)]);
         let edges = |width: f64| tight.zip_map(&Vec3::new(width / widening, width, width), max);
         let narrowest = max(max(min(min(tight.x * widening, tight.y), tight.z), least_width), 1e-300);
         let even_load = |width: f64| {
