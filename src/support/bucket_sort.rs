@@ -1,6 +1,7 @@
 //! Sorts large values that a cheap function spreads about evenly, moving each one far only once.
 
 use super::buffer;
+use super::counting_sort::counts_to_starts;
 use super::threads::{CHUNK, Threads};
 use alloc::vec::Vec;
 
@@ -35,7 +36,7 @@ impl<E: Copy + Send + Sync> BucketSort<E> {
         self.ends.resize(len, 0);
         let bucket = |value: &E| ((share(value) * len as f64) as usize).min(len - 1);
         values.iter().for_each(|value| self.ends[bucket(value)] += 1);
-        self.ends.iter_mut().fold(0, |start, end| start + core::mem::replace(end, start));
+        counts_to_starts(&mut self.ends, 0);
         for (at, value) in values.iter().enumerate() {
             let end = &mut self.ends[bucket(value)];
             self.order[*end as usize] = at as u32;

@@ -4,7 +4,7 @@
 //! so few that costs less than splitting does. Any order gives a valid BVH, so the sort may be rough.
 
 use super::split::LEAF;
-use crate::geometry::Scalar;
+use crate::geometry::{Float, Scalar};
 use crate::spatial::proxy::Proxy;
 use crate::spatial::soa::SoaSliceMut;
 use crate::support::counting_sort::permute;
@@ -96,8 +96,6 @@ impl<T: Scalar> Ruler<T> {
 
     #[inline(always)]
     fn bucket(self, low: T, high: T) -> u32 {
-        // Adding this leaves the nearest whole number in the low bits.
-        const ROUNDER: f32 = (1 << 23) as f32;
         let [first, last] = [low, high].map(
             #[inline(always)]
             |x| {
@@ -106,7 +104,7 @@ impl<T: Scalar> Ruler<T> {
                 min(max(place, 0.0), (self.buckets - 1) as f32)
             },
         );
-        (if last - first > self.widest { 0.0 } else { first } + ROUNDER).to_bits() - ROUNDER.to_bits()
+        (if last - first > self.widest { 0.0 } else { first } + f32::ROUNDER).rounded_off() as u32
     }
 }
 

@@ -12,7 +12,7 @@ use crate::spatial::soa::SoaSlice;
 use crate::spatial::sorted_grid::level::Level;
 use crate::spatial::sorted_grid::stride::Stride;
 use crate::support::math::{max, min};
-use crate::support::simd::{LANES, compress, counting_from, dispatch, first_lanes, set_lanes};
+use crate::support::simd::{LANES, compress, dispatch, first_lanes, offsets_of, set_lanes};
 use crate::support::tally::tally;
 use core::ops::ControlFlow::{self, Continue};
 use fearless_simd::{prelude::*, u32x16};
@@ -63,7 +63,7 @@ impl<T: Scalar> Queue<'_, T> {
     #[inline(always)]
     fn add<S: Simd>(&mut self, simd: S, len: usize, (at, lanes): (usize, u32), ranks: [T; LANES]) -> usize {
         compress(simd, &ticks(simd, ranks).to_array(), lanes, &mut self.ticks[len..]);
-        len + compress(simd, &counting_from(simd, at as u32), lanes, &mut self.offsets[len..])
+        len + offsets_of(simd, at, lanes, &mut self.offsets[len..])
     }
 
     /// Adds what a search has found, and empties the queue if it then has `most`.
@@ -136,15 +136,12 @@ impl<T: Scalar> Queue<'_, T> {
 /// Rounded to nearest.
 #[inline(always)]
 fn ticks<S: Simd, T: Scalar>(simd: S, mut ranks: [T; LANES]) -> u32x16<S> {
-    let (width, mut bits) = (T::Wide::<S>::LEN, [0; LANES]);
+    let width = T::Wide::<S>::LEN;
     for part in 0..LANES / width {
         let at = part * width;
         (load(simd, &ranks, at) * T::narrow(TICKS) + T::ROUNDER).store_slice(&mut ranks[at..at + width]);
     }
-    for lane in 0..LANES {
-        bits[lane] = ranks[lane].low_bits();
-    }
-    u32x16::simd_from(simd, bits) - T::ROUNDER.low_bits()
+    T::low_bits_of(simd, &ranks) - T::ROUNDER.low_bits()
 }
 
 impl<T: Scalar> Index<T> {

@@ -23,9 +23,8 @@ const WALK_COST: f64 = 200.0;
 const TRACK_COST: f64 = threshold(300, 100) as f64;
 
 /// The pairs that the kinetic search has found, so that the index needn't.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Found {
-    #[default]
     None,
     AmongFast,
     WithAnyFast,

@@ -99,8 +99,7 @@ impl<T: Scalar> Scene<T> {
             Some(_) => padded(&aabb),
         };
         let mut search = Search { meets: Some(*tag), ..Search::default() };
-        let mut sections = self.index.sections.iter().filter(|section| self.groups.tags[section.group].allows(tag));
-        let outcome = sections.try_for_each(|section| {
+        let outcome = self.sections(&|group| group.allows(tag)).try_for_each(|section| {
             let mut test = |at: usize| {
                 // A path, or any box under a turning plane, is left to the caller's exact test.
                 let unsure = section.is_moving() || (plane.tilt > 0.0 && self.frame.is_some());
