@@ -161,3 +161,27 @@ fn a_graze_outside_the_box_is_not_moved_to_where_the_ray_enters_it() {
     let hit = ray.hit(&mesh).unwrap();
     assert!((hit.time - [1.0, 1.9][hit.triangle().unwrap()]).abs() < 1e-12, "{hit:?}");
 }
+
+/// Each enters the box just where it meets the second triangle.
+#[test]
+fn a_graze_gives_way_to_the_triangle_where_the_ray_enters_the_box() {
+    for radius in [0.0, 0.25] {
+        let ray = Ray::new([-1.0, -radius - 1.5e-15, 0.0], [1.0, 1e-15, 0.0]).with_radius(radius);
+        let entry = -(ray.origin().y + radius) / 1e-15;
+        let grazed = [[0.0, 0.0, 0.0], [1.0, 1.0, 7.0], [0.0, 1.0, 7.0]];
+        let corners = [grazed, [[0.0, -1.0], [0.0, 1.0], [1.0, 0.0]].map(|[y, z]| [entry - 1.0, y, z])].concat();
+        let mesh = RigidBody::<f64>::mesh([0.0; 3], &TriangleMesh::new(&corners, &[[0, 1, 2], [3, 4, 5]]).unwrap());
+        let hit = ray.hit(&mesh).unwrap();
+        let normal = if radius == 0.0 { -Vec3::x() } else { -Vec3::y() };
+        assert!(hit.triangle() == Some(1) && (hit.time - entry).abs() < 1e-6, "{hit:?}");
+        assert!((hit.normal - normal).norm() < 1e-6, "{hit:?}");
+    }
+}
+
+/// The ball passes a few roundings over the top, and is level with it only when it is past the far edge.
+#[test]
+fn a_graze_of_a_plain_box_is_not_moved_past_it() {
+    let aabb = Aabb::<f64>::new([0.0, -1000.0, -1.0], [1.0, 0.0, 1.0]);
+    let hit = Ray::new([-2.0, 1.0 + 1e-14, 0.0], [1.0, -2.56e-15, 0.0]).with_radius(1.0).hit(&aabb);
+    assert!(hit.is_none_or(|hit| hit.point.x < 1.0 + 1e-9 && hit.time < 3.0 + 1e-6), "{hit:?}");
+}

@@ -159,33 +159,44 @@ impl WideRay {
         if rigid.is_half_space() || aabb.overlaps(&Aabb::new(centre - radius, centre + radius)) {
             return Some((hit.0, hit.1, triangle));
         }
-        let (time, normal) = no_sooner(hit, self.enter_box(&aabb)?);
-        self.confirmed(rigid, (time, normal, triangle), time - hit.0)
+        let late = no_sooner(hit, self.enter_box(&aabb)?);
+        let from = self.origin + self.direction * late.0;
+        match self.doubt(late.0 - hit.0, max_norm(&self.origin) + max_norm(&from) + max_norm(&aabb.size())) {
+            None => Some((late.0, late.1, triangle)),
+            Some(slack) => match Placed::of(rigid) {
+                Some(mesh) => self.confirmed_on_mesh(&mesh, &from, slack, (late.0, late.1, triangle)),
+                None => self.confirmed(&rigid.collider(), &from, slack, late).map(|hit| (hit.0, hit.1, None)),
+            },
+        }
     }
 
-    /// For a hit that was put off. A ray that runs almost along a face of the box gets in long after it
-    /// grazed the body, and may be clear of it by then. It is then cast afresh from there.
+    /// The rounding of lengths of this magnitude, if a hit was put off by more. A ray that runs almost
+    /// along a face of the box gets in long after it grazed the body, and may be clear of it by then.
+    #[inline]
+    fn doubt(&self, delay: f64, magnitude: f64) -> Option<f64> {
+        Some(16.0 * f64::EPSILON * (magnitude + self.radius)).filter(|&slack| delay * max_norm(&self.direction) > slack)
+    }
+
+    /// The hit that was put off, if the ray still touches there, and else that of a fresh cast.
     #[cold]
-    fn confirmed<T: Scalar>(&self, rigid: &RigidBody<T>, hit: Touch, delay: f64) -> Option<Touch> {
-        let (from, size) = (self.origin + self.direction * hit.0, max_norm(&rigid.aabb().size()));
-        let slack = 16.0 * f64::EPSILON * (max_norm(&self.origin) + max_norm(&from) + size + self.radius);
-        if delay * max_norm(&self.direction) <= slack || !slack.is_finite() {
-            return Some(hit);
-        }
-        let (next, triangle) = if let Some(mesh) = Placed::of(rigid) {
-            if mesh.cast(&from, &self.direction, self.radius + slack, 0.0).is_some() {
-                return Some(hit);
-            }
-            mesh.cast(&from, &self.direction, self.radius, f64::MAX).map(|(hit, triangle)| (hit, Some(triangle)))?
-        } else {
-            let collider = rigid.collider();
-            let cast = SphereCast::new(&collider, &from, self.radius, &self.direction, Graze::Hits);
-            if cast.gap() <= slack {
-                return Some(hit);
-            }
-            (cast.entry()?, None)
+    fn confirmed(&self, collider: &Collider, from: &Vec3, slack: f64, late: (f64, Vec3)) -> Option<(f64, Vec3)> {
+        let cast = SphereCast::new(collider, from, self.radius, &self.direction, Graze::Hits);
+        if cast.gap() <= slack { Some(late) } else { cast.entry().map(|next| (late.0 + next.time, next.normal)) }
+    }
+
+    /// Likewise, but what it still touches may be another triangle.
+    #[cold]
+    fn confirmed_on_mesh(&self, mesh: &Placed, from: &Vec3, slack: f64, late: Touch) -> Option<Touch> {
+        let Some((_, touched)) = mesh.cast(from, &self.direction, self.radius + slack, 0.0) else {
+            let (next, triangle) = mesh.cast(from, &self.direction, self.radius, f64::MAX)?;
+            return Some((late.0 + next.time, next.normal, Some(triangle)));
         };
-        Some((hit.0 + next.time, next.normal, triangle))
+        let normal = if late.2 == Some(touched) {
+            late.1
+        } else {
+            mesh.normal_of(touched, from, &self.direction, self.radius > slack).unwrap_or(late.1)
+        };
+        Some((late.0, normal, Some(touched)))
     }
 
     #[inline]
@@ -231,7 +242,11 @@ impl WideRay {
         let half_side = 4.0 * (self.radius + max_norm(&self.direction) * entry.0) + 1e9 * self.radius;
         let seen = aabb.translated(&-self.origin);
         let near = seen.intersection(&Aabb::at([0.0; 3]).grown([half_side; 3]));
-        Some(no_sooner(self.hit_collider(&Collider::of_box(&near), &Vec3::zeros())?, entry))
+        let (collider, from) = (Collider::of_box(&near), self.direction * entry.0);
+        let hit = self.hit_collider(&collider, &Vec3::zeros())?;
+        let (late, doubt) =
+            (no_sooner(hit, entry), self.doubt(entry.0 - hit.0, max_norm(&from) + max_norm(&near.size())));
+        doubt.map_or(Some(late), |slack| self.confirmed(&collider, &from, slack, late))
     }
 
     /// When the ray is within its radius of the box on every axis, each bound eased by a share of

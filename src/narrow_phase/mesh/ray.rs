@@ -77,6 +77,12 @@ impl Placed<'_> {
         Some((Hit { time, normal: self.pose.vector_to_world(&normal) }, surface.index_at(offset)))
     }
 
+    /// For a ball or a ray that touches the triangle of this index. `None` for a ray along its plane.
+    pub fn normal_of(&self, index: u32, centre: &Vec3, velocity: &Vec3, is_ball: bool) -> Option<Vec3> {
+        let triangle = Triangle(self.surface.triangle(index as usize)?.map(|corner| self.pose.point_to_world(&corner)));
+        if is_ball { direction(&triangle.offset_to(centre)) } else { triangle.facing(&direction(velocity)?) }
+    }
+
     /// A ray that meets an edge, or a triangle of no area, has the normal of a face that it crosses there.
     fn face_at(&self, offset: u32, from: &Vec3, velocity: &Vec3, time: f64) -> Option<(Vec3, u32)> {
         let (own, heading, point) = (Triangle::at(self.surface, offset), direction(velocity)?, from + velocity * time);
