@@ -80,8 +80,8 @@ fn each_cliff_matches_brute_force() {
 /// a small crowd needs none.
 fn most_growth(kind: &str) -> u64 {
     match kind {
-        "converging" | "converging late" => 21,
-        "one owner's heap in a vortex" => 23,
+        "converging" => 21,
+        "converging late" | "one owner's heap in a vortex" => 23,
         "a vortex and far strays" | "a relay through a point" => 25,
         "a fixed heap under fire" | "tangent half-spaces, closing" => 28,
         "vortex" => 41,
@@ -144,4 +144,31 @@ fn crowds_of_fast_bodies_match_brute_force() {
         all.set(all.get() + single.len() + double.len());
     });
     assert!(3 * fast.get() > 2 * all.get(), "{fast:?} of {all:?} were fast");
+}
+
+/// Two clouds are far apart but for a moment, in which they fly through each other.
+#[test]
+fn crowds_that_pass_through_each_other_cost_no_more_for_coming_from_far() {
+    fn passing<T: Scalar>(count: usize, one_in: usize, (way, time): (Vec3, f64)) -> Vec<RigidBody<T>> {
+        let (random, side) = (&mut Random::new(1), (count as f64).cbrt());
+        let body = |k: usize| {
+            let velocity = way * side * f64::from(k.is_multiple_of(one_in));
+            RigidBody::sphere(cast::<T>(random.point(0.0, side) - velocity * time), convert(0.05))
+                .with_velocity(cast(velocity))
+        };
+        (0..count).map(body).collect()
+    }
+    for (one_in, way, time) in
+        [(2, Vec3::new(1.0, 2.0, 3.0), 0.5), (3, Vec3::new(1.0, -2.0, 0.4), 0.83), (2, -Vec3::repeat(1.0), 0.01)]
+    {
+        let name = format!("one in {one_in} along {way:?}");
+        check(&passing::<f32>(2600, one_in, (way * 300.0, time)), &name);
+        check(&passing::<f64>(2600, one_in, (way * 1e9, time)), &name);
+        let [near, far] = [1e2, 1e9].map(|speed| {
+            let mut grid = SpatialHashGrid::default();
+            grid.populate_swept(&passing::<f64>(20_000, one_in, (way * speed, time)), 1.0).unwrap();
+            grid.stats().boxes_tested
+        });
+        assert!(near > 0 && 4 * far <= 5 * near, "{name}: {near} and {far}");
+    }
 }

@@ -3,7 +3,7 @@
 //! A plane moves with the middle of the set, so bodies that fly together, spread out or close in
 //! stay on their sides of it. A track goes to each side that it reaches, and since both move evenly,
 //! it reaches a side only if it does so at the first or the last time. Where many go to both because
-//! they cross the plane, halving the time halves their number.
+//! they cross the plane, halving the time halves their number, unless they all cross at about one time.
 
 use super::tracks::{CENTRE, HALF, SLACK, TRAVEL, Tracks};
 use crate::geometry::Scalar;
@@ -24,14 +24,17 @@ pub(super) const LEAF: usize = threshold(128, 3);
 /// The share of tracks that may cross the last plane above a leaf. More means fewer slices of time, and
 /// more copies in each. This and `LEAF` are set by the `sweep` and `cliffs` benchmarks.
 const MOST_CROSSING: f64 = 0.4;
+/// As a share of the time. Halving gets down to any longer one about as soon.
+const LONGEST_RUSH: f64 = 0.125;
 
-pub(super) enum Cut {
+pub(super) enum Cut<T> {
     /// So many tracks go below the plane, and above it.
     Space {
         axis: usize,
         counts: [usize; 2],
     },
-    Time,
+    /// With the plane of each axis.
+    Time([Plane<T>; 3]),
     Nowhere,
 }
 
@@ -39,15 +42,16 @@ pub(super) enum Cut {
 pub(super) type Sides = [[Vec<u16>; 2]; 3];
 
 /// Where the plane is at the first and at the last time.
-type Plane<T> = [T; 2];
+pub(super) type Plane<T> = [T; 2];
 
 impl<T: Scalar> Tracks<T> {
     /// Fills `sides` for a cut in space.
     #[inline(always)]
-    pub(super) fn cut<S: Simd>(&self, simd: S, times: [T; 2], sides: &mut Sides) -> Cut {
+    pub(super) fn cut<S: Simd>(&self, simd: S, times: [T; 2], sides: &mut Sides) -> Cut<T> {
+        let planes = [self.middle(0, times), self.middle(1, times), self.middle(2, times)];
         let (mut best, mut best_work, mut time_helps) = (None, 1.0, false);
         for (axis, [belows, aboves]) in sides.iter_mut().enumerate() {
-            let (plane, mut counts, mut crossing) = (self.middle(axis, times), [0; 2], 0);
+            let (plane, mut counts, mut crossing) = (planes[axis], [0; 2], 0);
             [&mut *belows, &mut *aboves].into_iter().for_each(|side| buffer::resize(side, self.len.div_ceil(LANES), 0));
             for ((at, below_out), above_out) in (0..self.len).step_by(LANES).zip(belows).zip(aboves) {
                 let [below, above, crosses] = self.sides_of(simd, at, axis, times, plane);
@@ -78,9 +82,40 @@ impl<T: Scalar> Tracks<T> {
             {
                 Cut::Space { axis, counts }
             }
-            _ if time_helps => Cut::Time,
+            _ if time_helps => Cut::Time(planes),
             _ => Cut::Nowhere,
         }
+    }
+
+    /// Where to cut time. That is halfway, unless most tracks cross the planes in a short *rush*, as when two
+    /// crowds fly through each other. Halving down to that would search each crowd again in every half that it
+    /// left behind, so the longer wait before or after the rush is cut off at once.
+    pub(super) fn time_to_cut(&self, [from, until]: [T; 2], planes: Option<&[Plane<T>; 3]>) -> T {
+        const SAMPLES: usize = threshold(48, 4);
+        let halfway = (from + until) * T::narrow(0.5);
+        let Some(planes) = planes.filter(|_| self.len >= TRIMMED_FROM) else { return halfway };
+        // The shares of the time at which sampled tracks reach a plane, and leave it.
+        let (mut shares, mut count) = ([0.0; 6 * SAMPLES], 0);
+        for (at, axis) in sample(self.len, SAMPLES).flat_map(|at| (0..3).map(move |axis| (at, axis))) {
+            let [centre, travel, half] = [CENTRE, TRAVEL, HALF].map(|value| self.values[value + axis][at]);
+            let (first, last) = (centre + travel * from - planes[axis][0], centre + travel * until - planes[axis][1]);
+            if (first < T::NIL) != (last < T::NIL) {
+                for side in [-half, half] {
+                    shares[count] = (first + side).widen() / (first - last).widen();
+                    count += 1;
+                }
+            }
+        }
+        // So few could be close together by chance.
+        if count < SAMPLES / 4 {
+            return halfway;
+        }
+        shares[..count].sort_unstable_by(f64::total_cmp);
+        // The middle half of the crossings, widened to take in the rest.
+        let (early, late) = (shares[count / 4], shares[3 * count / 4]);
+        let (start, end) = (early - 2.0 * (late - early), late + 2.0 * (late - early));
+        let cut = from + (until - from) * T::narrow(if start + end > 1.0 { start } else { end });
+        if end - start < LONGEST_RUSH && from < cut && cut < until { cut } else { halfway }
     }
 
     #[inline(always)]

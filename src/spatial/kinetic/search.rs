@@ -19,6 +19,8 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// No path of cuts is longer, which bounds the stack and the copies that are held at once.
 const DEEPEST: u32 = 96;
+/// Deeper than this, time is only halved, so that lopsided cuts can't use up the depth.
+const DEEPEST_RUSH: u32 = 16;
 /// The search gives up past so many pairs for each track, which would take too much memory. Those
 /// that tags forbid count too, as they take time.
 const MOST_PAIRS: usize = threshold(64, 4);
@@ -147,7 +149,6 @@ impl<T: Scalar> Worker<T> {
             return outcome;
         }
         let ([first, last], deeper) = (piece.times, Piece { depth: piece.depth + 1, ..piece });
-        let halfway = (first + last) * T::narrow(0.5);
         let has_heap = |[[heap, rest], [visitors, _], _]: &mut Sides| {
             tracks.find_heap(piece.times, piece.tags, [heap, rest, visitors])
         };
@@ -162,13 +163,16 @@ impl<T: Scalar> Worker<T> {
                 })
             }
             // A heap would be copied into every slice of time.
-            Cut::Time if may_have_heap && has_heap(&mut sides) => self.take_out_heap(tracks, deeper, &mut part, &sides),
+            Cut::Time(_) if may_have_heap && has_heap(&mut sides) => {
+                self.take_out_heap(tracks, deeper, &mut part, &sides)
+            }
             // In a shorter time, no track moves by more than its slack.
-            Cut::Time if (last - first).widen() > 4.0 * T::ROUNDOFF => {
+            Cut::Time(planes) if (last - first).widen() > 4.0 * T::ROUNDOFF => {
+                let cut = tracks.time_to_cut(piece.times, Some(&planes).filter(|_| piece.depth < DEEPEST_RUSH));
                 // Nothing is copied, so the halves can use the same scratch space.
                 self.spare.push((part, sides));
                 return self.both(tracks.len, deeper, &mut Tracks::default(), &|worker, half, piece, _| {
-                    worker.divide(tracks, Piece { times: [[first, halfway], [halfway, last]][half], ..piece })
+                    worker.divide(tracks, Piece { times: [[first, cut], [cut, last]][half], ..piece })
                 });
             }
             _ if tracks.len > SMALLEST_HEAP && has_heap(&mut sides) => {
