@@ -3,28 +3,28 @@
 use crate::polytope::{Feature, Polytope};
 use crate::random::Vec3;
 
-type Whole = [i64; 3];
+type Whole = [i128; 3];
 
 fn whole(vector: Vec3) -> Whole {
-    assert!(vector.iter().all(|x| x.fract() == 0.0 && x.abs() <= 200.0), "{vector:?} is not small and whole");
-    vector.map(|x| x as i64).into()
+    assert!(vector.iter().all(|x| x.fract() == 0.0 && x.abs() <= 1e4), "{vector:?} is not small and whole");
+    vector.map(|x| x as i128).into()
 }
 
-fn dot(a: Whole, b: Whole) -> i64 {
+fn dot(a: Whole, b: Whole) -> i128 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-fn determinant([a, b, c]: [Whole; 3]) -> i64 {
+fn determinant([a, b, c]: [Whole; 3]) -> i128 {
     dot(a, [b[1] * c[2] - b[2] * c[1], b[2] * c[0] - b[0] * c[2], b[0] * c[1] - b[1] * c[0]])
 }
 
 /// The multiples of independent `spans` that add up to `target`, over one positive denominator.
-fn solve(spans: &[Whole], target: Whole) -> Option<(Whole, i64)> {
+fn solve(spans: &[Whole], target: Whole) -> Option<(Whole, i128)> {
     let column = |vector| [0, 1, 2].map(|i| spans.get(i).map_or(0, |&span| dot(span, vector)));
-    let gram = [0, 1, 2].map(|j| spans.get(j).map_or([0, 1, 2].map(|i| i64::from(i == j)), |&span| column(span)));
+    let gram = [0, 1, 2].map(|j| spans.get(j).map_or([0, 1, 2].map(|i| i128::from(i == j)), |&span| column(span)));
     let denominator = determinant(gram);
     let shares = [0, 1, 2].map(|k| determinant([0, 1, 2].map(|j| if j == k { column(target) } else { gram[j] })));
-    let reached = |axis: usize| spans.iter().zip(shares).map(|(span, share)| span[axis] * share).sum::<i64>();
+    let reached = |axis: usize| spans.iter().zip(shares).map(|(span, share)| span[axis] * share).sum::<i128>();
     (denominator > 0 && (0..3).all(|axis| reached(axis) == target[axis] * denominator)).then_some((shares, denominator))
 }
 

@@ -185,3 +185,18 @@ fn a_graze_of_a_plain_box_is_not_moved_past_it() {
     let hit = Ray::new([-2.0, 1.0 + 1e-14, 0.0], [1.0, -2.56e-15, 0.0]).with_radius(1.0).hit(&aabb);
     assert!(hit.is_none_or(|hit| hit.point.x < 1.0 + 1e-9 && hit.time < 3.0 + 1e-6), "{hit:?}");
 }
+
+/// At the corner the ray is under a rounding short of the box along z, which it takes long to make up.
+#[test]
+fn a_ray_that_ends_at_its_graze_of_a_corner_finds_it_again() {
+    for ulps in [10.55, 10.7, 10.9] {
+        let (corner, ulp) = ([1.0, 0.0, 0.3], f64::EPSILON / 4.0);
+        let bodies = [RigidBody::triangle(corner, [2.0, 1.0, 1.0], [2.0, 0.5, 1.0])];
+        let ray = Ray::new([0.0, 0.0, 0.3 - 11.0 * ulp], [1.0, 0.0, ulps * ulp]);
+        let mut grid = SpatialHashGrid::<f64>::default();
+        grid.populate(&bodies).unwrap();
+        let hit = grid.query(&bodies).first_hit(&ray).unwrap();
+        assert!((hit.time - 1.0).abs() < 1e-12, "{hit:?}");
+        assert_eq!(grid.query(&bodies).first_hit(&ray.with_max_time(hit.time)), Some(hit));
+    }
+}

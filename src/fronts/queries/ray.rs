@@ -225,7 +225,7 @@ impl WideRay {
     /// When and by which face the ray comes within its radius of the box on every axis.
     #[inline]
     fn enter_box(&self, aabb: &Aabb<f64>) -> Option<(f64, Vec3)> {
-        let Crossing { inside: Interval { enter, exit }, entry_axis: axis, .. } = self.crossing(aabb, 0.0);
+        let Crossing { inside: Interval { enter, exit }, entry_axis: axis, .. } = self.crossing(aabb, false);
         if exit < 0.0 || enter > min(exit * (1.0 + 4.0 * f64::EPSILON), f64::MAX) {
             return None;
         }
@@ -249,13 +249,18 @@ impl WideRay {
         doubt.map_or(Some(late), |slack| self.confirmed(&collider, &from, slack, late))
     }
 
-    /// When the ray is within its radius of the box on every axis, each bound eased by a share of
-    /// itself.
+    /// When the ray is within its radius of the box on every axis.
+    ///
+    /// For pruning, each bound is eased by a share of itself, and by a rounding of its place in the world: a hit
+    /// is taken to be in its body's box if its rounded point is.
     #[inline]
-    fn crossing(&self, aabb: &Aabb<f64>, ease: f64) -> Crossing {
+    fn crossing(&self, aabb: &Aabb<f64>, is_eased: bool) -> Crossing {
+        let (share, rounding) = if is_eased { (1e-12, 2.0 * f64::EPSILON) } else { (0.0, 0.0) };
         let eased = |corner: [f64; 3], side: f64| {
-            (Vec3::from(corner) - self.origin)
-                .zip_map(&self.half_extents, |x, half| x + side * half + side * (ease * min(x.abs() + half, f64::MAX)))
+            Vec3::from_fn(|a, _| {
+                let (x, half) = (corner[a] - self.origin[a], self.half_extents[a]);
+                x + side * half + side * (share * min(x.abs() + half, f64::MAX) + rounding * self.origin[a].abs())
+            })
         };
         let within = Interval { enter: 0.0, exit: self.max_time };
         slab_test(&Aabb::new(eased(aabb.min, -1.0), eased(aabb.max, 1.0)), &self.direction, within)
@@ -265,7 +270,7 @@ impl WideRay {
     /// holds it.
     #[inline]
     pub fn path_through<T: Scalar>(&self, bounds: &Aabb<T>) -> Option<(f64, f64, Path<T>)> {
-        let Interval { enter: first, exit: last } = self.crossing(&bounds.widened(), 1e-12).inside;
+        let Interval { enter: first, exit: last } = self.crossing(&bounds.widened(), true).inside;
         let mut ends = [*bounds; 2];
         for (end, time) in ends.iter_mut().zip([first, last]) {
             for a in 0..3 {
@@ -282,7 +287,7 @@ impl WideRay {
 
     /// A box around the stretch of it that is near `aabb`, or around a good way of that.
     pub fn way_through(&self, aabb: &Aabb<f64>) -> Option<Aabb<f64>> {
-        let Interval { enter, exit } = self.crossing(aabb, 1e-12).inside;
+        let Interval { enter, exit } = self.crossing(aabb, true).inside;
         let longest = enter + 1e3 * max_norm(&self.half_extents) / max_norm(&self.direction);
         let at = |time: f64| Aabb::at((self.origin + self.direction * time).into()).grown(self.half_extents.into());
         Some(at(enter).union(&at(min(enter + longest, exit)))).filter(Aabb::is_valid)

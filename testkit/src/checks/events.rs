@@ -306,7 +306,8 @@ fn check_boxes<T: Scalar>(sweep: &mut Sweep<T>, bodies: &[RigidBody<T>], dt: T) 
         if let Some(exact) =
             exact.filter(|event| !event.conservative && sweptgrid::swept_overlap(&boxes[0], &boxes[1], dt))
         {
-            let speed = (wide(solid[i].velocity()) - wide(solid[j].velocity())).amax();
+            // The bound is on distance, so the exact time may be early by as long as it takes to close that.
+            let speed = (wide(solid[i].velocity()) - wide(solid[j].velocity())).dot(&wide(exact.normal)).abs();
             let slack = BOUND * (magnitude(solid[i], solid[j]) + wide(solid[i].position()).norm());
             let is_late = |time: f64| (time - exact.time) * speed > slack;
             assert!(
