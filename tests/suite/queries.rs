@@ -200,3 +200,13 @@ fn a_ray_that_ends_at_its_graze_of_a_corner_finds_it_again() {
         assert_eq!(grid.query(&bodies).first_hit(&ray.with_max_time(hit.time)), Some(hit));
     }
 }
+
+#[test]
+fn a_ray_that_ends_at_a_time_that_underflowed_finds_its_hit_again() {
+    let boxes = [Aabb::new([0.0; 3], [1.0; 3]), Aabb::new([-3.0; 3], [-2.0; 3])];
+    let (ray, mut grid) = (Ray::new([-1e-200, 0.5, 0.5], [1e200, 0.0, 0.0]), SpatialHashGrid::<f64>::default());
+    grid.populate(&boxes).unwrap();
+    for ray in [ray, ray.with_max_time(0.0)] {
+        assert_eq!(grid.query(&boxes).first_hit(&ray).map(|hit| (hit.index, hit.time)), Some((0, 0.0)));
+    }
+}

@@ -275,7 +275,9 @@ impl WideRay {
         for (end, time) in ends.iter_mut().zip([first, last]) {
             for a in 0..3 {
                 let (origin, travel, half) = (self.origin[a], self.direction[a] * time, self.half_extents[a]);
-                let half = (origin.abs() + travel.abs() + half) * (32.0 * f64::EPSILON) + half;
+                // A time that underflows is out by more than a share of itself.
+                let way = self.direction[a].abs() * max(time, 1e-290);
+                let half = (origin.abs() + way + half) * (32.0 * f64::EPSILON) + half;
                 (end.min[a], end.max[a]) =
                     (T::narrow_down(origin + travel - half), T::narrow_up(origin + travel + half));
             }
