@@ -4,6 +4,7 @@
 //! need be. That covers each rounding below that is relative to the size of the node.
 
 use crate::geometry::aabb::Aabb;
+use crate::geometry::scalar::sealed::Float;
 use crate::support::math::{max, min};
 use crate::support::simd::{LANES, first_lanes};
 use core::array::from_fn;
@@ -48,9 +49,7 @@ impl Node {
         let step: [f32; 3] = from_fn(|a| max((all.max[a] - all.min[a]) / (TOP - 0.5), 1e-25));
         let mut node =
             Self { origin: all.min, first, step, lanes: first_lanes(boxes.len()) as u16, is_leaf, ..Self::default() };
-        // Adding `ROUNDER` leaves the nearest whole number in the low bits.
-        const ROUNDER: f32 = (1 << 23) as f32;
-        let byte = |steps: f32| (min(max(steps, 0.0), TOP) + ROUNDER).to_bits() as u8;
+        let byte = |steps: f32| (min(max(steps, 0.0), TOP) + f32::ROUNDER).low_bits() as u8;
         for (a, per_step) in step.map(f32::recip).into_iter().enumerate() {
             for (lane, aabb) in boxes.iter().enumerate() {
                 node.sides[a][lane] = byte((aabb.min[a] - all.min[a]) * per_step - (0.5 + MARGIN));

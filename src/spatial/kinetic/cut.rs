@@ -87,13 +87,17 @@ impl<T: Scalar> Tracks<T> {
         }
     }
 
-    /// Where to cut time. That is halfway, unless most tracks cross the planes in a short *rush*, as when two
-    /// crowds fly through each other. Halving down to that would search each crowd again in every half that it
-    /// left behind, so the longer wait before or after the rush is cut off at once.
-    pub(super) fn time_to_cut(&self, [from, until]: [T; 2], planes: Option<&[Plane<T>; 3]>) -> T {
+    /// Where to cut time if most tracks cross the planes in a short *rush*, as when two crowds fly through each
+    /// other. Halving down to that would search each crowd again in every half that it left behind, so the
+    /// longer wait before or after the rush is cut off at once.
+    ///
+    /// Not inlined, so that its sample is in no frame of the recursion.
+    #[inline(never)]
+    pub(super) fn edge_of_rush(&self, [from, until]: [T; 2], planes: &[Plane<T>; 3]) -> Option<T> {
         const SAMPLES: usize = threshold(48, 4);
-        let halfway = (from + until) * T::narrow(0.5);
-        let Some(planes) = planes.filter(|_| self.len >= TRIMMED_FROM) else { return halfway };
+        if self.len < TRIMMED_FROM {
+            return None;
+        }
         // The shares of the time at which sampled tracks reach a plane, and leave it.
         let (mut shares, mut count) = ([0.0; 6 * SAMPLES], 0);
         for (at, axis) in sample(self.len, SAMPLES).flat_map(|at| (0..3).map(move |axis| (at, axis))) {
@@ -108,14 +112,14 @@ impl<T: Scalar> Tracks<T> {
         }
         // So few could be close together by chance.
         if count < SAMPLES / 4 {
-            return halfway;
+            return None;
         }
         shares[..count].sort_unstable_by(f64::total_cmp);
         // The middle half of the crossings, widened to take in the rest.
         let (early, late) = (shares[count / 4], shares[3 * count / 4]);
         let (start, end) = (early - 2.0 * (late - early), late + 2.0 * (late - early));
         let cut = from + (until - from) * T::narrow(if start + end > 1.0 { start } else { end });
-        if end - start < LONGEST_RUSH && from < cut && cut < until { cut } else { halfway }
+        (end - start < LONGEST_RUSH && from < cut && cut < until).then_some(cut)
     }
 
     #[inline(always)]

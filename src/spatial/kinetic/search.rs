@@ -168,7 +168,8 @@ impl<T: Scalar> Worker<T> {
             }
             // In a shorter time, no track moves by more than its slack.
             Cut::Time(planes) if (last - first).widen() > 4.0 * T::ROUNDOFF => {
-                let cut = tracks.time_to_cut(piece.times, Some(&planes).filter(|_| piece.depth < DEEPEST_RUSH));
+                let rush = if piece.depth < DEEPEST_RUSH { tracks.edge_of_rush(piece.times, &planes) } else { None };
+                let cut = rush.unwrap_or((first + last) * T::narrow(0.5));
                 // Nothing is copied, so the halves can use the same scratch space.
                 self.spare.push((part, sides));
                 return self.both(tracks.len, deeper, &mut Tracks::default(), &|worker, half, piece, _| {
