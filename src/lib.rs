@@ -6,7 +6,7 @@
 //! | when, where and along which normal bodies first touch | [`Sweep`] |
 //! | rays, shape casts, overlaps and a camera's frustum | [`Query`] |
 //! | lasting pairs by key, with began and ended | [`BroadPhase`] |
-//! | exact motion of hard spheres | [`Stepper`] |
+//! | exact motion of hard spheres that bounce, roll, pile up and jam | [`Stepper`] |
 //! | when the vertices, edges and faces of cloth first touch | [`deforming`] |
 //! | neighbours of points, open or periodic | [`PointGrid`] |
 //!
@@ -33,7 +33,7 @@
 //! | `std` (default) | Chooses the instruction set at run time. Without it the crate is `no_std` with `alloc`, and uses the one that it was compiled for. |
 //! | `parallel` (default) | Threads, through rayon. |
 //! | `glam032`, `glam033`, `mint` | Their vectors go in as they are, and come out with `.into()`. |
-//! | `serde` | Bodies, boxes, filters, pairs, events and a whole `BroadPhase`, in a versioned form. |
+//! | `serde` | Bodies, boxes, filters, pairs, events, and a whole `BroadPhase` or `Stepper`, in a versioned form. |
 //! | `structures` | Brute force, sweep and prune, an octree and a BVH, to compare with the grid. |
 
 #![no_std]
@@ -79,7 +79,7 @@ pub use nalgebra;
 pub use narrow_phase::approach::{Approach, closest_approach};
 pub use narrow_phase::event::{Event, EventKind};
 pub use narrow_phase::{impact::time_of_impact, swept_bounds::swept_overlap, tolerances::Tolerances};
-pub use stepper::{builder::StepperBuilder, contact::Contact, report::Report, stepper::Stepper};
+pub use stepper::{builder::StepperBuilder, contact::Contact, report::Report, snapshot::Snapshot, stepper::Stepper};
 pub use support::flow::Flow;
 
 /// Runs the examples in the README and the manual as tests.

@@ -5,6 +5,7 @@ use super::bounds::{shape_bounds, spun_bounds};
 use super::collider::Collider;
 use super::filter::Filter;
 use super::hull::ConvexHull;
+use super::material::Material;
 use super::mesh::{height_field::HeightField, triangle_mesh::TriangleMesh};
 use super::pose::Pose;
 use super::scalar::{Scalar, narrow3, widen3};
@@ -31,8 +32,8 @@ pub enum BodyKind {
 
 /// A shape with a pose, velocities, a mass and a filter.
 ///
-/// Unless it says otherwise a body is dynamic, at rest, of mass 1 and restitution 1, and meets
-/// everything. Constructors don't fail: the call that takes the body checks it.
+/// Unless it says otherwise a body is dynamic, at rest, smooth, of mass 1 and restitution 1, and
+/// meets everything. Constructors don't fail: the call that takes the body checks it.
 ///
 /// ```
 /// use sweptgrid::RigidBody;
@@ -62,12 +63,28 @@ pub struct RigidBody<T: Scalar> {
     meets: u64,
 }
 
-/// A shape, and the pivot in the body's own frame unless that is its origin. Few bodies have one, and
-/// the others don't pay for its room.
+/// A shape, with what few bodies have. The others don't pay for its room.
 #[derive(Clone, Debug, PartialEq)]
 enum Part<T: Scalar> {
-    Centred(Shape<T>),
-    Pivoted(Arc<(Shape<T>, Vector3<T>)>),
+    Plain(Shape<T>),
+    /// It has a pivot or is rough.
+    Detailed(Arc<Details<T>>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Details<T: Scalar> {
+    shape: Shape<T>,
+    /// In the body's own frame.
+    pivot: Vector3<T>,
+    material: Material<T>,
+}
+
+impl<T: Scalar> Details<T> {
+    #[inline(never)]
+    fn plain_radius(&self) -> Option<T> {
+        let Shape::Sphere { radius } = self.shape else { return None };
+        (self.pivot == Vector3::zeros()).then_some(radius)
+    }
 }
 
 // With `..self` the builders write each field once, to where the body ends up. `mut self` goes through a copy.
@@ -80,7 +97,7 @@ impl<T: Scalar> RigidBody<T> {
             kind: BodyKind::Dynamic,
             sensor: false,
             owned: false,
-            part: Part::Centred(shape),
+            part: Part::Plain(shape),
             rotation: UnitQuaternion::identity(),
             angular_velocity: Vector3::zeros(),
             mass: T::one(),
@@ -164,9 +181,16 @@ impl<T: Scalar> RigidBody<T> {
     pub fn translated(&self, offset: impl Into<Vector3<T>>) -> Self {
         let (offset, mut moved) = (offset.into(), self.clone());
         moved.position += offset;
-        let points: &mut [_] = match &mut moved.part {
-            Part::Centred(Shape::Capsule { ends, .. }) => ends,
-            Part::Centred(Shape::Triangle { vertices }) => vertices,
+        if self.own_pivot().is_some() {
+            return moved;
+        }
+        let shape = match &mut moved.part {
+            Part::Plain(shape) => shape,
+            Part::Detailed(details) => &mut Arc::make_mut(details).shape,
+        };
+        let points: &mut [_] = match shape {
+            Shape::Capsule { ends, .. } => ends,
+            Shape::Triangle { vertices } => vertices,
             _ => return moved,
         };
         if is_as_given(points, &self.pose()) {
@@ -227,6 +251,31 @@ impl<T: Scalar> RigidBody<T> {
     #[inline(always)]
     pub fn with_restitution(self, restitution: T) -> Self {
         Self { restitution, ..self }
+    }
+
+    /// Sets the coefficient of Coulomb friction in a [`Stepper`](crate::Stepper). It is 0 unless set, and
+    /// a contact uses the larger of the two. Like a pivot, roughness allocates, and clones share that.
+    #[must_use]
+    pub fn with_friction(self, friction: T) -> Self {
+        let material = Material { friction, ..self.material() };
+        self.with_material(material)
+    }
+
+    /// Sets the share of the slip that an impact gives back reversed, from 0 to 1, where friction is
+    /// enough for that. It is 0 unless set, and a collision uses the larger of the two.
+    #[must_use]
+    pub fn with_tangential_restitution(self, tangential_restitution: T) -> Self {
+        let material = Material { tangential_restitution, ..self.material() };
+        self.with_material(material)
+    }
+
+    /// Lets a contact resist rolling and twisting, with a torque of up to this times the load times the
+    /// sphere's radius. A ball that rolls on a level floor then slows at 5/7 of this times gravity.
+    /// It is 0 unless set, and a contact uses the larger of the two.
+    #[must_use]
+    pub fn with_rolling_resistance(self, rolling_resistance: T) -> Self {
+        let material = Material { rolling_resistance, ..self.material() };
+        self.with_material(material)
     }
 
     /// Grows the body's box by `margin` in swept pairs. Events and queries ignore it.
@@ -303,17 +352,46 @@ impl<T: Scalar> RigidBody<T> {
     }
 
     pub(crate) fn set_own_pivot(&mut self, pivot: Vector3<T>) {
+        self.set_details(pivot, self.material());
+    }
+
+    fn set_details(&mut self, pivot: Vector3<T>, material: Material<T>) {
+        let is_plain = pivot == Vector3::zeros() && material == Material::SMOOTH;
         match &mut self.part {
-            _ if pivot == Vector3::zeros() => self.part = Part::Centred(self.shape().clone()),
-            Part::Centred(shape) => self.part = Part::Pivoted(Arc::new((shape.clone(), pivot))),
-            Part::Pivoted(part) => Arc::make_mut(part).1 = pivot,
+            Part::Plain(_) if is_plain => {}
+            Part::Plain(shape) => {
+                self.part = Part::Detailed(Arc::new(Details { shape: shape.clone(), pivot, material }))
+            }
+            Part::Detailed(details) if is_plain => self.part = Part::Plain(details.shape.clone()),
+            Part::Detailed(details) => {
+                let details = Arc::make_mut(details);
+                (details.pivot, details.material) = (pivot, material);
+            }
         }
+    }
+
+    /// For a sphere.
+    pub(crate) fn with_radius(self, radius: T) -> Self {
+        let (pivot, material) = (self.own_pivot().unwrap_or_default(), self.material());
+        let mut body = Self { part: Part::Plain(Shape::Sphere { radius }), ..self };
+        body.set_details(pivot, material);
+        body
+    }
+
+    pub(crate) fn with_material(mut self, material: Material<T>) -> Self {
+        self.set_details(self.own_pivot().unwrap_or_default(), material);
+        self
+    }
+
+    pub(crate) fn material(&self) -> Material<T> {
+        if let Part::Detailed(details) = &self.part { details.material } else { Material::SMOOTH }
     }
 
     /// In the body's own frame, unless it is the body's position.
     #[inline(always)]
     pub(crate) fn own_pivot(&self) -> Option<Vector3<T>> {
-        if let Part::Pivoted(part) = &self.part { Some(part.1) } else { None }
+        let Part::Detailed(details) = &self.part else { return None };
+        Some(details.pivot).filter(|pivot| *pivot != Vector3::zeros())
     }
 
     /// The point that the body spins about.
@@ -330,8 +408,8 @@ impl<T: Scalar> RigidBody<T> {
     #[inline(always)]
     pub fn shape(&self) -> &Shape<T> {
         match &self.part {
-            Part::Centred(shape) => shape,
-            Part::Pivoted(part) => &part.0,
+            Part::Plain(shape) => shape,
+            Part::Detailed(details) => &details.shape,
         }
     }
 
@@ -369,6 +447,21 @@ impl<T: Scalar> RigidBody<T> {
     #[inline]
     pub fn restitution(&self) -> T {
         self.restitution
+    }
+
+    /// The coefficient of friction.
+    pub fn friction(&self) -> T {
+        self.material().friction
+    }
+
+    /// The share of the slip that an impact gives back reversed.
+    pub fn tangential_restitution(&self) -> T {
+        self.material().tangential_restitution
+    }
+
+    /// The coefficient of rolling resistance.
+    pub fn rolling_resistance(&self) -> T {
+        self.material().rolling_resistance
     }
 
     /// How far the body's box is grown in swept pairs.
@@ -478,10 +571,8 @@ impl<T: Scalar> RigidBody<T> {
     #[inline(always)]
     pub(crate) fn has_shape_of(&self, other: &Self) -> bool {
         match (&self.part, &other.part) {
-            (Part::Centred(Shape::Sphere { radius: a }), Part::Centred(Shape::Sphere { radius: b })) => a == b,
-            (Part::Centred(Shape::Cuboid { half_extents: a }), Part::Centred(Shape::Cuboid { half_extents: b })) => {
-                a == b
-            }
+            (Part::Plain(Shape::Sphere { radius: a }), Part::Plain(Shape::Sphere { radius: b })) => a == b,
+            (Part::Plain(Shape::Cuboid { half_extents: a }), Part::Plain(Shape::Cuboid { half_extents: b })) => a == b,
             _ => self.shape() == other.shape(),
         }
     }
@@ -504,14 +595,18 @@ impl<T: Scalar> RigidBody<T> {
     /// The radius, if it is a sphere that turns about its centre.
     #[inline(always)]
     pub(crate) fn plain_radius(&self) -> Option<T> {
-        if let Part::Centred(Shape::Sphere { radius }) = self.part { Some(radius) } else { None }
+        match &self.part {
+            Part::Plain(Shape::Sphere { radius }) => Some(*radius),
+            Part::Plain(_) => None,
+            Part::Detailed(details) => details.plain_radius(),
+        }
     }
 
     /// `check().is_ok()`, without a branch for each field.
     #[inline(always)]
     pub(crate) fn is_valid(&self) -> bool {
         let sum = |v: &Vector3<T>| v.x.abs() + v.y.abs() + v.z.abs();
-        let Part::Centred(shape) = &self.part else { return self.check().is_ok() };
+        let Part::Plain(shape) = &self.part else { return self.check().is_ok() };
         let (shape, least) = match shape {
             Shape::Sphere { radius } => (*radius, *radius),
             Shape::Cuboid { half_extents: h } => (h.x + h.y + h.z, min(min(h.x, h.y), h.z)),
@@ -525,7 +620,7 @@ impl<T: Scalar> RigidBody<T> {
         self.is_plainly_valid(shape, least) || self.check().is_ok()
     }
 
-    /// For a body with no pivot, given the sum of the shape's lengths, and the least that must not be negative.
+    /// For a plain body, given the sum of the shape's lengths, and the least that must not be negative.
     /// If false, only `check` can tell.
     #[inline(always)]
     fn is_plainly_valid(&self, shape: T, least: T) -> bool {
@@ -552,6 +647,7 @@ impl<T: Scalar> RigidBody<T> {
             & (self.restitution >= T::NIL)
             & (self.restitution <= T::one())
             & (turn < T::narrow(0.5))
+            & matches!(self.part, Part::Plain(_))
     }
 
     pub(crate) fn check(&self) -> Result<(), Fault> {
@@ -586,6 +682,7 @@ impl<T: Scalar> RigidBody<T> {
         Fault::unless_positive("mass", self.mass.widen())?;
         let restitution = self.restitution.widen();
         Fault::unless((0.0..=1.0).contains(&restitution), "restitution", restitution, "from 0 to 1")?;
+        self.material().check()?;
         sizes("margin", &[self.margin])
     }
 }

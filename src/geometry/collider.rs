@@ -10,6 +10,7 @@ use crate::support::math::{Vec3, direction, length_and_direction, max_norm};
 use crate::support::simd::inlined;
 use alloc::{borrow::Cow, sync::Arc};
 use core::array::from_fn;
+use nalgebra::Matrix3;
 
 /// A shape in its own frame, and where that frame lies. A query is taken into the frame, and its
 /// answer back out.
@@ -148,7 +149,11 @@ impl<'a> Collider<'a> {
     /// Turned about the origin by a rotation vector.
     pub fn turned(&self, turn: &Vec3) -> Self {
         let (angle, Some(axis)) = length_and_direction(turn) else { return self.clone() };
-        let rotation = rotation_about(&axis, angle);
+        self.rotated(rotation_about(&axis, angle))
+    }
+
+    /// Turned about the origin.
+    pub fn rotated(&self, rotation: Matrix3<f64>) -> Self {
         let translation = rotation * self.origin();
         match self.plane_normal() {
             Some(normal) => Self::half_space(translation, rotation * normal),

@@ -10,6 +10,7 @@ mod convex;
 mod filter;
 mod hull;
 mod mapped;
+mod material;
 mod mesh;
 mod pair;
 mod pose;
@@ -37,6 +38,7 @@ pub(crate) use boundary::{Image, Periods, opposite};
 pub(crate) use bounded::{check_body, check_step, checked_aabb, collider_of, has_valid_fields, is_valid};
 pub(crate) use collider::Collider;
 pub(crate) use convex::{Convex, Core};
+pub(crate) use material::Material;
 pub(crate) use mesh::surface::Surface;
 #[cfg(feature = "serde")]
 pub(crate) use mesh::surface::weld;

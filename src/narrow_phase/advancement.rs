@@ -12,13 +12,15 @@ use crate::support::math::{Vec3, length, max, max_norm, min, sqrt};
 /// Many times what a graze takes, where each step only halves the distance.
 const MOST_STEPS: usize = 1024;
 
-/// A ball under constant acceleration.
+/// A ball under constant acceleration, which may grow.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Parabola {
     pub from: Vec3,
     pub velocity: Vec3,
     pub acceleration: Vec3,
     pub radius: f64,
+    /// Of the radius, in a unit of time. It is not negative.
+    pub growth: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,8 +33,18 @@ pub(crate) enum TimeOfImpact {
 }
 
 impl Parabola {
-    pub(super) fn at(&self, time: f64) -> Vec3 {
+    pub fn at(&self, time: f64) -> Vec3 {
         self.from + (self.velocity + self.acceleration * (0.5 * time)) * time
+    }
+
+    pub fn radius_at(&self, time: f64) -> f64 {
+        self.radius + self.growth * time
+    }
+
+    /// The same motion, from a later start.
+    pub fn after(&self, delay: f64) -> Self {
+        let velocity = self.velocity + self.acceleration * delay;
+        Self { from: self.at(delay), velocity, radius: self.radius_at(delay), ..*self }
     }
 
     /// The first time at which the ball touches the shape and is not leaving it. On a face one step
@@ -43,11 +55,11 @@ impl Parabola {
         for _ in 0..MOST_STEPS {
             let (centre, velocity) = (self.at(time), self.velocity + self.acceleration * time);
             let found = distance_to_point(target, &centre, &velocity);
-            let (gap, rate, pull) =
-                (found.distance - self.radius, found.normal.dot(&velocity), found.normal.dot(&self.acceleration));
+            let (gap, rate) = (found.distance - self.radius_at(time), found.normal.dot(&velocity) - self.growth);
+            let pull = found.normal.dot(&self.acceleration);
             let Some(step) = closing_time(gap, rate, pull) else { return TimeOfImpact::Clear };
             let rounding = 4.0 * f64::EPSILON * (target.magnitude_from(&centre) + max_norm(&centre) + self.radius);
-            let converged = gap <= rounding && (rate < 0.0 || step * max_norm(&velocity) <= rounding);
+            let converged = gap <= rounding && (rate < 0.0 || step * (max_norm(&velocity) + self.growth) <= rounding);
             let stalled = time + step == time;
             time += step;
             if time > horizon {
@@ -64,13 +76,15 @@ impl Parabola {
     /// An arc lies in the triangle of its ends and its tangents' crossing. If those three are in
     /// the grown shape, which is convex, so is the arc.
     pub fn exit(&self, target: &Collider, horizon: f64) -> TimeOfImpact {
-        let gap = |centre: Vec3| distance_to_point(target, &centre, &self.velocity).distance - self.radius;
+        let gap = |centre: Vec3, time: f64| {
+            distance_to_point(target, &centre, &self.velocity).distance - self.radius_at(time)
+        };
         // A ball that has just come in may be outside by a rounding.
-        let level = max(gap(self.from), 0.0);
+        let level = max(gap(self.from, 0.0), 0.0);
         let (mut time, mut step) = (0.0, horizon);
         for _ in 0..MOST_STEPS {
             let crossing = self.at(time) + (self.velocity + self.acceleration * time) * (0.5 * step);
-            if gap(self.at(time + step)) <= level && gap(crossing) <= level {
+            if gap(self.at(time + step), time + step) <= level && gap(crossing, time + 0.5 * step) <= level {
                 time += step;
                 step *= 2.0;
                 if time >= horizon {

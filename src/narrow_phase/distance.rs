@@ -94,7 +94,7 @@ fn measure_cores<const POINTS: bool>(a: &Collider, b: &Collider, velocity_of_b: 
 
 /// The case of a point, for lengths that are known to be moderate.
 #[inline(always)]
-pub(super) fn distance_to_point(Collider { shape, pose }: &Collider, point: &Vec3, velocity: &Vec3) -> Separation {
+pub(crate) fn distance_to_point(Collider { shape, pose }: &Collider, point: &Vec3, velocity: &Vec3) -> Separation {
     let found = point_distance(shape, &pose.point_to_local(point), &pose.vector_to_local(velocity));
     Separation { normal: pose.vector_to_world(&found.normal), ..found }
 }

@@ -13,8 +13,9 @@ use alloc::borrow::Cow;
 pub(crate) struct Encounter<'a> {
     /// With its frame at the origin.
     pub target: Cow<'a, Collider<'a>>,
-    /// The mover's shape, likewise, unless it is a ball. It is no half-space, and only a ball may accelerate.
-    pub mover: Option<&'a Collider<'a>>,
+    /// The mover's shape, likewise, unless it is a ball. It is no half-space, and only a ball may accelerate
+    /// or grow.
+    pub mover: Option<Cow<'a, Collider<'a>>>,
     /// Of the origin of the mover's frame.
     pub path: Parabola,
     /// More than the rounding of a gap.
@@ -26,7 +27,7 @@ impl Encounter<'_> {
     pub fn gap(&self, delay: f64) -> Separation {
         let Parabola { from, velocity, radius, .. } = self.path;
         let at = from + velocity * delay;
-        match self.mover {
+        match &self.mover {
             Some(mover) => distance(&self.target, &mover.relative_to(&-at, 1.0), &velocity),
             None => {
                 let found = distance_to_point(&self.target, &at, &velocity);
@@ -39,15 +40,21 @@ impl Encounter<'_> {
     /// must be near enough that no position overflows on the way.
     #[inline(always)]
     pub fn entry(&self, horizon: f64) -> TimeOfImpact {
-        let Parabola { from, velocity, acceleration, radius } = self.path;
+        let Parabola { from, velocity, acceleration, radius, growth } = self.path;
         let time = if self.mover.is_some() {
             return shapes_entry(|time| self.gap(time), &velocity, 0.25 * self.tolerance, horizon);
         } else if let Some(normal) = self.target.plane_normal() {
-            closing_time(normal.dot(&from) - radius, normal.dot(&velocity), normal.dot(&acceleration))
-        } else if acceleration != Vec3::zeros() {
+            closing_time(normal.dot(&from) - radius, normal.dot(&velocity) - growth, normal.dot(&acceleration))
+        } else if acceleration != Vec3::zeros() || (growth > 0.0 && !self.target.is_ball()) {
             return self.path.entry(&self.target, horizon);
         } else if self.target.is_ball() {
-            Quadratic::new(&from, &velocity, radius + self.target.shape.radius).entry(Graze::Misses)
+            let distance = radius + self.target.shape.radius;
+            let quadratic = if growth > 0.0 {
+                Quadratic::of_growing_lanes(from.into(), velocity.into(), distance, growth)
+            } else {
+                Quadratic::new(&from, &velocity, distance)
+            };
+            quadratic.entry(Graze::Misses)
         } else {
             SphereCast::new(&self.target, &from, radius, &velocity, Graze::Misses).entry().map(|hit| hit.time)
         };
@@ -65,14 +72,14 @@ impl Encounter<'_> {
     }
 
     /// For a sensor pair that is held to overlap. Leaving takes a gap of the tolerance, so that
-    /// rounding cannot make a pair enter and leave for ever. Under acceleration the horizon must be
+    /// rounding cannot make a pair enter and leave for ever. Under acceleration or growth the horizon must be
     /// finite, and the time is found to a rounding of it.
     pub fn sensor_exit(&self, horizon: f64) -> TimeOfImpact {
-        let Parabola { from, velocity, acceleration, radius } = self.path;
+        let Parabola { from, velocity, acceleration, radius, growth } = self.path;
         let wider = Parabola { radius: radius + self.tolerance, ..self.path };
         if self.gap(0.0).distance > 2.0 * self.tolerance {
             TimeOfImpact::At(0.0)
-        } else if acceleration != Vec3::zeros() {
+        } else if acceleration != Vec3::zeros() || growth > 0.0 {
             wider.exit(&self.target, horizon)
         } else if self.mover.is_none() {
             let exit = SphereCast::new(&self.target, &from, wider.radius, &velocity, Graze::Hits).exit();
@@ -84,7 +91,7 @@ impl Encounter<'_> {
 
     /// Where they touch, from the origin of the mover's frame, given the normal to the mover.
     pub fn contact_offset(&self, normal: &Vec3) -> Vec3 {
-        match self.mover {
+        match &self.mover {
             Some(_) if self.target.is_ball() => normal * self.target.shape.radius - self.path.from,
             Some(mover) => mover.support(&-normal) - normal * mover.shape.radius,
             None => -normal * self.path.radius,

@@ -42,6 +42,10 @@ pub struct Event<T: Scalar> {
     /// The momentum that a [`Stepper`](crate::Stepper) gave to body `j` along the normal. Zero
     /// from everything else.
     pub impulse: T,
+    /// The momentum that it gave to body `j` across the normal, by friction or the caller's response.
+    pub tangential_impulse: Vector3<T>,
+    /// The spins that bodies `i` and `j` leave a stepper's impact with. Zero from everything else.
+    pub angular_velocities: [Vector3<T>; 2],
     pub(crate) triangles: Triangles,
 }
 
@@ -150,6 +154,11 @@ impl<T: Scalar> Event<T> {
         self.triangles.indices()
     }
 
+    /// All the momentum that a [`Stepper`](crate::Stepper) gave to body `j`, and took from body `i`.
+    pub fn whole_impulse(&self) -> Vector3<T> {
+        self.normal * self.impulse + self.tangential_impulse
+    }
+
     #[inline]
     pub(crate) fn new(pair: Pair, kind: EventKind, time: f64, point: Vec3, normal: Vec3) -> Self {
         debug_assert!(time >= 0.0 && normal.iter().all(|x| x.is_finite()), "an event at {time} along {normal:?}");
@@ -164,6 +173,8 @@ impl<T: Scalar> Event<T> {
             conservative: false,
             stopped_early: false,
             impulse: T::NIL,
+            tangential_impulse: Vector3::zeros(),
+            angular_velocities: [Vector3::zeros(); 2],
             triangles: Triangles::NONE,
         }
     }

@@ -31,3 +31,4 @@ mod spin;
 pub(crate) mod swept_bounds;
 pub(crate) mod tolerances;
 mod translation;
+pub(crate) mod turning;

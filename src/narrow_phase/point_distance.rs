@@ -17,7 +17,7 @@ pub(crate) struct Separation {
 
 impl Separation {
     #[inline(always)]
-    pub(super) fn along(offset: &Vec3) -> Self {
+    pub fn along(offset: &Vec3) -> Self {
         let (distance, normal) = length_and_direction(offset);
         Self { distance, normal: normal.unwrap_or_default() }
     }

@@ -65,6 +65,21 @@ impl<L> Quadratic<L> {
         let (a, squared) = (dot(v, v), radius * radius);
         Self { a, b: dot(p, v), c: dot(p, p) - squared, discriminant: a * squared - dot(moment, moment), moment }
     }
+
+    /// For a distance of `r + g t`, with `g` not negative. Then `a` loses `g^2`, `b` loses `r g`, and the
+    /// discriminant is `|r v - g p|^2 - |p x v|^2`. From inside, `b` takes `|p|` for `r`, so that it is
+    /// still negative just when the overlap deepens. Only the time of entry may be asked for.
+    #[inline(always)]
+    pub fn of_growing_lanes<Kind>(p: [L; 3], v: [L; 3], radius: L, growth: L) -> Self
+    where
+        L: Lanes<Kind>,
+    {
+        let Self { a, b, c, moment, .. } = Self::of_lanes(p, v, radius);
+        let swept = [v[0] * radius - p[0] * growth, v[1] * radius - p[1] * growth, v[2] * radius - p[2] * growth];
+        let discriminant = dot(swept, swept) - dot(moment, moment);
+        let b = b - dot(p, p).square_root().lesser(radius) * growth;
+        Self { a: a - growth * growth, b, c, discriminant, moment }
+    }
 }
 
 impl<S: Simd> Quadratic<f64x8<S>> {

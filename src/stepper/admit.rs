@@ -1,30 +1,29 @@
 //! Checks what goes into the stepper.
 
-use super::particles::state::BodyDefinition;
+use super::particles::particle::BodyDefinition;
 use crate::error::{BodyName, Error, Fault, Result};
 use crate::geometry::{Aabb, BodyKind, Periods, RigidBody, Scalar, Shape, Tag, widen3};
-use crate::support::math::max_norm;
-use nalgebra::{UnitQuaternion, Vector3};
+use crate::support::math::{Vec3, max_norm};
+use nalgebra::UnitQuaternion;
 
 /// Products of four such numbers stay finite.
 const RANGE: f64 = 1e60;
 /// A body may span this many periods.
 const WIDEST: f64 = 8.0;
 
-pub(super) fn in_range(field: &'static str, values: &[f64]) -> Result<(), Fault> {
+pub(crate) fn in_range(field: &'static str, values: &[f64]) -> Result<(), Fault> {
     values
         .iter()
         .try_for_each(|&x| Fault::unless(x.abs() <= RANGE, field, x, "finite, and within the stepper's limit of 1e60"))
 }
 
-pub(super) fn check<T: Scalar>(body: &RigidBody<T>, index: usize, periods: &Periods) -> Result<()> {
+pub(crate) fn check<T: Scalar>(body: &RigidBody<T>, index: usize, periods: &Periods) -> Result<()> {
     body.check().and_then(|()| check_limits(body, periods)).map_err(|fault| fault.at(index))?;
     let reason = match body.shape() {
-        Shape::Sphere { .. } if body.spins() => "a sphere that spins about a pivot",
+        _ if body.kind() != BodyKind::Dynamic => return Ok(()),
+        Shape::Sphere { .. } if body.spins() => "a dynamic sphere that spins about a pivot",
         Shape::Sphere { .. } => return Ok(()),
-        _ if body.kind() == BodyKind::Dynamic => "a dynamic body that is not a sphere",
-        _ if body.spins() => "a spinning obstacle",
-        _ => return Ok(()),
+        _ => "a dynamic body that is not a sphere",
     };
     Err(Error::Unsupported { body: BodyName::Index(index), reason })
 }
@@ -33,39 +32,53 @@ fn check_limits<T: Scalar>(body: &RigidBody<T>, periods: &Periods) -> Result<(),
     let (collider, position) = (body.collider(), widen3(body.position()));
     in_range("position", position.as_slice())?;
     in_range("velocity", widen3(body.velocity()).as_slice())?;
+    let (spin, pivot) = (widen3(body.angular_velocity()), body.pivot_at(&body.pose()));
+    in_range("angular velocity", spin.as_slice())?;
+    in_range("offset of the pivot", (pivot - position).as_slice())?;
+    in_range("friction", &[body.friction().widen()])?;
+    in_range("rolling resistance", &[body.rolling_resistance().widen()])?;
     in_range("size", &[0.5 * collider.shape.core.magnitude() + collider.shape.radius])?;
     in_range("size", &[0.25 * max_norm(&(collider.origin() - position))])?;
     let mut periodic_axes = (0..3).filter(|&a| periods.sides[a] > 0.0);
     if let Some(normal) = collider.plane_normal() {
         let expected = "zero along a periodic axis, which a half-space cannot cross";
-        return periodic_axes.try_for_each(|a| Fault::unless(normal[a] == 0.0, "normal", normal[a], expected));
+        return periodic_axes.try_for_each(|a| {
+            let across = max_norm(&spin.cross(&Vec3::ith(a, 1.0)));
+            Fault::unless(normal[a] == 0.0, "normal", normal[a], expected).and(Fault::unless(
+                across == 0.0,
+                "angular velocity",
+                across,
+                "zero across a periodic axis, for a half-space",
+            ))
+        });
     }
     // Images are counted from the position, which a hull may lie far from.
-    let size = collider.rough_bounds().union(&Aabb::at(position.into())).size();
+    let swept = body.spins().then(|| Aabb::at(pivot.into()).grown([collider.bounding_radius(&pivot); 3]));
+    let size = swept.unwrap_or_else(|| collider.rough_bounds()).union(&Aabb::at(position.into())).size();
     periodic_axes.try_for_each(|a| {
         Fault::unless(size[a] <= WIDEST * periods.sides[a], "size", size[a], "within the limit of 8 periods")
     })?;
     if body.kind() == BodyKind::Dynamic { in_range("mass", &[body.mass().widen()]) } else { Ok(()) }
 }
 
-pub(super) fn definition<T: Scalar>(body: &RigidBody<T>) -> BodyDefinition {
+pub(crate) fn definition<T: Scalar>(body: &RigidBody<T>) -> BodyDefinition {
     BodyDefinition {
         collider: body.collider().detached(),
         mesh: body.shape().surface().map(|surface| (surface.clone(), body.pose())),
         position: widen3(body.position()),
+        pivot: body.pivot_at(&body.pose()),
         velocity: widen3(body.velocity()),
+        spin: widen3(body.angular_velocity()),
         mass: if body.kind() == BodyKind::Dynamic { body.mass().widen() } else { f64::INFINITY },
         restitution: body.restitution().widen(),
+        material: body.material().map(T::widen),
         tag: Tag::of(body),
         sensor: body.is_sensor(),
     }
 }
 
 /// Whether a body has more to it than the particles record.
-pub(super) fn needs_template<T: Scalar>(body: &RigidBody<T>) -> bool {
-    let plain = body.rotation() == UnitQuaternion::identity()
-        && body.angular_velocity() == Vector3::zeros()
-        && body.margin() == T::NIL
-        && body.own_pivot().is_none();
+pub(crate) fn needs_template<T: Scalar>(body: &RigidBody<T>) -> bool {
+    let plain = body.rotation() == UnitQuaternion::identity() && body.margin() == T::NIL && body.own_pivot().is_none();
     !plain || body.kind() != BodyKind::Dynamic
 }

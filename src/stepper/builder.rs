@@ -1,6 +1,6 @@
 //! The stepper's settings.
 
-use super::guards::Guards;
+use super::response::guards::Guards;
 use crate::geometry::{Boundary, Scalar};
 use nalgebra::Vector3;
 
@@ -14,13 +14,14 @@ use nalgebra::Vector3;
 pub struct StepperBuilder<T: Scalar> {
     pub(super) boundary: Boundary<T>,
     pub(super) gravity: Vector3<T>,
-    pub(super) guards: Guards,
+    pub(super) growth_rate: f64,
+    pub(crate) guards: Guards,
 }
 
 impl<T: Scalar> Default for StepperBuilder<T> {
     fn default() -> Self {
         let guards = Guards { collapse_distance: 1e-6, rest_height: 1e-4, stall_limit: 1_000_000, event_budget: None };
-        Self { boundary: Boundary::open(), gravity: Vector3::zeros(), guards }
+        Self { boundary: Boundary::open(), gravity: Vector3::zeros(), growth_rate: 0.0, guards }
     }
 }
 
@@ -43,24 +44,32 @@ impl<T: Scalar> StepperBuilder<T> {
         self
     }
 
-    /// Against inelastic collapse: after 16 quick collisions in a row, a sphere's next is elastic
-    /// if the two have closed by less than this since the last. The default is 1e-6, and 0 turns
-    /// it off.
+    /// Makes the dynamic spheres grow: at time `t`, each has its first radius times `1 + rate * t`. It must not be
+    /// negative. A sphere that is added later has the radius that it is given then, and grows in step with the rest.
+    ///
+    /// Impacts go by the speed of the surfaces, so elastic ones heat the spheres.
+    pub fn growth_rate(mut self, rate: f64) -> Self {
+        self.growth_rate = rate;
+        self
+    }
+
+    /// Against inelastic collapse: when a run of quick collisions has taken nearly all their speed, and the flights
+    /// between them are shorter than this, the spheres that touch are given its end at once. The default is 1e-6,
+    /// and 0 leaves only flights of next to no length.
     pub fn collapse_distance(mut self, share_of_radius: f64) -> Self {
         self.guards.collapse_distance = share_of_radius;
         self
     }
 
-    /// Against resting contact: under gravity a sphere that rests on an obstacle hops this high,
-    /// and collisions slower than that hop are elastic. The default is 1e-4. A larger value makes
-    /// piles cheaper and livelier.
+    /// Against endless bouncing: a rebound that would not rise this high is a lasting contact. A pile is stepped
+    /// in the time that such a bounce takes. The default is 1e-4. A larger value makes piles cheaper and coarser.
     pub fn rest_height(mut self, share_of_radius: f64) -> Self {
         self.guards.rest_height = share_of_radius;
         self
     }
 
-    /// Against squeezing: a sphere is [crushed](crate::Error::Crushed) after this many collisions
-    /// in a row with under 1e-9 of its radius between them. The default is a million.
+    /// Against squeezing that no other guard resolves: a sphere is [crushed](crate::Error::Crushed) after this many
+    /// collisions in a row with under 1e-9 of its radius between them. The default is a million.
     pub fn stall_limit(mut self, collisions: u32) -> Self {
         self.guards.stall_limit = collisions;
         self

@@ -9,20 +9,21 @@
 pub struct Report {
     /// The time that passed.
     pub elapsed: f64,
-    /// How many impacts there were. One between two spheres counts once.
+    /// How many impacts there were. One between two spheres counts once. A lasting contact is none,
+    /// but for the hops that a response is shown.
     pub collisions: u64,
     /// How many times a sensor was entered or left.
     pub sensor_events: u64,
-    /// The sum, over impacts between dynamic spheres, of impulse times centre distance.
+    /// The sum, over contacts between dynamic spheres, of impulse times centre distance.
     pub virial: f64,
     /// The energy that kinematic bodies gave, or took if it is negative.
     pub kinematic_work: f64,
-    /// The energy added to keep resting spheres hopping.
+    /// The energy that the guards added, or took from elastic contacts if it is negative.
     pub guard_energy: f64,
 }
 
 impl Report {
-    pub(super) fn plus(&self, other: &Self) -> Self {
+    pub(crate) fn plus(&self, other: &Self) -> Self {
         Self {
             elapsed: self.elapsed + other.elapsed,
             collisions: self.collisions + other.collisions,

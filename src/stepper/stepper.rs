@@ -6,11 +6,12 @@ use super::contact::Contact;
 use super::engine::event_loop::{Hooks, Responder};
 use super::engine::parts::Engine;
 use super::particles::clock::Instant;
+use super::particles::frame::View;
 use super::particles::state::Particles;
 use super::report::Report;
-use super::response::Collision;
+use super::response::collision::Collision;
 use crate::error::{Fault, Result, check_count};
-use crate::geometry::{Periods, RigidBody, Scalar, narrow3, widen3};
+use crate::geometry::{RigidBody, Scalar, narrow3, widen3};
 use crate::narrow_phase::event::Event;
 use crate::support::flow::Flow;
 #[cfg(feature = "internals")]
@@ -21,7 +22,8 @@ use core::fmt;
 use core::ops::ControlFlow::Break;
 
 /// Moves dynamic spheres from collision to collision, exactly, among fixed or kinematic obstacles
-/// of any shape. No time is lost and no speed is capped.
+/// of any shape. No time is lost and no speed is capped. Spheres may be rough and may grow. Under
+/// gravity they roll, pile up and sleep, and such lasting contacts have no events.
 ///
 /// State and clock are `f64` for both scalars. Without edits, runs that reach the same time give
 /// bit-identical events, however the time is cut into calls and from any clone.
@@ -41,11 +43,11 @@ use core::ops::ControlFlow::Break;
 pub struct Stepper<T: Scalar> {
     pub(crate) engine: Engine,
     /// The bodies that the particles don't describe in full.
-    pub(super) templates: BTreeMap<usize, RigidBody<T>>,
-    totals: Report,
+    pub(crate) templates: BTreeMap<usize, RigidBody<T>>,
+    pub(crate) totals: Report,
     /// The earliest time that may be asked for. It lags where a caller's own `f64` sum of the steps
     /// would, so that asking for that sum is never an error.
-    earliest_target: f64,
+    pub(crate) earliest_target: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -65,21 +67,28 @@ impl<T: Scalar> StepperBuilder<T> {
     ///
     /// # Errors
     /// If a body or an option is bad, a half-space crosses a periodic axis, or a body cannot be
-    /// stepped exactly: a dynamic one that is no sphere, or a spinning obstacle.
+    /// stepped exactly: a dynamic one that is no sphere, or that spins about a pivot.
     pub fn build(self, bodies: Vec<RigidBody<T>>) -> Result<Stepper<T>> {
+        let mut particles = self.particles(bodies.len())?;
+        bodies.iter().enumerate().try_for_each(|(index, body)| check(body, index, &particles.periods))?;
+        bodies.iter().for_each(|body| _ = particles.insert(definition(body)));
+        let engine = Engine::new(particles, self.guards);
+        let templates = bodies.into_iter().enumerate().filter(|(_, body)| needs_template(body)).collect();
+        Ok(Stepper { engine, templates, totals: Report::default(), earliest_target: 0.0 })
+    }
+
+    /// Checks the settings, and gives a state with no bodies and room for so many.
+    pub(crate) fn particles(&self, capacity: usize) -> Result<Particles> {
         let (periods, gravity) = (self.boundary.checked()?, widen3(self.gravity));
         self.guards.check()?;
         in_range("gravity", gravity.as_slice())
             .and(in_range("the period", periods.sides.as_slice()))
             .and(in_range("the boundary's origin", periods.origin.as_slice()))
+            .and(Fault::if_negative("the growth rate", self.growth_rate))
+            .and(in_range("the growth rate", &[self.growth_rate]))
             .map_err(Fault::argument)?;
-        check_count(bodies.len())?;
-        bodies.iter().enumerate().try_for_each(|(index, body)| check(body, index, &periods))?;
-        let mut particles = Particles::new(gravity, periods, bodies.len());
-        bodies.iter().for_each(|body| _ = particles.insert(definition(body)));
-        let engine = Engine::new(particles, self.guards);
-        let templates = bodies.into_iter().enumerate().filter(|(_, body)| needs_template(body)).collect();
-        Ok(Stepper { engine, templates, totals: Report::default(), earliest_target: 0.0 })
+        check_count(capacity)?;
+        Ok(Particles::new(gravity, self.growth_rate + 0.0, periods, capacity))
     }
 }
 
@@ -92,7 +101,7 @@ impl<T: Scalar> Stepper<T> {
         Self::builder().build(bodies)
     }
 
-    /// Options: a periodic box, gravity and the guards.
+    /// Options: a periodic box, gravity, growth and the guards.
     pub fn builder() -> StepperBuilder<T> {
         StepperBuilder::new()
     }
@@ -147,7 +156,7 @@ impl<T: Scalar> Stepper<T> {
     }
 
     /// Like [`advance_with`](Self::advance_with), letting `respond` change the outcome of each
-    /// impact before it is applied.
+    /// impact before it is applied. A sphere that moves along a surface reaches it too, as a [hop](Contact).
     ///
     /// ```
     /// use sweptgrid::{RigidBody, Stepper};
@@ -167,9 +176,22 @@ impl<T: Scalar> Stepper<T> {
         mut respond: impl FnMut(&mut Contact<T>),
         visit: impl FnMut(&Event<T>) -> R,
     ) -> Result<Report> {
-        let periods = self.engine.particles.periods;
-        let mut respond = |collision: &mut Collision| Contact::offer(collision, &periods, &mut respond);
+        let mut respond = |collision: &mut Collision, view: &View| Contact::offer(collision, view, &mut respond);
         self.run_with(Until::After(dt.into()), Some(&mut respond), visit)
+    }
+
+    /// Like [`advance_to`](Self::advance_to), with a response and a visitor.
+    ///
+    /// # Errors
+    /// As for `advance_to` and [`advance_with_response`](Self::advance_with_response).
+    pub fn advance_to_with_response<R: Flow>(
+        &mut self,
+        time: impl Into<f64>,
+        mut respond: impl FnMut(&mut Contact<T>),
+        visit: impl FnMut(&Event<T>) -> R,
+    ) -> Result<Report> {
+        let mut respond = |collision: &mut Collision, view: &View| Contact::offer(collision, view, &mut respond);
+        self.run_with(Until::Time(time.into()), Some(&mut respond), visit)
     }
 
     /// Runs to just after the next event and gives it, or for `dt` if there is none by then.
@@ -203,6 +225,7 @@ impl<T: Scalar> Stepper<T> {
                 time,
                 "no earlier than the stepper's",
             ))
+            .and(self.check_growth(time))
             .map_err(Fault::argument)?;
         self.earliest_target = target;
         // Adding zero clears the sign of -0.
@@ -212,14 +235,20 @@ impl<T: Scalar> Stepper<T> {
         Ok(if rounded.since(exact).abs() <= NEGLIGIBLE * dt { rounded } else { exact })
     }
 
+    /// Spheres that don't stop each other must not outgrow what a body may be.
+    fn check_growth(&self, time: f64) -> Result<(), Fault> {
+        let particles = &self.engine.particles;
+        let radius = particles.radius_range[1] * particles.swelling(Instant::at(time));
+        in_range("the radius that a sphere would grow to", &[radius * f64::from(particles.growth_rate > 0.0)])
+    }
+
     fn run_with<R: Flow>(
         &mut self,
         until: Until,
         respond: Option<Responder>,
         mut visit: impl FnMut(&Event<T>) -> R,
     ) -> Result<Report> {
-        let periods = self.engine.particles.periods;
-        let mut visit = |event: &Event<f64>| visit(&narrowed(event, &periods)).flow();
+        let mut visit = |event: &Event<f64>, view: &View| visit(&narrowed(event, view)).flow();
         self.run(until, Hooks { respond: respond.map(|respond| respond as _), visit: Some(&mut visit) })
     }
 
@@ -228,26 +257,28 @@ impl<T: Scalar> Stepper<T> {
         let outcome = self.engine.run(until, &mut hooks);
         self.earliest_target = self.earliest_target.min(self.time());
         let elapsed = self.engine.particles.now.since(start);
-        let report = Report { elapsed, ..core::mem::take(&mut self.engine.response.totals) };
+        let mut report = Report { elapsed, ..core::mem::take(&mut self.engine.response.totals) };
+        let lasting = self.engine.particles.meter.take(self.engine.particles.now);
+        report.kinematic_work += lasting.kinematic;
+        report.guard_energy += lasting.guard;
         self.totals = self.totals.plus(&report);
         outcome.map(|()| report)
     }
 }
 
-fn narrowed<T: Scalar>(
-    &Event { time, pair, point, normal, kind, conservative, stopped_early, impulse, triangles }: &Event<f64>,
-    periods: &Periods,
-) -> Event<T> {
+fn narrowed<T: Scalar>(event: &Event<f64>, view: &View) -> Event<T> {
     Event {
-        time,
-        pair,
-        point: periods.wrap_as(point.coords).into(),
-        normal: narrow3(normal),
-        kind,
-        conservative,
-        stopped_early,
-        impulse: T::narrow(impulse),
-        triangles,
+        time: event.time,
+        pair: event.pair,
+        point: view.point(&event.point.coords),
+        normal: narrow3(event.normal),
+        kind: event.kind,
+        conservative: event.conservative,
+        stopped_early: event.stopped_early,
+        impulse: T::narrow(event.impulse),
+        tangential_impulse: narrow3(event.tangential_impulse),
+        angular_velocities: event.angular_velocities.map(narrow3),
+        triangles: event.triangles,
     }
 }
 

@@ -51,7 +51,7 @@ enum KindForm {
     Leave,
 }
 
-in_versions!("Event", EventForm, EventFields<T> 1 V1 {
+in_versions!("Event", EventForm, EventFields<T: Scalar> 1 V1 {
     time: f64,
     pair: [u32; 2],
     point: [T; 3],
@@ -64,34 +64,45 @@ in_versions!("Event", EventForm, EventFields<T> 1 V1 {
     stopped_early: bool,
 } 3 V3 {
     triangles: [Option<u32>; 2],
+} 4 V4 {
+    tangential_impulse: [T; 3],
+    angular_velocities: [[T; 3]; 2],
 });
 
 impl<T: Scalar> EventForm<T> {
-    fn of(
-        &Event { time, pair, point, normal, kind, conservative, stopped_early, impulse, triangles }: &Event<T>,
-    ) -> Converted<Self> {
-        let (pair, point, normal) = ([pair.i, pair.j], point.into(), normal.into());
-        let (version, triangles) = version_and_indices(stopped_early, triangles);
-        Ok(Self::new(
-            EventFields { time, pair, point, normal, kind, conservative, impulse, stopped_early, triangles },
-            version,
-        ))
+    fn of(event: &Event<T>) -> Converted<Self> {
+        let (version, triangles) = version_and_indices(event.stopped_early, event.triangles);
+        let is_smooth = event.angular_velocities.iter().chain([&event.tangential_impulse]).flatten().all(T::is_zero);
+        let fields = EventFields {
+            time: event.time,
+            pair: [event.pair.i, event.pair.j],
+            point: event.point.into(),
+            normal: event.normal.into(),
+            kind: event.kind,
+            conservative: event.conservative,
+            impulse: event.impulse,
+            stopped_early: event.stopped_early,
+            triangles,
+            tangential_impulse: event.tangential_impulse.into(),
+            angular_velocities: event.angular_velocities.map(Into::into),
+        };
+        Ok(Self::new(fields, if is_smooth { version } else { 4 }))
     }
 
     fn restore(self) -> Converted<Event<T>> {
-        let EventFields { time, pair, point, normal, kind, conservative, impulse, stopped_early, triangles } =
-            self.fields();
-        let (pair, point, normal) = (checked_pair(pair)?, point.into(), normal.into());
+        let fields = self.fields();
         Ok(Event {
-            time,
-            pair,
-            point,
-            normal,
-            kind,
-            conservative,
-            stopped_early,
-            impulse,
-            triangles: checked_triangles(triangles)?,
+            time: fields.time,
+            pair: checked_pair(fields.pair)?,
+            point: fields.point.into(),
+            normal: fields.normal.into(),
+            kind: fields.kind,
+            conservative: fields.conservative,
+            stopped_early: fields.stopped_early,
+            impulse: fields.impulse,
+            tangential_impulse: fields.tangential_impulse.into(),
+            angular_velocities: fields.angular_velocities.map(Into::into),
+            triangles: checked_triangles(fields.triangles)?,
         })
     }
 }

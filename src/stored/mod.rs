@@ -7,6 +7,9 @@
 
 mod bodies;
 mod events;
+mod number;
+mod stepper;
+mod stepper_state;
 mod world;
 
 /// Implements both traits through a form that converts from a reference and back.
@@ -30,8 +33,8 @@ use store_as;
 /// Declares a form whose each version adds some fields to the one before, and a plain struct of them
 /// all. What is read from an early version has the defaults in the later fields.
 macro_rules! in_versions {
-    ($name:literal, $form:ident, $fields:ident<$($generic:ident $(: $bound:path)?),*> $($versions:tt)*) => {
-        in_versions!(@gather [$name, $form, $fields, $($generic $(: $bound)?),*] [] [] $($versions)*);
+    ($name:literal, $vis:vis $form:ident, $fields:ident<$($generic:ident $(: $bound:path)?),*> $($versions:tt)*) => {
+        in_versions!(@gather [$name, $vis $form, $fields, $($generic $(: $bound)?),*] [] [] $($versions)*);
     };
     // Each version is spelled out with all that it has, and the names of what it lacks.
     (
@@ -44,13 +47,13 @@ macro_rules! in_versions {
         );
     };
     (
-        @gather [$name:literal, $form:ident, $fields:ident, $($generic:ident $(: $bound:path)?),*]
+        @gather [$name:literal, $vis:vis $form:ident, $fields:ident, $($generic:ident $(: $bound:path)?),*]
         [$($number:literal $version:ident { $($(#[$attribute:meta])* $field:ident: $type:ty,)* } [$($lacking:ident)*])*]
         [$($(#[$ignored:meta])* $any:ident: $any_type:ty,)*]
     ) => {
         #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(rename = $name, rename_all = "snake_case", deny_unknown_fields)]
-        enum $form<$($generic $(: $bound)?),*> {
+        $vis enum $form<$($generic $(: $bound)?),*> {
             $($version { $($(#[$attribute])* $field: $type,)* },)*
         }
 

@@ -16,6 +16,7 @@ pub mod exact;
 pub mod figure;
 pub mod fluid;
 pub mod gap;
+pub mod granular;
 pub mod integer;
 pub mod layouts;
 pub mod naive;
@@ -25,6 +26,7 @@ pub mod random;
 pub mod scenes;
 pub mod solid;
 pub mod specimen;
+pub mod stepper_cliffs;
 #[cfg(feature = "checks")]
 pub mod stepping;
 pub mod sturm;

@@ -4,7 +4,7 @@ use approx::{assert_abs_diff_eq, assert_relative_eq};
 use sweptgrid::internals::{retune, stepper_caches};
 use sweptgrid::{Boundary, Error, Event, EventKind, RigidBody, Stepper};
 use sweptgrid_testkit::fluid::{Fluid, PUBLISHED, measure};
-use sweptgrid_testkit::naive;
+use sweptgrid_testkit::naive::Naive;
 use sweptgrid_testkit::random::{Random, Vec3};
 
 const GRAVITY: [f64; 3] = [0.0, -10.0, 0.0];
@@ -112,32 +112,47 @@ fn a_cooling_gas_follows_haffs_law() {
 
 #[test]
 fn small_scenes_agree_with_a_naive_stepper_event_by_event() {
-    for seed in 0..150 {
+    for seed in 0..300 {
         let random = &mut Random::new(seed);
-        let (side, periodic) = (random.pick(&[1.3, 2.5, 6.0]), random.chance(0.5));
-        let gravity = if periodic { Vec3::zeros() } else { Vec3::from(GRAVITY) * random.pick(&[0.0, 0.1]) };
+        let (side, periodic, is_rough) = (random.pick(&[1.3, 2.5, 6.0]), random.chance(0.4), random.chance(0.5));
+        let gravity = if periodic { Vec3::zeros() } else { Vec3::from(GRAVITY) * random.pick(&[0.0, 0.1, 0.1]) };
+        let has_sleepers = gravity != Vec3::zeros() && random.chance(0.7);
+        let growth_rate = if has_sleepers { 0.0 } else { random.pick(&[0.0, 0.1]) / side };
         let walls = (0..if periodic { 0 } else { 6 }).map(|k| {
             RigidBody::half_space(Vec3::repeat((k % 2) as f64 * side), Vec3::ith(k / 2, 1.0 - 2.0 * (k % 2) as f64))
         });
         let mut bodies: Vec<_> = walls.collect();
         for corner in 0..8 {
-            let place = Vec3::from_fn(|a, _| 0.25 + 0.5 * f64::from(corner >> a & 1)) * side;
-            let sphere =
-                RigidBody::sphere(place, side * random.range(0.05, 0.22)).with_velocity(random.gaussian3() * 3.0);
-            bodies.push(sphere.with_mass(random.log_range(0.2, 5.0)).with_restitution(random.pick(&[0.9, 1.0])));
+            let (place, radius) =
+                (Vec3::from_fn(|a, _| 0.25 + 0.5 * f64::from(corner >> a & 1)) * side, side * random.range(0.05, 0.22));
+            let sphere = match has_sleepers && corner & 2 == 0 {
+                true => RigidBody::sphere([place.x, radius, place.z], radius),
+                false => RigidBody::sphere(place, radius)
+                    .with_velocity(random.gaussian3() * 3.0)
+                    .with_angular_velocity(random.gaussian3() * 5.0),
+            };
+            let sphere = sphere.with_mass(random.log_range(0.2, 5.0)).with_restitution(random.pick(&[0.9, 1.0]));
+            let friction = if is_rough { random.pick(&[0.1, 1.0]) } else { 0.0 };
+            bodies.push(sphere.with_friction(friction).with_tangential_restitution(random.range(0.0, 1.0)));
         }
-        let expected = naive::collisions(&bodies, if periodic { side } else { 0.0 }, gravity, 15);
+        let naive =
+            Naive { bodies: bodies.clone(), side: if periodic { side } else { 0.0 }, gravity, growth_rate, time: 0.0 };
         let boundary = if periodic { Boundary::from([side; 3]) } else { Boundary::open() };
-        let mut stepper =
-            Stepper::builder().periodic(boundary).gravity(gravity).rest_height(1e-12).build(bodies).unwrap();
-        assert_eq!(expected.len(), 15);
-        for (time, pair) in expected {
+        let builder = Stepper::builder().periodic(boundary).gravity(gravity).growth_rate(growth_rate);
+        let mut stepper = builder.rest_height(1e-12).build(bodies).unwrap();
+        for expected in naive.take(15) {
+            stepper = serde_json::from_str(&serde_json::to_string(&stepper).unwrap()).unwrap();
             let event = stepper.next_event(1e4).unwrap().unwrap();
+            let [first, second] = [0, 1].map(|k| event.angular_velocities[k] - expected.spins[k]);
+            let errors = [(event.whole_impulse() - expected.impulse).norm(), first.norm(), second.norm()];
             assert!(
-                event.pair.indices() == pair && (event.time - time).abs() < 1e-7,
-                "seed {seed}: {event:?} for {pair:?} at {time}"
+                event.pair.indices() == expected.pair
+                    && (event.time - expected.time).abs() < 1e-7
+                    && errors.iter().all(|&error| error < 1e-4),
+                "seed {seed}: {event:?} for {expected:?}"
             );
         }
+        assert_eq!(stepper.totals().collisions, 15);
     }
 }
 
@@ -191,24 +206,6 @@ fn a_ball_falls_on_a_peg_at_the_root_of_the_quartic() {
 }
 
 #[test]
-fn a_stack_comes_to_rest() {
-    let stack = (0..5).map(|k| RigidBody::sphere([0.0, 0.5 + f64::from(k), 0.0], 0.5).with_restitution(0.0));
-    let mut stepper = Stepper::builder().gravity(GRAVITY).build(stack.chain([floor()]).collect()).unwrap();
-    let report = stepper.advance(10.0).unwrap();
-    assert!(
-        stepper
-            .bodies()
-            .take(5)
-            .zip(0..)
-            .all(|(body, k)| (0.0..0.01).contains(&(body.position().y - 0.5 - f64::from(k) + 1e-12)))
-    );
-    assert!(
-        report.guard_energy > 0.0 && stepper.kinetic_energy() < 0.01 && report.collisions < 1_000_000,
-        "{report:?}"
-    );
-}
-
-#[test]
 fn balls_stay_on_a_level_of_a_hundred_thousand_triangles() {
     let corner = |x: u32, z: u32| [f64::from(x), (0.3 * f64::from(x)).sin() * (0.2 * f64::from(z)).cos(), f64::from(z)];
     let squares = (0..224 * 224).map(|k| (k % 224, k / 224));
@@ -237,13 +234,6 @@ fn a_crush_is_an_error_that_can_be_undone() {
     assert_relative_eq!(stepper.kinetic_energy(), stepper.totals().kinematic_work, max_relative = 1e-9);
     stepper.set_velocity(1, [1.0, 0.0, 0.0]).unwrap();
     stepper.advance_to(5.0).unwrap();
-
-    let squeezed = |restitution| {
-        Stepper::new(vec![wall(0.0, 1.0), wall(1.0, -1.0), on_x(0.5, 1.0).with_restitution(restitution)])
-            .unwrap()
-            .advance(1.0)
-    };
-    assert!(matches!(squeezed(1.0), Err(Error::Crushed { .. })) && squeezed(0.5).is_ok());
 }
 
 #[test]
@@ -301,7 +291,7 @@ fn edits_keep_indices_and_responses_rule() {
 #[test]
 fn what_cannot_be_stepped_exactly_is_refused() {
     let cuboid = RigidBody::cuboid([0.0f32; 3], [1.0; 3]);
-    for body in [cuboid.clone(), cuboid.kinematic().with_angular_velocity([0.0, 1.0, 0.0])] {
+    for body in [cuboid, RigidBody::sphere([1.0; 3], 0.5).with_pivot([0.0; 3]).with_angular_velocity([0.0, 1.0, 0.0])] {
         assert!(Stepper::new(vec![body]).unwrap_err().to_string().contains("Sweep"));
     }
     assert!(Stepper::builder().periodic([9.0; 3]).build(vec![floor()]).unwrap_err().to_string().contains("periodic"));

@@ -20,11 +20,21 @@ const MOST_DEFERRALS: usize = 16;
 
 /// The methods answer as those of an [`Encounter`] do. No horizon shows in the time of an entry.
 pub(crate) struct MeshEncounter<'a> {
-    /// In which a mesh is its box.
-    outline: &'a Encounter<'a>,
+    outline: Outline<'a>,
     /// The target and the mover.
     movers: [Mover<'a>; 2],
     meshes: [Option<Placed<'a>>; 2],
+    /// Of a mover that is a ball, at the start.
+    radius: f64,
+}
+
+/// The fields of an [`Encounter`] in which a mesh is its box.
+#[derive(Clone, Copy)]
+struct Outline<'a> {
+    target: &'a Collider<'a>,
+    mover: Option<&'a Collider<'a>>,
+    path: Parabola,
+    tolerance: f64,
 }
 
 /// Where a mover touches its target.
@@ -38,14 +48,8 @@ pub(crate) struct Touching {
     pub triangles: Triangles,
 }
 
-impl Parabola {
-    fn after(&self, delay: f64) -> Self {
-        Self { from: self.at(delay), velocity: self.velocity + self.acceleration * delay, ..*self }
-    }
-}
-
 impl TimeOfImpact {
-    fn time(&self) -> f64 {
+    pub fn time(&self) -> f64 {
         if let Self::At(time) | Self::ClearUntil(time) = *self { time } else { f64::INFINITY }
     }
 
@@ -74,18 +78,22 @@ fn distance_downhill(surface: &Surface, centre: &Vec3, mut away: Vec3, reach: f6
 }
 
 impl<'a> MeshEncounter<'a> {
-    /// `meshes` are the target's and the mover's, each from the origin of its frame in `outline`. `None`
+    /// `meshes` are the target's and the mover's, each from the origin of its frame in the encounter. `None`
     /// unless there is one.
     #[inline(always)]
-    pub fn of(outline: &'a Encounter<'a>, meshes: [Option<Placed<'a>>; 2]) -> Option<Self> {
-        (meshes[0].is_some() || meshes[1].is_some()).then(|| Self::after(outline, meshes, 0.0))
+    pub fn of(
+        Encounter { target, mover, path, tolerance }: &'a Encounter,
+        meshes: [Option<Placed<'a>>; 2],
+    ) -> Option<Self> {
+        let outline = || Outline { target, mover: mover.as_deref(), path: *path, tolerance: *tolerance };
+        (meshes[0].is_some() || meshes[1].is_some()).then(|| Self::after(outline(), meshes, 0.0))
     }
 
-    fn after(outline: &'a Encounter<'a>, meshes: [Option<Placed<'a>>; 2], delay: f64) -> Self {
+    fn after(outline: Outline<'a>, meshes: [Option<Placed<'a>>; 2], delay: f64) -> Self {
         let Parabola { from, velocity, radius, .. } = outline.path.after(delay);
         let mover = outline.mover.map_or_else(|| Collider::ball(from, radius), |mover| mover.relative_to(&-from, 1.0));
         let target = Mover::still(outline.target.relative_to(&Vec3::zeros(), 1.0));
-        Self { outline, movers: [target, Mover { velocity, ..Mover::still(mover) }], meshes }
+        Self { outline, movers: [target, Mover { velocity, ..Mover::still(mover) }], meshes, radius }
     }
 
     fn pair(&self) -> MeshPair<'_> {
@@ -103,9 +111,10 @@ impl<'a> MeshEncounter<'a> {
             from: mover.collider.origin() - target.collider.origin(),
             velocity: mover.velocity - target.velocity,
             acceleration: pair.frame.vector_to_local(&self.outline.path.acceleration),
-            radius: self.outline.path.radius,
+            radius: self.radius,
+            growth: self.outline.path.growth,
         };
-        let (mover, tolerance) = (self.outline.mover.map(|_| &shape), self.outline.tolerance);
+        let (mover, tolerance) = (self.outline.mover.map(|_| Cow::Borrowed(&shape)), self.outline.tolerance);
         solve(&mut Encounter { target: Cow::Borrowed(&target_shape), mover, path, tolerance })
     }
 
@@ -118,7 +127,7 @@ impl<'a> MeshEncounter<'a> {
         let (pair, limit, mut best) = (self.pair(), Cell::new(horizon), (TimeOfImpact::Clear, [0; 2]));
         // A parabola keeps near its chord. Only a ball accelerates, so it is the second of the pair.
         let (mut chord, pull) = (pair.clone(), pair.frame.vector_to_local(&self.outline.path.acceleration));
-        let mut margin = Vec3::repeat(4.0 * self.outline.tolerance);
+        let mut margin = Vec3::repeat(4.0 * self.outline.tolerance + self.outline.path.growth * horizon);
         if pull != Vec3::zeros() {
             chord.other.velocity += pull * (0.5 * horizon);
             margin += pull.abs() * (0.126 * horizon * horizon);

@@ -8,6 +8,7 @@
 
 mod apart;
 mod axes;
+mod ball;
 mod candidates;
 mod distance;
 pub(crate) mod encounter;

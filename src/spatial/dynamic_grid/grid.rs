@@ -82,11 +82,10 @@ impl DynamicGrid {
         }
     }
 
-    /// Half the exponent, rounded up. Boxes far smaller than the typical one gain nothing from a
-    /// table of their own.
+    /// Half the exponent, rounded up. The floor bounds the number of tables.
     #[inline(always)]
     fn class_of(&self, size: f64) -> i16 {
-        ((((size / self.unit).to_bits() >> 52) as i16 - 1021) >> 1).max(-3)
+        ((((size / self.unit).to_bits() >> 52) as i16 - 1021) >> 1).max(-16)
     }
 
     /// Adds or moves a box. `size` should change only when the kind of box does.

@@ -4,17 +4,21 @@ use super::parts::Engine;
 use crate::stepper::neighbours::obstacles::Obstacles;
 use crate::stepper::neighbours::spheres::Spheres;
 use crate::stepper::neighbours::structures::Neighbours;
-use crate::stepper::particles::state::{BodyDefinition, Role};
-use crate::stepper::prediction::pair::Meeting;
+use crate::stepper::particles::particle::{BodyDefinition, Role};
+use crate::stepper::particles::rest::Mode;
+use crate::stepper::prediction::meeting::Meeting;
 use crate::stepper::queue::event::ScheduledEvent;
-use crate::stepper::tuning::Scale;
+use crate::stepper::tuning::scale::Scale;
 use crate::support::math::Vec3;
 
 impl Engine {
     pub fn add(&mut self, definition: BodyDefinition) {
+        if definition.mass.is_infinite() {
+            self.stop_frame();
+        }
         let body = self.particles.insert(definition);
         self.make_room();
-        self.tuning.forget(body);
+        self.tuning.note_new(&self.particles, body);
         let (particles, Neighbours { spheres, obstacles, .. }) = (&self.particles, &mut self.neighbours);
         let (role, has_lists) = (particles.role(body), spheres.has_lists());
         spheres.make_room_for(particles, body);
@@ -24,9 +28,10 @@ impl Engine {
         // Starting over is amortised over a doubling of the spheres, or over the events that earned
         // the Verlet lists.
         let doubled = particles.sphere_count > 2 * particles.sized_for;
-        let added_sphere = (role == Role::Sphere).then_some(body);
+        let (added_sphere, swelling) = ((role == Role::Sphere).then_some(body), spheres.room_to_grow(particles));
         if doubled
-            || (has_lists && !Spheres::suit_verlet_lists(particles, spheres.lists.skin, added_sphere.into_iter()))
+            || (has_lists
+                && !Spheres::suit_verlet_lists(particles, spheres.lists.skin, swelling, added_sphere.into_iter()))
         {
             let scale = Scale::of(particles);
             if doubled {
@@ -39,15 +44,14 @@ impl Engine {
             return self.predict_everything(horizons);
         }
         if self.particles.sensor_count > 0 {
-            if role != Role::HalfSpace {
-                self.renew_box(body);
-            }
+            _ = if role == Role::Sphere { self.renew_box(body).horizon } else { self.renew_obstacle(body) };
             self.start_inside(body);
         }
         if role == Role::Sphere { self.reschedule_sphere(body, true) } else { self.reschedule(body) }
     }
 
     pub fn remove(&mut self, body: u32) {
+        self.disturb(body);
         let role = self.particles.role(body);
         self.particles.remove(body);
         self.queue.invalidate(body);
@@ -57,25 +61,69 @@ impl Engine {
             Role::Obstacle => self.neighbours.obstacles.note_edit(&self.particles, body),
             _ => {}
         }
+        self.neighbours.obstacles.envelopes_mut().remove(body);
     }
 
-    /// Changes a body's position, its velocity or both.
-    pub fn redirect(&mut self, body: u32, position: Option<Vec3>, velocity: Option<Vec3>) {
-        let present = self.particles.present(body);
-        self.particles.redirect(body, position.unwrap_or(present.position()), velocity.unwrap_or(present.velocity()));
-        if position.is_some() && self.particles.role(body) == Role::Obstacle {
-            self.neighbours.obstacles.note_edit(&self.particles, body);
+    /// Changes any of a body's position, velocity and spin.
+    pub fn redirect(&mut self, body: u32, position: Option<Vec3>, velocity: Option<Vec3>, spin: Option<Vec3>) {
+        let role = self.particles.role(body);
+        if role == Role::HalfSpace && spin.is_some_and(|spin| spin != Vec3::zeros()) {
+            self.stop_frame();
+        }
+        self.disturb(body);
+        self.particles.redirect(body, position, velocity, spin);
+        if position.is_some() && role != Role::Sphere {
+            self.neighbours.obstacles.envelopes_mut().remove(body);
+            if role == Role::Obstacle {
+                self.neighbours.obstacles.note_edit(&self.particles, body);
+            }
         }
         self.tuning.forget(body);
         self.queue.invalidate(body);
-        self.reschedule(body);
+        if role == Role::Sphere {
+            self.reschedule_sphere(body, false)
+        } else {
+            self.reschedule_obstacle(body, position.is_none())
+        }
+    }
+
+    /// Before a body is changed, has the spheres whose rest depends on it solved again.
+    fn disturb(&mut self, body: u32) {
+        if self.particles.bound_count == 0 {
+            return;
+        }
+        if self.particles.role(body) == Role::Sphere {
+            self.contacts().wake(body, None);
+        } else {
+            let mut spheres = self.spheres_beside(body);
+            // The first of an island to be woken sets the time of its tick.
+            spheres.sort_unstable();
+            for sphere in spheres {
+                let (now, rest) = (self.particles.now, self.particles.rest(sphere));
+                if !rest.loads.iter().any(|load| load.partner == body) {
+                    continue;
+                } else if rest.mode == Mode::Guided {
+                    self.particles.change_rest(sphere, |rest| rest.deadline = now);
+                    self.cluster.changed.push(sphere);
+                }
+                self.contacts().wake(sphere, Some(now));
+            }
+        }
+        self.reschedule_changed();
+    }
+
+    fn stop_frame(&mut self) {
+        if self.particles.frame.moves() {
+            self.particles.reframe(Vec3::zeros(), Vec3::zeros());
+            self.rebuild();
+        }
     }
 
     /// Notes the sensor pairs that a new body, which has a box, starts inside of. They have no event.
     pub(super) fn start_inside(&mut self, body: u32) {
-        for (other, image) in self.neighbours_of(body) {
+        for (other, image) in self.neighbours_of(body, 0.0) {
             let particles = &mut self.particles;
-            let gap = || Meeting::new(particles, body, other, image).gap(particles);
+            let gap = || Meeting::new(particles, body, other, image).at(particles, particles.now).gap();
             if particles.may_meet(body, other) == Some(true) && gap() <= 0.0 {
                 particles.overlaps.set(body, other, image, true);
             }

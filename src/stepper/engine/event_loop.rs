@@ -8,11 +8,13 @@ use crate::error::{Error, Result};
 use crate::geometry::{Aabb, Pair};
 use crate::narrow_phase::event::{Event, EventKind};
 use crate::stepper::particles::clock::Instant;
-use crate::stepper::particles::state::Role;
-use crate::stepper::prediction::pair::{Meeting, Place};
+use crate::stepper::particles::frame::View;
+use crate::stepper::particles::particle::{Flags, Role};
+use crate::stepper::particles::rest::Mode;
+use crate::stepper::prediction::meeting::{Meeting, Place};
 use crate::stepper::queue::event::{Action, EventCode, ScheduledEvent};
-use crate::stepper::response::Collision;
-use crate::support::math::Vec3;
+use crate::stepper::response::collision::Collision;
+use crate::support::math::{Vec3, length};
 use crate::support::simd::prefetch;
 use crate::support::threshold::threshold;
 use core::ops::ControlFlow::{self, Break, Continue};
@@ -21,10 +23,10 @@ use core::ops::ControlFlow::{self, Break, Continue};
 /// neighbours are at twice as many, and the grid's buckets at four times. Set by the `stepper` benchmark.
 const PREFETCH_FROM: usize = threshold(3000, 3);
 
-pub(crate) type Responder<'a> = &'a mut dyn FnMut(&mut Collision) -> Result<()>;
-type Visitor<'a> = &'a mut dyn FnMut(&Event<f64>) -> ControlFlow<()>;
+pub(crate) type Responder<'a> = &'a mut dyn FnMut(&mut Collision, &View) -> Result<()>;
+type Visitor<'a> = &'a mut dyn FnMut(&Event<f64>, &View) -> ControlFlow<()>;
 
-/// The caller's part in a run. The points that it is shown are unwrapped.
+/// The caller's part in a run. What it is shown is unwrapped, and in the spheres' frame.
 #[derive(Default)]
 pub(crate) struct Hooks<'a> {
     pub respond: Option<Responder<'a>>,
@@ -39,9 +41,22 @@ impl Engine {
         // Housekeeping has a looser limit, so that a small budget still gets somewhere.
         let (mut events, mut chores, most_chores) =
             (0, 0u64, budget.saturating_mul(4).max(threshold(1 << 20, 1 << 12) as u64));
-        while let Some((body, ScheduledEvent { time, code })) =
-            self.queue.next().filter(|(_, event)| event.time <= until)
-        {
+        self.set_hopping(hooks.respond.is_some());
+        loop {
+            if !self.particles.hops.is_empty() {
+                if events >= budget {
+                    return Err(Error::BudgetSpent { time: self.particles.now.rounded, budget });
+                } else if self.hop(hooks)?.is_break() {
+                    return Ok(());
+                }
+                events += 1;
+                continue;
+            }
+            let Some((body, ScheduledEvent { time, code })) =
+                self.queue.next().filter(|(_, event)| event.time <= until)
+            else {
+                break;
+            };
             let partner = code.partner().filter(|&partner| !self.queue.is_stale(body, partner));
             let is_meeting = partner.is_some() && code.action() != Action::Retry;
             debug_assert!(
@@ -61,7 +76,7 @@ impl Engine {
             let seen = match partner {
                 Some(partner) => self.meet(body, partner, code, hooks)?,
                 None => {
-                    self.keep_house(body, code);
+                    chores += self.keep_house(body, code);
                     None
                 }
             };
@@ -78,19 +93,68 @@ impl Engine {
         Ok(())
     }
 
-    /// For an event with no partner, or a stale one.
+    /// For an event with no partner, or a stale one. Gives how many more bodies it took.
     #[inline(always)]
-    fn keep_house(&mut self, body: u32, code: EventCode) {
+    fn keep_house(&mut self, body: u32, code: EventCode) -> u64 {
         match code.action() {
-            Action::Restart => {
-                self.tuning.note_expiry(body);
-                return self.restart(body);
-            }
+            Action::Restart => return self.expire(body),
             Action::Renew => self.tuning.note_renewal(body, self.particles.role(body)),
-            _ if self.queue.fall_back(body) => return,
+            _ if self.queue.fall_back(body) => return 0,
             _ => {}
         }
         self.reschedule(body);
+        0
+    }
+
+    #[inline(never)]
+    fn expire(&mut self, body: u32) -> u64 {
+        if self.particles.rest(body).deadline <= self.particles.now {
+            self.contacts().settle(body);
+            return self.reschedule_changed() as u64;
+        }
+        self.tuning.note_expiry(body);
+        self.restart(body);
+        // A review costs as much as a flight for each body.
+        self.particles.frame.expiries += 1;
+        if self.particles.frame.expiries > 2 * self.particles.index_end() as u64 + 64 && self.particles.review_frame() {
+            self.rebuild();
+        }
+        0
+    }
+
+    /// A guided sphere that moves has to start hopping for a response, and a hop has no use without one.
+    fn set_hopping(&mut self, hopping: bool) {
+        let Self { particles, cluster, .. } = self;
+        if core::mem::replace(&mut particles.hopping, hopping) == hopping || particles.bound_count == 0 {
+            return;
+        }
+        particles.hops.clear();
+        for sphere in (0..particles.index_end() as u32).filter(|_| hopping) {
+            let (now, rest) = (particles.now, particles.rest(sphere));
+            let moves =
+                rest.acceleration != Vec3::zeros() || particles.flights[sphere as usize].velocity() != Vec3::zeros();
+            let rides =
+                || rest.loads.iter().any(|load| particles.flights[load.partner as usize].velocity() != Vec3::zeros());
+            if rest.mode == Mode::Guided && (moves || rides() || particles.frame.moves()) {
+                particles.change_rest(sphere, |rest| (rest.deadline, rest.paid_until) = (now, now));
+                cluster.changed.push(sphere);
+            }
+        }
+        self.reschedule_changed();
+    }
+
+    /// Shows the first of the hops to the response, and gives the visitor's answer.
+    #[inline(never)]
+    fn hop(&mut self, hooks: &mut Hooks) -> Result<ControlFlow<()>> {
+        let mut collision = self.response.prepare_hop(&self.particles, &self.particles.hops[0]);
+        hooks.respond.as_mut().map_or(Ok(()), |respond| respond(&mut collision, &self.view()))?;
+        self.particles.hops.pop_front();
+        collision.spheres().iter().for_each(|&sphere| self.contacts().wake(sphere, None));
+        if self.response.apply_hop(&mut self.particles, &mut collision) {
+            collision.spheres().iter().for_each(|&sphere| self.contacts().after_hop(sphere));
+        }
+        self.reschedule_changed();
+        Ok(self.show(&collision, hooks))
     }
 
     /// Starts a new flight from the present, from which all of the body's pairs are then solved.
@@ -107,25 +171,20 @@ impl Engine {
         let (particles, Pair { i, j }) = (&self.particles, Pair::new(body, partner));
         let mut image = code.image();
         if self.neighbours.spheres.has_lists() && particles.role(partner) == Role::Sphere {
-            let lists = &self.neighbours.spheres.lists;
-            let (offset, half) = (lists.of(i).centre() - lists.of(j).centre(), particles.periods.sides * 0.5);
-            image = core::array::from_fn(|a| i8::from(offset[a] > half[a]) - i8::from(offset[a] < -half[a]));
+            image = self.listed_image(i, j);
         }
         let meeting = Meeting::new(particles, i, j, image);
         let seen = match code.action() {
-            Action::Meet(EventKind::Impact) => match self.collide(&meeting, hooks)? {
-                Some(seen) => return Ok(Some(seen)),
-                None => None,
-            },
+            Action::Meet(EventKind::Impact) => return self.collide(&meeting, hooks),
             Action::Meet(kind) => Some(self.sense(&meeting, kind)),
             _ => None,
         };
         // No velocity has changed, so without a new flight the same event would be found again.
         self.restart(meeting.mover);
-        Ok(seen.map(|event| hooks.visit.as_mut().map_or(Continue(()), |visit| visit(&event))))
+        Ok(seen.map(|event| hooks.visit.as_mut().map_or(Continue(()), |visit| visit(&event, &self.view()))))
     }
 
-    /// `None` if there turns out to be no collision.
+    /// `None` if it turns out to be nothing that the caller sees.
     #[inline(always)]
     fn collide(&mut self, meeting: &Meeting, hooks: &mut Hooks) -> Result<Option<ControlFlow<()>>> {
         let (bodies, has_lists) = (self.particles.index_end(), self.neighbours.spheres.has_lists());
@@ -133,13 +192,24 @@ impl Engine {
             self.prefetch_listed(meeting.mover);
             self.prefetch_listed(meeting.target);
         }
+        let flags = [meeting.mover, meeting.target].map(|body| self.particles.records[body as usize].flags);
+        if (flags[0].has(Flags::GUARDED) | flags[1].has(Flags::GUARDED)) && self.collapse(meeting)? {
+            return Ok(None);
+        }
         let mut prepared = self.response.prepare(&self.particles, meeting);
-        let Some(collision) = &mut prepared else { return Ok(None) };
+        let Some(collision) = &mut prepared else {
+            self.restart(meeting.mover);
+            return Ok(None);
+        };
         if let Some(sphere) = collision.crushed {
             return Err(self.response.report_crush(&mut self.particles, sphere));
         }
-        if let Some(respond) = &mut hooks.respond {
-            respond(collision)?;
+        if let Some(respond) = hooks.respond.as_mut().filter(|_| !collision.quiet) {
+            respond(collision, &self.view())?;
+        }
+        if flags[0].has(Flags::BOUND) | flags[1].has(Flags::BOUND) | collision.may_last() {
+            self.collide_at_rest(collision);
+            return Ok((!collision.quiet).then(|| self.show(collision, hooks)));
         }
         if !has_lists && bodies >= 4 * PREFETCH_FROM {
             let around = Vec3::repeat(self.tuning.scale.diameter);
@@ -148,23 +218,63 @@ impl Engine {
                 .grid
                 .prefetch_around(&Aabb::new(collision.point - around, collision.point + around));
         }
-        let flown = self.response.apply(&mut self.particles, collision);
-        for (&sphere, flown) in collision.spheres().iter().zip(flown) {
-            self.queue.invalidate(sphere);
-            self.tuning.note_collision(flown);
-            if !has_lists {
-                self.tuning.forget(sphere);
-            }
-        }
+        let flown = self.response.apply(&mut self.particles, collision).flown;
+        self.note_deflected(collision, flown);
         match *collision.spheres() {
             [a, b] => self.reschedule_pair([a, b]),
             _ => self.reschedule_sphere(meeting.mover, false),
         }
-        Ok(Some(hooks.visit.as_mut().map_or(Continue(()), |visit| {
-            let Collision { point, normal, triangles, .. } = *collision;
-            let event = self.event(meeting, EventKind::Impact, Place { point, normal, triangles });
-            visit(&Event { impulse: collision.impulse(), ..event })
-        })))
+        Ok((!collision.quiet).then(|| self.show(collision, hooks)))
+    }
+
+    #[inline(always)]
+    fn note_deflected(&mut self, collision: &Collision, flown: [f64; 2]) {
+        for (&sphere, flown) in collision.spheres().iter().zip(flown) {
+            self.queue.invalidate(sphere);
+            self.tuning.note_collision(flown);
+            if !self.neighbours.spheres.has_lists() {
+                self.tuning.forget(sphere);
+            }
+        }
+    }
+
+    /// For a collision that ends or may start a lasting contact.
+    #[inline(never)]
+    fn collide_at_rest(&mut self, collision: &mut Collision) {
+        let (first, guards) = (collision.bodies[0], &self.response.guards);
+        let hop_time = guards.hop_time(self.particles.size(first), length(&self.particles.gravity));
+        let is_soon = self.particles.age(first) < 0.25 * hop_time;
+        collision.spheres().iter().for_each(|&sphere| self.contacts().wake(sphere, None));
+        let aftermath = self.response.apply(&mut self.particles, collision);
+        self.note_deflected(collision, aftermath.flown);
+        self.contacts().after_collision(collision.spheres(), aftermath.lasts, is_soon);
+        self.cluster.changed.extend(collision.spheres());
+        self.reschedule_changed();
+    }
+
+    /// Says whether the guards have done away with the collision.
+    #[cold]
+    fn collapse(&mut self, meeting: &Meeting) -> Result<bool> {
+        let is_done = self.contacts().collapse(meeting);
+        self.reschedule_changed();
+        is_done.map_err(|sphere| self.response.report_crush(&mut self.particles, sphere))
+    }
+
+    #[inline(always)]
+    fn view(&self) -> View {
+        self.particles.frame.view(self.particles.now, &self.particles.periods)
+    }
+
+    /// Gives the visitor's answer.
+    #[inline(always)]
+    fn show(&self, collision: &Collision, hooks: &mut Hooks) -> ControlFlow<()> {
+        let Some(visit) = &mut hooks.visit else { return Continue(()) };
+        let Collision { bodies: [first, second], point, normal, triangles, .. } = *collision;
+        let event = self.event([first, second], EventKind::Impact, Place { point, normal, triangles });
+        let (across, [own, other]) = (collision.tangential_impulse(), collision.spins()[1]);
+        let (tangential_impulse, angular_velocities) =
+            if first < second { (across, [own, other]) } else { (Vec3::zeros() - across, [other, own]) };
+        visit(&Event { impulse: collision.impulse(), tangential_impulse, angular_velocities, ..event }, &self.view())
     }
 
     #[inline(never)]
@@ -177,14 +287,18 @@ impl Engine {
         );
         overlaps.set(mover, target, image, kind == EventKind::Enter);
         self.response.totals.sensor_events += 1;
-        self.event(meeting, kind, meeting.contact(&self.particles, kind))
+        self.event([mover, target], kind, meeting.contact(&self.particles, kind))
     }
 
     #[inline]
-    fn event(&self, meeting: &Meeting, kind: EventKind, Place { point, normal, triangles }: Place) -> Event<f64> {
-        let (normal, triangles) =
-            if meeting.mover < meeting.target { (normal, triangles) } else { (-normal, triangles.reversed()) };
-        let pair = Pair::new(meeting.mover, meeting.target);
+    fn event(
+        &self,
+        [mover, target]: [u32; 2],
+        kind: EventKind,
+        Place { point, normal, triangles }: Place,
+    ) -> Event<f64> {
+        let (normal, triangles) = if mover < target { (normal, triangles) } else { (-normal, triangles.reversed()) };
+        let pair = Pair::new(mover, target);
         Event { triangles, ..Event::new(pair, kind, self.particles.now.rounded, point, normal) }
     }
 

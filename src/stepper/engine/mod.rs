@@ -2,7 +2,9 @@
 
 mod edit;
 pub(super) mod event_loop;
-pub(super) mod parts;
+mod obstacles;
+pub(crate) mod parts;
+mod rebuild;
 mod scheduling;
 #[cfg(feature = "internals")]
 pub(crate) mod validate;

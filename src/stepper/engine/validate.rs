@@ -1,12 +1,11 @@
 //! What tests may ask of the engine.
 
 use super::parts::Engine;
-use crate::stepper::neighbours::obstacles::Obstacles;
 use crate::stepper::neighbours::structures::Neighbours;
 use crate::stepper::particles::clock::Instant;
-use crate::stepper::particles::state::Role;
-use crate::stepper::queue::event_queue::EventQueue;
-use crate::stepper::tuning::{Advice, Scale, Tuning};
+use crate::stepper::particles::particle::Role;
+use crate::stepper::particles::rest::Mode;
+use crate::stepper::tuning::lengths::Advice;
 
 /// Which methods a stepper is using.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +18,10 @@ pub struct StepperCaches {
     pub indexed_obstacles: usize,
     /// How many boxes its present dynamic grids have put into fresh tables.
     pub rehashed: usize,
+    /// Whether its boxes are in coordinates that go with the spheres.
+    pub comoving: bool,
+    /// How many spheres are guided, held and asleep.
+    pub resting: [usize; 3],
 }
 
 impl Engine {
@@ -30,10 +33,10 @@ impl Engine {
         neighbours.obstacles.validate(particles);
         queue.validate();
         for body in 0..particles.index_end() as u32 {
-            let (event, bounded) = (queue.event(body), particles.role(body) <= Role::Obstacle);
-            let expiry = bounded.then(|| particles.expiry(body, f64::INFINITY)).flatten().unwrap_or(Instant::NEVER);
+            let (event, exists) = (queue.event(body), particles.contains(body as usize));
+            let expiry = exists.then(|| particles.expiry(body, f64::INFINITY)).flatten().unwrap_or(Instant::NEVER);
             assert!(
-                event.time <= expiry && (bounded || event.time == Instant::NEVER),
+                event.time <= expiry && (exists || event.time == Instant::NEVER),
                 "body {body} waits for {event:?}"
             );
         }
@@ -46,19 +49,22 @@ impl Engine {
             hashed: spheres.grid.is_hashed(),
             indexed_obstacles: obstacles.indexed_count(),
             rehashed: spheres.grid.rehashed + obstacles.rehashed(),
+            comoving: self.tuning.comoving().is_some(),
+            resting: [Mode::Guided, Mode::Held, Mode::Asleep].map(|mode| {
+                self.particles
+                    .with_role(Role::Sphere)
+                    .filter(|&sphere| self.particles.rest(sphere).mode == mode)
+                    .count()
+            }),
         }
     }
 
     /// Throws every cache away and builds another, with boxes of this share of the usual length,
     /// or with Verlet lists if they are wanted and the scene allows them.
     pub fn retune(&mut self, box_length: f64, verlet_lists: bool) {
-        let scale = Scale::of(&self.particles);
-        (self.queue, self.tuning) = (EventQueue::default(), Tuning::new(scale));
-        self.neighbours.obstacles = Obstacles::new(&self.particles, scale.diameter);
+        *self = Self::resume(self.particles.clone(), self.response.guards);
         self.tuning.travel *= box_length;
-        self.make_room();
-        let horizons = self.box_everything();
-        self.predict_everything(horizons);
+        self.rebuild();
         if verlet_lists {
             self.follow(Advice::UseVerletLists);
         }

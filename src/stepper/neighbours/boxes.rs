@@ -1,16 +1,17 @@
 //! The box that covers a body's flight from now up to a horizon.
 
+use super::comoving::Comoving;
 use crate::geometry::Aabb;
 use crate::stepper::particles::flight::Flight;
 use crate::stepper::particles::state::Particles;
 use crate::stepper::queue::event::{Action, EventCode, ScheduledEvent};
 use crate::support::buffer;
-use crate::support::math::{Vec3, max, max_norm, min, sqrt};
+use crate::support::math::{Vec3, length, max, max_norm, min, sqrt};
 use crate::support::simd::prefetch;
 use alloc::vec::Vec;
 
 /// A new box, and the event that ends it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct FlightBox {
     pub aabb: Aabb<f64>,
     /// About its longest side, but steady from one box to the next.
@@ -21,46 +22,82 @@ pub(crate) struct FlightBox {
 /// By body, how long after the start of its flight its box ends. That is enough to give the rest
 /// of the box again, so the boxes themselves aren't kept.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct BoxEnds(Vec<f64>);
+pub(crate) struct BoxEnds {
+    ends: Vec<f64>,
+    /// The coordinates of the boxes, unless they are the world's.
+    pub comoving: Option<Comoving>,
+}
 
 impl BoxEnds {
+    pub fn new(comoving: Option<Comoving>) -> Self {
+        Self { ends: Vec::new(), comoving }
+    }
+
     pub fn make_room(&mut self, bodies: usize) {
-        buffer::resize(&mut self.0, bodies, 0.0);
+        buffer::resize(&mut self.ends, bodies, 0.0);
     }
 
     /// Starts a box that is `travel` long, or shorter if the flight expires first.
     #[inline(always)]
     pub fn renew(&mut self, particles: &Particles, body: u32, travel: f64) -> FlightBox {
-        let (present, gravity) = (particles.present(body), particles.gravity_on(body));
-        let (horizon, delay) = horizon(particles, body, time_to_travel(&present.velocity(), &gravity, travel));
-        self.0[body as usize] = particles.age(body) + delay;
+        let (present, acceleration) = (particles.present(body), particles.acceleration(body));
+        let mut radius = particles.radii[body as usize];
+        let mut lasts = match &self.comoving {
+            None => time_to_travel(&present.velocity(), &acceleration, travel),
+            Some(comoving) => {
+                let (velocity, stretch) =
+                    (comoving.peculiar_velocity(&comoving.relative(&present)), comoving.stretch(particles.now));
+                radius /= stretch;
+                time_to_travel(&velocity, &(acceleration - comoving.acceleration), travel * stretch)
+            }
+        };
+        if particles.growth_rate > 0.0 || particles.has_spins() {
+            lasts = min(travel / (2.0 * swelling_speed(particles, body)), lasts);
+            radius += particles.growth(body) * particles.now.rounded;
+        }
+        let (horizon, delay) = horizon(particles, body, lasts);
+        self.ends[body as usize] = particles.age(body) + delay;
         // Where every axis is periodic, no box outgrows the period.
         let sides = &particles.periods.sides;
         let travel = if min(min(sides.x, sides.y), sides.z) > 0.0 { min(travel, max_norm(sides)) } else { travel };
-        let size = 2.0 * particles.radii[body as usize] + travel;
-        FlightBox { aabb: cover(particles, body, &present, delay, 1.0), size, horizon }
+        let aabb =
+            cover(particles, body, &present, &extent(particles, body, delay), [delay, 1.0], self.comoving.as_ref());
+        FlightBox { aabb, size: 2.0 * radius + travel, horizon }
     }
 
     /// For a body that has started a flight, whose old end would stretch the new one.
     #[inline(always)]
     pub fn void(&mut self, body: u32) {
-        self.0[body as usize] = 0.0;
+        self.ends[body as usize] = 0.0;
+    }
+
+    #[inline(always)]
+    fn time_left(&self, particles: &Particles, body: u32) -> f64 {
+        max(self.ends[body as usize] - particles.age(body), 0.0)
     }
 
     /// What is left of the body's box.
     pub fn aabb(&self, particles: &Particles, body: u32) -> Aabb<f64> {
-        self.remainder(particles, body, 1.0)
+        self.remainder(particles, body, None, 1.0)
     }
 
-    /// Likewise, with only this share of the room for rounding.
-    pub fn remainder(&self, particles: &Particles, body: u32, share: f64) -> Aabb<f64> {
-        let delay = max(self.0[body as usize] - particles.age(body), 0.0);
-        cover(particles, body, &particles.present(body), delay, share)
+    /// Likewise, or for the part of an obstacle that is in this box around its position, and with only this share
+    /// of the room for rounding.
+    pub fn remainder(&self, particles: &Particles, body: u32, part: Option<&Aabb<f64>>, share: f64) -> Aabb<f64> {
+        let delay = self.time_left(particles, body);
+        let own = part.copied().unwrap_or_else(|| extent(particles, body, delay));
+        cover(particles, body, &particles.present(body), &own, [delay, share], self.comoving.as_ref())
+    }
+
+    /// What is left of the body's flight in its box, in the world's coordinates.
+    pub fn in_world(&self, particles: &Particles, body: u32) -> Aabb<f64> {
+        let delay = self.time_left(particles, body);
+        cover(particles, body, &particles.present(body), &extent(particles, body, delay), [delay, 1.0], None)
     }
 
     #[inline(always)]
     pub fn prefetch(&self, body: u32) {
-        prefetch(self.0.as_ptr().wrapping_add(body as usize));
+        prefetch(self.ends.as_ptr().wrapping_add(body as usize));
     }
 }
 
@@ -68,7 +105,7 @@ impl BoxEnds {
 #[inline(always)]
 pub(crate) fn horizon(particles: &Particles, body: u32, delay: f64) -> (ScheduledEvent, f64) {
     let renewal = particles.now.after(delay);
-    match particles.expiry(body, delay).filter(|&expiry| expiry <= renewal) {
+    match particles.expiry(body, delay).filter(|&expiry| expiry <= renewal && expiry.rounded.is_finite()) {
         Some(time) => (ScheduledEvent { time, code: EventCode::alone(Action::Restart) }, time.since(particles.now)),
         None => (ScheduledEvent { time: renewal, code: EventCode::alone(Action::Renew) }, delay),
     }
@@ -84,21 +121,84 @@ fn time_to_travel(velocity: &Vec3, gravity: &Vec3, travel: f64) -> f64 {
     travel / max_norm(&velocity.zip_map(gravity, mean_speed))
 }
 
-/// All that the body covers from now until `delay` has passed, with room for rounding.
+/// How fast a point of the body can move away from its flight's position, by growing or turning.
+#[inline]
+pub(crate) fn swelling_speed(particles: &Particles, body: u32) -> f64 {
+    if particles.turns(body) {
+        length(&particles.first_spin(body).velocity) * particles.radii[body as usize]
+    } else {
+        particles.growth(body)
+    }
+}
+
+/// All that the body covers from now until `delay` has passed, as seen from its flight's position.
 #[inline(always)]
-fn cover(particles: &Particles, body: u32, present: &Flight, delay: f64, share: f64) -> Aabb<f64> {
-    let (position, velocity, radius) = (present.position(), present.velocity(), particles.radii[body as usize]);
-    // A parabola lies between its ends and its tangents' crossing.
-    let delay = min(delay, 1e200);
-    let (middle, end) = (velocity * (0.5 * delay), (velocity + particles.gravity_on(body) * (0.5 * delay)) * delay);
+pub(crate) fn extent(particles: &Particles, body: u32, delay: f64) -> Aabb<f64> {
+    let Some(obstacle) = particles.obstacle(body) else {
+        let mut radius = particles.radii[body as usize];
+        if particles.growth_rate > 0.0 {
+            radius *= particles.swelling(particles.now) + particles.growth_rate * min(delay, 1e100);
+        }
+        return Aabb { min: [-radius; 3], max: [radius; 3] };
+    };
+    if particles.is_as_given(body) { obstacle.bounds } else { turned_extent(particles, body, delay) }
+}
+
+#[inline(never)]
+fn turned_extent(particles: &Particles, body: u32, delay: f64) -> Aabb<f64> {
+    let obstacle = particles.obstacle(body).expect("it is an obstacle");
+    let placement = obstacle.turned(&particles.spin_at(body, particles.now).turn);
+    let (swing, ball) = (swelling_speed(particles, body) * min(delay, 1e100), particles.radii[body as usize]);
+    let swept = placement.collider.rough_bounds().translated(&placement.offset).grown([swing; 3]);
+    swept.intersection(&Aabb::at(obstacle.arm.into()).grown([ball; 3]))
+}
+
+/// All that the box `own` covers as it goes with the body from now until `delay` has passed, with a share of the room for rounding.
+#[inline(always)]
+pub(crate) fn cover(
+    particles: &Particles,
+    body: u32,
+    present: &Flight,
+    own: &Aabb<f64>,
+    [delay, share]: [f64; 2],
+    comoving: Option<&Comoving>,
+) -> Aabb<f64> {
     // More than the tolerance of an encounter, wherever on the flight that is worked out.
     let extent = max_norm(&particles.flights[body as usize].position()) + max_norm(&particles.periods.sides);
     let slack = share * (1024.0 * f64::EPSILON * (extent + 32.0 * particles.flight_radius(body)) + 4e-150);
-    let mut own =
-        particles.obstacle(body).map_or(Aabb { min: [-radius; 3], max: [radius; 3] }, |obstacle| obstacle.bounds);
+    let (delay, acceleration) = (min(delay, 1e200), particles.acceleration(body));
+    if let Some(comoving) = comoving {
+        return comoving_cover(comoving, present, &acceleration, &own.grown([slack; 3]), [delay, share]);
+    }
+    // A parabola lies between its ends and its tangents' crossing.
+    let (position, velocity, mut own) = (present.position(), present.velocity(), *own);
+    let (middle, end) = (velocity * (0.5 * delay), (velocity + acceleration * (0.5 * delay)) * delay);
     for a in 0..3 {
         own.min[a] += position[a] + min(min(middle[a], end[a]), 0.0) - slack;
         own.max[a] += position[a] + max(max(middle[a], end[a]), 0.0) + slack;
     }
     own
+}
+
+#[inline(never)]
+fn comoving_cover(
+    comoving: &Comoving,
+    present: &Flight,
+    acceleration: &Vec3,
+    own: &Aabb<f64>,
+    [delay, share]: [f64; 2],
+) -> Aabb<f64> {
+    let (relative, stretch, delay) = (comoving.relative(present), comoving.stretch(present.start()), min(delay, 1e61));
+    let (position, velocity, pull) = (relative.position(), relative.velocity(), acceleration - comoving.acceleration);
+    let corner = |time: f64, bend: f64| {
+        let (point, shrink) = (position + (velocity + pull * bend) * time, 1.0 / (stretch + comoving.expansion * time));
+        // The origin is rounded as a flight of its own.
+        let gone = max_norm(&position)
+            + max_norm(&present.position())
+            + max_norm(&comoving.origin.position())
+            + (max_norm(&present.velocity()) + max_norm(&velocity) + max_norm(acceleration) * time) * time;
+        let own = own.grown([share * 1024.0 * f64::EPSILON * gone; 3]);
+        Aabb::new((own.min().coords + point) * shrink, (own.max().coords + point) * shrink)
+    };
+    corner(0.0, 0.0).union(&corner(0.5 * delay, 0.0)).union(&corner(delay, 0.5 * delay))
 }

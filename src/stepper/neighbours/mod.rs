@@ -6,6 +6,9 @@
 //! has a Verlet list instead, and its box is all that it can cover while that list holds.
 
 pub(super) mod boxes;
+pub(super) mod comoving;
+pub(super) mod envelopes;
 pub(super) mod obstacles;
+mod pieces;
 pub(super) mod spheres;
 pub(super) mod structures;

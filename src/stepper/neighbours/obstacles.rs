@@ -1,6 +1,9 @@
 //! Where the bounded obstacles are.
 
-use super::boxes::{BoxEnds, FlightBox};
+use super::boxes::{BoxEnds, FlightBox, cover, horizon};
+use super::comoving::Comoving;
+use super::envelopes::Envelopes;
+use super::pieces::pieces;
 use crate::geometry::{Aabb, Image, Periods};
 use crate::spatial::dynamic_grid::candidates::Candidates;
 use crate::spatial::dynamic_grid::grid::DynamicGrid;
@@ -8,27 +11,76 @@ use crate::spatial::index::sections::Index;
 use crate::spatial::periodic::Images;
 use crate::spatial::proxy::Proxy;
 use crate::spatial::sorted_grid::plan::CellSize;
-use crate::stepper::particles::state::{Particles, Role};
+use crate::stepper::particles::particle::Role;
+use crate::stepper::particles::state::Particles;
+use crate::stepper::queue::event::ScheduledEvent;
 use crate::support::buffer;
 use crate::support::math::{max, max_norm};
 use crate::support::simd::dispatch;
 use crate::support::threshold::threshold;
 use alloc::vec::Vec;
 use core::ops::ControlFlow::Continue;
+use smallvec::SmallVec;
 
-/// Fixed obstacles lie in the index that every front uses. Kinematic ones are in a dynamic grid,
-/// and so are fixed ones that were added or moved since the index was built.
+/// One box in the dynamic grid.
+#[derive(Clone, Debug, Default)]
+struct Entry {
+    body: u32,
+    /// Around the body's position, if it is only a piece of it.
+    piece: Option<Aabb<f64>>,
+}
+
+/// What gives the box of an entry.
+#[derive(Clone, Debug, Default)]
+struct Entries {
+    all: Vec<Entry>,
+    free: Vec<u32>,
+    /// By body.
+    of: Vec<SmallVec<[u32; 2]>>,
+    ends: BoxEnds,
+    envelopes: Envelopes,
+}
+
+/// Fixed obstacles lie in the index that every front uses, in the world's coordinates. Kinematic ones are in a dynamic
+/// grid, in the spheres' coordinates, and so are fixed ones that were added or moved since the index was built.
 #[derive(Clone, Debug)]
 pub(crate) struct Obstacles {
     index: Index<f64>,
-    /// By body, whether its box in the index still counts.
+    /// The body of each of its ids.
+    owners: Vec<u32>,
+    /// By body, whether its boxes in the index still count.
     indexed: Vec<bool>,
     /// The fixed obstacles that were added, moved or removed since, with repeats.
     edited: Vec<u32>,
     moving: DynamicGrid,
-    ends: BoxEnds,
+    entries: Entries,
     /// Finer cells than the spheres' boxes would only be more cells to visit.
     least_size: f64,
+}
+
+impl Entries {
+    fn aabb(&self, particles: &Particles, entry: u32, share: f64) -> Aabb<f64> {
+        let Entry { body, piece } = &self.all[entry as usize];
+        let enveloped = self.envelopes.get(*body).and_then(|envelope| envelope.aabb);
+        enveloped.unwrap_or_else(|| self.ends.remainder(particles, *body, piece.as_ref(), share))
+    }
+
+    fn add(&mut self, body: u32, piece: Option<Aabb<f64>>) {
+        let entry = self.free.pop().unwrap_or(self.all.len() as u32);
+        buffer::set_padded(&mut self.all, entry as usize, Entry { body, piece }, Entry::default());
+        self.of[body as usize].push(entry);
+    }
+}
+
+/// The boxes of a fixed obstacle, in the world.
+fn fixed_boxes(particles: &Particles, body: u32, size: f64, share: f64) -> impl Iterator<Item = Aabb<f64>> {
+    let obstacle = particles.obstacle(body).expect("it is an obstacle");
+    let pieces = pieces(obstacle, size);
+    let whole = pieces.is_empty().then_some(obstacle.bounds);
+    pieces
+        .into_iter()
+        .chain(whole)
+        .map(move |own| cover(particles, body, &particles.present(body), &own, [0.0, share], None))
 }
 
 impl Obstacles {
@@ -36,10 +88,11 @@ impl Obstacles {
     pub fn new(particles: &Particles, least_size: f64) -> Self {
         let mut obstacles = Self {
             index: Index::default(),
+            owners: Vec::new(),
             indexed: Vec::new(),
             edited: particles.with_role(Role::Obstacle).collect(),
             moving: DynamicGrid::new(least_size, false),
-            ends: BoxEnds::default(),
+            entries: Entries::default(),
             least_size,
         };
         obstacles.edited.last().copied().inspect(|&last| obstacles.make_room_for(last));
@@ -47,11 +100,19 @@ impl Obstacles {
         obstacles
     }
 
+    /// Takes out all that are not indexed, which then need boxes in these coordinates.
+    pub fn clear_boxes(&mut self, comoving: Option<Comoving>) {
+        self.moving = DynamicGrid::new(self.least_size, false);
+        self.entries = Entries { ends: BoxEnds::new(comoving), ..Entries::default() };
+        self.entries.of.resize(self.indexed.len(), SmallVec::new());
+        self.entries.ends.make_room(self.indexed.len());
+    }
+
     pub fn make_room_for(&mut self, body: u32) {
         if self.indexed.len() <= body as usize {
             buffer::resize(&mut self.indexed, body as usize + 1, false);
-            self.moving.make_room(body as usize + 1);
-            self.ends.make_room(body as usize + 1);
+            buffer::resize(&mut self.entries.of, body as usize + 1, SmallVec::new());
+            self.entries.ends.make_room(body as usize + 1);
         }
     }
 
@@ -60,19 +121,47 @@ impl Obstacles {
         self.index.sections.is_empty() && self.moving.is_empty()
     }
 
+    #[inline(always)]
+    pub fn envelopes(&self) -> &Envelopes {
+        &self.entries.envelopes
+    }
+
+    /// An obstacle whose envelope is changed needs a new box.
+    #[inline(always)]
+    pub fn envelopes_mut(&mut self) -> &mut Envelopes {
+        &mut self.entries.envelopes
+    }
+
     fn reindex(&mut self, particles: &Particles) {
         let mut fixed = core::mem::take(&mut self.edited);
-        fixed.extend(&self.index.boxes().ids[..self.index.len()]);
+        fixed.append(&mut self.owners);
         fixed.retain(|&body| particles.role(body) == Role::Obstacle && particles.tag(body).fixed);
         fixed.sort_unstable();
         fixed.dedup();
-        let box_of = |body: u32| self.ends.aabb(particles, body);
-        let mut proxies: Vec<_> = fixed.iter().map(|&body| Proxy::new(box_of(body), body)).collect();
+        let mut proxies = Vec::with_capacity(fixed.len());
+        for &body in &fixed {
+            for aabb in fixed_boxes(particles, body, self.least_size, 1.0) {
+                proxies.push(Proxy::new(aabb, self.owners.len() as u32));
+                self.owners.push(body);
+            }
+        }
         self.index.reset(proxies.len(), 0);
         self.index.add_boxes(&mut proxies, 0, CellSize::Automatic);
         for body in fixed {
-            self.moving.remove(body, &box_of);
+            self.take_out(particles, body);
             self.indexed[body as usize] = true;
+        }
+    }
+
+    fn take_out(&mut self, particles: &Particles, body: u32) {
+        while let Some(entry) = self.entries.of[body as usize].pop() {
+            // What is left of a body that has gone may still be rehashed, and any box will do for it.
+            let box_of = |entry: u32| match particles.role(self.entries.all[entry as usize].body) {
+                Role::Obstacle => self.entries.aabb(particles, entry, 1.0),
+                _ => Aabb::at([0.0; 3]),
+            };
+            self.moving.remove(entry, &box_of);
+            self.entries.free.push(entry);
         }
     }
 
@@ -80,7 +169,8 @@ impl Obstacles {
     /// needs a box. The index is rebuilt after edits in proportion to its size.
     pub fn note_edit(&mut self, particles: &Particles, body: u32) {
         self.make_room_for(body);
-        self.moving.remove(body, &|body| self.ends.aabb(particles, body));
+        self.entries.ends.void(body);
+        self.take_out(particles, body);
         self.indexed[body as usize] = false;
         if particles.tag(body).fixed {
             self.edited.push(body);
@@ -90,31 +180,68 @@ impl Obstacles {
         }
     }
 
-    /// Gives the obstacle a new box.
-    pub fn renew(&mut self, particles: &Particles, body: u32, travel: f64) -> FlightBox {
-        let new = self.ends.renew(particles, body, travel);
-        if !self.indexed[body as usize] {
-            let size = max(max_norm(&new.aabb.size()), self.least_size);
-            let box_of = |body| self.ends.aabb(particles, body);
-            dispatch!(narrow simd => self.moving.put(simd, body, &new.aabb, size, &box_of));
+    /// Gives the obstacle a new box, or that of its envelope, and gives the event that ends it.
+    pub fn renew(&mut self, particles: &Particles, body: u32, travel: f64) -> ScheduledEvent {
+        if self.indexed[body as usize] {
+            return ScheduledEvent::NONE;
         }
-        new
+        let envelope = self.envelopes().get(body).map(|envelope| envelope.lasts(particles, body));
+        let (is_whole, was_whole) =
+            (envelope.is_some() || !particles.is_as_given(body), self.entries.of[body as usize].len() == 1);
+        let FlightBox { horizon: end, .. } = self.entries.ends.renew(particles, body, travel);
+        if is_whole && !was_whole {
+            self.take_out(particles, body);
+        }
+        if self.entries.of[body as usize].is_empty() {
+            let obstacle = particles.obstacle(body).expect("it is an obstacle");
+            let pieces = if is_whole { Vec::new() } else { pieces(obstacle, self.least_size) };
+            let whole = pieces.is_empty().then_some(None);
+            pieces.into_iter().map(Some).chain(whole).for_each(|piece| self.entries.add(body, piece));
+            self.moving.make_room(self.entries.all.len());
+        }
+        let box_of = |entry| self.entries.aabb(particles, entry, 1.0);
+        for &entry in &self.entries.of[body as usize] {
+            let aabb = box_of(entry);
+            let size = max(max_norm(&aabb.size()), self.least_size);
+            dispatch!(narrow simd => self.moving.put(simd, entry, &aabb, size, &box_of));
+        }
+        envelope.map_or(end, |lasts| horizon(particles, body, lasts).0)
     }
 
-    pub fn aabb(&self, particles: &Particles, body: u32) -> Aabb<f64> {
-        self.ends.aabb(particles, body)
+    /// The boxes that hold an obstacle until its horizon, in the spheres' coordinates. `None` if it has none in those.
+    pub fn boxes_of(&self, particles: &Particles, body: u32) -> Option<SmallVec<[Aabb<f64>; 1]>> {
+        if !self.indexed[body as usize] {
+            return Some(
+                self.entries.of[body as usize].iter().map(|&entry| self.entries.aabb(particles, entry, 1.0)).collect(),
+            );
+        }
+        self.entries.ends.comoving.is_none().then(|| fixed_boxes(particles, body, self.least_size, 1.0).collect())
     }
 
-    /// Visits at least each obstacle and image whose box overlaps `aabb`, perhaps more than once.
+    /// One box that does so, in the world and in the spheres' coordinates.
+    pub fn aabbs(&self, particles: &Particles, body: u32) -> [Aabb<f64>; 2] {
+        let (ends, enveloped) = (&self.entries.ends, self.envelopes().get(body).and_then(|envelope| envelope.aabb));
+        match enveloped {
+            Some(aabb) => [aabb; 2],
+            None if self.indexed[body as usize] && ends.comoving.is_some() => {
+                [ends.in_world(particles, body), Aabb::at([0.0; 3]).grown([1e300; 3])]
+            }
+            None => [ends.in_world(particles, body), ends.aabb(particles, body)],
+        }
+    }
+
+    /// Visits at least each obstacle and image whose box overlaps one that is given in the world and in the spheres'
+    /// coordinates, perhaps more than once.
     pub fn search(
         &self,
-        aabb: &Aabb<f64>,
+        [in_world, aabb]: &[Aabb<f64>; 2],
         periods: &Periods,
         scratch: &mut Candidates,
         visit: &mut dyn FnMut(u32, Image),
     ) {
-        for image in Images::new(aabb, (self.index.len() > 0).then(|| self.index.bounds()).as_ref(), periods) {
-            let _ = self.index.for_each_id(&aabb.translated(&-periods.shift(image)), &mut 0, |body| {
+        for image in Images::new(in_world, (self.index.len() > 0).then(|| self.index.bounds()).as_ref(), periods) {
+            let _ = self.index.for_each_id(&in_world.translated(&-periods.shift(image)), &mut 0, |id| {
+                let body = self.owners[id as usize];
                 if self.indexed[body as usize] {
                     visit(body, image);
                 }
@@ -122,7 +249,9 @@ impl Obstacles {
             });
         }
         if !self.moving.is_empty() {
-            self.moving.search(aabb, periods, scratch, visit);
+            self.moving.search(aabb, periods, scratch, &mut |entry, image| {
+                visit(self.entries.all[entry as usize].body, image)
+            });
         }
     }
 }
@@ -137,18 +266,28 @@ impl Obstacles {
         self.indexed.iter().filter(|&&indexed| indexed).count()
     }
 
-    /// Panics unless each obstacle is in the index or in the grid, with a box that holds it.
+    /// Panics unless each obstacle is in the index or in the grid, with boxes that hold it.
     pub fn validate(&self, particles: &Particles) {
-        let box_of = |body| self.ends.remainder(particles, body, 0.5);
-        let moving: Vec<_> = particles.with_role(Role::Obstacle).filter(|&body| !self.indexed[body as usize]).collect();
-        self.moving.validate(&moving, &box_of);
+        let moving = particles.with_role(Role::Obstacle).filter(|&body| !self.indexed[body as usize]);
+        assert!(moving.clone().all(|body| !self.entries.of[body as usize].is_empty()), "an obstacle has no box");
+        let mut entries: Vec<_> = moving.flat_map(|body| self.entries.of[body as usize].clone()).collect();
+        entries.sort_unstable();
+        self.moving.validate(&entries, &|entry| self.entries.aabb(particles, entry, 0.5));
         self.index.validate();
-        let boxes = self.index.boxes();
-        let live = (0..self.index.len()).filter(|&at| self.indexed[boxes.ids[at] as usize]);
-        assert_eq!(live.clone().count(), self.indexed_count());
-        for (body, aabb) in live.map(|at| (boxes.ids[at], boxes.aabb(at))) {
-            let is_fixed = particles.role(body) == Role::Obstacle && particles.tag(body).fixed;
-            assert!(is_fixed && aabb.contains(&box_of(body)), "body {body} is wrongly indexed");
+        let (boxes, mut held) = (self.index.boxes(), alloc::collections::BTreeMap::<_, Vec<_>>::new());
+        for (at, body) in (0..self.index.len()).map(|at| (at, self.owners[boxes.ids[at] as usize])) {
+            if self.indexed[body as usize] {
+                held.entry(body).or_default().push(boxes.aabb(at));
+            }
+        }
+        assert_eq!(held.len(), self.indexed_count());
+        for (body, boxes) in held {
+            assert!(
+                particles.role(body) == Role::Obstacle && particles.tag(body).fixed,
+                "body {body} is wrongly indexed"
+            );
+            let is_held = |own| boxes.iter().any(|aabb: &Aabb<f64>| aabb.contains(&own));
+            assert!(fixed_boxes(particles, body, self.least_size, 0.5).all(is_held), "body {body} is out of its boxes");
         }
     }
 }

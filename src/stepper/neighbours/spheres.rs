@@ -1,6 +1,7 @@
 //! Where the dynamic spheres are: in boxes along their flights, or in Verlet lists.
 
 use super::boxes::{BoxEnds, FlightBox};
+use super::comoving::Comoving;
 use crate::geometry::Aabb;
 use crate::narrow_phase::quadratic::Quadratic;
 use crate::spatial::dynamic_grid::candidates::Candidates;
@@ -8,8 +9,9 @@ use crate::spatial::dynamic_grid::grid::DynamicGrid;
 use crate::spatial::periodic::for_each_overlap;
 use crate::spatial::verlet::{VerletList, VerletLists};
 use crate::stepper::particles::flight::Flight;
-use crate::stepper::particles::state::{Particles, Role};
-use crate::support::math::{Vec3, max_norm};
+use crate::stepper::particles::particle::Role;
+use crate::stepper::particles::state::Particles;
+use crate::support::math::{Vec3, max_norm, min};
 use crate::support::simd::{dispatch, set_lanes};
 use alloc::vec::Vec;
 use core::ops::ControlFlow::{Break, Continue};
@@ -18,6 +20,8 @@ use fearless_simd::Simd;
 /// A sphere that has to predict anyway takes a new list from this share of the way to the edge of
 /// its old one, squared, and so spares an event.
 const EARLY_RENEWAL: f64 = 0.8;
+/// Verlet lists leave room for the spheres to grow by this share. Then they are all made afresh.
+const ROOM_TO_GROW: f64 = 0.01;
 
 /// All at once they come from the sorted grid. One at a time they are kept in a dynamic one.
 #[derive(Clone, Debug, Default)]
@@ -25,18 +29,21 @@ pub(crate) struct Spheres {
     pub grid: DynamicGrid,
     /// Empty while the spheres have boxes.
     pub lists: VerletLists,
-    ends: BoxEnds,
+    /// The factor of growth that the lists leave room for.
+    swelling: f64,
+    pub ends: BoxEnds,
 }
 
 impl Spheres {
     /// Gives each sphere a box of the length that `travel` says, and tells `boxed`.
     pub fn in_boxes(
         particles: &Particles,
+        comoving: Option<Comoving>,
         typical_size: f64,
         travel: impl Fn(u32) -> f64,
         mut boxed: impl FnMut(u32, &FlightBox),
     ) -> Self {
-        let (mut grid, mut ends) = (DynamicGrid::new(typical_size, false), BoxEnds::default());
+        let (mut grid, mut ends) = (DynamicGrid::new(typical_size, false), BoxEnds::new(comoving));
         ends.make_room(particles.index_end());
         grid.make_room(particles.index_end());
         let renew = |sphere| {
@@ -46,38 +53,44 @@ impl Spheres {
         };
         let sizes: Vec<_> = particles.with_role(Role::Sphere).map(renew).collect();
         grid.fill(sizes.into_iter(), &|sphere| ends.aabb(particles, sphere));
-        Self { grid, lists: VerletLists::default(), ends }
+        Self { grid, lists: VerletLists::default(), swelling: 1.0, ends }
     }
 
     /// `None` if a list overflows. Every sphere must suit lists of this skin.
     pub fn in_verlet_lists(particles: &Particles, skin: f64) -> Option<Self> {
         let spheres: Vec<_> = particles.with_role(Role::Sphere).collect();
         let centres = (0..particles.index_end() as u32).map(|body| particles.present(body).position());
-        let mut lists = VerletLists::new(skin, centres);
+        let (mut lists, swelling) = (VerletLists::new(skin, centres), room_to_grow(particles));
         spheres.iter().all(|&sphere| is_near_origin(&lists.of(sphere).centre(), skin)).then_some(())?;
-        let boxes: Vec<_> = (0..particles.index_end() as u32).map(|body| list_box(&lists, particles, body)).collect();
+        let boxes: Vec<_> =
+            (0..particles.index_end() as u32).map(|body| list_box(&lists, swelling, particles, body)).collect();
         let box_of = |sphere: u32| boxes[sphere as usize];
         let linked = for_each_overlap(&spheres, &box_of, &particles.periods, &mut |a, b, image| {
             let from = lists.of(a).centre() - particles.periods.shift(image);
-            let near = lists.is_near(&from, b, particles.sphere_radius(a) + particles.sphere_radius(b));
+            let near = lists.is_near(&from, b, (particles.first_radius(a) + particles.first_radius(b)) * swelling);
             if near && lists.link(a, b).is_none() { Break(()) } else { Continue(()) }
         });
         linked.continue_value()?;
         let mut grid = DynamicGrid::new(3.0 * skin, true);
         grid.make_room(particles.index_end());
-        grid.fill(spheres.iter().map(|&sphere| (sphere, 2.0 * particles.sphere_radius(sphere) + skin)), &box_of);
-        Some(Self { grid, lists, ends: BoxEnds::default() })
+        grid.fill(spheres.iter().map(|&sphere| (sphere, 2.0 * particles.radius(sphere) + skin)), &box_of);
+        Some(Self { grid, lists, swelling, ends: BoxEnds::default() })
     }
 
     /// Verlet lists know nothing of gravity, filters or sensors, and see only a neighbour's nearest
     /// image. Sizes far from the skin would waste or overflow them.
-    pub fn suit_verlet_lists(particles: &Particles, skin: f64, mut spheres: impl Iterator<Item = u32>) -> bool {
+    pub fn suit_verlet_lists(
+        particles: &Particles,
+        skin: f64,
+        swelling: f64,
+        mut spheres: impl Iterator<Item = u32>,
+    ) -> bool {
         let suits = |radius: f64| {
             let roomy = particles.periods.sides.iter().all(|&side| side == 0.0 || side > 4.0 * radius + 4.5 * skin);
             roomy && (0.125 * skin..4.0 * skin).contains(&radius)
         };
         let plain = particles.gravity == Vec3::zeros() && particles.sensor_count == 0 && !particles.filtered;
-        plain && (1e-30..1e30).contains(&skin) && spheres.all(|sphere| suits(particles.radii[sphere as usize]))
+        plain && (1e-30..1e30).contains(&skin) && spheres.all(|sphere| suits(particles.first_radius(sphere) * swelling))
     }
 
     #[inline(always)]
@@ -92,7 +105,22 @@ impl Spheres {
     }
 
     pub fn aabb(&self, particles: &Particles, sphere: u32) -> Aabb<f64> {
-        box_of(&self.lists, &self.ends, particles)(sphere)
+        box_of(&self.lists, self.swelling, &self.ends, particles)(sphere)
+    }
+
+    /// The factor of growth that Verlet lists leave room for: its own, or else new ones.
+    pub fn room_to_grow(&self, particles: &Particles) -> f64 {
+        if self.has_lists() && !self.have_outgrown_lists(particles) { self.swelling } else { room_to_grow(particles) }
+    }
+
+    #[inline(always)]
+    fn time_to_grow(&self, particles: &Particles) -> f64 {
+        (self.swelling - particles.swelling(particles.now)) / particles.growth_rate
+    }
+
+    /// Whether the spheres are about to be larger than their Verlet lists allow.
+    pub fn have_outgrown_lists(&self, particles: &Particles) -> bool {
+        particles.growth_rate > 0.0 && particles.swelling(particles.now) * (1.0 + 0.01 * ROOM_TO_GROW) > self.swelling
     }
 
     #[inline(never)]
@@ -116,11 +144,12 @@ impl Spheres {
         moved.norm_squared() > EARLY_RENEWAL * 0.25 * self.lists.skin * self.lists.skin
     }
 
-    /// How long until the sphere, which is in this state now, has moved half the skin.
+    /// How long until the sphere, which is in this state now, has moved half the skin or outgrown its list.
     #[inline(always)]
-    pub fn list_lifetime(&self, sphere: u32, present: &Flight) -> f64 {
+    pub fn list_lifetime(&self, particles: &Particles, sphere: u32, present: &Flight) -> f64 {
         let moved = present.position() - self.lists.of(sphere).centre();
-        Quadratic::new(&moved, &present.velocity(), 0.5 * self.lists.skin).exit()
+        let leaves = Quadratic::new(&moved, &present.velocity(), 0.5 * self.lists.skin).exit();
+        if particles.growth_rate > 0.0 { min(self.time_to_grow(particles).abs(), leaves) } else { leaves }
     }
 
     /// Whether a flight that starts now surely outlasts the sphere's list.
@@ -143,7 +172,8 @@ impl Spheres {
         sphere: u32,
         scratch: &mut Candidates,
     ) -> Option<()> {
-        let (Self { grid, lists, .. }, radius) = (self, particles.sphere_radius(sphere));
+        let (swelling, Self { grid, lists, .. }) = (self.swelling, self);
+        let radius = particles.first_radius(sphere) * swelling;
         let mut new = VerletList::new(sphere, particles.present(sphere).position());
         is_near_origin(&new.centre(), lists.skin).then_some(())?;
         let aabb = lists.cover(&new.centre(), radius);
@@ -153,7 +183,7 @@ impl Spheres {
             let from = new.centre() - shift;
             for group in scratch.ids().chunks(32) {
                 let is_near = |other: u32| {
-                    lists.is_near(&from, other, radius + particles.sphere_radius(other)) & (other != sphere)
+                    lists.is_near(&from, other, radius + particles.first_radius(other) * swelling) & (other != sphere)
                 };
                 let near = group.iter().rev().fold(0, |mask, &other| mask << 1 | u32::from(is_near(other)));
                 for other in set_lanes(near).map(|lane| group[lane]) {
@@ -165,7 +195,9 @@ impl Spheres {
             }
         }
         lists.replace(sphere, &new)?;
-        grid.put(simd, sphere, &aabb, 2.0 * radius + lists.skin, &|sphere| list_box(lists, particles, sphere));
+        grid.put(simd, sphere, &aabb, 2.0 * radius + lists.skin, &|sphere| {
+            list_box(lists, swelling, particles, sphere)
+        });
         Some(())
     }
 
@@ -174,11 +206,11 @@ impl Spheres {
             let emptied = self.lists.replace(sphere, &VerletList::new(sphere, Vec3::zeros()));
             debug_assert!(emptied.is_some(), "an empty list fills no other");
         }
-        self.grid.remove(sphere, &box_of(&self.lists, &self.ends, particles));
+        self.grid.remove(sphere, &box_of(&self.lists, self.swelling, &self.ends, particles));
     }
 
     pub fn rehash(&mut self, particles: &Particles) {
-        self.grid.rehash_all(&box_of(&self.lists, &self.ends, particles));
+        self.grid.rehash_all(&box_of(&self.lists, self.swelling, &self.ends, particles));
     }
 
     #[inline(always)]
@@ -196,9 +228,9 @@ impl Spheres {
     pub fn validate(&self, particles: &Particles) {
         let spheres: Vec<_> = particles.with_role(Role::Sphere).collect();
         if !self.has_lists() {
-            return self.grid.validate(&spheres, &|sphere| self.ends.remainder(particles, sphere, 0.5));
+            return self.grid.validate(&spheres, &|sphere| self.ends.remainder(particles, sphere, None, 0.5));
         }
-        assert!(Self::suit_verlet_lists(particles, self.lists.skin, spheres.iter().copied()));
+        assert!(Self::suit_verlet_lists(particles, self.lists.skin, self.swelling, spheres.iter().copied()));
         self.grid.validate(&spheres, &|sphere| self.aabb(particles, sphere));
         self.lists.validate();
         for (at, &sphere) in spheres.iter().enumerate() {
@@ -208,11 +240,15 @@ impl Spheres {
             assert!(list.neighbours().iter().all(|&other| particles.role(other) == Role::Sphere));
             for &other in &spheres[..at] {
                 let apart = particles.periods.nearest_image(self.lists.of(other).centre() - list.centre()).norm();
-                let within = particles.sphere_radius(sphere) + particles.sphere_radius(other) + self.lists.skin;
+                let within = particles.radius(sphere) + particles.radius(other) + self.lists.skin;
                 assert!(apart > within || list.find(other) != 0, "sphere {sphere} doesn't list {other}");
             }
         }
     }
+}
+
+fn room_to_grow(particles: &Particles) -> f64 {
+    if particles.growth_rate > 0.0 { particles.swelling(particles.now) * (1.0 + ROOM_TO_GROW) } else { 1.0 }
 }
 
 /// Any farther out, and a list's centre would be too coarse.
@@ -221,10 +257,12 @@ fn is_near_origin(centre: &Vec3, skin: f64) -> bool {
 }
 
 #[inline(always)]
-fn list_box(lists: &VerletLists, particles: &Particles, sphere: u32) -> Aabb<f64> {
-    lists.cover(&lists.of(sphere).centre(), particles.radii[sphere as usize])
+fn list_box(lists: &VerletLists, swelling: f64, particles: &Particles, sphere: u32) -> Aabb<f64> {
+    lists.cover(&lists.of(sphere).centre(), particles.radii[sphere as usize] * swelling)
 }
 
-fn box_of(lists: &VerletLists, ends: &BoxEnds, particles: &Particles) -> impl Fn(u32) -> Aabb<f64> {
-    move |sphere| if lists.is_empty() { ends.aabb(particles, sphere) } else { list_box(lists, particles, sphere) }
+fn box_of(lists: &VerletLists, swelling: f64, ends: &BoxEnds, particles: &Particles) -> impl Fn(u32) -> Aabb<f64> {
+    move |sphere| {
+        if lists.is_empty() { ends.aabb(particles, sphere) } else { list_box(lists, swelling, particles, sphere) }
+    }
 }

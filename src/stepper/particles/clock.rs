@@ -49,6 +49,11 @@ impl Instant {
     }
 
     #[inline(always)]
+    pub fn earlier(self, other: Self) -> Self {
+        Self::from_key(self.to_key().min(other.to_key()))
+    }
+
+    #[inline(always)]
     pub fn since(self, earlier: Self) -> f64 {
         (self.rounded - earlier.rounded) + (self.residue - earlier.residue)
     }

@@ -14,7 +14,7 @@ use crate::support::math::{Vec3, max, max_norm, min};
 /// stays near that of the position itself, and any journey takes a logarithmic number of flights.
 const RADII: f64 = 64.0;
 /// It lasts at least this share of the time on the clock, which is well above the clock's resolution.
-const CLOCK_SHARE: f64 = 1e-24;
+pub(super) const CLOCK_SHARE: f64 = 1e-24;
 /// It may leave the periodic box by this share of a period, so that a sphere that rattles on a face
 /// isn't wrapped each time.
 const OVERSHOOT: f64 = 1.0 / 256.0;

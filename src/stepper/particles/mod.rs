@@ -1,6 +1,15 @@
 //! The physical state: all that the future of a run depends on.
 
-pub(super) mod clock;
-pub(super) mod flight;
+pub(crate) mod clock;
+pub(crate) mod flight;
+pub(crate) mod frame;
+mod motion;
+pub(super) mod obstacle;
+pub(crate) mod particle;
+pub(crate) mod rest;
 pub(super) mod sensors;
-pub(super) mod state;
+#[cfg(any(feature = "internals", feature = "serde"))]
+mod sound;
+pub(crate) mod spin;
+pub(crate) mod state;
+mod windings;

@@ -57,6 +57,13 @@ impl SensorOverlaps {
         }
     }
 
+    /// Each pair once, with the lower index first.
+    #[cfg(feature = "serde")]
+    pub fn all(&self) -> impl Iterator<Item = (u32, u32, Image)> {
+        let once = self.pairs.iter().filter(|(body, partner, _)| body < partner);
+        once.map(|&(body, partner, image)| (body, partner, self.unwrapped(partner, body, image)))
+    }
+
     pub fn forget(&mut self, body: u32) {
         for (partner, image) in self.of(body).collect::<Vec<_>>() {
             self.set(body, partner, image, false);

@@ -8,8 +8,11 @@
 //! 2. Bring whichever flight is the older up to the start of the other. A sphere that has just
 //!    collided is `FRESH`: its own flight is the newest, and two such spheres share steps 1 and 2.
 //! 3. Solve the quadratic, and offer the lanes that hit.
+//!
+//! A sphere in lasting contact doesn't fall as the others do, so its pairs are taken one by one.
 
-use super::pair::{common_start, predict_pair};
+use super::meeting::common_start;
+use super::pair::{predict_pair, predict_spheres};
 use crate::geometry::Image;
 use crate::narrow_phase::event::EventKind;
 use crate::narrow_phase::quadratic::{Quadratic, first_root};
@@ -36,6 +39,8 @@ struct Eight<S: Simd> {
     radii: f64x8<S>,
     /// How long after the sphere's own flight each common start is.
     own_age: f64x8<S>,
+    /// When the partners' flights began, rounded.
+    starts: f64x8<S>,
 }
 
 /// Numbers `k` and `k + 1` of eight flights.
@@ -86,7 +91,28 @@ impl<S: Simd> Eight<S> {
         let ((vy, vz), (rounded, residue)) = (two_fields(simd, &flights, 4), two_fields(simd, &flights, 6));
         let newer_by = (rounded - start.rounded) + (residue - start.residue);
         let age = if FRESH { -newer_by } else { (-newer_by).max(0.0) };
-        Self { partners: advanced([x, y, z, vx, vy, vz], age, gravity), radii, own_age: newer_by.max(0.0) }
+        Self {
+            partners: advanced([x, y, z, vx, vy, vz], age, gravity),
+            radii,
+            own_age: newer_by.max(0.0),
+            starts: rounded,
+        }
+    }
+
+    #[inline(always)]
+    fn quadratic(
+        &self,
+        particles: &Particles,
+        sphere: u32,
+        [offset, velocity]: [[f64x8<S>; 3]; 2],
+    ) -> Quadratic<f64x8<S>> {
+        let (radius, rate) = (particles.first_radius(sphere), particles.growth_rate);
+        if rate == 0.0 {
+            return Quadratic::of_lanes(offset, velocity, self.radii + radius);
+        }
+        let swelling = self.starts.max(particles.flights[sphere as usize].start().rounded) * rate + 1.0;
+        let (distance, growth) = (swelling * radius + swelling * self.radii, self.radii * rate + radius * rate);
+        Quadratic::of_growing_lanes(offset, velocity, distance, growth)
     }
 
     /// The offsets and velocities of the partners, as seen from the sphere.
@@ -131,6 +157,11 @@ pub(crate) fn predict_candidates<S: Simd, const N: usize, const FRESH: bool>(
     let (gravity, sensing) =
         (Some(&particles.gravity).filter(|&pull| *pull != Vec3::zeros()), particles.sensor_count > 0);
     for group in partners.chunks(GROUP) {
+        let bound =
+            if particles.bound_count > 0 { predict_bound(particles, spheres, group, image, earliest) } else { 0 };
+        if bound == u32::MAX {
+            continue;
+        }
         let mut hits = [0; N];
         for (at, ids) in (0..GROUP).step_by(8).zip(group.chunks(8)) {
             let mut padded = [0; 8];
@@ -139,9 +170,8 @@ pub(crate) fn predict_candidates<S: Simd, const N: usize, const FRESH: bool>(
             for k in 0..N {
                 let ([x, y, z], velocity) =
                     eight.seen_from::<FRESH>(&particles.flights[spheres[k] as usize], gravity).into();
-                let contact_distance = eight.radii + particles.sphere_radius(spheres[k]);
                 let quadratic =
-                    Quadratic::of_lanes([x + shift.x, y + shift.y, z + shift.z], velocity, contact_distance);
+                    eight.quadratic(particles, spheres[k], [[x + shift.x, y + shift.y, z + shift.z], velocity]);
                 for (row, lanes) in scratch.0[k].iter_mut().zip([quadratic.b, quadratic.c, quadratic.discriminant]) {
                     lanes.store_slice(&mut row[at..at + 8]);
                 }
@@ -152,7 +182,7 @@ pub(crate) fn predict_candidates<S: Simd, const N: usize, const FRESH: bool>(
         }
         for k in 0..N {
             let (sphere, [b, c, discriminant]) = (spheres[k], &scratch.0[k]);
-            let lanes = set_lanes(hits[k] & u32::MAX >> (GROUP - group.len()));
+            let lanes = set_lanes(hits[k] & !bound & u32::MAX >> (GROUP - group.len()));
             if sensing || particles.filtered {
                 lanes.for_each(|lane| predict_pair(particles, sphere, group[lane], image, &mut earliest[k]));
                 continue;
@@ -168,9 +198,29 @@ pub(crate) fn predict_candidates<S: Simd, const N: usize, const FRESH: bool>(
     }
 }
 
+/// Offers the events of those pairs in which a sphere is bound, and gives a mask of the partners that are done.
+#[inline(never)]
+fn predict_bound(
+    particles: &Particles,
+    spheres: &[u32],
+    group: &[u32],
+    image: Image,
+    earliest: &mut [Earliest],
+) -> u32 {
+    let all = spheres.iter().any(|&sphere| particles.is_bound(sphere));
+    let mut done = if all { u32::MAX } else { 0 };
+    for (lane, &partner) in group.iter().enumerate().filter(|&(_, &partner)| all || particles.is_bound(partner)) {
+        done |= 1 << lane;
+        for (&sphere, earliest) in spheres.iter().zip(&mut *earliest) {
+            predict_spheres(particles, sphere, partner, image, earliest);
+        }
+    }
+    done
+}
+
 /// A sphere's first two events, given how long its Verlet list lasts. They are with the nearest
 /// images, and name none. So many lanes hit that all roots are taken, and the earliest two are found
-/// without a branch. A `FRESH` flight must outlast the list.
+/// without a branch. A `FRESH` flight must outlast the list, and the sphere must not be bound.
 #[inline(always)]
 pub(crate) fn predict_listed<S: Simd, const FRESH: bool>(
     simd: S,
@@ -192,7 +242,7 @@ pub(crate) fn predict_listed<S: Simd, const FRESH: bool>(
             let present = if FRESH { offset[a] } else { offset[a] + velocity[a] * behind };
             offset[a] -= (present * per_side[a]).round_ties_even() * sides[a];
         }
-        let entries = Quadratic::of_lanes(offset, velocity, eight.radii + particles.sphere_radius(sphere)).entries();
+        let entries = eight.quadratic(particles, sphere, [offset, velocity]).entries();
         entries.store_slice(&mut delays[8 * k..8 * k + 8]);
         waits[k] = if FRESH { entries } else { entries - behind };
         (first, second) = (first.min(waits[k]), second.min(first.max(waits[k])));

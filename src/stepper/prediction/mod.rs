@@ -4,4 +4,6 @@
 //! the present. So its time is a function of the two flights alone, whenever and by whom it is asked.
 
 pub(super) mod batch;
+pub(super) mod meeting;
 pub(super) mod pair;
+mod turning_sensors;

@@ -1,139 +1,24 @@
-//! One pair of any kind, through the narrow phase.
+//! The events of one pair of any kind.
 
-use crate::geometry::{Collider, Image, opposite};
-use crate::narrow_phase::advancement::{Parabola, TimeOfImpact};
-use crate::narrow_phase::encounter::Encounter;
-use crate::narrow_phase::event::{EventKind, Triangles};
-use crate::narrow_phase::mesh::encounter::{MeshEncounter, Touching};
-use crate::narrow_phase::mesh::pair::Placed;
+use super::meeting::{Meeting, common_start};
+use super::turning_sensors::crossing;
+use crate::geometry::Image;
+use crate::narrow_phase::advancement::TimeOfImpact;
+use crate::narrow_phase::event::EventKind;
+use crate::narrow_phase::quadratic::{Graze, Quadratic};
 use crate::stepper::particles::clock::Instant;
-use crate::stepper::particles::state::{Obstacle, Particles, Role};
+use crate::stepper::particles::particle::Role;
+use crate::stepper::particles::state::Particles;
 use crate::stepper::queue::event::{Action, Earliest, EventCode};
-use crate::support::math::{Vec3, max, max_norm, min};
-use alloc::borrow::Cow;
+use crate::support::math::{Vec3, min, sqrt};
 
 /// Later than any time that a stepper may reach.
 const END_OF_TIME: f64 = 1e61;
 
-/// Two bodies and an image, in an order that doesn't depend on which of them asked.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Meeting {
-    /// A dynamic sphere if there is one, and never a half-space. Of two alike, the lower index.
-    pub mover: u32,
-    pub target: u32,
-    /// Of the target.
-    pub image: Image,
-}
-
-impl Meeting {
-    #[inline(always)]
-    pub fn new(particles: &Particles, body: u32, partner: u32, image: Image) -> Self {
-        if (particles.role(body), body) < (particles.role(partner), partner) {
-            Self { mover: body, target: partner, image }
-        } else {
-            Self { mover: partner, target: body, image: opposite(image) }
-        }
-    }
-
-    /// The mover as seen from the target at this time.
-    #[inline(always)]
-    pub fn at<'a>(&self, particles: &'a Particles, time: Instant) -> Encounter<'a> {
-        let (own, other) = (particles.flight_at(self.mover, time), particles.flight_at(self.target, time));
-        let (mover, target) = (particles.obstacle(self.mover), particles.obstacle(self.target));
-        let radii = [self.mover, self.target].map(|body| particles.radii[body as usize]);
-        let offset = |obstacle: Option<&Obstacle>| obstacle.map_or_else(Vec3::zeros, |obstacle| obstacle.offset);
-        let extent = max_norm(&own.position())
-            + max_norm(&other.position())
-            + particles.flight_radius(self.mover)
-            + particles.flight_radius(self.target);
-        let tolerance = 256.0 * f64::EPSILON * extent + 1e-150;
-        // A sphere that is smaller than the rounding could not tell the sides of a wall apart.
-        let least_radius = if target.is_some() { tolerance } else { 0.0 };
-        let path = Parabola {
-            from: (own.position() - other.position()) - particles.periods.shift(self.image)
-                + (offset(mover) - offset(target)),
-            velocity: own.velocity() - other.velocity(),
-            acceleration: particles.gravity_on(self.mover) - particles.gravity_on(self.target),
-            radius: max(mover.map_or(radii[0], |mover| mover.collider.shape.radius), least_radius),
-        };
-        // A search of a support map is less sure of a gap than a closed form.
-        let doubt = |obstacle: Option<&Obstacle>| {
-            let Some(core) = obstacle.map(|obstacle| &obstacle.collider.shape.core) else { return 0.0 };
-            8.0 * core.noise() + if core.is_curved() { 1e-8 * core.magnitude() } else { 0.0 }
-        };
-        Encounter {
-            target: target.map_or_else(
-                || Cow::Owned(Collider::ball(Vec3::zeros(), radii[1])),
-                |target| Cow::Borrowed(&target.collider),
-            ),
-            mover: mover.map(|mover| &mover.collider).filter(|collider| !collider.is_ball()),
-            path,
-            tolerance: tolerance + doubt(mover) + doubt(target),
-        }
-    }
-
-    /// If either is a mesh, this takes the place of their encounter.
-    #[inline(always)]
-    fn with_meshes<'a>(&self, particles: &'a Particles, encounter: &'a Encounter<'a>) -> Option<MeshEncounter<'a>> {
-        let mesh = |body: u32| {
-            let (surface, pose) = particles.obstacle(body)?.mesh.as_deref()?;
-            Some(Placed { surface, pose: *pose })
-        };
-        MeshEncounter::of(encounter, [mesh(self.target), mesh(self.mover)])
-    }
-
-    /// Between their surfaces now.
-    pub fn gap(&self, particles: &Particles) -> f64 {
-        let encounter = self.at(particles, particles.now);
-        self.with_meshes(particles, &encounter)
-            .map_or_else(|| encounter.gap(0.0).distance, |mesh| mesh.nearest().distance)
-    }
-
-    /// Where they touch now, at an event of this kind.
-    pub fn contact(&self, particles: &Particles, kind: EventKind) -> Place {
-        let encounter = self.at(particles, particles.now);
-        let (offset, normal, triangles) = match self.with_meshes(particles, &encounter) {
-            Some(mesh) => {
-                let struck = (kind == EventKind::Impact).then(|| self.struck_triangle(particles)).flatten();
-                let Touching { offset, normal, triangles, .. } =
-                    struck.map_or_else(|| mesh.nearest(), |offset| mesh.touching_at(offset));
-                (offset, normal, triangles)
-            }
-            None => {
-                let normal = encounter.gap(0.0).normal;
-                (encounter.contact_offset(&normal), normal, Triangles::NONE)
-            }
-        };
-        let frame = particles.obstacle(self.mover).map_or_else(Vec3::zeros, |mover| mover.offset);
-        let point = particles.present(self.mover).position() + frame + offset;
-        Place { point, normal: -normal, triangles: triangles.reversed() }
-    }
-
-    /// In a corner the nearest triangle may be one that the sphere is leaving. The flights haven't
-    /// changed since the impact was predicted, so predicting it again names the one that it strikes.
-    fn struck_triangle(&self, particles: &Particles) -> Option<u32> {
-        let start = common_start(particles, self.mover, self.target);
-        let (encounter, horizon) = (self.at(particles, start), particles.now.since(start) * (1.0 + 1e-9));
-        let (found, offset) = self.with_meshes(particles, &encounter)?.entry(horizon);
-        matches!(found, TimeOfImpact::At(_)).then_some(offset)
-    }
-}
-
-/// Where a meeting happens.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Place {
-    /// Unwrapped.
-    pub point: Vec3,
-    /// From the mover to the target.
-    pub normal: Vec3,
-    /// Of the mover and of the target.
-    pub triangles: Triangles,
-}
-
-/// The time from which a pair is solved.
+/// How long after `start` an event still matters. Eased, so that rounding it drops nothing that is due at the very limit.
 #[inline(always)]
-pub(super) fn common_start(particles: &Particles, body: u32, partner: u32) -> Instant {
-    particles.flights[body as usize].start().later(particles.flights[partner as usize].start())
+fn horizon(earliest: &Earliest, start: Instant) -> f64 {
+    min(earliest.limit().since(start) * (1.0 + 1e-9), END_OF_TIME)
 }
 
 /// Offers the body's impact with an image of the partner, or its entry if one is a sensor.
@@ -143,18 +28,65 @@ pub(crate) fn predict_pair(particles: &Particles, body: u32, partner: u32, image
     if sensing && particles.overlaps.contains(body, partner, image) {
         return;
     }
-    let start = common_start(particles, body, partner);
-    let meeting = Meeting::new(particles, body, partner, image);
-    let encounter = meeting.at(particles, start);
-    // Eased, so that rounding it drops nothing that is due at the very limit.
-    let horizon = min(earliest.limit().since(start) * (1.0 + 1e-9), END_OF_TIME);
-    let (found, kind) = match (meeting.with_meshes(particles, &encounter), sensing) {
-        (None, true) => (encounter.sensor_entry(horizon), EventKind::Enter),
-        (None, false) => (encounter.entry(horizon), EventKind::Impact),
-        (Some(mesh), true) => (mesh.sensor_entry(horizon), EventKind::Enter),
-        (Some(mesh), false) => (mesh.entry(horizon).0, EventKind::Impact),
+    let (meeting, start) = (Meeting::new(particles, body, partner, image), common_start(particles, body, partner));
+    let horizon = horizon(earliest, start);
+    let (found, kind) = if sensing {
+        (sensor_event(particles, &meeting, start, EventKind::Enter, horizon), EventKind::Enter)
+    } else {
+        (meeting.impact(particles, start, horizon).0, EventKind::Impact)
     };
     offer(found, start, kind, (body, partner, image), earliest);
+}
+
+/// For two spheres of any accelerations. Between free ones it gives what `predict_pair` does.
+#[inline(always)]
+pub(crate) fn predict_spheres(particles: &Particles, sphere: u32, partner: u32, image: Image, earliest: &mut Earliest) {
+    let start = common_start(particles, sphere, partner);
+    let pulls = [particles.acceleration(sphere), particles.acceleration(partner)];
+    let (own, other) = (
+        particles.flights[sphere as usize].at(start, &pulls[0]),
+        particles.flights[partner as usize].at(start, &pulls[1]),
+    );
+    let offset = (other.position() - own.position()) + particles.periods.shift(image);
+    let (velocity, pull, time) = (other.velocity() - own.velocity(), pulls[1] - pulls[0], horizon(earliest, start));
+    let radii = particles.first_radius(sphere) + particles.first_radius(partner);
+    let contact_distance = radii * (particles.swelling(start) + particles.growth_rate * time);
+    // Most stay on their sides of the plane between them. Each term is times the distance.
+    let closing = min(offset.dot(&velocity), 0.0) + 0.5 * min(offset.dot(&pull), 0.0) * time;
+    let squared = offset.dot(&offset);
+    let least = (1.0 - 1e-14) * squared + (1.0 + 1e-6) * closing * time;
+    if (least > contact_distance * sqrt(squared) && squared > 1e-200) || sphere == partner {
+        return;
+    }
+    let are_solved = particles.rest(sphere).solved && particles.rest(partner).solved;
+    let is_plain =
+        pull == Vec3::zeros() && particles.growth_rate == 0.0 && particles.may_meet(sphere, partner) == Some(false);
+    if !is_plain || (are_solved && squared < (1.0 + 1e-6) * radii * radii) {
+        return predict_pair(particles, sphere, partner, image, earliest);
+    }
+    if let Some(delay) = Quadratic::new(&offset, &velocity, radii).entry(Graze::Misses) {
+        offer(TimeOfImpact::At(delay), start, EventKind::Impact, (sphere, partner, image), earliest);
+    }
+}
+
+#[inline(never)]
+fn sensor_event(
+    particles: &Particles,
+    meeting: &Meeting,
+    start: Instant,
+    kind: EventKind,
+    horizon: f64,
+) -> TimeOfImpact {
+    if particles.turns(meeting.mover) || particles.turns(meeting.target) {
+        return crossing(particles, meeting, start, kind, horizon);
+    }
+    let sight = meeting.at(particles, start);
+    match (sight.with_meshes(), kind == EventKind::Enter) {
+        (None, true) => sight.encounter.sensor_entry(horizon),
+        (None, false) => sight.encounter.sensor_exit(horizon),
+        (Some(mesh), true) => mesh.sensor_entry(horizon),
+        (Some(mesh), false) => mesh.sensor_exit(horizon),
+    }
 }
 
 /// Offers the body's exits from the sensors that it overlaps. A sphere answers for its pairs with
@@ -164,16 +96,20 @@ pub(crate) fn predict_exits(particles: &Particles, body: u32, earliest: &mut Ear
         if particles.role(body) == Role::Sphere || particles.role(partner) != Role::Sphere {
             let (meeting, start) =
                 (Meeting::new(particles, body, partner, image), common_start(particles, body, partner));
-            // The horizon shows in the bits of the time, so it is one that only the flight decides.
-            let horizon = particles.expiry(meeting.mover, f64::INFINITY).unwrap_or(Instant::NEVER).since(start);
-            let (encounter, horizon) = (meeting.at(particles, start), min(horizon, END_OF_TIME));
-            let mesh = meeting.with_meshes(particles, &encounter);
-            let found = mesh.map_or_else(|| encounter.sensor_exit(horizon), |mesh| mesh.sensor_exit(horizon));
+            // The horizon shows in the bits of the time, so it is one that only the flights decide.
+            let end = particles.expiry(meeting.mover, f64::INFINITY).unwrap_or(Instant::NEVER);
+            let end = if particles.role(meeting.target) == Role::Sphere {
+                particles.expiry(meeting.target, f64::INFINITY).map_or(end, |other| other.earlier(end))
+            } else {
+                end
+            };
+            let found = sensor_event(particles, &meeting, start, EventKind::Leave, min(end.since(start), END_OF_TIME));
             offer(found, start, EventKind::Leave, (body, partner, image), earliest);
         }
     }
 }
 
+#[inline(always)]
 fn offer(
     found: TimeOfImpact,
     start: Instant,

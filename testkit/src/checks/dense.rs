@@ -1,9 +1,10 @@
 //! A dense fluid, for which the stepper keeps Verlet lists, under edits and custom responses.
 
+use super::stored::Storable;
 use crate::random::{Random, Vec3, cast, wide};
 use crate::stepping::{Outcome, Rules, Space, Watched};
 use sweptgrid::nalgebra::convert;
-use sweptgrid::{Filter, RigidBody, Scalar, Stepper};
+use sweptgrid::{Filter, RigidBody, Stepper};
 
 pub fn check(random: &mut Random) {
     run(random);
@@ -14,7 +15,7 @@ pub fn run(random: &mut Random) -> Outcome {
     if random.chance(0.5) { run_with::<f32>(random, 1e-4) } else { run_with::<f64>(random, 2e-12) }
 }
 
-fn run_with<T: Scalar>(random: &mut Random, tolerance: f64) -> Outcome {
+fn run_with<T: Storable>(random: &mut Random, tolerance: f64) -> Outcome {
     // Verlet lists need a period of five spheres, so a small case is a row, a slab or walled in.
     let mut across =
         random.pick(random.sized(&[[4; 3], [5; 3], [6; 3]], &[[5, 1, 1], [5, 1, 1], [3, 1, 1], [2, 2, 1]]));
@@ -38,7 +39,10 @@ fn run_with<T: Scalar>(random: &mut Random, tolerance: f64) -> Outcome {
     };
     let bodies = (0..count).map(sphere).chain(space.walls().filter(|_| walled)).collect();
     let (budget, allowance) = (random.pick(random.sized(&[300, 20_000], &[10, 40])), random.sized(200_000, 40));
-    let rules = Rules { space, gravity: Vec3::zeros(), elastic: true, tolerance, budget, allowance };
+    // It uses up at most a third of the gaps.
+    let growth_rate = random.pick(&[0.0, 0.0, 0.005]) * (pitch - 1.0) / (pitch - smallest - 0.5);
+    let rules =
+        Rules { space, gravity: Vec3::zeros(), growth_rate, band: 0.0, elastic: true, tolerance, budget, allowance };
     let mut watched = Watched::new(Stepper::builder().collapse_distance(1e-5), rules, bodies);
 
     // A sphere collides a few times while it flies the width of a gap.
@@ -59,7 +63,7 @@ fn run_with<T: Scalar>(random: &mut Random, tolerance: f64) -> Outcome {
     watched.outcome()
 }
 
-fn edit<T: Scalar>(random: &mut Random, watched: &mut Watched<T>, dt: f64) {
+fn edit<T: Storable>(random: &mut Random, watched: &mut Watched<T>, dt: f64) {
     let spheres = watched.bodies().filter(|(_, placed)| placed.is_dynamic());
     let (least, _) = spheres.clone().min_by(|a, b| a.1.reach.total_cmp(&b.1.reach)).expect("a sphere is left");
     let (index, chosen) = spheres.clone().nth(random.below(spheres.count())).expect("a sphere is left");

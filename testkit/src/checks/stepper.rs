@@ -5,6 +5,8 @@ use crate::stepping::{Outcome, Room, Rules, Space, Watched};
 use sweptgrid::{BodyKind, RigidBody, Stepper};
 
 const TOLERANCE: f64 = 1e-9;
+/// For the rest height below, and the largest spheres.
+const BAND: f64 = 0.06;
 const KINDS: [BodyKind; 4] = [BodyKind::Dynamic, BodyKind::Kinematic, BodyKind::Fixed, BodyKind::Fixed];
 
 pub fn check(random: &mut Random) {
@@ -18,6 +20,8 @@ pub fn run(random: &mut Random) -> Outcome {
     let rules = Rules {
         space: room.space,
         gravity: room.gravity,
+        growth_rate: room.growth_rate,
+        band: BAND,
         elastic: room.elastic,
         tolerance: TOLERANCE,
         budget: random.pick(random.sized(&[1, 40, 3000], &[3, 10, 20])),
@@ -27,7 +31,8 @@ pub fn run(random: &mut Random) -> Outcome {
     for _ in 0..random.sized(6, 2) {
         edit(random, &room, &mut watched);
         let dt = random.range(0.0, room.duration);
-        if !watched.advance(random, dt, None) {
+        let restitution = random.pick(&[None, None, None, None, Some(0.3)]);
+        if !watched.advance(random, dt, restitution) {
             break;
         }
     }
@@ -50,6 +55,9 @@ fn edit(random: &mut Random, room: &Room, watched: &mut Watched<f64>) {
         let chosen = editable.clone().nth(random.below(editable.count()));
         match (action, chosen.map(|(index, placed)| (index, placed.body.clone()))) {
             (0, Some((index, _))) => watched.remove(index),
+            (1, Some((index, _))) if kind != BodyKind::Fixed && room.spins && random.chance(0.5) => {
+                watched.set_angular_velocity(index, random.gaussian3() * random.pick(&[0.0, 2.0]));
+            }
             (1, Some((index, _))) if kind != BodyKind::Fixed => watched.set_velocity(index, random.gaussian3()),
             (1 | 2, Some((index, body))) => {
                 let place = room.place(random);
@@ -85,7 +93,16 @@ pub fn vice(random: &mut Random) -> Outcome {
         sphere.with_velocity(Vec3::x() * random.gaussian()).with_mass(random.log_range(0.5, 2.0))
     }));
     let (gravity, elastic) = (Vec3::zeros(), restitution == 1.0);
-    let rules = Rules { space, gravity, elastic, tolerance: TOLERANCE, budget: 3000, allowance: 1_000_000 };
+    let rules = Rules {
+        space,
+        gravity,
+        growth_rate: 0.0,
+        band: 0.0,
+        elastic,
+        tolerance: TOLERANCE,
+        budget: 3000,
+        allowance: 1_000_000,
+    };
     let mut watched = Watched::new(Stepper::builder().stall_limit(10_000), rules, bodies);
     for (dt, crushes) in [(0.1 * count as f64 - 0.01, 0), (0.02, 1)] {
         assert!(watched.advance(random, dt, None));

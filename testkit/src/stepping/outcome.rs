@@ -21,6 +21,12 @@ pub struct Outcome {
     pub twin_differed: bool,
     /// The most fixed obstacles that lay in the shared index.
     pub most_indexed: usize,
+    /// Whether its boxes were ever in comoving coordinates.
+    pub used_comoving: bool,
+    /// The most spheres that were guided, held and asleep.
+    pub most_resting: [usize; 3],
+    /// How often its twin was saved and restored.
+    pub restores: u64,
     pub collisions: u64,
     pub sensor_events: u64,
     /// The sensor events in which neither body was dynamic.

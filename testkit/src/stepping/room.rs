@@ -3,14 +3,24 @@
 use super::{Placed, Space};
 use crate::bodies::{filter, shape};
 use crate::random::{Random, Vec3};
-use sweptgrid::{BodyKind, RigidBody};
+use sweptgrid::{BodyKind, RigidBody, Shape};
 
 /// How the bodies of one case are drawn.
 #[derive(Clone, Copy, Debug)]
 pub struct Room {
     pub space: Space,
     pub gravity: Vec3,
+    pub growth_rate: f64,
+    /// Whether all bodies are elastic and smooth.
     pub elastic: bool,
+    /// Whether bodies spin.
+    pub spins: bool,
+    /// The share of the bodies that are rough, unless all are elastic.
+    rough: f64,
+    /// Whether its open axes have walls.
+    walled: bool,
+    /// The radii of the spheres.
+    radii: &'static [f64],
     /// The longest round.
     pub duration: f64,
     /// The most edits between two rounds.
@@ -28,10 +38,22 @@ pub struct Room {
     drift: Vec3,
 }
 
+/// An obstacle may turn about a pivot. A half-space doesn't, as few of its spins suit periodic space.
+fn spinning(random: &mut Random, body: RigidBody<f64>) -> RigidBody<f64> {
+    if matches!(body.shape(), Shape::HalfSpace { .. }) {
+        return body;
+    }
+    let arm = random.gaussian3() * if body.kind() == BodyKind::Kinematic { random.pick(&[0.0, 0.3]) } else { 0.0 };
+    let pivot = body.position() + arm;
+    body.with_pivot(pivot).with_angular_velocity(random.gaussian3() * 2.0)
+}
+
 impl Room {
     pub fn new(random: &mut Random) -> Self {
-        match random.below(8) {
+        match random.below(11) {
             0 | 1 => Self::circuit(random),
+            8 | 9 => Self::heap(random),
+            10 => Self::cloud(random),
             2..=4 if random.sized(true, false) => Self::crowded(random),
             _ => Self::small(random),
         }
@@ -45,7 +67,12 @@ impl Room {
         Self {
             space: Space { sides: Vec3::repeat(side), periodic },
             gravity: gravity.map_with_location(|a, _, g| if periodic[a] && !round_periods { 0.0 } else { g }),
+            growth_rate: random.pick(&[0.0, 0.0, 0.0, 0.0, 0.05]),
             elastic: random.chance(0.5),
+            spins: random.chance(0.4),
+            rough: random.pick(&[0.0, 0.5]),
+            walled: true,
+            radii: &[0.0, 0.05, 0.4, 0.4, 0.4, 0.9],
             duration: random.sized(1.0, 0.4),
             burst: random.sized(4, 2),
             counts: [obstacles, obstacles, spheres].map(|counts| random.pick(&counts)),
@@ -68,6 +95,35 @@ impl Room {
             sensors: random.pick(&[0.0, 0.05]),
             // Each event of a half-space costs a visit to every body.
             shapes: 4,
+            ..small
+        }
+    }
+
+    /// Inelastic spheres that have time to pile up and fall asleep.
+    fn heap(random: &mut Random) -> Self {
+        let (small, periodic) = (Self::small(random), [random.chance(0.3), false, random.chance(0.3)]);
+        Self {
+            space: Space { sides: Vec3::new(2.6, random.sized(8.0, 2.6), 2.6), periodic },
+            gravity: Vec3::y() * -random.sized(200.0, 1000.0),
+            growth_rate: 0.0,
+            elastic: false,
+            rough: random.pick(&[0.0, 1.0, 1.0]),
+            radii: &[0.3, 0.4, 0.4],
+            burst: 2,
+            counts: [random.below(3), random.pick(&[0, 0, 1]), random.pick(random.sized(&[3, 12, 70], &[1, 3, 5]))],
+            ..small
+        }
+    }
+
+    /// Spheres with no walls, which share a high velocity or fall.
+    fn cloud(random: &mut Random) -> Self {
+        let small = Self::small(random);
+        let drift = random.direction() * random.pick(&[0.0, 100.0]);
+        Self {
+            space: Space { periodic: [false; 3], ..small.space },
+            gravity: small.gravity * 10.0,
+            walled: false,
+            drift,
             ..small
         }
     }
@@ -95,7 +151,7 @@ impl Room {
 
     /// Walls, obstacles and spheres, with none that block each other overlapping.
     pub fn bodies(&self, random: &mut Random) -> Vec<RigidBody<f64>> {
-        let mut placed: Vec<_> = self.space.walls().map(Placed::new).collect();
+        let mut placed: Vec<_> = self.space.walls().filter(|_| self.walled).map(Placed::new).collect();
         for (kind, count) in [BodyKind::Fixed, BodyKind::Kinematic, BodyKind::Dynamic].into_iter().zip(self.counts) {
             for _ in 0..count {
                 let mut tries = (0..random.sized(8, 2)).map(|_| Placed::new(self.body(random, kind)));
@@ -119,7 +175,7 @@ impl Room {
         let (place, is_sensor) = (self.place(random), random.chance(self.sensors));
         let size = if is_sensor && random.chance(0.5) { self.widest } else { 1.0 };
         let body = match kind {
-            BodyKind::Dynamic => RigidBody::sphere(place, size * random.pick(&[0.0, 0.05, 0.4, 0.4, 0.4, 0.9]))
+            BodyKind::Dynamic => RigidBody::sphere(place, size * random.pick(self.radii))
                 .with_velocity(self.drift + random.gaussian3() * random.pick(&[0.0, 1.0, 1.0, 20.0]))
                 .with_mass(random.log_range(0.1, 10.0)),
             BodyKind::Fixed => self.obstacle(random, place, size, is_sensor).fixed(),
@@ -128,9 +184,20 @@ impl Room {
                 self.obstacle(random, place, size, is_sensor).kinematic().with_velocity(velocity)
             }
         };
-        let body = if self.elastic { body } else { body.with_restitution(random.pick(&[0.0, 0.5, 1.0])) };
+        let body = if self.elastic { body } else { self.inelastic(random, body) };
+        let body = if self.spins && random.chance(0.5) { spinning(random, body) } else { body };
         let body = if random.chance(self.filtered) { body.with_filter(filter(random, 2)) } else { body };
         if is_sensor { body.sensor() } else { body }
+    }
+
+    fn inelastic(&self, random: &mut Random, body: RigidBody<f64>) -> RigidBody<f64> {
+        let body = body.with_restitution(random.pick(&[0.0, 0.5, if self.radii[0] > 0.0 { 0.3 } else { 1.0 }]));
+        if !random.chance(self.rough) {
+            return body;
+        }
+        body.with_friction(random.pick(&[0.1, 0.5, 10.0]))
+            .with_tangential_restitution(random.pick(&[0.0, 0.5, 1.0]))
+            .with_rolling_resistance(random.pick(&[0.0, 0.1]))
     }
 
     fn obstacle(&self, random: &mut Random, place: Vec3, size: f64, is_sensor: bool) -> RigidBody<f64> {

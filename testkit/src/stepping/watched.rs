@@ -4,6 +4,7 @@ use super::crush::confined_chain;
 use super::sensors::{Count, Ledger};
 use super::{Outcome, Placed, Space};
 use crate::bodies::corrupt;
+use crate::checks::stored::Storable;
 use crate::random::{Random, Vec3, cast, wide};
 use std::fmt::Debug;
 use std::ops::ControlFlow;
@@ -19,7 +20,10 @@ const TWIN_BUDGET: u64 = 1 << 18;
 pub struct Rules {
     pub space: Space,
     pub gravity: Vec3,
-    /// Whether every body has a restitution of 1.
+    pub growth_rate: f64,
+    /// The widest gap of a lasting contact.
+    pub band: f64,
+    /// Whether every body is smooth and has a restitution of 1.
     pub elastic: bool,
     /// For lengths, and relative for energies.
     pub tolerance: f64,
@@ -30,7 +34,7 @@ pub struct Rules {
 }
 
 /// A stepper and its twin, which gets the same edits but has another budget, has its time cut
-/// differently and its caches rebuilt with other tuning, and must agree in every bit.
+/// differently, has its caches rebuilt with other tuning and is saved and restored, and must agree in every bit.
 pub struct Watched<T: Scalar> {
     stepper: Stepper<T>,
     twin: Stepper<T>,
@@ -40,8 +44,10 @@ pub struct Watched<T: Scalar> {
     ledger: Ledger,
     /// Until time moves on from this, a teleport's sensor events may be still to come.
     teleported_at: Option<f64>,
-    /// Bodies are placed clear of each other, so only a solid kinematic one can take their room.
+    /// Bodies are placed clear of each other, so only growth or a solid kinematic one can take their room.
     may_crush: bool,
+    /// Whether the runs have a response. That changes lasting contacts, so the twin's do too.
+    responding: bool,
     outcome: Outcome,
 }
 
@@ -52,17 +58,19 @@ fn soften<T: Scalar>(contact: &mut Contact<T>, restitution: f64) {
     contact.set_velocities(a, b);
 }
 
-impl<T: Scalar> Watched<T> {
+impl<T: Storable> Watched<T> {
     /// `guards` has every setting that the rules don't give.
     pub fn new(guards: StepperBuilder<T>, rules: Rules, bodies: Vec<RigidBody<T>>) -> Self {
-        let builder = guards.periodic(rules.space.boundary()).gravity(cast(rules.gravity));
+        let builder =
+            guards.periodic(rules.space.boundary()).gravity(cast(rules.gravity)).growth_rate(rules.growth_rate);
         let count = |kind| {
             let bounded = bodies.iter().filter(|body| !matches!(body.shape(), Shape::HalfSpace { .. }));
             bounded.filter(|body| body.kind() == kind).count()
         };
         let [spheres, fixed, kinematic] = [BodyKind::Dynamic, BodyKind::Fixed, BodyKind::Kinematic].map(count);
         let mut watched = Self {
-            may_crush: bodies.iter().any(can_press),
+            may_crush: bodies.iter().any(can_press) || rules.growth_rate > 0.0,
+            responding: false,
             twin: builder.clone().event_budget(TWIN_BUDGET).build(bodies.clone()).unwrap(),
             stepper: builder.event_budget(rules.budget).build(bodies).unwrap(),
             rules,
@@ -94,7 +102,12 @@ impl<T: Scalar> Watched<T> {
         if random.chance(0.5) {
             self.twin = self.twin.clone();
             retune(&mut self.twin, random.pick(&[0.25, 1.0, 8.0]), random.chance(0.5));
+        } else if random.chance(random.sized(0.5, 0.2)) {
+            self.twin = serde_json::from_str(&serde_json::to_string(&self.twin).unwrap()).unwrap();
+            self.outcome.restores += 1;
         }
+        self.responding = restitution.is_some() || random.chance(0.4);
+        let still: Vec<_> = self.bodies().map(|(index, placed)| (index, placed.centre)).collect();
         let (end, mut energy, mut calls) = (self.stepper.time() + dt, self.energy(), 0u32);
         loop {
             let result = self.call((end - self.stepper.time()).max(0.0), restitution);
@@ -115,25 +128,49 @@ impl<T: Scalar> Watched<T> {
                 energy = self.energy();
             }
             if result.is_ok() || self.outcome.cut_short {
+                if result.is_ok() && dt > 0.05 {
+                    self.check_supports(&still);
+                }
                 return result.is_ok();
+            }
+        }
+    }
+
+    /// A sphere that has stayed where it was under gravity must touch something.
+    fn check_supports(&self, before: &[(usize, Vec3)]) {
+        let Rules { space, gravity, band, .. } = self.rules;
+        for &(index, centre) in before.iter().filter(|_| gravity != Vec3::zeros()) {
+            if let Some(sphere) =
+                self.placed[index].as_ref().filter(|placed| placed.is_dynamic() && placed.centre == centre)
+            {
+                let mut others = self.bodies().filter(|&(other, placed)| other != index && placed.blocks(sphere));
+                assert!(
+                    others.any(|(_, other)| space.least_gap(other, sphere, 2.0 * band) <= band),
+                    "sphere {index} floats"
+                );
             }
         }
     }
 
     /// One call of the stepper, which the twin then follows from event to event.
     fn call(&mut self, dt: f64, restitution: Option<f64>) -> Result<(), Error> {
-        let Rules { elastic, tolerance, budget, .. } = self.rules;
+        let Rules { elastic, tolerance, budget, growth_rate, .. } = self.rules;
         let (start, mut contacts, mut events) = (self.stepper.time(), Vec::new(), Vec::new());
         let respond = |contact: &mut Contact<T>| {
             let ([a, b], normal) = (contact.velocities_before().map(wide), wide(contact.normal()));
-            assert!(normal.dot(&(a - b)) >= -tolerance * (1.0 + a.norm() + b.norm()), "they part: {contact:?}");
+            let rounding = tolerance * (1.0 + a.norm() + b.norm());
+            assert!(normal.dot(&(a - b)) >= -rounding || growth_rate > 0.0, "they part: {contact:?}");
             assert!(!elastic || contact.restitution() == T::one());
             contacts.push((contact.time(), contact.pair(), contact.point(), contact.normal()));
             if let Some(restitution) = restitution {
                 soften(contact, restitution);
             }
         };
-        let result = self.stepper.advance_with_response(dt, respond, |event| events.push(*event));
+        let visit = |event: &Event<T>| events.push(*event);
+        let result = match self.responding {
+            true => self.stepper.advance_with_response(dt, respond, visit),
+            false => self.stepper.advance_with(dt, visit),
+        };
 
         let (now, delivered) = (self.stepper.time(), events.len() as u64);
         assert!([start].into_iter().chain(events.iter().map(|event| event.time)).chain([now]).is_sorted());
@@ -142,9 +179,10 @@ impl<T: Scalar> Watched<T> {
             let impact = impacts.next().map(|event| (event.time, event.pair, event.point, event.normal));
             assert_eq!(Some(contact), impact, "the response and the visitor saw different impacts");
         }
-        assert_eq!(impacts.next(), None, "an impact had no response");
-        self.outcome.collisions += contacts.len() as u64;
-        self.outcome.sensor_events += delivered - contacts.len() as u64;
+        let collisions = (contacts.len() + impacts.count()) as u64;
+        assert!(!self.responding || collisions == contacts.len() as u64, "an impact had no response");
+        self.outcome.collisions += collisions;
+        self.outcome.sensor_events += delivered - collisions;
         let totals = self.stepper.totals();
         assert_eq!((totals.collisions, totals.sensor_events), (self.outcome.collisions, self.outcome.sensor_events));
 
@@ -164,7 +202,7 @@ impl<T: Scalar> Watched<T> {
                 );
                 assert_eq!(report.collisions + report.sensor_events, delivered);
                 // The clock is finer than `time`, so only a later end brings both to the same instant.
-                self.stepper.advance_to(now.next_up()).unwrap();
+                idle_to(&mut self.stepper, now.next_up(), self.responding);
                 self.idle_twin_to(now.next_up());
                 assert!(self.stepper.bodies().eq(self.twin.bodies()), "the twin ended elsewhere");
             }
@@ -183,20 +221,26 @@ impl<T: Scalar> Watched<T> {
     }
 
     fn idle_twin_to(&mut self, time: f64) {
-        let visit = |event: &Event<T>| -> () { panic!("only the twin had {event:?}") };
-        self.twin.advance_to_with(time, visit).unwrap();
+        idle_to(&mut self.twin, time, self.responding);
     }
 
     /// The twin's next event, which is expected at this time.
     fn step_twin(&mut self, time: f64, restitution: Option<f64>) -> Result<Option<Event<T>>, Error> {
         let dt = time - self.twin.time() + 1.0;
-        let twin = &mut self.twin;
-        let (Some(restitution), mut next) = (restitution, None) else { return twin.next_event(dt) };
+        if !self.responding {
+            return self.twin.next_event(dt);
+        }
+        let (twin, mut next) = (&mut self.twin, None);
         let stop = |event: &Event<T>| {
             next = Some(*event);
             ControlFlow::Break(())
         };
-        twin.advance_with_response(dt, |contact| soften(contact, restitution), stop).map(|_| next)
+        twin.advance_with_response(
+            dt,
+            |contact| restitution.into_iter().for_each(|restitution| soften(contact, restitution)),
+            stop,
+        )
+        .map(|_| next)
     }
 
     /// Checks an event against the twin's bodies, as it has stopped there.
@@ -206,12 +250,23 @@ impl<T: Scalar> Watched<T> {
         assert!(space.is_wrapped(wide(event.point)), "{event:?} is outside the box");
         if event.kind == EventKind::Impact {
             assert!(a.blocks(&b), "{event:?} is between bodies that pass through each other");
-            let gap = space.least_gap(&a, &b, 1e-3);
-            assert!(gap.abs() <= tolerance, "{event:?} has a gap of {gap}");
+            let gap = space.least_gap(&a, &b, 1.0);
+            let may_hop = self.responding && self.rules.gravity != Vec3::zeros();
+            assert!(
+                gap >= -tolerance && gap <= tolerance + if may_hop { self.rules.band } else { 0.0 },
+                "{event:?} has a gap of {gap}"
+            );
+            let spins = [&a, &b].map(|placed| placed.body.angular_velocity());
+            let is_told =
+                |k: usize| (wide(event.angular_velocities[k]) - wide(spins[k])).norm() <= 1e-9 * wide(spins[k]).norm();
+            assert!(
+                self.rules.gravity != Vec3::zeros() || (0..2).all(is_told),
+                "{event:?} has other spins than {spins:?}"
+            );
             for (sphere, side) in [(&a, 1.0), (&b, -1.0)].into_iter().filter(|(body, _)| body.is_dynamic()) {
                 let surface = sphere.centre + wide(event.normal) * (side * sphere.reach);
                 let off = space.shortest(wide(event.point) - surface).norm();
-                assert!(off <= tolerance, "{event:?} is {off} from where its normal leaves the sphere");
+                assert!(off <= tolerance + gap.max(0.0), "{event:?} is {off} from where its normal leaves the sphere");
             }
         } else {
             assert!(a.senses(&b), "{event:?} is not of a sensor pair");
@@ -235,6 +290,8 @@ impl<T: Scalar> Watched<T> {
         let caches = stepper_caches(&self.stepper);
         self.outcome.used_verlet_lists |= caches.verlet_lists;
         self.outcome.used_hashing |= caches.hashed;
+        self.outcome.used_comoving |= caches.comoving;
+        (0..3).for_each(|k| self.outcome.most_resting[k] = self.outcome.most_resting[k].max(caches.resting[k]));
         self.outcome.most_indexed = self.outcome.most_indexed.max(caches.indexed_obstacles);
         self.outcome.twin_differed |= caches.verlet_lists != stepper_caches(&self.twin).verlet_lists;
         self.placed.clear();
@@ -269,13 +326,20 @@ impl<T: Scalar> Watched<T> {
         let spheres = self.bodies().map(|(_, placed)| placed).filter(|placed| placed.is_dynamic());
         let fallen = spheres.map(|sphere| sphere.body.mass().into() * self.rules.gravity.dot(&sphere.centre)).sum();
         let totals = self.stepper.totals();
-        let terms: [f64; 4] = [self.stepper.kinetic_energy(), fallen, totals.kinematic_work, totals.guard_energy];
+        let terms: [f64; 4] = [
+            self.stepper.kinetic_energy() + self.stepper.rotational_energy(),
+            fallen,
+            totals.kinematic_work,
+            totals.guard_energy,
+        ];
         [terms[0] - terms[1] - terms[2] - terms[3], terms.iter().map(|term| term.abs()).sum()]
     }
 
     fn check_energy(&self, [before, size_before]: [f64; 2], elastic: bool) {
-        // Gravity along a periodic axis has no potential.
-        if (0..3).all(|a| !self.rules.space.periodic[a] || self.rules.gravity[a] == 0.0) {
+        // Gravity along a periodic axis has no potential, and nothing counts the work of growth.
+        if self.rules.growth_rate == 0.0
+            && (0..3).all(|a| !self.rules.space.periodic[a] || self.rules.gravity[a] == 0.0)
+        {
             let [after, size] = self.energy();
             let (gained, rounding) = (after - before, self.rules.tolerance * (1.0 + size_before + size));
             assert!(gained < rounding && (!elastic || gained > -rounding), "the energy changed by {gained}");
@@ -331,6 +395,13 @@ impl<T: Scalar> Watched<T> {
         self.reread(index);
     }
 
+    pub fn set_angular_velocity(&mut self, index: usize, spin: Vec3) {
+        // A half-space may not turn across a periodic axis, nor anything sweep too many periods.
+        if self.edit(|stepper| stepper.set_angular_velocity(index, cast(spin))).is_ok() {
+            self.reread(index);
+        }
+    }
+
     pub fn teleport(&mut self, index: usize, position: Vec3) -> Result<(), Error> {
         self.edit(|stepper| stepper.teleport(index, cast::<T>(position)))?;
         self.reread(index);
@@ -354,6 +425,15 @@ impl<T: Scalar> Watched<T> {
             assert!(copy.bodies().all(|body| wide(body.position()).iter().all(|x| x.is_finite())));
         }
     }
+}
+
+/// With nothing on the way.
+fn idle_to<T: Scalar>(stepper: &mut Stepper<T>, time: f64, responding: bool) {
+    let visit = |event: &Event<T>| -> () { panic!("only one of the twins had {event:?}") };
+    match responding {
+        true => stepper.advance_to_with_response(time, |_| {}, visit).unwrap(),
+        false => stepper.advance_to_with(time, visit).unwrap(),
+    };
 }
 
 fn can_press<T: Scalar>(body: &RigidBody<T>) -> bool {

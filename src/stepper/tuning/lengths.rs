@@ -1,14 +1,16 @@
-//! How long boxes are, and whether spheres have Verlet lists. It changes speed, and nothing else.
+//! The counts that tuning goes by, and its reviews.
 //!
 //! A longer box is renewed less often but has more neighbours. All bodies share one length, which
 //! follows the counts of both. A body that flies on and on earns a longer box of its own, so that
-//! crossing empty space takes a logarithmic number of events. The constants are set by the
-//! `stepper` benchmark.
+//! crossing empty space takes a logarithmic number of events. One in a crowd of small spheres gets a shorter.
 
-use super::particles::state::{Particles, Role};
-use crate::spatial::sorted_grid::hash::bulk_extent;
+use super::flow::Flow;
+use super::scale::{LONGEST_FIRST_BOX, Scale};
+use crate::stepper::neighbours::comoving::Comoving;
+use crate::stepper::particles::particle::Role;
+use crate::stepper::particles::state::Particles;
 use crate::support::buffer;
-use crate::support::math::{max, median, min, sample, sqrt};
+use crate::support::math::{max, min, sqrt};
 use crate::support::simd::prefetch;
 use crate::support::threshold::threshold;
 use alloc::vec::Vec;
@@ -16,7 +18,7 @@ use alloc::vec::Vec;
 /// What a prediction costs before its first candidate, in candidate spheres.
 const FIXED_COST: f64 = 20.0;
 /// What a candidate obstacle costs, likewise.
-pub(super) const OBSTACLE_COST: u32 = 4;
+pub(crate) const OBSTACLE_COST: u32 = 4;
 /// The skin of Verlet lists, in typical diameters. A thicker one lasts longer, but overflows them.
 const SKIN: f64 = 0.5;
 /// Verlet lists pay while the mean free flight is under this many diameters,
@@ -24,37 +26,18 @@ const LONGEST_FLIGHT: f64 = 0.15;
 /// and fewer than this share of the predictions are for a new list.
 const MOST_RENEWALS: f64 = 0.3;
 
-/// The size of things in a scene, from a sample of its spheres.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Scale {
-    /// Positive, even if the spheres have no size.
-    pub diameter: f64,
-    /// A first guess at the length of a box.
-    travel: f64,
-}
+/// With more candidates than this, a sphere's box is halved.
+const CROWD: u32 = 96;
 
-impl Scale {
-    pub fn of(particles: &Particles) -> Self {
-        let spheres: Vec<_> = particles.with_role(Role::Sphere).collect();
-        let (count, sampled) = (spheres.len(), sample(spheres.len(), 128).map(|at| spheres[at]));
-        let mut radii: Vec<_> = sampled.clone().map(|body| particles.radii[body as usize]).collect();
-        let diameter = if count == 0 { 1.0 } else { 2.0 * median(&mut radii) };
-        let centres = sampled.map(|body| particles.present(body).position().into());
-        let extent = if count == 0 { [0.0; 3] } else { bulk_extent(centres) };
-        let spacing = libm::cbrt(extent.iter().map(|side| side + diameter).product::<f64>() / count.max(1) as f64);
-        let travel = max(min(2.2 * (spacing - 0.92 * diameter), 1.6 * spacing), 0.25 * diameter);
-        let travel = if travel > 0.0 { travel } else { 1.0 };
-        Self { diameter: if diameter > 0.0 { diameter } else { travel }, travel }
-    }
-}
-
-/// How a body has fared since its last collision.
+/// How a body has fared.
 #[derive(Clone, Copy, Debug, Default)]
 struct History {
-    /// Boxes used up.
+    /// Boxes used up since its last collision.
     streak: u32,
-    /// How many times its box has been made four times longer.
+    /// How many times its box has been made four times longer since then.
     boost: u8,
+    /// How many times it has been halved, which outlasts collisions.
+    halvings: u8,
 }
 
 /// Since the length was last reviewed, over the spheres with no boost.
@@ -75,18 +58,21 @@ struct FlightCounts {
 }
 
 /// What a review asks for.
-pub(super) enum Advice {
+pub(crate) enum Advice {
     /// The length of the boxes has changed, so their cells should.
     Rehash,
+    /// The boxes are to be in other coordinates.
+    Rebuild,
     UseBoxes,
     UseVerletLists,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Tuning {
+pub(crate) struct Tuning {
     pub scale: Scale,
     /// The length of a box, along the axis on which its body moves most.
     pub travel: f64,
+    flow: Flow,
     histories: Vec<History>,
     boxes: BoxCounts,
     flights: FlightCounts,
@@ -98,7 +84,16 @@ pub(super) struct Tuning {
 impl Tuning {
     pub fn new(scale: Scale) -> Self {
         let (boxes, flights) = Default::default();
-        Self { scale, travel: scale.travel, histories: Vec::new(), boxes, flights, failures: 0, wait: 0 }
+        Self {
+            scale,
+            travel: scale.travel,
+            flow: Flow::default(),
+            histories: Vec::new(),
+            boxes,
+            flights,
+            failures: 0,
+            wait: 0,
+        }
     }
 
     /// Starts the length of the boxes afresh.
@@ -114,18 +109,47 @@ impl Tuning {
         SKIN * self.scale.diameter
     }
 
+    pub fn comoving(&self) -> Option<Comoving> {
+        self.flow.comoving
+    }
+
+    /// Says whether the boxes are to be in other coordinates.
+    pub fn review_coordinates(&mut self, particles: &Particles) -> bool {
+        let stretch = self.comoving().map_or(1.0, |comoving| comoving.stretch(particles.now));
+        let is_changed = self.flow.review(particles);
+        if is_changed {
+            self.travel *= stretch;
+        }
+        is_changed
+    }
+
+    /// For a body that has no box yet. A sphere that is much smaller than most may be in a crowd of its like.
+    pub fn note_new(&mut self, particles: &Particles, body: u32) {
+        let diameter = 2.0 * particles.radii[body as usize] * particles.swelling(particles.now);
+        let is_small = particles.role(body) == Role::Sphere && diameter > 0.0 && 4.0 * diameter < self.scale.diameter;
+        let halvings = if is_small {
+            libm::log2(2.0 * self.travel / (LONGEST_FIRST_BOX * diameter)).clamp(0.0, 40.0)
+        } else {
+            0.0
+        };
+        self.histories[body as usize] = History { halvings: halvings as u8, ..History::default() };
+    }
+
     /// The length of the body's next box.
     #[inline(always)]
     pub fn travel_of(&self, body: u32, radius: f64) -> f64 {
-        let boost = u64::from(self.histories[body as usize].boost);
+        let History { boost, halvings, .. } = self.histories[body as usize];
+        let power_of_two = |exponent: i64| f64::from_bits(((1023 + exponent) as u64) << 52);
         // The floor lets the boosts of a speck reach any distance.
-        max(self.travel, 0.125 * radius + 1e-90) * f64::from_bits((1023 + 2 * boost) << 52)
+        max(self.travel * power_of_two(-i64::from(halvings)), 0.125 * radius + 1e-90)
+            * power_of_two(2 * i64::from(boost))
     }
 
     /// After a collision or an edit.
     #[inline(always)]
     pub fn forget(&mut self, body: u32) {
-        self.histories[body as usize] = History::default();
+        let history = &mut self.histories[body as usize];
+        (history.streak, history.boost) = (0, 0);
     }
 
     #[inline(always)]
@@ -143,9 +167,18 @@ impl Tuning {
 
     /// Notes a sphere's prediction from a box.
     #[inline(always)]
-    pub fn note_prediction(&mut self, sphere: u32, candidates: u32) {
+    pub fn note_prediction(&mut self, sphere: u32, radius: f64, candidates: u32) {
         let history = self.histories[sphere as usize];
-        if history.boost == 0 {
+        if history.boost == 0 && (candidates > CROWD || history.halvings > 0) {
+            let is_long = self.travel_of(sphere, radius) > radius;
+            let history = &mut self.histories[sphere as usize];
+            if candidates > CROWD && is_long {
+                history.halvings = (history.halvings + 1).min(40);
+            } else if history.streak > candidates / 4 + 2 && history.halvings > 0 {
+                (history.halvings, history.streak) = (history.halvings - 1, 0);
+            }
+        }
+        if history.boost == 0 && history.halvings == 0 {
             self.boxes.predictions += 1;
             self.boxes.renewals += u64::from(history.streak > 0);
             self.boxes.candidates += u64::from(candidates);
@@ -183,7 +216,8 @@ impl Tuning {
         if self.boxes.predictions + self.boxes.candidates / 32 > per_body(4, particles.sphere_count, 1024) {
             self.review_length()
         } else if self.flights.collisions + self.flights.renewals > per_body(2, particles.index_end(), 256) {
-            self.review_verlet_lists(has_lists)
+            let advice = self.review_verlet_lists(has_lists);
+            if !has_lists && self.review_coordinates(particles) { Some(Advice::Rebuild) } else { advice }
         } else {
             None
         }
@@ -218,7 +252,7 @@ impl Tuning {
             return (!seldom_renewed).then_some(Advice::UseBoxes);
         }
         let dense = flown < LONGEST_FLIGHT * self.scale.diameter * collisions as f64;
-        (seldom_renewed && dense && !waiting).then_some(Advice::UseVerletLists)
+        (seldom_renewed && dense && !waiting && self.comoving().is_none()).then_some(Advice::UseVerletLists)
     }
 
     #[inline(always)]

@@ -1,0 +1,111 @@
+//! Spheres that would collide endlessly in no time.
+//!
+//! An inelastic collapse ends with its contacts no longer closing, and with the momentum that it had in every
+//! direction that they leave free. That is the solver's answer, so it is taken at once. Elastic spheres that fit tightly
+//! never get there by themselves, and are given the same end.
+
+use super::cluster::{Scene, Spread};
+use super::solver::{Effort, GROUND, Motion, Row, Verdict};
+use super::touch::Touch;
+use crate::stepper::particles::particle::{Flags, Particle};
+use crate::stepper::particles::rest::Mode;
+use crate::stepper::particles::state::Particles;
+use crate::stepper::prediction::meeting::Meeting;
+use crate::stepper::response::guards::STALL;
+use crate::stepper::response::rules::COLLAPSE_RATTLES;
+use crate::support::math::{Vec3, length, max, max_norm, min};
+
+/// After this many rattles, a collapse takes in every contact, however elastic.
+const ALL_FROM: u32 = 256;
+
+impl Scene<'_> {
+    /// For the next collision of a sphere that a guard has marked. It says whether that is done away with, or names a
+    /// sphere that is crushed.
+    pub fn collapse(&mut self, meeting: &Meeting) -> Result<bool, u32> {
+        let [own, other] = [meeting.mover, meeting.target].map(|body| self.particles.records[body as usize]);
+        let (sphere, particle) =
+            if own.flags.has(Flags::GUARDED) { (meeting.mover, own) } else { (meeting.target, other) };
+        self.particles.records[sphere as usize].flags.set(Flags::GUARDED, false);
+        let near = if particle.flags.has(Flags::COLLAPSING) { self.guards.collapse_length(1.0) } else { 4.0 * STALL };
+        // In a pile the clearances would close one after another, so they count as closed. But they are room, in a crush.
+        let clearance = 2.0 * self.guards.clearance(1.0);
+        if particle.flags.has(Flags::COLLAPSING)
+            && self.particles.gravity != Vec3::zeros()
+            && clearance > near
+            && let Ok(is_done) = self.resolve(meeting, sphere, &particle, clearance)
+        {
+            return Ok(is_done);
+        }
+        self.resolve(meeting, sphere, &particle, near)
+    }
+
+    /// For the marked sphere and its record, with the contacts up to this share of the size apart.
+    fn resolve(&mut self, meeting: &Meeting, sphere: u32, particle: &Particle, within: f64) -> Result<bool, u32> {
+        let is_collapsing = particle.flags.has(Flags::COLLAPSING);
+        let count = if is_collapsing { particle.rattles.into() } else { particle.stalls };
+        let (guards, gravity) = (self.guards, length(&self.particles.gravity));
+        let counts = |particles: &Particles, &Touch { meeting: Meeting { mover, target, .. }, parting, .. }: &Touch| {
+            let restitution =
+                min(particles.records[mover as usize].restitution, particles.records[target as usize].restitution);
+            let is_spent = f64::from(count) * (1.0 - restitution) >= 0.5 * f64::from(COLLAPSE_RATTLES);
+            // A caller's response may be any restitution.
+            !is_collapsing
+                || is_spent
+                || count >= ALL_FROM
+                || particles.hopping
+                || -parting <= guards.hop_speed(particles.size(mover), gravity)
+        };
+        let spread = Spread { within, most_spheres: count as usize / 2, joins: &|_, _| true, counts: &counts };
+        let is_whole = self.cluster.gather(self.particles, self.neighbours, sphere, &spread);
+        let is_this = |touch: &Touch| (touch.meeting.mover, touch.meeting.target) == (meeting.mover, meeting.target);
+        if !(if is_collapsing { self.cluster.touches.iter().any(is_this) } else { self.keep_tight_contacts() }) {
+            return Ok(false);
+        }
+
+        self.cluster.load(self.particles, |_| 0.0);
+        let solver = &mut self.cluster.solver;
+        let speed = solver.motions.iter().map(|motion| max_norm(&motion.velocity)).fold(0.0, max);
+        let sweeps = if particle.flags.has(Flags::LOOSE) { 16 } else { 200 };
+        let verdict = solver.solve(0.0, Effort { sweeps, ..Effort::full(solver.rows.len().min(256)) });
+        if verdict == Verdict::Crushed {
+            let hardest = solver.rows.iter().max_by(|a, b| a.impulse.push.total_cmp(&b.impulse.push));
+            return Err(hardest.map_or(sphere, |row| self.cluster.members[row.bodies[0] as usize - 1]));
+        }
+        // Left as it is, the rounding of a dead stop would creep on for ever.
+        for motion in solver.motions.iter_mut().filter(|motion| max_norm(&motion.velocity) <= 1e-12 * speed) {
+            motion.velocity = Vec3::zeros();
+        }
+        *self.totals = self.totals.plus(&self.cluster.tally(self.particles));
+        let members = self.cluster.members.clone();
+        let is_borne = gravity > 0.0
+            && (self.cluster.solver.rows.iter().any(|row| row.bodies[1] == GROUND)
+                || members.iter().any(|&sphere| self.particles.rest(sphere).mode != Mode::Free));
+        members.iter().for_each(|&sphere| self.wake(sphere, None));
+        self.cluster.steer(self.particles);
+        for &member in &members {
+            let record = &mut self.particles.records[member as usize];
+            record.flags.set(Flags::GUARDED, false);
+            record.rattles = if is_whole && verdict == Verdict::Exact { 0 } else { particle.rattles };
+        }
+        if is_borne {
+            self.hold(&members);
+        }
+        Ok(true)
+    }
+
+    /// Drops the contacts that could all part at once, and says whether any are left. The rest oppose each other.
+    fn keep_tight_contacts(&mut self) -> bool {
+        let cluster = &mut *self.cluster;
+        cluster.solver.clear();
+        cluster.members.iter().for_each(|_| _ = cluster.solver.add_sphere(Motion::default(), 1.0, 0.0));
+        for touch in &cluster.touches {
+            let Row { bodies, normal, .. } = cluster.row(self.particles, touch);
+            cluster.solver.rows.push(Row { bodies, normal, least: 1.0, ..Row::default() });
+        }
+        let verdict = cluster.solver.solve(1.0, Effort { sweeps: 1, ..Effort::full(cluster.touches.len().min(256)) });
+        let mut pushes = cluster.solver.rows.iter().map(|row| row.impulse.push);
+        let hardest = pushes.clone().fold(0.0, max);
+        cluster.touches.retain(|_| pushes.next().is_some_and(|push| push > 1e-3 * hardest));
+        verdict == Verdict::Crushed
+    }
+}

@@ -1,0 +1,188 @@
+//! Two bodies, as the narrow phase sees them.
+
+use crate::geometry::{Collider, Image, opposite};
+use crate::narrow_phase::advancement::{Parabola, TimeOfImpact};
+use crate::narrow_phase::encounter::Encounter;
+use crate::narrow_phase::event::{EventKind, Triangles};
+use crate::narrow_phase::mesh::encounter::{MeshEncounter, Touching};
+use crate::narrow_phase::mesh::pair::Placed;
+use crate::narrow_phase::turning::Turning;
+use crate::stepper::particles::clock::Instant;
+use crate::stepper::particles::obstacle::{Obstacle, Placement};
+use crate::stepper::particles::particle::Role;
+use crate::stepper::particles::state::Particles;
+use crate::support::math::{Vec3, max, max_norm, min};
+use alloc::borrow::Cow;
+
+/// A sphere that is sunk in its support passes the seams of others that are level with it, up to this share
+/// of its size.
+const MOST_SUNK: f64 = 1e-6;
+
+/// Two bodies and an image, in an order that doesn't depend on which of them asked.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Meeting {
+    /// A dynamic sphere if there is one, and never a half-space. Of two alike, the lower index.
+    pub mover: u32,
+    pub target: u32,
+    /// Of the target.
+    pub image: Image,
+}
+
+/// The mover as seen from the target, at one time.
+pub(crate) struct Sight<'a> {
+    pub encounter: Encounter<'a>,
+    /// Of the target and of the mover.
+    pub meshes: [Option<Placed<'a>>; 2],
+    /// Of the target.
+    pub turning: Option<Turning>,
+    /// From the position of the mover's flight to the origin of its frame.
+    offset: Vec3,
+}
+
+/// Where a meeting happens.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    /// Unwrapped.
+    pub point: Vec3,
+    /// From the mover to the target.
+    pub normal: Vec3,
+    /// Of the mover and of the target.
+    pub triangles: Triangles,
+}
+
+impl Sight<'_> {
+    /// If either is a mesh, this takes the place of their encounter.
+    #[inline(always)]
+    pub fn with_meshes(&self) -> Option<MeshEncounter<'_>> {
+        MeshEncounter::of(&self.encounter, self.meshes)
+    }
+
+    /// Between their surfaces.
+    pub fn gap(&self) -> f64 {
+        self.with_meshes().map_or_else(|| self.encounter.gap(0.0).distance, |mesh| mesh.nearest().distance)
+    }
+}
+
+impl Meeting {
+    #[inline(always)]
+    pub fn new(particles: &Particles, body: u32, partner: u32, image: Image) -> Self {
+        if (particles.role(body), body) < (particles.role(partner), partner) {
+            Self { mover: body, target: partner, image }
+        } else {
+            Self { mover: partner, target: body, image: opposite(image) }
+        }
+    }
+
+    #[inline(always)]
+    pub fn at<'a>(&self, particles: &'a Particles, time: Instant) -> Sight<'a> {
+        let (own, other) = (particles.flight_at(self.mover, time), particles.flight_at(self.target, time));
+        let (mover, target) = (particles.placement(self.mover, time), particles.placement(self.target, time));
+        let offsets = [&mover, &target].map(|placement| placement.as_ref().map_or_else(Vec3::zeros, |own| own.offset));
+        let radius = |body: u32| particles.radii[body as usize] * particles.swelling(time);
+        let extent = max_norm(&own.position())
+            + max_norm(&other.position())
+            + particles.flight_radius(self.mover)
+            + particles.flight_radius(self.target);
+        let tolerance = 256.0 * f64::EPSILON * extent + 1e-150;
+        // A sphere that is smaller than the rounding could not tell the sides of a wall apart.
+        let least_radius = if target.is_some() { tolerance } else { 0.0 };
+        let own_radius = mover.as_ref().map_or_else(|| radius(self.mover), |mover| mover.collider.shape.radius);
+        let path = Parabola {
+            from: (own.position() - other.position()) - particles.periods.shift(self.image) + (offsets[0] - offsets[1]),
+            velocity: own.velocity() - other.velocity(),
+            acceleration: particles.acceleration(self.mover) - particles.acceleration(self.target),
+            radius: max(own_radius, least_radius),
+            growth: particles.growth(self.mover) + particles.growth(self.target),
+        };
+        // A search of a support map is less sure of a gap than a closed form.
+        let doubt = |placement: &Option<Placement>| {
+            let Some(core) = placement.as_ref().map(|own| &own.collider.shape.core) else { return 0.0 };
+            8.0 * core.noise() + if core.is_curved() { 1e-8 * core.magnitude() } else { 0.0 }
+        };
+        let turning = |obstacle: &Obstacle| Turning {
+            pivot: obstacle.arm - offsets[1],
+            spin: particles.first_spin(self.target).velocity,
+        };
+        Sight {
+            meshes: [&target, &mover].map(|placement| placement.as_ref().and_then(|own| own.mesh)),
+            turning: particles.obstacle(self.target).filter(|_| particles.turns(self.target)).map(turning),
+            offset: offsets[0],
+            encounter: Encounter {
+                tolerance: tolerance + doubt(&mover) + doubt(&target),
+                target: target.map_or_else(
+                    || Cow::Owned(Collider::ball(Vec3::zeros(), radius(self.target))),
+                    |target| target.collider,
+                ),
+                mover: mover.map(|mover| mover.collider).filter(|collider| !collider.is_ball()),
+                path,
+            },
+        }
+    }
+
+    /// How long after their common start a sphere strikes the target, and the offset of the triangle if that
+    /// is a mesh. The horizon only decides when to give up.
+    #[inline(always)]
+    pub fn impact(&self, particles: &Particles, start: Instant, horizon: f64) -> (TimeOfImpact, u32) {
+        let (mut sight, rest) = (self.at(particles, start), particles.rest(self.mover));
+        let is_obstacle = particles.role(self.target) != Role::Sphere;
+        if rest.solved && (is_obstacle || particles.rest(self.target).solved) {
+            // The solver leaves contacts closing or opening by a rounding. So the sphere counts as just clear of
+            // what it touches, and meets it again only if it really sinks in.
+            let sunk = if is_obstacle { min(rest.sunk, MOST_SUNK * sight.encounter.path.radius) } else { 0.0 };
+            let depth = if is_obstacle && rest.sunk == sunk { sunk } else { max(-sight.gap(), sunk) };
+            let radius = &mut sight.encounter.path.radius;
+            *radius -= depth + 0.25 * sight.encounter.tolerance;
+            // Only the sum counts against another sphere, so there one radius may be negative.
+            *radius = if is_obstacle { max(*radius, 0.0) } else { *radius };
+        }
+        let Some(turning) = &sight.turning else {
+            return sight.with_meshes().map_or_else(|| (sight.encounter.entry(horizon), 0), |mesh| mesh.entry(horizon));
+        };
+        let (Encounter { target, path, .. }, window) = (&sight.encounter, particles.limit(self.target).since(start));
+        let (window, horizon) = (min(window, 1e61), min(horizon, window));
+        match sight.meshes[0] {
+            Some(mesh) => mesh.turning_entry(turning, path, window, horizon),
+            None => (turning.entry(path, target, window, horizon), 0),
+        }
+    }
+
+    /// Where they touch now, at an event of this kind.
+    pub fn contact(&self, particles: &Particles, kind: EventKind) -> Place {
+        let sight = self.at(particles, particles.now);
+        let (offset, normal, triangles) = match sight.with_meshes() {
+            Some(mesh) => {
+                let struck = (kind == EventKind::Impact).then(|| self.struck_triangle(particles)).flatten();
+                let Touching { offset, normal, triangles, .. } =
+                    struck.map_or_else(|| mesh.nearest(), |offset| mesh.touching_at(offset));
+                (offset, normal, triangles)
+            }
+            None => {
+                let normal = sight.encounter.gap(0.0).normal;
+                (sight.encounter.contact_offset(&normal), normal, Triangles::NONE)
+            }
+        };
+        let point = particles.present(self.mover).position() + sight.offset + offset;
+        Place { point, normal: -normal, triangles: triangles.reversed() }
+    }
+
+    /// In a corner the nearest triangle may be one that the sphere is leaving. The flights haven't
+    /// changed since the impact was predicted, so predicting it again names the one that it strikes.
+    #[inline(never)]
+    fn struck_triangle(&self, particles: &Particles) -> Option<u32> {
+        let start = common_start(particles, self.mover, self.target);
+        let (found, offset) = self.impact(particles, start, particles.now.since(start) * (1.0 + 1e-9));
+        matches!(found, TimeOfImpact::At(_)).then_some(offset)
+    }
+
+    /// From an obstacle's pivot to a point that is unwrapped as the mover's position is.
+    pub fn arm_to(&self, particles: &Particles, point: &Vec3) -> Vec3 {
+        let arm = particles.obstacle(self.target).map_or_else(Vec3::zeros, |obstacle| obstacle.arm);
+        (point - particles.present(self.target).position()) - particles.periods.shift(self.image) - arm
+    }
+}
+
+/// The time from which a pair is solved.
+#[inline(always)]
+pub(super) fn common_start(particles: &Particles, body: u32, partner: u32) -> Instant {
+    particles.flights[body as usize].start().later(particles.flights[partner as usize].start())
+}

@@ -1,0 +1,65 @@
+//! Choosing comoving coordinates.
+
+use super::scale::sample_of_spheres;
+use crate::stepper::neighbours::comoving::Comoving;
+use crate::stepper::particles::clock::Instant;
+use crate::stepper::particles::flight::Flight;
+use crate::stepper::particles::state::Particles;
+use crate::support::math::{Vec3, length, max, max_norm, median};
+use alloc::vec::Vec;
+
+/// Other coordinates are taken if the spheres are this many times slower in them.
+const WORTH: f64 = 2.0;
+
+/// The common motion of the spheres.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Flow {
+    /// `None` for the world's coordinates.
+    pub comoving: Option<Comoving>,
+    /// The last review's time, and the typical velocity then.
+    last: Option<(Instant, Vec3)>,
+}
+
+impl Flow {
+    /// Says whether it has chosen other coordinates. Boxes wrap with the world's, so periodic axes keep those.
+    pub fn review(&mut self, particles: &Particles) -> bool {
+        let flights: Vec<_> =
+            sample_of_spheres(particles).into_iter().map(|sphere| particles.present(sphere)).collect();
+        if flights.is_empty() {
+            return self.comoving.take().is_some();
+        }
+        let (now, open) = (particles.now, particles.periods.sides.map(|side| f64::from(side == 0.0)));
+        let typical = |of: &dyn Fn(&Flight) -> f64| median(&mut flights.iter().map(of).collect::<Vec<_>>());
+        let centre = Vec3::from_fn(|a, _| typical(&|flight| flight.position()[a])).component_mul(&open);
+        let velocity = Vec3::from_fn(|a, _| typical(&|flight| flight.velocity()[a]));
+        let outward = |flight: &Flight| {
+            let offset = flight.position() - centre;
+            offset.dot(&(flight.velocity() - velocity)) / (offset.dot(&offset) + 1e-200)
+        };
+        let expansion = if particles.periods.is_open() { max(typical(&outward), 0.0) } else { 0.0 };
+        let drift = Vec3::from_fn(|a, _| {
+            typical(&|flight| flight.velocity()[a] - expansion * (flight.position()[a] - centre[a]))
+        });
+        // Every sphere that isn't at rest falls between its collisions. Only time shows whether they do as a whole.
+        let falls = self.last.replace((now, velocity)).is_some_and(|(then, earlier)| {
+            let gained = particles.gravity * now.since(then);
+            length(&(velocity - earlier - gained)) < 0.5 * length(&gained)
+        });
+        let acceleration = if falls { particles.gravity.component_mul(&open) } else { Vec3::zeros() };
+        let origin = Flight::new(centre, drift.component_mul(&open), now);
+
+        let speed = |comoving: &Option<Comoving>| {
+            let seen = |flight: &Flight| {
+                comoving.map_or(flight.velocity(), |own| own.peculiar_velocity(&own.relative(flight)))
+            };
+            flights.iter().map(|flight| max_norm(&seen(flight))).sum::<f64>()
+        };
+        let fitted = Some(Comoving { origin, acceleration, expansion });
+        let best = if WORTH * speed(&fitted) < speed(&None) { fitted } else { None };
+        let is_better = WORTH * speed(&best) < speed(&self.comoving) || (best.is_none() && self.comoving.is_some());
+        if is_better {
+            self.comoving = best;
+        }
+        is_better
+    }
+}
