@@ -1,28 +1,32 @@
 //! Turns particles into bodies, filling in what a file leaves out.
 
+use crate::checkpoint::Setting;
 use crate::film::Film;
 use crate::xyz::{Frame, Particle};
 use sweptgrid::nalgebra::Vector3;
-use sweptgrid::{Boundary, PointGrid, Result, RigidBody, Stepper};
+use sweptgrid::{Boundary, PointGrid, Result, RigidBody, Shape, Stepper};
 use sweptgrid_testkit::fluid::thermal_velocities;
 
+/// The spheres are the stepper's first bodies. Then comes a wall at each end of each open axis.
 pub struct Scene {
-    pub frame: Frame,
-    /// The spheres, then a wall at each end of each open axis.
-    pub bodies: Vec<RigidBody<f64>>,
-    pub radii: Vec<f64>,
-    pub low: Vector3<f64>,
-    pub high: Vector3<f64>,
-    /// In which the fastest sphere flies a typical diameter.
-    pub crossing_time: f64,
-    /// How long it runs unless told otherwise.
-    pub duration: Option<f64>,
+    pub setting: Setting,
+    pub stepper: Stepper<f64>,
+}
+
+/// What the command line adds to a file.
+#[derive(Clone, Copy)]
+pub struct Physics {
+    pub radius: Option<f64>,
+    pub seed: u64,
+    pub gravity: f64,
+    pub restitution: f64,
+    pub friction: f64,
 }
 
 impl Scene {
-    /// A cannonball shatters a crystal.
-    pub fn built_in(seed: u64) -> Result<Self> {
-        let jitter = thermal_velocities(&[400.0; 4096], seed);
+    /// A cannonball shatters a crystal. Under gravity it has a floor.
+    pub fn built_in(physics: Physics) -> Result<Self> {
+        let jitter = thermal_velocities(&[400.0; 4096], physics.seed);
         let grain = |k: usize| {
             let position = [k % 32, k / 32 % 32, k / 1024].map(|step| 1.05 * step as f64);
             let position = [position[0] + 23.85, position[1] + 8.0, position[2] + 1.4];
@@ -38,13 +42,18 @@ impl Scene {
         let sides = [72.0, 48.0, 6.0];
         let frame = Frame {
             particles: (0..4096).map(grain).chain([ball]).collect(),
-            boundary: Boundary::from(sides),
+            boundary: Boundary::new(
+                [0.0; 3],
+                [Some(sides[0]), (physics.gravity == 0.0).then_some(sides[1]), Some(sides[2])],
+            ),
             sides: Some(sides),
         };
-        Ok(Self { duration: Some(12.0), ..Self::from_frame(frame, None, seed)? })
+        let mut scene = Self::from_frame(frame, physics)?;
+        scene.setting.duration = Some(12.0);
+        Ok(scene)
     }
 
-    pub fn from_frame(frame: Frame, radius: Option<f64>, seed: u64) -> Result<Self> {
+    pub fn from_frame(frame: Frame, Physics { radius, seed, gravity, restitution, friction }: Physics) -> Result<Self> {
         let particles = &frame.particles;
         let radius = match radius {
             None if particles.iter().any(|particle| particle.radius.is_none()) => clear_radius(&frame)?,
@@ -56,6 +65,8 @@ impl Scene {
         let sphere = |(k, particle): (usize, &Particle)| {
             RigidBody::sphere(particle.position, radii[k])
                 .with_mass(masses[k])
+                .with_restitution(restitution)
+                .with_friction(friction)
                 .with_velocity(particle.velocity.map_or(thermal[k], Vector3::from))
         };
         let mut bodies: Vec<_> = particles.iter().enumerate().map(sphere).collect();
@@ -81,21 +92,69 @@ impl Scene {
                 ]),
             }
         }
-        Ok(Self { frame, bodies, radii, low, high, crossing_time: diameter / fastest, duration: None })
+        let setting = Setting {
+            species: frame.particles.into_iter().map(|particle| particle.species).collect(),
+            origin: origin.into(),
+            sides: frame.sides,
+            periodic: frame.boundary.periods().map(|period| period.is_some()),
+            low: low.into(),
+            high: high.into(),
+            gravity,
+            crossing_time: diameter / fastest,
+            // A pile has no collisions to count, so it gets a few times as long as its fall takes.
+            duration: (gravity != 0.0).then(|| 5.0 * (2.0 * (high.y - low.y) / gravity.abs()).sqrt()),
+        };
+        Ok(Self {
+            setting,
+            stepper: Stepper::builder().periodic(frame.boundary).gravity([0.0, -gravity, 0.0]).build(bodies)?,
+        })
+    }
+
+    pub fn spheres(&self) -> impl Iterator<Item = RigidBody<f64>> {
+        self.stepper.bodies().take(self.setting.species.len())
+    }
+
+    /// Of flight, spin and height.
+    pub fn energy(&self) -> f64 {
+        let height = |(index, body): (usize, RigidBody<f64>)| {
+            self.stepper
+                .unwrapped_position(index)
+                .map_or(0.0, |position| body.mass() * (position.y - self.setting.low[1]))
+        };
+        let lifted: f64 = self.spheres().enumerate().map(height).sum();
+        self.stepper.kinetic_energy() + self.stepper.rotational_energy() + self.setting.gravity * lifted
+    }
+
+    /// The kinetic energy of the spheres' motion about their centre of mass.
+    pub fn heat(&self) -> f64 {
+        let mass: f64 = self.spheres().map(|body| body.mass()).sum();
+        self.stepper.kinetic_energy() - 0.5 * self.stepper.momentum().norm_squared() / mass.max(f64::MIN_POSITIVE)
+    }
+
+    /// What a trajectory's frames have in common.
+    pub fn frame(&self) -> Frame {
+        let Setting { species, origin, sides, periodic, .. } = &self.setting;
+        let periods = [0, 1, 2].map(|a| sides.map(|sides| sides[a]).filter(|_| periodic[a]));
+        let particles =
+            species.iter().map(|species| Particle { species: species.clone(), ..Particle::default() }).collect();
+        Frame { particles, boundary: Boundary::new(*origin, periods), sides: *sides }
     }
 
     /// Seen along z, with the faster spheres warmer.
-    pub fn draw(&self, stepper: &Stepper<f64>, film: &mut Film) {
-        let mut spheres: Vec<_> = stepper.bodies().zip(&self.radii).collect();
+    pub fn draw(&self, film: &mut Film) {
+        let radius =
+            |body: &RigidBody<f64>| if let Shape::Sphere { radius, .. } = *body.shape() { radius } else { 0.0 };
+        let (low, high) = (self.setting.low[2], self.setting.high[2]);
+        let mut spheres: Vec<_> = self.spheres().map(|body| (body.clone(), radius(&body))).collect();
         spheres.sort_by(|a, b| (a.0.position().z + a.1).total_cmp(&(b.0.position().z + b.1)));
         let typical =
             (spheres.iter().map(|(body, _)| body.velocity().norm_squared()).sum::<f64>() / spheres.len() as f64).sqrt();
-        for (body, &radius) in spheres {
-            let nearness = (body.position().z + radius - self.low.z) / (self.high.z - self.low.z);
+        for (body, radius) in spheres {
+            let nearness = (body.position().z + radius - low) / (high - low);
             film.disc(
                 body.position().xy().into(),
                 radius,
-                0.5 * body.velocity().norm() / typical,
+                0.5 * body.velocity().norm() / typical.max(f64::MIN_POSITIVE),
                 0.4 + 0.6 * nearness,
             );
         }

@@ -1,6 +1,8 @@
 //! Checks what goes into the stepper.
 
+use super::particles::motion::MOST_TURN;
 use super::particles::particle::BodyDefinition;
+use super::particles::state::Particles;
 use crate::error::{BodyName, Error, Fault, Result};
 use crate::geometry::{Aabb, BodyKind, Periods, RigidBody, Scalar, Shape, Tag, widen3};
 use crate::support::math::{Vec3, max_norm};
@@ -17,8 +19,10 @@ pub(crate) fn in_range(field: &'static str, values: &[f64]) -> Result<(), Fault>
         .try_for_each(|&x| Fault::unless(x.abs() <= RANGE, field, x, "finite, and within the stepper's limit of 1e60"))
 }
 
-pub(crate) fn check<T: Scalar>(body: &RigidBody<T>, index: usize, periods: &Periods) -> Result<()> {
-    body.check().and_then(|()| check_limits(body, periods)).map_err(|fault| fault.at(index))?;
+pub(crate) fn check<T: Scalar>(body: &RigidBody<T>, index: usize, particles: &Particles) -> Result<()> {
+    body.check()
+        .and_then(|()| check_limits(body, &particles.periods, particles.now.rounded))
+        .map_err(|fault| fault.at(index))?;
     let reason = match body.shape() {
         _ if body.kind() != BodyKind::Dynamic => return Ok(()),
         Shape::Sphere { .. } if body.spins() => "a dynamic sphere that spins about a pivot",
@@ -28,12 +32,14 @@ pub(crate) fn check<T: Scalar>(body: &RigidBody<T>, index: usize, periods: &Peri
     Err(Error::Unsupported { body: BodyName::Index(index), reason })
 }
 
-fn check_limits<T: Scalar>(body: &RigidBody<T>, periods: &Periods) -> Result<(), Fault> {
+fn check_limits<T: Scalar>(body: &RigidBody<T>, periods: &Periods, time: f64) -> Result<(), Fault> {
     let (collider, position) = (body.collider(), widen3(body.position()));
     in_range("position", position.as_slice())?;
     in_range("velocity", widen3(body.velocity()).as_slice())?;
     let (spin, pivot) = (widen3(body.angular_velocity()), body.pivot_at(&body.pose()));
     in_range("angular velocity", spin.as_slice())?;
+    let turned = if body.spins() { max_norm(&spin) * time } else { 0.0 };
+    Fault::unless(turned <= MOST_TURN, "angular velocity times the time", turned, "within the limit of 1e20")?;
     in_range("offset of the pivot", (pivot - position).as_slice())?;
     in_range("friction", &[body.friction().widen()])?;
     in_range("rolling resistance", &[body.rolling_resistance().widen()])?;

@@ -109,7 +109,7 @@ impl<T: Scalar> Stepper<T> {
     pub fn add(&mut self, body: RigidBody<T>) -> Result<usize> {
         let index = self.engine.particles.vacancy();
         check_count(index + 1)?;
-        check(&body, index, &self.engine.particles.periods)?;
+        check(&body, index, &self.engine.particles)?;
         self.engine.add(definition(&body));
         if needs_template(&body) {
             self.templates.insert(index, body);
@@ -132,7 +132,7 @@ impl<T: Scalar> Stepper<T> {
     pub fn set_angular_velocity(&mut self, index: usize, angular_velocity: impl Into<Vector3<T>>) -> Result<()> {
         let spin = angular_velocity.into();
         let (body, wide) = (self.existing(index)?.with_angular_velocity(spin), widen3(spin));
-        check(&body, index, &self.engine.particles.periods)?;
+        check(&body, index, &self.engine.particles)?;
         Fault::unless(body.angular_velocity() == spin, "angular velocity", wide[wide.iamax()], "zero for a fixed body")
             .map_err(|fault| fault.at(index))?;
         self.engine.redirect(index as u32, None, None, Some(wide));
@@ -147,7 +147,7 @@ impl<T: Scalar> Stepper<T> {
     pub fn set_velocity(&mut self, index: usize, velocity: impl Into<Vector3<T>>) -> Result<()> {
         let velocity = velocity.into();
         let (body, wide) = (self.existing(index)?.with_velocity(velocity), widen3(velocity));
-        check(&body, index, &self.engine.particles.periods)?;
+        check(&body, index, &self.engine.particles)?;
         Fault::unless(body.velocity() == velocity, "velocity", wide[wide.iamax()], "zero for a fixed body")
             .map_err(|fault| fault.at(index))?;
         self.engine.redirect(index as u32, None, Some(wide), None);
@@ -161,7 +161,7 @@ impl<T: Scalar> Stepper<T> {
     /// If there is no such body, or the position is bad.
     pub fn teleport(&mut self, index: usize, position: impl Into<Point3<T>>) -> Result<()> {
         let body = self.existing(index)?.with_position(position);
-        check(&body, index, &self.engine.particles.periods)?;
+        check(&body, index, &self.engine.particles)?;
         self.engine.redirect(index as u32, Some(widen3(body.position())), None, None);
         Ok(())
     }

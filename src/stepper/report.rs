@@ -23,6 +23,12 @@ pub struct Report {
 }
 
 impl Report {
+    /// For work that has been counted twice, by a tick and by a sleeper's power.
+    pub(crate) fn reassign(&mut self, work: f64) {
+        self.kinematic_work -= work;
+        self.guard_energy += work;
+    }
+
     pub(crate) fn plus(&self, other: &Self) -> Self {
         Self {
             elapsed: self.elapsed + other.elapsed,

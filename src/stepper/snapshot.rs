@@ -81,7 +81,7 @@ impl<T: Scalar> Stepper<T> {
         self.snapshot_of(Aabb::new(periods.origin - open, periods.origin + periods.sides + open))
     }
 
-    /// Only the bodies whose boxes overlap a region, at a cost that follows their number. In periodic space the
+    /// Only what a query within a region can find, at a cost that follows the bodies there. In periodic space the
     /// region may be anywhere, and across the faces of the box.
     ///
     /// # Errors

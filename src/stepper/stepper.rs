@@ -70,7 +70,7 @@ impl<T: Scalar> StepperBuilder<T> {
     /// stepped exactly: a dynamic one that is no sphere, or that spins about a pivot.
     pub fn build(self, bodies: Vec<RigidBody<T>>) -> Result<Stepper<T>> {
         let mut particles = self.particles(bodies.len())?;
-        bodies.iter().enumerate().try_for_each(|(index, body)| check(body, index, &particles.periods))?;
+        bodies.iter().enumerate().try_for_each(|(index, body)| check(body, index, &particles))?;
         bodies.iter().for_each(|body| _ = particles.insert(definition(body)));
         let engine = Engine::new(particles, self.guards);
         let templates = bodies.into_iter().enumerate().filter(|(_, body)| needs_template(body)).collect();

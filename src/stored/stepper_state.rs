@@ -90,6 +90,7 @@ struct PastForm {
     since_hit: Exact,
     stalls: u32,
     rattles: u16,
+    losing: bool,
     collapsing: bool,
     stalling: bool,
     loose: bool,
@@ -224,6 +225,7 @@ impl BodyForm {
                 since_hit: Exact(record.since_hit),
                 stalls: record.stalls,
                 rattles: record.rattles,
+                losing: record.flags.has(Flags::LOSING),
                 collapsing: record.flags.has(Flags::COLLAPSING),
                 stalling: record.flags.has(Flags::STALLING),
                 loose: record.flags.has(Flags::LOOSE),
@@ -241,7 +243,7 @@ impl BodyForm {
         templates: &mut BTreeMap<usize, RigidBody<T>>,
     ) -> Converted<StateForm> {
         let given = self.given.restore::<T>()?;
-        check(&given, index, &particles.periods).map_err(|error| error.to_string())?;
+        check(&given, index, particles).map_err(|error| error.to_string())?;
         particles.insert(definition(&given));
         if needs_template(&given) {
             templates.insert(index, given);
@@ -268,10 +270,15 @@ impl StateForm {
         };
         particles.set_first_spin(body, spin);
         particles.windings.set(body, vector("the windings", self.windings)?);
-        let (record, PastForm { since_hit, stalls, rattles, collapsing, stalling, loose }) =
+        let (record, PastForm { since_hit, stalls, rattles, losing, collapsing, stalling, loose }) =
             (&mut particles.records[body as usize], self.past);
         (record.since_hit, record.stalls, record.rattles) = (since_hit.0, stalls, rattles);
-        for (flag, is_set) in [(Flags::COLLAPSING, collapsing), (Flags::STALLING, stalling), (Flags::LOOSE, loose)] {
+        for (flag, is_set) in [
+            (Flags::LOSING, losing),
+            (Flags::COLLAPSING, collapsing),
+            (Flags::STALLING, stalling),
+            (Flags::LOOSE, loose),
+        ] {
             record.flags.set(flag, is_set && is_sphere);
         }
         if let Some(restored) = self.rest.map(RestForm::restore).transpose()? {

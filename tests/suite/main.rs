@@ -25,7 +25,12 @@ mod saved_world;
 mod sensors;
 mod shapes;
 mod stepper;
+mod stepper_costs;
+mod stepper_driven;
 mod stepper_properties;
+mod stepper_rest;
+mod stepper_rough;
+mod stepper_state;
 mod stored;
 
 #[path = "../../examples/compare/boxes.rs"]

@@ -29,18 +29,23 @@ impl Cases {
 
 #[test]
 fn the_stepper_keeps_its_invariants() {
-    let cases = Cases::run(200, stepper::run);
+    let cases = Cases::run(300, stepper::run);
     cases.assert_share(0.97, |case| !case.cut_short);
-    cases.assert_share(0.25, |case| case.spheres >= 100);
+    cases.assert_share(0.2, |case| case.spheres >= 100);
     cases.assert_share(0.15, |case| case.used_hashing);
-    cases.assert_share(0.15, |case| case.fixed > 100 && case.most_indexed > 100);
-    cases.assert_share(0.1, |case| case.kinematic > 60);
-    cases.assert_share(0.1, |case| case.fixed_edits > 100);
-    cases.assert_share(0.08, |case| case.most_images > 1);
+    cases.assert_share(0.1, |case| case.fixed > 100 && case.most_indexed > 100);
+    cases.assert_share(0.08, |case| case.kinematic > 60);
+    cases.assert_share(0.08, |case| case.fixed_edits > 100);
+    cases.assert_share(0.06, |case| case.most_images > 1);
+    cases.assert_share(0.04, |case| case.used_comoving);
+    cases.assert_share(0.15, |case| case.most_resting[0] > 0);
+    cases.assert_share(0.03, |case| case.most_resting[1] > 20);
+    cases.assert_share(0.02, |case| case.most_resting[2] > 0);
+    cases.assert_mean(1.0, |case| case.restores);
     cases.assert_share(0.4, |case| case.budgets_spent > 0);
     cases.assert_mean(400.0, |case| case.collisions);
-    cases.assert_mean(120.0, |case| case.sensor_events);
-    cases.assert_mean(10.0, |case| case.obstacle_sensor_events);
+    cases.assert_mean(80.0, |case| case.sensor_events);
+    cases.assert_mean(5.0, |case| case.obstacle_sensor_events);
 }
 
 #[test]

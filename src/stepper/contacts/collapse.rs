@@ -14,6 +14,7 @@ use crate::stepper::prediction::meeting::Meeting;
 use crate::stepper::response::guards::STALL;
 use crate::stepper::response::rules::COLLAPSE_RATTLES;
 use crate::support::math::{Vec3, length, max, max_norm, min};
+use core::cell::Cell;
 
 /// After this many rattles, a collapse takes in every contact, however elastic.
 const ALL_FROM: u32 = 256;
@@ -27,36 +28,51 @@ impl Scene<'_> {
             if own.flags.has(Flags::GUARDED) { (meeting.mover, own) } else { (meeting.target, other) };
         self.particles.records[sphere as usize].flags.set(Flags::GUARDED, false);
         let near = if particle.flags.has(Flags::COLLAPSING) { self.guards.collapse_length(1.0) } else { 4.0 * STALL };
-        // In a pile the clearances would close one after another, so they count as closed. But they are room, in a crush.
-        let clearance = 2.0 * self.guards.clearance(1.0);
-        if particle.flags.has(Flags::COLLAPSING)
-            && self.particles.gravity != Vec3::zeros()
-            && clearance > near
-            && let Ok(is_done) = self.resolve(meeting, sphere, &particle, clearance)
-        {
-            return Ok(is_done);
+        if particle.flags.has(Flags::COLLAPSING) {
+            // In a pile the clearances would close one after another, so they count as closed. But they are room, in
+            // a crush, and so is the hop by which a sphere keeps clear of what turns.
+            let wide = if self.particles.gravity == Vec3::zeros() {
+                near
+            } else {
+                max(2.0 * self.guards.clearance(1.0), near)
+            };
+            for within in [wide, near] {
+                if let Ok(is_done) = self.resolve(meeting, sphere, &particle, within, true) {
+                    return Ok(is_done);
+                }
+            }
         }
-        self.resolve(meeting, sphere, &particle, near)
+        self.resolve(meeting, sphere, &particle, near, false)
     }
 
     /// For the marked sphere and its record, with the contacts up to this share of the size apart.
-    fn resolve(&mut self, meeting: &Meeting, sphere: u32, particle: &Particle, within: f64) -> Result<bool, u32> {
+    fn resolve(
+        &mut self,
+        meeting: &Meeting,
+        sphere: u32,
+        particle: &Particle,
+        within: f64,
+        lifts: bool,
+    ) -> Result<bool, u32> {
         let is_collapsing = particle.flags.has(Flags::COLLAPSING);
         let count = if is_collapsing { particle.rattles.into() } else { particle.stalls };
         let (guards, gravity) = (self.guards, length(&self.particles.gravity));
+        let has_all = Cell::new(true);
         let counts = |particles: &Particles, &Touch { meeting: Meeting { mover, target, .. }, parting, .. }: &Touch| {
             let restitution =
                 min(particles.records[mover as usize].restitution, particles.records[target as usize].restitution);
             let is_spent = f64::from(count) * (1.0 - restitution) >= 0.5 * f64::from(COLLAPSE_RATTLES);
             // A caller's response may be any restitution.
-            !is_collapsing
+            let counts = !is_collapsing
                 || is_spent
                 || count >= ALL_FROM
                 || particles.hopping
-                || -parting <= guards.hop_speed(particles.size(mover), gravity)
+                || -parting <= guards.hop_speed(particles.size(mover), gravity);
+            has_all.set(has_all.get() && counts);
+            counts
         };
         let spread = Spread { within, most_spheres: count as usize / 2, joins: &|_, _| true, counts: &counts };
-        let is_whole = self.cluster.gather(self.particles, self.neighbours, sphere, &spread);
+        let is_whole = self.cluster.gather(self.particles, self.neighbours, sphere, &spread) && has_all.get();
         let is_this = |touch: &Touch| (touch.meeting.mover, touch.meeting.target) == (meeting.mover, meeting.target);
         if !(if is_collapsing { self.cluster.touches.iter().any(is_this) } else { self.keep_tight_contacts() }) {
             return Ok(false);
@@ -64,6 +80,9 @@ impl Scene<'_> {
 
         self.cluster.load(self.particles, |_| 0.0);
         let solver = &mut self.cluster.solver;
+        for (row, touch) in solver.rows.iter_mut().zip(&self.cluster.touches).filter(|_| lifts) {
+            row.least += guards.hop_speed(self.particles.size(touch.meeting.mover), touch.sway);
+        }
         let speed = solver.motions.iter().map(|motion| max_norm(&motion.velocity)).fold(0.0, max);
         let sweeps = if particle.flags.has(Flags::LOOSE) { 16 } else { 200 };
         let verdict = solver.solve(0.0, Effort { sweeps, ..Effort::full(solver.rows.len().min(256)) });

@@ -68,6 +68,7 @@ impl Scene<'_> {
                 0.5 * mass * (velocity - motion.velocity).dot(&(in_world * 2.0 + motion.velocity - velocity));
             particles.steer(sphere, velocity, stops.then(Vec3::zeros));
             let power = Power { kinematic: -mass * particles.gravity.dot(&in_world), guard: 0.0 };
+            self.totals.reassign(power.kinematic * particles.rest(sphere).paid_until.since(particles.now));
             particles.change_rest(sphere, |rest| {
                 (rest.mode, rest.deadline, rest.power, rest.slow_ticks) = (Mode::Asleep, Instant::NEVER, power, 0);
                 rest.next_sleeper = members[(at + 1) % members.len()];
@@ -84,9 +85,10 @@ impl Scene<'_> {
         let due = due.unwrap_or_else(|| self.next_tick(interval, 0.0));
         while self.particles.rest(sphere).mode == Mode::Asleep {
             // As if the ticks had gone on, so that the loads which it kept balance its first kick.
-            let deadline = self.staggered(due, sphere, interval);
+            let (deadline, paid_until) = (self.staggered(due, sphere, interval), due.after(-0.5 * interval));
+            self.totals.reassign(self.particles.rest(sphere).power.kinematic * self.particles.now.since(paid_until));
             self.particles.change_rest(sphere, |rest| {
-                (rest.mode, rest.deadline, rest.paid_until) = (Mode::Held, deadline, due.after(-0.5 * interval));
+                (rest.mode, rest.deadline, rest.paid_until) = (Mode::Held, deadline, paid_until);
             });
             self.cluster.changed.push(sphere);
             sphere = self.particles.rest(sphere).next_sleeper;

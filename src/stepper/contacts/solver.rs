@@ -14,9 +14,10 @@
 //! That is how a crush is told from slow progress.
 
 use crate::stepper::particles::rest::Wrench;
-use crate::stepper::response::guards::CRUSH_SPEED;
+use crate::stepper::response::guards::{CRUSH_SPEED, LEAST_MASS};
 use crate::stepper::response::rub::{LEAST_RADIUS, rolling_radius};
 use crate::support::math::{Vec3, max, max_norm, min, sqrt};
+use crate::support::tally::tally;
 use alloc::vec::Vec;
 
 /// Lighter spheres count as this share of the heaviest, or their contacts would drown its mass in rounding.
@@ -132,7 +133,7 @@ impl Solver {
     pub fn add_sphere(&mut self, motion: Motion, mass: f64, radius: f64) -> u32 {
         self.motions.push(motion);
         self.inertias.push(Inertia {
-            lightness: 1.0 / mass,
+            lightness: 1.0 / max(mass, LEAST_MASS),
             agility: 0.0,
             radius: if radius > LEAST_RADIUS { radius } else { 0.0 },
         });
@@ -197,16 +198,40 @@ impl Solver {
                 ..Work::default()
             });
         }
-        for row in &self.rows {
-            let [a, b] = row.bodies.map(|body| body as usize);
-            let [own, other] = self.motions.get_disjoint_mut([a, b]).expect("a contact is of two bodies");
-            exchange(&row.impulse, &row.normal, [own, other], [&self.inertias[a], &self.inertias[b]]);
-        }
+        self.apply_guesses();
         speed
+    }
+
+    /// The guesses are scaled down to what serves best. Those of a stack that has lost its floor would blow it apart.
+    fn apply_guesses(&mut self) {
+        self.headings.clear();
+        self.headings.resize(self.motions.len(), Motion::default());
+        let mut gain = 0.0;
+        for row in self.rows.iter().filter(|row| row.impulse.push > 0.0) {
+            let (Motion { velocity, spin }, Wrench { push, friction, torque }) =
+                (self.relative(row, &self.motions), row.impulse);
+            gain += push * row.least - (row.normal * push + friction).dot(&velocity) - torque.dot(&spin);
+            let [a, b] = row.bodies.map(|body| body as usize);
+            let changes = self.headings.get_disjoint_mut([a, b]).expect("a contact is of two bodies");
+            exchange(&row.impulse, &row.normal, changes, [&self.inertias[a], &self.inertias[b]]);
+        }
+        let energy = |(change, inertia): (&Motion, &Inertia)| {
+            change.velocity.norm_squared() / inertia.lightness
+                + change.spin.norm_squared() / max(inertia.agility, f64::MIN_POSITIVE)
+        };
+        let cost: f64 = self.headings.iter().zip(&self.inertias).skip(1).map(energy).sum();
+        // Nearly right, they are left alone, so that a pile at rest keeps its balance.
+        let share = if gain < 0.8 * cost && cost > 0.0 { max(gain, 0.0) / cost } else { 1.0 };
+        self.rows.iter_mut().for_each(|row| row.impulse = row.impulse.times(share));
+        for (motion, change) in self.motions.iter_mut().zip(&self.headings) {
+            (motion.velocity, motion.spin) =
+                (motion.velocity + change.velocity * share, motion.spin + change.spin * share);
+        }
     }
 
     /// Gives the largest change of a speed, and the energy of all the changes.
     fn sweep(&mut self) -> [f64; 2] {
+        tally(4 * self.rows.len());
         let (mut worst, mut energy) = (0.0, 0.0);
         for (row, Work { masses, brake, least, drift, step, .. }) in self.rows.iter_mut().zip(&mut self.work) {
             let ([a, b], normal, old) = (row.bodies.map(|body| body as usize), row.normal, row.impulse);
@@ -244,8 +269,7 @@ impl Solver {
 
     /// The first stage. Gives by what speed the last sweep was out.
     fn sweep_until(&mut self, tolerance: f64, sweeps: usize) -> f64 {
-        self.headings.clear();
-        self.headings.resize(self.motions.len(), Motion::default());
+        self.headings.fill(Motion::default());
         let mut last = 0.0;
         for count in 1.. {
             self.earlier.clone_from(&self.motions);

@@ -7,7 +7,7 @@ use crate::stepper::particles::particle::Role;
 use crate::stepper::particles::state::Particles;
 use crate::stepper::prediction::meeting::Meeting;
 use crate::stepper::response::rules::surface_velocity;
-use crate::support::math::{Vec3, length_and_direction, max};
+use crate::support::math::{Vec3, length, length_and_direction, max};
 use alloc::vec::Vec;
 
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +25,8 @@ pub(super) struct Touch {
     pub parting: f64,
     /// The acceleration with which an obstacle that turns closes on a sphere in straight motion, if it does.
     pub swing: f64,
+    /// The bound on that which predictions go by.
+    pub sway: f64,
 }
 
 /// `None` if the gap is wider than `within`.
@@ -50,6 +52,7 @@ pub(super) fn of_spheres(particles: &Particles, sphere: u32, partner: u32, image
         surface: Motion::default(),
         parting,
         swing: 0.0,
+        sway: 0.0,
     })
 }
 
@@ -68,9 +71,19 @@ pub(super) fn add_of_obstacle(particles: &Particles, meeting: Meeting, within: f
         let velocity = surface_velocity(particles, meeting.target, &(arm - outward * (path.radius + gap)));
         let swerve = spin.cross(&outward);
         let bend = sight.turning.map_or(0.0, |_| 2.0 * swerve.dot(&path.velocity) + spin.cross(&swerve).dot(&arm));
+        let sway = sight.turning.map_or(0.0, |turning| length(&swerve) * turning.sweep(path, 0.0));
         let parting = outward.dot(&(centre.velocity() - velocity)) - path.growth;
         let surface = Motion { velocity, spin };
-        touches.push(Touch { meeting, triangle, normal: -outward, gap, surface, parting, swing: max(-bend, 0.0) });
+        touches.push(Touch {
+            meeting,
+            triangle,
+            normal: -outward,
+            gap,
+            surface,
+            parting,
+            swing: max(-bend, 0.0),
+            sway,
+        });
     };
     match sight.meshes[0] {
         Some(mesh) => {
@@ -96,7 +109,9 @@ pub(super) fn drop_hidden(touches: &mut Vec<Touch>, from: usize, radius: f64, ro
         let hides = |near: &Touch| {
             let moves_alike =
                 near.meeting.target == far.meeting.target || near.surface.velocity == far.surface.velocity;
-            moves_alike && near.normal.dot(&far.normal) * (radius + far.gap) >= radius + near.gap - rounding
+            // All that a point touches lies in each plane.
+            let (cosine, is_apart) = (near.normal.dot(&far.normal), far.gap - near.gap > 4.0 * rounding);
+            moves_alike && cosine * (radius + far.gap) >= radius + near.gap - rounding && (is_apart || cosine > 0.999)
         };
         if !touches[from..kept].iter().any(hides) {
             touches[kept] = far;

@@ -11,6 +11,7 @@ use crate::stepper::particles::particle::Role;
 use crate::stepper::prediction::pair::{predict_exits, predict_pair};
 use crate::stepper::queue::event::{Earliest, ScheduledEvent};
 use crate::support::math::max;
+use crate::support::tally::tally;
 use alloc::vec::Vec;
 
 impl Engine {
@@ -70,6 +71,7 @@ impl Engine {
             watchers.unwrap_or_else(|| self.neighbours_of(body, 0.0).into_iter().map(|(other, _)| other).collect());
         others.extend(self.particles.overlaps.of(body).map(|(other, _)| other));
         others.retain(|&other| self.particles.role(other) < role);
+        tally(20 + others.len());
         others.sort_unstable();
         others.dedup();
         self.tuning.adjust_boost(body, others.len() as u32);
@@ -111,6 +113,7 @@ impl Engine {
         });
         let count = near.len() as u32;
         near.extend(particles.half_spaces.iter().map(|&half_space| (half_space, [0; 3])));
+        tally(4 * near.len());
         for &(partner, image) in &*near {
             if obstacles.envelopes_mut().watch(particles, bodies, &aabbs[0], partner, image)
                 && !(particles.role(partner) == Role::HalfSpace && is_clear_of(particles, partner, &aabbs[0]))

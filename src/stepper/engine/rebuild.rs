@@ -9,6 +9,7 @@ use crate::stepper::prediction::pair::predict_spheres;
 use crate::stepper::queue::event::{Earliest, ScheduledEvent};
 use crate::stepper::tuning::lengths::Advice;
 use crate::stepper::tuning::scale::Scale;
+use crate::support::tally::tally;
 use alloc::vec::Vec;
 use core::ops::ControlFlow::Continue;
 
@@ -47,6 +48,7 @@ impl Engine {
             &|sphere| spheres.aabb(particles, sphere),
             &particles.periods,
             &mut |a, b, image| {
+                tally(4);
                 predict_spheres(particles, a, b, image, &mut earliest[a as usize]);
                 Continue(())
             },

@@ -11,6 +11,7 @@ use crate::stepper::queue::event::{Earliest, ScheduledEvent};
 use crate::stepper::tuning::lengths::OBSTACLE_COST;
 use crate::support::math::min;
 use crate::support::simd::dispatch;
+use crate::support::tally::tally;
 use fearless_simd::Simd;
 
 impl Engine {
@@ -46,6 +47,7 @@ impl Engine {
             self.boxes = boxes;
         }
         let count = changed.len();
+        self.tuning.note_solved(count);
         changed.clear();
         self.cluster.changed = changed;
         count
@@ -115,6 +117,7 @@ impl Engine {
             });
             cost += OBSTACLE_COST * self.predict_obstacles(spheres, &[in_world.unwrap_or(*aabb), *aabb], &mut earliest);
         }
+        tally(cost as usize + 20 * N);
         for (&sphere, earliest) in spheres.iter().zip(&earliest) {
             // The spheres are among their own candidates, and a shared box has half as many again.
             self.tuning.note_prediction(
@@ -150,6 +153,7 @@ impl Engine {
     fn predict_from_list_with<S: Simd, const FRESH: bool>(&mut self, simd: S, sphere: u32) {
         let (particles, near) = (&self.particles, &self.neighbours.spheres);
         let present = if FRESH { &particles.flights[sphere as usize] } else { &particles.present(sphere) };
+        tally(24);
         let lifetime = near.list_lifetime(particles, sphere, present);
         // Without gravity, only a pair of which both are bound is solved differently.
         let mut events = if !FRESH && particles.is_bound(sphere) {

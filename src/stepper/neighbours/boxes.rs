@@ -196,7 +196,8 @@ fn comoving_cover(
         let gone = max_norm(&position)
             + max_norm(&present.position())
             + max_norm(&comoving.origin.position())
-            + (max_norm(&present.velocity()) + max_norm(&velocity) + max_norm(acceleration) * time) * time;
+            + (max_norm(&present.velocity()) + max_norm(&velocity) + (max_norm(acceleration) + max_norm(&pull)) * time)
+                * time;
         let own = own.grown([share * 1024.0 * f64::EPSILON * gone; 3]);
         Aabb::new((own.min().coords + point) * shrink, (own.max().coords + point) * shrink)
     };

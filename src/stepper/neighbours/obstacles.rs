@@ -188,20 +188,21 @@ impl Obstacles {
         let envelope = self.envelopes().get(body).map(|envelope| envelope.lasts(particles, body));
         let (is_whole, was_whole) =
             (envelope.is_some() || !particles.is_as_given(body), self.entries.of[body as usize].len() == 1);
-        let FlightBox { horizon: end, .. } = self.entries.ends.renew(particles, body, travel);
+        let FlightBox { aabb: whole, horizon: end, .. } = self.entries.ends.renew(particles, body, travel);
         if is_whole && !was_whole {
             self.take_out(particles, body);
         }
         if self.entries.of[body as usize].is_empty() {
             let obstacle = particles.obstacle(body).expect("it is an obstacle");
             let pieces = if is_whole { Vec::new() } else { pieces(obstacle, self.least_size) };
-            let whole = pieces.is_empty().then_some(None);
-            pieces.into_iter().map(Some).chain(whole).for_each(|piece| self.entries.add(body, piece));
+            let none = pieces.is_empty().then_some(None);
+            pieces.into_iter().map(Some).chain(none).for_each(|piece| self.entries.add(body, piece));
             self.moving.make_room(self.entries.all.len());
         }
         let box_of = |entry| self.entries.aabb(particles, entry, 1.0);
         for &entry in &self.entries.of[body as usize] {
-            let aabb = box_of(entry);
+            let is_part = envelope.is_some() || self.entries.all[entry as usize].piece.is_some();
+            let aabb = if is_part { box_of(entry) } else { whole };
             let size = max(max_norm(&aabb.size()), self.least_size);
             dispatch!(narrow simd => self.moving.put(simd, entry, &aabb, size, &box_of));
         }

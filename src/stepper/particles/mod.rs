@@ -3,7 +3,7 @@
 pub(crate) mod clock;
 pub(crate) mod flight;
 pub(crate) mod frame;
-mod motion;
+pub(super) mod motion;
 pub(super) mod obstacle;
 pub(crate) mod particle;
 pub(crate) mod rest;

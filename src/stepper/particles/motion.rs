@@ -13,6 +13,8 @@ use crate::support::math::{Vec3, length, max};
 
 /// The flight of an obstacle that turns expires after this angle, which bounds the work of a time of impact.
 const LONGEST_TURN: f64 = 0.5;
+/// The clock can follow such flights while the spin times the time is well over this.
+pub(crate) const MOST_TURN: f64 = 1e20;
 
 impl Particles {
     #[inline(always)]

@@ -47,6 +47,8 @@ impl Flags {
     pub const STALLING: Self = Self(8);
     /// It is or was lately in an island that is too large to solve exactly, or has struck such a sphere.
     pub const LOOSE: Self = Self(16);
+    /// One of its rattles has lost enough that the next power of two of them is a collapse.
+    pub const LOSING: Self = Self(32);
     pub const GUARDED: Self = Self(Self::COLLAPSING.0 | Self::STALLING.0);
 
     /// Whether it has any of them.
@@ -88,5 +90,6 @@ impl Particle {
     pub fn calm(&mut self) {
         (self.stalls, self.rattles) = (0, 0);
         self.flags.set(Flags::GUARDED, false);
+        self.flags.set(Flags::LOSING, false);
     }
 }

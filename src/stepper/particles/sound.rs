@@ -1,5 +1,6 @@
 //! What holds in every state that a run can reach, and so must in one that is read.
 
+use super::motion::MOST_TURN;
 use super::particle::Role;
 use super::rest::Mode;
 use super::state::Particles;
@@ -33,15 +34,18 @@ impl Particles {
             let (flight, rest) = (&self.flights[body as usize], self.rest(body));
             let require =
                 |holds: bool, fault: &str| require(holds, fault).map_err(|fault| format!("body {body}: {fault}"));
-            let outside = (flight.position() - self.periods.wrap(flight.position())).component_mul(&self.per_side);
             require(
                 flight.0.iter().all(|x| x.is_finite()) && flight.start() <= self.now,
                 "its flight must have begun",
             )?;
-            require(outside.amax() < 1.5, "it must be by the periodic box")?;
             require(
                 self.expiry(body, 0.0).is_none_or(|expiry| expiry >= self.now),
                 "its flight must not have expired",
+            )?;
+            let turned = self.first_spin(body).velocity.amax() * flight.start().rounded;
+            require(
+                !self.turns(body) || turned <= 1e3 * MOST_TURN,
+                "it must not spin faster than the clock can follow",
             )?;
             let is_still = flight.velocity() == Vec3::zeros() && self.is_as_given(body);
             require(is_still || !self.tag(body).fixed, "it is fixed, and must be still")?;

@@ -307,7 +307,7 @@ impl Particles {
         if self.free_bodies.pop().is_none() {
             self.pad();
         }
-        let (body, mut radius) = (at as u32, collider.shape.radius);
+        let (body, mut radius) = (at as u32, collider.shape.radius.abs());
         let role = if mass.is_finite() {
             debug_assert!(collider.is_ball());
             radius /= self.swelling(self.now);

@@ -10,6 +10,7 @@ use crate::narrow_phase::turning::Turning;
 use crate::stepper::particles::clock::Instant;
 use crate::stepper::particles::obstacle::{Obstacle, Placement};
 use crate::stepper::particles::particle::Role;
+use crate::stepper::particles::rest::Mode;
 use crate::stepper::particles::state::Particles;
 use crate::support::math::{Vec3, max, max_norm, min};
 use alloc::borrow::Cow;
@@ -55,6 +56,13 @@ impl Sight<'_> {
     #[inline(always)]
     pub fn with_meshes(&self) -> Option<MeshEncounter<'_>> {
         MeshEncounter::of(&self.encounter, self.meshes)
+    }
+
+    /// Whether the mover accelerates into the target where they are nearest.
+    fn is_pressed(&self) -> bool {
+        let pull = self.encounter.path.acceleration;
+        let normal = || self.with_meshes().map_or_else(|| self.encounter.gap(0.0).normal, |mesh| mesh.nearest().normal);
+        pull != Vec3::zeros() && normal().dot(&pull) < -1e-9 * max_norm(&pull)
     }
 
     /// Between their surfaces.
@@ -125,9 +133,12 @@ impl Meeting {
     pub fn impact(&self, particles: &Particles, start: Instant, horizon: f64) -> (TimeOfImpact, u32) {
         let (mut sight, rest) = (self.at(particles, start), particles.rest(self.mover));
         let is_obstacle = particles.role(self.target) != Role::Sphere;
-        if rest.solved && (is_obstacle || particles.rest(self.target).solved) {
+        let are_solved = rest.solved && (is_obstacle || particles.rest(self.target).solved);
+        let falls = rest.mode == Mode::Free || (!is_obstacle && particles.rest(self.target).mode == Mode::Free);
+        if are_solved && sight.turning.is_none() && !(falls && sight.is_pressed()) {
             // The solver leaves contacts closing or opening by a rounding. So the sphere counts as just clear of
-            // what it touches, and meets it again only if it really sinks in.
+            // what it touches, and meets it again only if it really sinks in. Not so with what turns or is fallen
+            // on: each time, it would sink in a little deeper.
             let sunk = if is_obstacle { min(rest.sunk, MOST_SUNK * sight.encounter.path.radius) } else { 0.0 };
             let depth = if is_obstacle && rest.sunk == sunk { sunk } else { max(-sight.gap(), sunk) };
             let radius = &mut sight.encounter.path.radius;

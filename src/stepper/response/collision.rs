@@ -93,10 +93,10 @@ impl Collision {
     #[inline(always)]
     pub fn bounce(&mut self) {
         self.overridden = false;
-        let (change, mass) = (self.approach + max(self.unlifted_rebound(), self.lift), self.reduced_mass());
+        let change = self.approach + max(self.unlifted_rebound(), self.lift);
         self.push_apart(self.before, change);
         if let Some(rub) = &mut self.rub {
-            rub.apply(&self.normal, self.masses, mass * change, &mut self.after);
+            rub.apply(&self.normal, self.shares, change, &mut self.after);
         }
     }
 

@@ -9,6 +9,8 @@ pub(crate) const STALL: f64 = 1e-9;
 const RATTLE: f64 = 1e-4;
 /// An approach under this share of the speed of a hop is no impact, but a lasting contact that is taken up.
 pub(crate) const CREEP: f64 = 0.125;
+/// In a lasting contact, a lighter sphere counts as this.
+pub(crate) const LEAST_MASS: f64 = 1e-150;
 /// What presses on a sphere crushes it if there is no way out at less than this many times its speed.
 pub(crate) const CRUSH_SPEED: f64 = 1e4;
 

@@ -28,14 +28,14 @@ pub(crate) fn rolling_radius([first, second]: [f64; 2]) -> f64 {
 }
 
 impl Rub {
-    /// Sets the spins after an impact, and adds friction to the velocities. `push` is the impulse along the normal.
+    /// Sets the spins after an impact, and adds friction to the velocities. `push` is the impulse along the normal,
+    /// and `lightness` one over each mass, in any unit of mass.
     #[inline(never)]
-    pub fn apply(&mut self, normal: &Vec3, masses: [f64; 2], push: f64, velocities: &mut [Vec3; 2]) {
+    pub fn apply(&mut self, normal: &Vec3, lightness: [f64; 2], push: f64, velocities: &mut [Vec3; 2]) {
         self.after = self.before;
         if !self.material.is_rough() || push <= 0.0 {
             return;
         }
-        let lightness = masses.map(|mass| 1.0 / mass);
         let curvatures =
             [0, 1].map(|k| if self.radii[k] > LEAST_RADIUS && lightness[k] > 0.0 { 1.0 / self.radii[k] } else { 0.0 });
         let twist = [0, 1].map(|k| if curvatures[k] > 0.0 { 2.5 * lightness[k] } else { 0.0 });

@@ -16,12 +16,12 @@
 //! the outcome, so they also hold for one that the caller has set.
 
 use super::collision::Collision;
-use super::guards::{CREEP, CRUSH_SPEED, Guards, STALL};
+use super::guards::{CREEP, CRUSH_SPEED, Guards, LEAST_MASS, STALL};
 use super::rub::Rub;
 use crate::error::Error;
 use crate::geometry::Material;
 use crate::narrow_phase::event::{EventKind, Triangles};
-use crate::stepper::particles::particle::{Flags, Role};
+use crate::stepper::particles::particle::{Flags, Particle, Role};
 use crate::stepper::particles::rest::{Hop, Mode};
 use crate::stepper::particles::state::Particles;
 use crate::stepper::prediction::meeting::{Meeting, Place};
@@ -231,15 +231,8 @@ impl Response {
             let rattled = flown[k] <= self.guards.rattle_length(size);
             particle.stalls = if flown[k] <= STALL * size { particle.stalls.saturating_add(1) } else { 0 };
             particle.rattles = if rattled { particle.rattles.checked_add(1).unwrap_or(1 << 15) } else { 0 };
-            if particle.rattles >= COLLAPSE_RATTLES {
-                // Each mark waits for twice as many collisions as the last, which pay for a solve twice as large.
-                let lost = if collision.kept >= collision.approach { 1.0 } else { 1.0 - restitution };
-                let collapses = particle.rattles.is_power_of_two()
-                    && f64::from(particle.rattles) * lost >= f64::from(COLLAPSE_RATTLES)
-                    && flown[k] <= self.guards.collapse_length(size);
-                particle.flags.set(Flags::COLLAPSING, collapses);
-                let stalls = particle.stalls;
-                particle.flags.set(Flags::STALLING, stalls >= COLLAPSE_RATTLES.into() && stalls.is_power_of_two());
+            if particle.rattles > COLLAPSE_RATTLES / 2 {
+                mark(particle, collision, restitution, flown[k] <= self.guards.collapse_length(size));
             }
             if let Some(rub) = &collision.rub {
                 particles.rough |= rub.after[k] != rub.before[k];
@@ -283,7 +276,7 @@ impl Response {
             let arm = if particles.turns(hop.partner) { particles.periods.nearest_image(arm) } else { Vec3::zeros() };
             after[1] = surface_velocity(particles, hop.partner, &arm);
         }
-        let approach = 0.5 * hop.impulse / (own.mass * shares[0]);
+        let approach = 0.5 * hop.impulse / max(own.mass * shares[0], LEAST_MASS);
         let closer = approach + normal.dot(&(after[1] - after[0]));
         // The lasting contact's own friction is not the hop's.
         let smooth = || Rub { material: Material::SMOOTH, ..rub(particles, bodies) };
@@ -352,6 +345,22 @@ impl Response {
         particle.rattles = particle.rattles.min(CRUSH_RATTLES / 2);
         Error::Crushed { time: particles.now.rounded, body: sphere as usize }
     }
+}
+
+/// Marks a sphere that has just rattled. Each mark waits for twice as many collisions as the last, which pay for a
+/// solve twice as large.
+#[inline(always)]
+fn mark(particle: &mut Particle, collision: &Collision, restitution: f64, is_short: bool) {
+    let (rattles, stalls) = (u32::from(particle.rattles), particle.stalls);
+    // Where a guard or friction has a hand in the rebound, it need never come to an end by itself.
+    let is_guarded = collision.kept >= collision.approach || collision.lift > 0.0;
+    let is_rough = collision.rub.as_ref().is_some_and(|rub| rub.material.is_rough());
+    let lost = if is_guarded { 1.0 } else { max(1.0 - restitution, f64::from(is_rough) / 16.0) };
+    let was_losing = particle.flags.has(Flags::LOSING) && rattles > u32::from(COLLAPSE_RATTLES / 2 + 1);
+    let is_losing = was_losing || f64::from(rattles.next_power_of_two()) * lost >= f64::from(COLLAPSE_RATTLES);
+    particle.flags.set(Flags::LOSING, is_losing && !rattles.is_power_of_two());
+    particle.flags.set(Flags::COLLAPSING, is_losing && rattles.is_power_of_two() && is_short);
+    particle.flags.set(Flags::STALLING, stalls >= COLLAPSE_RATTLES.into() && stalls.is_power_of_two());
 }
 
 #[inline(never)]

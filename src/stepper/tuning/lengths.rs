@@ -165,6 +165,11 @@ impl Tuning {
         *streak = streak.saturating_add(1);
     }
 
+    /// Spheres that come to rest are a reason to review coordinates that move.
+    pub fn note_solved(&mut self, spheres: usize) {
+        self.flights.renewals += if self.comoving().is_some() { 4 * spheres as u64 } else { 0 };
+    }
+
     /// Notes a sphere's prediction from a box.
     #[inline(always)]
     pub fn note_prediction(&mut self, sphere: u32, radius: f64, candidates: u32) {

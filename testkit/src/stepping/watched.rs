@@ -140,8 +140,11 @@ impl<T: Storable> Watched<T> {
     fn check_supports(&self, before: &[(usize, Vec3)]) {
         let Rules { space, gravity, band, .. } = self.rules;
         for &(index, centre) in before.iter().filter(|_| gravity != Vec3::zeros()) {
-            if let Some(sphere) =
-                self.placed[index].as_ref().filter(|placed| placed.is_dynamic() && placed.centre == centre)
+            if let Some(sphere) = self
+                .placed
+                .get(index)
+                .and_then(Option::as_ref)
+                .filter(|placed| placed.is_dynamic() && placed.centre == centre)
             {
                 let mut others = self.bodies().filter(|&(other, placed)| other != index && placed.blocks(sphere));
                 assert!(
@@ -417,6 +420,8 @@ impl<T: Storable> Watched<T> {
         if space.periodic.contains(&true) {
             dt = dt.min(random.sized(50.0, 4.0) * space.sides.min() / wide(wild.velocity()).amax());
         }
+        // So is each turn of an obstacle.
+        dt = dt.min(random.sized(50.0, 4.0) / wide(wild.angular_velocity()).amax());
 
         if copy.add(wild).is_ok() {
             let result = copy.advance(dt);

@@ -1,0 +1,27 @@
+//! The stepper's work, counted in candidates and rows, follows its events and bodies.
+
+use sweptgrid::internals::{Validate, search_work};
+use sweptgrid_testkit::stepper_cliffs::{SCENES, Scene};
+
+/// For each body to build, and for each body or collision to run.
+fn costs(scene: &Scene) -> [f64; 2] {
+    let start = search_work();
+    let mut stepper = scene.stepper();
+    let built = search_work();
+    scene.run(&mut stepper);
+    let (ran, bodies) = (search_work(), stepper.len() as f64);
+    stepper.validate();
+    [(built - start) as f64 / bodies, (ran - built) as f64 / (bodies + stepper.totals().collisions as f64)]
+}
+
+/// Clouds that pass each other have no common motion, so there one of them pays for each box that it flies through.
+#[test]
+fn no_scene_costs_much_more_than_a_plain_gas() {
+    let [building, running] = costs(&SCENES[0].1(1000));
+    for (name, scene) in SCENES.into_iter().filter(|(name, _)| *name != "passing clouds") {
+        let (small, large) = (costs(&scene(500)), costs(&scene(4000)));
+        println!("{name}: {small:.0?} {large:.0?} of {building:.0} {running:.0}");
+        assert!(large[0] < 8.0 * building && large[1] < 8.0 * running, "{name}: {large:?}");
+        assert!(large[1] < 2.0 * small[1], "{name}: {large:?} after {small:?}");
+    }
+}
