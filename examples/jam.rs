@@ -46,7 +46,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut pressure, mut shown) = (1.0, 1.0);
     let relaxed = loop {
         // Only the ratio of speed to growth counts, so heat is a way to grow more slowly.
-        set_temperature(&mut stepper, if pressure < 300.0 { 1.0 } else { 400.0 })?;
+        set_temperature(&mut stepper, if pressure < 300.0 { 1.0 } else { 100.0 })?;
         let report = collide(&mut stepper, 40)?;
         pressure = measure(&stepper, &report).0;
         if pressure > 3.0 * shown {

@@ -31,7 +31,8 @@ struct Options {
     /// Stop after this many collisions [default: a million for a file, without gravity].
     #[arg(long)]
     collisions: Option<u64>,
-    /// Stop at this time [default: when the fastest sphere has flown a million diameters].
+    /// Stop at this time [default: when the fastest sphere has flown a million diameters, or under gravity
+    /// after five times the fall from the top].
     #[arg(long)]
     time: Option<f64>,
     /// The radius of spheres that the file gives none [default: just clear of the closest pair].

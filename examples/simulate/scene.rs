@@ -116,10 +116,9 @@ impl Scene {
 
     /// Of flight, spin and height.
     pub fn energy(&self) -> f64 {
+        let bottom = if self.setting.gravity < 0.0 { self.setting.high[1] } else { self.setting.low[1] };
         let height = |(index, body): (usize, RigidBody<f64>)| {
-            self.stepper
-                .unwrapped_position(index)
-                .map_or(0.0, |position| body.mass() * (position.y - self.setting.low[1]))
+            self.stepper.unwrapped_position(index).map_or(0.0, |position| body.mass() * (position.y - bottom))
         };
         let lifted: f64 = self.spheres().enumerate().map(height).sum();
         self.stepper.kinetic_energy() + self.stepper.rotational_energy() + self.setting.gravity * lifted

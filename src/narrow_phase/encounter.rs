@@ -7,15 +7,14 @@ use super::quadratic::{Graze, Quadratic};
 use super::sphere_cast::SphereCast;
 use crate::geometry::Collider;
 use crate::support::math::Vec3;
-use alloc::borrow::Cow;
 
 /// A mover as seen from a target that stands still. Lengths and speeds are within 1e60.
 pub(crate) struct Encounter<'a> {
     /// With its frame at the origin.
-    pub target: Cow<'a, Collider<'a>>,
+    pub target: &'a Collider<'a>,
     /// The mover's shape, likewise, unless it is a ball. It is no half-space, and only a ball may accelerate
     /// or grow.
-    pub mover: Option<Cow<'a, Collider<'a>>>,
+    pub mover: Option<&'a Collider<'a>>,
     /// Of the origin of the mover's frame.
     pub path: Parabola,
     /// More than the rounding of a gap.
@@ -27,10 +26,10 @@ impl Encounter<'_> {
     pub fn gap(&self, delay: f64) -> Separation {
         let Parabola { from, velocity, radius, .. } = self.path;
         let at = from + velocity * delay;
-        match &self.mover {
-            Some(mover) => distance(&self.target, &mover.relative_to(&-at, 1.0), &velocity),
+        match self.mover {
+            Some(mover) => distance(self.target, &mover.relative_to(&-at, 1.0), &velocity),
             None => {
-                let found = distance_to_point(&self.target, &at, &velocity);
+                let found = distance_to_point(self.target, &at, &velocity);
                 Separation { distance: found.distance - radius, ..found }
             }
         }
@@ -46,7 +45,7 @@ impl Encounter<'_> {
         } else if let Some(normal) = self.target.plane_normal() {
             closing_time(normal.dot(&from) - radius, normal.dot(&velocity) - growth, normal.dot(&acceleration))
         } else if acceleration != Vec3::zeros() || (growth > 0.0 && !self.target.is_ball()) {
-            return self.path.entry(&self.target, horizon);
+            return self.path.entry(self.target, horizon);
         } else if self.target.is_ball() {
             let distance = radius + self.target.shape.radius;
             let quadratic = if growth > 0.0 {
@@ -56,7 +55,7 @@ impl Encounter<'_> {
             };
             quadratic.entry(Graze::Misses)
         } else {
-            SphereCast::new(&self.target, &from, radius, &velocity, Graze::Misses).entry().map(|hit| hit.time)
+            SphereCast::new(self.target, &from, radius, &velocity, Graze::Misses).entry().map(|hit| hit.time)
         };
         time.map_or(TimeOfImpact::Clear, TimeOfImpact::At)
     }
@@ -80,9 +79,9 @@ impl Encounter<'_> {
         if self.gap(0.0).distance > 2.0 * self.tolerance {
             TimeOfImpact::At(0.0)
         } else if acceleration != Vec3::zeros() || growth > 0.0 {
-            wider.exit(&self.target, horizon)
+            wider.exit(self.target, horizon)
         } else if self.mover.is_none() {
-            let exit = SphereCast::new(&self.target, &from, wider.radius, &velocity, Graze::Hits).exit();
+            let exit = SphereCast::new(self.target, &from, wider.radius, &velocity, Graze::Hits).exit();
             exit.map_or(TimeOfImpact::Clear, |hit| TimeOfImpact::At(hit.time))
         } else {
             shapes_exit(|time| self.gap(time), &velocity, self.tolerance)
@@ -91,7 +90,7 @@ impl Encounter<'_> {
 
     /// Where they touch, from the origin of the mover's frame, given the normal to the mover.
     pub fn contact_offset(&self, normal: &Vec3) -> Vec3 {
-        match &self.mover {
+        match self.mover {
             Some(_) if self.target.is_ball() => normal * self.target.shape.radius - self.path.from,
             Some(mover) => mover.support(&-normal) - normal * mover.shape.radius,
             None => -normal * self.path.radius,

@@ -68,7 +68,8 @@ impl<L> Quadratic<L> {
 
     /// For a distance of `r + g t`, with `g` not negative. Then `a` loses `g^2`, `b` loses `r g`, and the
     /// discriminant is `|r v - g p|^2 - |p x v|^2`. From inside, `b` takes `|p|` for `r`, so that it is
-    /// still negative just when the overlap deepens. Only the time of entry may be asked for.
+    /// still negative just when the overlap deepens. Only the time of entry may be asked for, and that only
+    /// up to when the distance has doubled: a later one may have a positive `b`.
     #[inline(always)]
     pub fn of_growing_lanes<Kind>(p: [L; 3], v: [L; 3], radius: L, growth: L) -> Self
     where

@@ -6,29 +6,22 @@
 use crate::geometry::{Aabb, widen3};
 use crate::support::buffer;
 use crate::support::math::Vec3;
-use crate::support::simd::{prefetch_all, set_lanes};
+use crate::support::simd::{prefetch, prefetch_all, set_lanes};
 use alloc::vec::Vec;
 
-/// Three batches of the quadratic. A list then takes 112 bytes.
+/// Three batches of the quadratic. A list then takes 112 bytes with its centre.
 pub(crate) const MOST_NEIGHBOURS: usize = 24;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct VerletList {
-    /// Any point near the sphere will do, so it is kept short.
-    centre: [f32; 3],
     len: u32,
     /// The rest are the owner, which never hits itself.
     pub slots: [u32; MOST_NEIGHBOURS],
 }
 
 impl VerletList {
-    pub fn new(owner: u32, centre: Vec3) -> Self {
-        Self { centre: centre.cast().into(), len: 0, slots: [owner; MOST_NEIGHBOURS] }
-    }
-
-    #[inline(always)]
-    pub fn centre(&self) -> Vec3 {
-        widen3(self.centre)
+    pub fn new(owner: u32) -> Self {
+        Self { len: 0, slots: [owner; MOST_NEIGHBOURS] }
     }
 
     #[inline(always)]
@@ -66,13 +59,28 @@ impl VerletList {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct VerletLists {
     lists: Vec<VerletList>,
+    /// Any point near the sphere will do, so they are kept short. A new list reads many, so they are kept together.
+    centres: Vec<[f32; 3]>,
     pub skin: f64,
 }
 
 impl VerletLists {
     /// Empty lists around these centres.
     pub fn new(skin: f64, centres: impl Iterator<Item = Vec3>) -> Self {
-        Self { lists: (0..).zip(centres).map(|(id, centre)| VerletList::new(id, centre)).collect(), skin }
+        let centres: Vec<_> = centres.map(|centre| centre.cast().into()).collect();
+        Self { lists: (0..centres.len() as u32).map(VerletList::new).collect(), centres, skin }
+    }
+
+    #[inline(always)]
+    pub fn centre(&self, id: u32) -> Vec3 {
+        widen3(self.centres[id as usize])
+    }
+
+    /// Gives the centre as it is kept. The sphere then needs a new list.
+    #[inline(always)]
+    pub fn recentre(&mut self, id: u32, near: &Vec3) -> Vec3 {
+        self.centres[id as usize] = near.cast().into();
+        self.centre(id)
     }
 
     #[inline(always)]
@@ -83,7 +91,8 @@ impl VerletLists {
     /// Adds an empty list if this id is the next.
     pub fn make_room_for(&mut self, id: u32) {
         if id as usize == self.lists.len() {
-            buffer::resize(&mut self.lists, id as usize + 1, VerletList::new(id, Vec3::zeros()));
+            buffer::resize(&mut self.lists, id as usize + 1, VerletList::new(id));
+            buffer::resize(&mut self.centres, id as usize + 1, [0.0; 3]);
         }
     }
 
@@ -102,7 +111,7 @@ impl VerletLists {
     #[inline(always)]
     pub fn is_near(&self, centre: &Vec3, other: u32, contact_distance: f64) -> bool {
         let within = contact_distance + self.safe_skin();
-        (self.of(other).centre() - centre).norm_squared() <= within * within
+        (self.centre(other) - centre).norm_squared() <= within * within
     }
 
     /// All that a sphere with this centre covers.
@@ -136,6 +145,7 @@ impl VerletLists {
     #[inline(always)]
     pub fn prefetch(&self, id: u32) {
         prefetch_all(self.lists.as_ptr().wrapping_add(id as usize));
+        prefetch(self.centres.as_ptr().wrapping_add(id as usize));
     }
 
     /// Panics unless the lists are mutual, and padded with their owners.

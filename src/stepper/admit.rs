@@ -13,6 +13,11 @@ const RANGE: f64 = 1e60;
 /// A body may span this many periods.
 const WIDEST: f64 = 8.0;
 
+/// Of a sphere.
+pub(crate) fn largest_radius(periods: &Periods) -> f64 {
+    periods.sides.iter().filter(|&&side| side > 0.0).fold(RANGE, |largest, side| largest.min(0.5 * WIDEST * side))
+}
+
 pub(crate) fn in_range(field: &'static str, values: &[f64]) -> Result<(), Fault> {
     values
         .iter()

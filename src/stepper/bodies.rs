@@ -24,7 +24,7 @@ impl<T: Scalar> Stepper<T> {
     pub fn body(&self, index: usize) -> Option<RigidBody<T>> {
         let (particles, at) = (&self.engine.particles, index as u32);
         let mut body = particles.contains(index).then(|| self.template(at))?;
-        if particles.role(at) == Role::Sphere && particles.growth_rate > 0.0 {
+        if particles.role(at) == Role::Sphere && particles.growth_rate != 0.0 {
             body = body.with_radius(T::narrow(particles.radius(at)));
         }
         if !particles.is_as_given(at) || body.angular_velocity() != Vector3::zeros() || particles.is_bound(at) {

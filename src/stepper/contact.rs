@@ -16,6 +16,7 @@ use nalgebra::{Point3, Vector3};
 ///
 /// A sphere that moves along a surface in lasting contact comes here at each tick, as a *hop*: a small
 /// bounce with the impulse that the surface has given it since the last. So friction can be applied there.
+/// A touch that is too slow to bounce, and the creep of a pile that is about to sleep, don't come here.
 #[derive(Debug)]
 pub struct Contact<'a, T: Scalar> {
     collision: &'a mut Collision,
@@ -93,7 +94,7 @@ impl<'a, T: Scalar> Contact<'a, T> {
             self.in_pair_order([i.into(), j.into()]).map(|velocity| widen3(velocity) - self.view.velocity);
         let collision = &mut *self.collision;
         collision.after = [first, if collision.masses[1].is_finite() { second } else { collision.before[1] }];
-        collision.overridden = true;
+        (collision.overridden, collision.grain) = (true, T::default_epsilon().widen());
     }
 
     /// The spins that the bodies come in with.

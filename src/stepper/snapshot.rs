@@ -146,7 +146,7 @@ impl<T: Scalar> Stepper<T> {
             for (other, image) in self.found_in(&aabb, &mut scratch) {
                 let meeting = Meeting::new(particles, sphere, other, image);
                 if meeting.mover == sphere && particles.may_meet(sphere, other) == Some(false) {
-                    let depth = -meeting.at(particles, particles.now).gap();
+                    let depth = -meeting.gap(particles, particles.now);
                     if depth > deepest.map_or(0.0, |(_, depth)| depth) {
                         deepest = Some((Pair::new(sphere, other), depth));
                     }

@@ -1,12 +1,13 @@
 //! The stepper type: creating it and running it.
 
-use super::admit::{check, definition, in_range, needs_template};
+use super::admit::{check, definition, in_range, largest_radius, needs_template};
 use super::builder::StepperBuilder;
 use super::contact::Contact;
 use super::engine::event_loop::{Hooks, Responder};
 use super::engine::parts::Engine;
 use super::particles::clock::Instant;
 use super::particles::frame::View;
+use super::particles::particle::Role;
 use super::particles::state::Particles;
 use super::report::Report;
 use super::response::collision::Collision;
@@ -121,7 +122,7 @@ impl<T: Scalar> Stepper<T> {
     ///
     /// # Errors
     /// If `dt` is bad, the [event budget](StepperBuilder::event_budget) runs out, or a sphere is
-    /// crushed. Progress is kept, and the stepper stays usable.
+    /// crushed or outgrows the limit on a body's size. Progress is kept, and the stepper stays usable.
     pub fn advance(&mut self, dt: impl Into<f64>) -> Result<Report> {
         self.run(Until::After(dt.into()), Hooks::default())
     }
@@ -225,7 +226,6 @@ impl<T: Scalar> Stepper<T> {
                 time,
                 "no earlier than the stepper's",
             ))
-            .and(self.check_growth(time))
             .map_err(Fault::argument)?;
         self.earliest_target = target;
         // Adding zero clears the sign of -0.
@@ -235,11 +235,20 @@ impl<T: Scalar> Stepper<T> {
         Ok(if rounded.since(exact).abs() <= NEGLIGIBLE * dt { rounded } else { exact })
     }
 
-    /// Spheres that don't stop each other must not outgrow what a body may be.
-    fn check_growth(&self, time: f64) -> Result<(), Fault> {
+    /// When a sphere of this radius at time 0 becomes larger than a body may be.
+    fn time_to_outgrow(&self, radius: f64) -> f64 {
         let particles = &self.engine.particles;
-        let radius = particles.radius_range[1] * particles.swelling(Instant::at(time));
-        in_range("the radius that a sphere would grow to", &[radius * f64::from(particles.growth_rate > 0.0)])
+        (largest_radius(&particles.periods) / radius - 1.0) / particles.growth_rate
+    }
+
+    /// The end of a run that is to go on until then, if growth puts a stop to it first.
+    fn end_of_growth(&self, until: Instant) -> Option<Instant> {
+        let particles = &self.engine.particles;
+        (particles.growth_rate != 0.0 && self.time_to_outgrow(particles.radius_range[1]) < until.rounded)
+            .then_some(())?;
+        let largest =
+            particles.with_role(Role::Sphere).map(|sphere| particles.radii[sphere as usize]).fold(0.0, f64::max);
+        Some(Instant::at(self.time_to_outgrow(largest).max(0.0)).later(particles.now)).filter(|&end| end < until)
     }
 
     fn run_with<R: Flow>(
@@ -254,7 +263,12 @@ impl<T: Scalar> Stepper<T> {
 
     fn run(&mut self, until: Until, mut hooks: Hooks) -> Result<Report> {
         let (start, until) = (self.engine.particles.now, self.end_of(until)?);
-        let outcome = self.engine.run(until, &mut hooks);
+        let outgrown = self.end_of_growth(until);
+        let outcome = self.engine.run(outgrown.unwrap_or(until), &mut hooks).and_then(|()| {
+            let (has_room, expected) =
+                (outgrown != Some(self.engine.particles.now), "before a sphere outgrows 8 periods or 1e60");
+            Fault::unless(has_room, "the time to reach", until.rounded, expected).map_err(Fault::argument)
+        });
         self.earliest_target = self.earliest_target.min(self.time());
         let elapsed = self.engine.particles.now.since(start);
         let mut report = Report { elapsed, ..core::mem::take(&mut self.engine.response.totals) };

@@ -95,7 +95,8 @@ impl SettingsForm {
 impl StepperForm {
     fn of<T: Scalar>(stepper: &Stepper<T>) -> Converted<Self> {
         let (particles, guards) = (&stepper.engine.particles, stepper.engine.response.guards);
-        let Report { collisions, sensor_events, virial, kinematic_work, guard_energy, .. } = stepper.totals;
+        let Report { collisions, sensor_events, virial, kinematic_work, guard_energy, .. } =
+            stepper.totals.plus(&stepper.engine.response.totals);
         let frame = &particles.frame;
         let body = |index: usize| {
             particles

@@ -4,7 +4,7 @@ use super::Converted;
 use super::bodies::BodyForm as GivenForm;
 use super::number::Exact;
 use crate::geometry::{RigidBody, Scalar};
-use crate::stepper::admit::{check, definition, needs_template};
+use crate::stepper::admit::{check, definition, largest_radius, needs_template};
 use crate::stepper::particles::clock::Instant;
 use crate::stepper::particles::flight::Flight;
 use crate::stepper::particles::particle::{Flags, Role};
@@ -255,14 +255,22 @@ impl BodyForm {
 impl StateForm {
     pub fn restore(self, body: u32, particles: &mut Particles) -> Converted<()> {
         let (is_sphere, turn) = (particles.role(body) == Role::Sphere, Quaternion::from(self.turn.map(|part| part.0)));
-        let is_good_radius = self.first_radius.is_some_and(|radius| (0.0..=1e60).contains(&radius.0));
+        let largest = 1.001 * largest_radius(&particles.periods) / particles.swelling(particles.now);
+        let is_good_radius = self.first_radius.is_some_and(|radius| (0.0..=largest).contains(&radius.0));
         if is_good_radius != is_sphere || (!is_sphere && (self.rest.is_some() || self.first_radius.is_some())) {
-            return Err("a dynamic sphere must have a first radius, and nothing else may have one or rest".into());
+            return Err(
+                "a dynamic sphere must have a first radius in range, and nothing else may have one or rest".into()
+            );
         } else if !(0.999..1.001).contains(&turn.norm_squared()) || !(0.0..).contains(&self.past.since_hit.0) {
             return Err("its turn must be a unit quaternion, and its last hit in the past".into());
         }
         self.first_radius.inspect(|radius| particles.set_radius(body, radius.0));
         let (position, velocity) = (vector("the position", self.position)?, vector("the velocity", self.velocity)?);
+        // Only a body that is too fast for the clock gets far from the box.
+        let outside = (position - particles.periods.wrap(position)).abs() - particles.periods.sides * 2.0;
+        if outside.max() > 1e-20 * particles.now.rounded * velocity.amax() {
+            return Err("it must be by the periodic box".into());
+        }
         particles.flights[body as usize] = Flight::new(position, velocity, instant("the start", self.start)?);
         let spin = Spin {
             velocity: vector("the angular velocity", self.angular_velocity)?,

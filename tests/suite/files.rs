@@ -1,6 +1,6 @@
 //! The examples' readers, on files as people save them.
 
-use crate::{boxes, obj, trajectory, xyz};
+use crate::{boxes, checkpoint, obj, trajectory, xyz};
 use sweptgrid::{Aabb, Ray, RigidBody};
 
 const PLAIN: &str = "2\nLattice=\"9 0 0 0 8 0 0 0 7\" Properties=species:S:1:pos:R:3:radius:R:1 pbc=\"T F T\"\nA 1 2 3 0.5\nB 4 5 6.5 0.25\n";
@@ -105,5 +105,22 @@ fn an_obj_file_keeps_its_notch_however_it_is_saved() {
     ] {
         let error = obj::read(yard.replace(from, to).as_bytes()).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_checkpoint_of_version_1_resumes_however_it_was_saved_since() {
+    const V1: &str = include_str!("simulate_v1.json");
+    for text in [V1.into(), format!("\u{feff}{}", V1.replace('\n', "\r\n"))] {
+        let (setting, mut stepper) = checkpoint::read(text.as_bytes()).unwrap();
+        assert_eq!((setting.species.join(" "), setting.gravity, stepper.time()), ("A B".into(), 5.0, 1.0));
+        assert!(stepper.advance(5.0).unwrap().collisions > 0);
+
+        let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("checkpoint.json");
+        checkpoint::write(&path, &setting, &stepper).unwrap();
+        assert!(checkpoint::read(&std::fs::read(path).unwrap()).unwrap().1.bodies().eq(stepper.bodies()));
+    }
+    for (bytes, cause) in [(PLAIN.as_bytes(), "not a checkpoint"), (&V1.as_bytes()[..500], "EOF")] {
+        assert!(checkpoint::read(bytes).unwrap_err().contains(cause));
     }
 }

@@ -4,11 +4,11 @@
 use sweptgrid::deforming::MeshSweep;
 use sweptgrid::internals::{limit_register_width, stepper_caches};
 use sweptgrid::{
-    BroadPhase, ConvexHull, Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep, TriangleMesh,
+    Boundary, BroadPhase, ConvexHull, Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep, TriangleMesh,
 };
 
 /// It changes with the order or the last bits of the output, which a release may do, and with nothing else.
-const GOLDEN: u64 = 13_168_511_743_550_577_045;
+const GOLDEN: u64 = 2_772_314_561_922_882_913;
 /// With exact pairs and with fat boxes. The second also changes with how much room a fat box has.
 const GOLDEN_BROADPHASE: [u64; 2] = [10_251_214_527_069_231_293, 9_844_793_110_944_459_760];
 
@@ -90,6 +90,21 @@ fn fingerprint() -> u64 {
         stepper.advance_with(1.0, |event| mix(event.time.to_bits() ^ packed(event.pair))).unwrap();
         assert_eq!(stepper_caches(&stepper).verlet_lists, radius > 0.45);
     }
+    // Rough spheres fall on a paddle and pile up.
+    let grain = |(k, body): (usize, &RigidBody<f32>)| {
+        RigidBody::sphere([k % 4, 2 + k / 16, k / 4 % 4].map(|step| step as f32), 0.45)
+            .with_velocity(body.velocity().map(|speed| speed.clamp(-1.0, 1.0)))
+            .with_restitution(0.3)
+            .with_friction(0.4)
+            .with_rolling_resistance(0.05)
+    };
+    let paddle = RigidBody::cuboid([2.0, 1.0, 2.0], [0.5, 0.1, 0.5]).kinematic().with_angular_velocity([0.0, 1.0, 0.2]);
+    let scenery = [paddle, RigidBody::half_space([0.0, -1.0, 0.0], [0.0, 1.0, 0.0])];
+    let builder =
+        Stepper::builder().periodic(Boundary::new([0.0; 3], [Some(4.0), None, Some(4.0)])).gravity([0.0, -10.0, 0.0]);
+    let mut stepper = builder.build(bodies[..80].iter().enumerate().map(grain).chain(scenery).collect()).unwrap();
+    stepper.advance_with(2.0, |event| mix(event.time.to_bits() ^ packed(event.pair))).unwrap();
+    assert!(stepper_caches(&stepper).resting[1] > 40);
     hash
 }
 

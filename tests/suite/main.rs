@@ -35,6 +35,8 @@ mod stored;
 
 #[path = "../../examples/compare/boxes.rs"]
 mod boxes;
+#[path = "../../examples/simulate/checkpoint.rs"]
+mod checkpoint;
 #[path = "../../examples/character/obj.rs"]
 mod obj;
 #[path = "../../examples/support/text.rs"]

@@ -1,6 +1,9 @@
 //! The stepper's work, counted in candidates and rows, follows its events and bodies.
 
 use sweptgrid::internals::{Validate, search_work};
+use sweptgrid::{Boundary, RigidBody, Stepper};
+use sweptgrid_testkit::fluid::Fluid;
+use sweptgrid_testkit::random::Vec3;
 use sweptgrid_testkit::stepper_cliffs::{SCENES, Scene};
 
 /// For each body to build, and for each body or collision to run.
@@ -20,8 +23,17 @@ fn no_scene_costs_much_more_than_a_plain_gas() {
     let [building, running] = costs(&SCENES[0].1(1000));
     for (name, scene) in SCENES.into_iter().filter(|(name, _)| *name != "passing clouds") {
         let (small, large) = (costs(&scene(500)), costs(&scene(4000)));
-        println!("{name}: {small:.0?} {large:.0?} of {building:.0} {running:.0}");
         assert!(large[0] < 8.0 * building && large[1] < 8.0 * running, "{name}: {large:?}");
         assert!(large[1] < 2.0 * small[1], "{name}: {large:?} after {small:?}");
     }
+}
+
+#[test]
+fn fixed_sensors_beside_a_stream_cost_little_to_build() {
+    let Fluid { bodies, side } = Fluid::new(2000, 0.2, 1);
+    let stream = bodies.iter().map(|body| body.clone().with_velocity(body.velocity() - Vec3::y() * 300.0));
+    let sensors = (0..200).map(|k| RigidBody::sphere([0.0, -f64::from(k), 0.0], 0.5).fixed().sensor());
+    let (space, start) = (Boundary::new([0.0; 3], [Some(side), None, Some(side)]), search_work());
+    let mut stepper = Stepper::builder().periodic(space).build(stream.chain(sensors).collect()).unwrap();
+    assert!(search_work() - start < 500 * 2200 && stepper.advance(0.2).unwrap().sensor_events > 100);
 }

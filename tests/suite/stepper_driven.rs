@@ -251,3 +251,43 @@ fn slow_growth_heats_a_fluid_as_its_equation_of_state_says() {
     }
     assert!(twin.bodies().eq(stepper.bodies()));
 }
+
+#[test]
+fn a_speck_is_seen_passing_through_a_thin_sensor_that_turns() {
+    let blade = RigidBody::triangle([100.0, -2.0, -2.0], [100.0, 2.0, -2.0], [100.0, 0.0, 4.0]);
+    for radius in [0.0, 1e-3] {
+        let speck = RigidBody::sphere([0.0; 3], radius).with_velocity([50.0, 0.0, 0.0]);
+        let mut stepper =
+            Stepper::new(vec![speck, blade.clone().kinematic().sensor().with_angular_velocity([0.0, 0.0, 0.5])])
+                .unwrap();
+        assert_eq!(stepper.advance(3.0).unwrap().sensor_events, 2);
+    }
+}
+
+#[test]
+fn a_ball_that_grows_as_it_rolls_goes_on_rolling() {
+    let ball =
+        RigidBody::sphere([0.0, 0.5, 0.0], 0.5).with_velocity([2.0, 0.0, 0.0]).with_angular_velocity([0.0, 0.0, -4.0]);
+    let mut stepper = Stepper::builder()
+        .gravity(GRAVITY)
+        .growth_rate(0.01)
+        .build(vec![ball.with_friction(0.5).with_restitution(0.0), floor()])
+        .unwrap();
+    stepper.advance(50.0).unwrap();
+    let ball = stepper.body(0).unwrap();
+    assert_abs_diff_eq!(ball.position().y, 0.75, epsilon = 1e-9);
+    assert_relative_eq!(ball.angular_velocity().z * -0.75, ball.velocity().x, max_relative = 2e-3);
+}
+
+#[test]
+fn growth_stops_with_an_error_at_the_limit_on_size() {
+    let ball = RigidBody::sphere([0.0; 3], 0.5).with_velocity([1.0, 0.0, 0.0]);
+    let grow = |ball| Stepper::builder().periodic([10.0; 3]).growth_rate(1.0).build(vec![ball]).unwrap();
+    // A solid one meets its own image first.
+    assert!(matches!(grow(ball.clone()).advance(1e4), Err(Error::Crushed { time: 9.0, .. })));
+    let mut stepper = grow(ball.sensor());
+    assert!(stepper.advance(1e4).unwrap_err().to_string().contains("8 periods"));
+    assert_eq!(stepper.time(), 79.0);
+    stepper.remove(0);
+    stepper.advance(1e4).unwrap();
+}

@@ -2,7 +2,7 @@
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use sweptgrid::internals::{Validate, search_work, stepper_caches};
-use sweptgrid::{Contact, ConvexHull, Error, HeightField, RigidBody, Stepper, closest_approach};
+use sweptgrid::{Contact, ConvexHull, Error, HeightField, RigidBody, Stepper, TriangleMesh, closest_approach};
 use sweptgrid_testkit::granular::{Bin, GRAVITY, falling, floor};
 use sweptgrid_testkit::random::{Random, Vec3};
 
@@ -356,4 +356,64 @@ fn rest_is_the_same_in_any_units_and_in_f32() {
         assert!(stepper.advance(5.0).unwrap().collisions < 200 && stepper.kinetic_energy() == 0.0);
         assert_relative_eq!(stepper.body(2).unwrap().position().coords, up * 2.5 * scale, epsilon = 1e-3 * scale);
     }
+}
+
+#[test]
+fn a_pile_rolls_away_when_its_gate_goes_whoever_responds() {
+    let slope = RigidBody::half_space([0.0; 3], [0.35, 1.0, 0.0]);
+    let mut bodies = Bin::poured(100, 3.0, 1).bodies();
+    bodies[100] = slope;
+    let mut settled = falling(bodies);
+    settled.advance(20.0).unwrap();
+    settled.remove(103);
+    for responds in [false, true] {
+        let mut stepper = settled.clone();
+        if responds { stepper.advance_with_response(5.0, |_| {}, |_| {}) } else { stepper.advance(5.0) }.unwrap();
+        assert!(stepper.bodies().take(100).all(|ball| ball.velocity().x > 2.0));
+    }
+}
+
+#[test]
+fn a_pile_sleeps_on_while_nothing_changes_and_falls_with_its_table() {
+    for kind in [Body::fixed, Body::kinematic] {
+        let mut bodies = Bin::poured(100, 4.0, 1).bodies();
+        bodies[100] = kind(RigidBody::cuboid([2.5, -1.0, 2.5], [4.0, 1.0, 4.0]));
+        let mut stepper = falling(bodies);
+        stepper.advance(60.0).unwrap();
+        stepper.set_velocity(100, [0.0; 3]).unwrap();
+        assert_sleeps(&mut stepper);
+        stepper.remove(100);
+        stepper.advance(3.0).unwrap();
+        assert!(stepper.bodies().take(100).filter(|ball| ball.position().y < -10.0).count() > 50);
+    }
+}
+
+/// Each count of collisions is tried, as a guard marks a sphere at some of them.
+#[test]
+fn a_heavy_ball_rebounds_off_a_light_one_on_a_wall_however_rough() {
+    for (count, friction) in (250..264).flat_map(|count| [0.0, 0.3].map(|friction| (count, friction))) {
+        let mass = (std::f64::consts::PI / (f64::from(count) + 0.5)).tan().powi(-2);
+        let heavy = ball(0.0, 2.5).with_mass(mass).with_velocity([0.0, -1.0, 0.0]).with_friction(friction);
+        let mut stepper =
+            Stepper::new(vec![heavy, ball(0.0, 0.5).with_friction(friction), floor(), ceiling(4.0)]).unwrap();
+        stepper.advance(8.0).unwrap();
+        assert_relative_eq!(stepper.kinetic_energy(), 0.5 * mass, max_relative = 1e-9);
+    }
+}
+
+#[test]
+fn a_fast_ball_in_a_slot_that_drifts_is_not_crushed() {
+    let walls = [floor(), ceiling(1.0 + 5e-6)].map(|wall| wall.kinematic().with_velocity([0.0, 1e-5, 0.0]));
+    let mut stepper =
+        Stepper::new([ball(0.0, 0.500002).with_velocity([0.0, 1.0, 0.0])].into_iter().chain(walls).collect()).unwrap();
+    assert_relative_eq!(stepper.advance(0.05).unwrap().collisions as f64, 1e4, max_relative = 1e-3);
+}
+
+#[test]
+fn a_ball_that_is_sunk_in_a_mesh_still_stops_at_its_wall() {
+    let corners = [[-9.0, 0.0, -9.0], [-9.0, 0.0, 9.0], [3.0, 0.0, -9.0], [3.0, 0.0, 9.0], [3.0, 9.0, 0.0]];
+    let room = RigidBody::mesh([0.0; 3], &TriangleMesh::new(&corners, &[[0, 1, 2], [1, 2, 3], [2, 3, 4]]).unwrap());
+    let mut stepper = falling([ball(-5.0, 0.3).with_velocity([1.0, 0.0, 0.0]), room.fixed()]);
+    let event = stepper.next_event(10.0).unwrap().unwrap();
+    assert!(event.triangles() == [None, Some(2)] && (event.time - 7.5).abs() < 1e-6, "{event:?}");
 }

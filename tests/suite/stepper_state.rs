@@ -117,11 +117,11 @@ fn a_damaged_checkpoint_is_refused_or_runs() {
     leaves(&whole, String::new(), &mut paths);
     for path in &paths {
         let replacements: Vec<Value> = match whole.pointer(path).unwrap() {
-            Value::String(_) => ["NaN", "-inf", "-3", "0", "2.5", "1e300"].map(Value::from).into(),
+            Value::String(_) => ["NaN", "-inf", "-3", "0", "2.5", "1e6", "1e300"].map(Value::from).into(),
             Value::Bool(flag) => vec![(!flag).into()],
             _ => [0, 2, 3, 99].map(Value::from).into(),
         };
-        for replacement in replacements {
+        for replacement in replacements.into_iter().chain([Value::Null]) {
             let mut damaged = whole.clone();
             *damaged.pointer_mut(path).unwrap() = replacement;
             match from_value::<Stepper<f64>>(damaged) {

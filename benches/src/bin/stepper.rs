@@ -118,7 +118,7 @@ fn fluids() {
                 .map_or_else(|_| Fluid::mixture(count, 0.3, 1), |fraction| Fluid::new(count, fraction, 1))
                 .stepper();
             // The lattice melts over the first collisions.
-            while stepper.totals().collisions < (12 * count as u64).max(1_000_000) {
+            while stepper.totals().collisions < (if kind == "0.49" { 450 } else { 12 } * count as u64).max(1_000_000) {
                 stepper.advance(0.2).expect("the fluid steps");
             }
             let totals = stepper.totals();

@@ -8,7 +8,6 @@ use crate::narrow_phase::encounter::Encounter;
 use crate::narrow_phase::event::Triangles;
 use crate::narrow_phase::mover::Mover;
 use crate::support::math::{Vec3, length, max, min};
-use alloc::borrow::Cow;
 use core::cell::Cell;
 use core::ops::ControlFlow::Continue;
 
@@ -20,21 +19,13 @@ const MOST_DEFERRALS: usize = 16;
 
 /// The methods answer as those of an [`Encounter`] do. No horizon shows in the time of an entry.
 pub(crate) struct MeshEncounter<'a> {
-    outline: Outline<'a>,
+    /// In which a mesh is its box.
+    outline: &'a Encounter<'a>,
     /// The target and the mover.
     movers: [Mover<'a>; 2],
     meshes: [Option<Placed<'a>>; 2],
     /// Of a mover that is a ball, at the start.
     radius: f64,
-}
-
-/// The fields of an [`Encounter`] in which a mesh is its box.
-#[derive(Clone, Copy)]
-struct Outline<'a> {
-    target: &'a Collider<'a>,
-    mover: Option<&'a Collider<'a>>,
-    path: Parabola,
-    tolerance: f64,
 }
 
 /// Where a mover touches its target.
@@ -78,18 +69,9 @@ fn distance_downhill(surface: &Surface, centre: &Vec3, mut away: Vec3, reach: f6
 }
 
 impl<'a> MeshEncounter<'a> {
-    /// `meshes` are the target's and the mover's, each from the origin of its frame in the encounter. `None`
-    /// unless there is one.
-    #[inline(always)]
-    pub fn of(
-        Encounter { target, mover, path, tolerance }: &'a Encounter,
-        meshes: [Option<Placed<'a>>; 2],
-    ) -> Option<Self> {
-        let outline = || Outline { target, mover: mover.as_deref(), path: *path, tolerance: *tolerance };
-        (meshes[0].is_some() || meshes[1].is_some()).then(|| Self::after(outline(), meshes, 0.0))
-    }
-
-    fn after(outline: Outline<'a>, meshes: [Option<Placed<'a>>; 2], delay: f64) -> Self {
+    /// From `delay` on. `meshes` are the target's and the mover's, each from the origin of its frame in `outline`, and
+    /// there is at least one.
+    pub fn after(outline: &'a Encounter<'a>, meshes: [Option<Placed<'a>>; 2], delay: f64) -> Self {
         let Parabola { from, velocity, radius, .. } = outline.path.after(delay);
         let mover = outline.mover.map_or_else(|| Collider::ball(from, radius), |mover| mover.relative_to(&-from, 1.0));
         let target = Mover::still(outline.target.relative_to(&Vec3::zeros(), 1.0));
@@ -114,8 +96,8 @@ impl<'a> MeshEncounter<'a> {
             radius: self.radius,
             growth: self.outline.path.growth,
         };
-        let (mover, tolerance) = (self.outline.mover.map(|_| Cow::Borrowed(&shape)), self.outline.tolerance);
-        solve(&mut Encounter { target: Cow::Borrowed(&target_shape), mover, path, tolerance })
+        let (mover, tolerance) = (self.outline.mover.map(|_| &shape), self.outline.tolerance);
+        solve(&mut Encounter { target: &target_shape, mover, path, tolerance })
     }
 
     /// The earliest of what `solve` gives for the parts on the way, and their offsets.
@@ -149,9 +131,14 @@ impl<'a> MeshEncounter<'a> {
     /// For a ball against a mesh, with the offset of the triangle.
     ///
     /// A ball that is sunk into one triangle reaches the rim of the next while that is the farther of
-    /// the two. The next one then counts only from when the ball is as deep in it.
-    pub fn entry(&self, horizon: f64) -> (TimeOfImpact, u32) {
+    /// the two. The next one then counts only from when the ball is as deep in it. If it `starts_clear`,
+    /// those that it is already in count only from when it is a little deeper.
+    pub fn entry(&self, horizon: f64, starts_clear: bool) -> (TimeOfImpact, u32) {
         let solve = |pair: &MeshPair, parts: &Parts, encounter: &mut Encounter, horizon: f64| {
+            if starts_clear {
+                let gap = min(encounter.gap(0.0).distance - 0.25 * encounter.tolerance, 0.0);
+                encounter.path.radius = max(encounter.path.radius + gap, 0.0);
+            }
             let (triangle, mut delay, mut found) = (&parts.triangle, 0.0, encounter.entry(horizon));
             for _ in 0..MOST_DEFERRALS {
                 let TimeOfImpact::At(time) = found else { break };

@@ -27,6 +27,13 @@ impl Scene<'_> {
         let (sphere, particle) =
             if own.flags.has(Flags::GUARDED) { (meeting.mover, own) } else { (meeting.target, other) };
         self.particles.records[sphere as usize].flags.set(Flags::GUARDED, false);
+        // The mark is of earlier collisions. If the sphere has flown freely since, they have come to an end.
+        let [velocity, other] = [meeting.mover, meeting.target].map(|body| self.particles.present(body).velocity());
+        if self.particles.since_hit(sphere) * max_norm(&(other - velocity))
+            > self.guards.rattle_length(self.particles.size(sphere))
+        {
+            return Ok(false);
+        }
         let near = if particle.flags.has(Flags::COLLAPSING) { self.guards.collapse_length(1.0) } else { 4.0 * STALL };
         if particle.flags.has(Flags::COLLAPSING) {
             // In a pile the clearances would close one after another, so they count as closed. But they are room, in
@@ -112,16 +119,36 @@ impl Scene<'_> {
         Ok(true)
     }
 
-    /// Drops the contacts that could all part at once, and says whether any are left. The rest oppose each other.
-    fn keep_tight_contacts(&mut self) -> bool {
+    /// For a sphere that rattles very fast. Says whether it is sure to have a way out, if only by keeping still.
+    pub fn has_room(&mut self, sphere: u32) -> bool {
+        let spread = Spread {
+            within: 4.0 * self.guards.rattle_length(1.0),
+            most_spheres: 64,
+            joins: &|_, _| true,
+            counts: &|_, _| true,
+        };
+        let is_whole = self.cluster.gather(self.particles, self.neighbours, sphere, &spread);
+        let speed = self.cluster.touches.iter().map(|touch| max_norm(&touch.surface.velocity)).fold(0.0, max);
+        is_whole
+            && self.solve_geometry(speed, |row| Row { friction: 0.0, rolling_resistance: 0.0, ..row }) == Verdict::Exact
+    }
+
+    /// Solves the cluster for spheres that are alike and at rest, with its rows changed so.
+    fn solve_geometry(&mut self, speed: f64, change: fn(Row) -> Row) -> Verdict {
         let cluster = &mut *self.cluster;
         cluster.solver.clear();
         cluster.members.iter().for_each(|_| _ = cluster.solver.add_sphere(Motion::default(), 1.0, 0.0));
         for touch in &cluster.touches {
-            let Row { bodies, normal, .. } = cluster.row(self.particles, touch);
-            cluster.solver.rows.push(Row { bodies, normal, least: 1.0, ..Row::default() });
+            cluster.solver.rows.push(change(cluster.row(self.particles, touch)));
         }
-        let verdict = cluster.solver.solve(1.0, Effort { sweeps: 1, ..Effort::full(cluster.touches.len().min(256)) });
+        cluster.solver.solve(speed, Effort { sweeps: 1, ..Effort::full(cluster.touches.len().min(256)) })
+    }
+
+    /// Drops the contacts that could all part at once, and says whether any are left. The rest oppose each other.
+    fn keep_tight_contacts(&mut self) -> bool {
+        let verdict =
+            self.solve_geometry(1.0, |Row { bodies, normal, .. }| Row { bodies, normal, least: 1.0, ..Row::default() });
+        let cluster = &mut *self.cluster;
         let mut pushes = cluster.solver.rows.iter().map(|row| row.impulse.push);
         let hardest = pushes.clone().fold(0.0, max);
         cluster.touches.retain(|_| pushes.next().is_some_and(|push| push > 1e-3 * hardest));

@@ -11,6 +11,7 @@ use crate::narrow_phase::advancement::{Parabola, TimeOfImpact};
 use crate::narrow_phase::distance::distance_to_point;
 use crate::stepper::particles::particle::{Flags, Role};
 use crate::stepper::particles::rest::{Mode, Power};
+use crate::stepper::prediction::meeting::Room;
 use crate::support::math::{Vec3, length, max, max_norm, min, sqrt};
 
 /// A sphere is on an obstacle within this share of its size,
@@ -45,7 +46,7 @@ impl Scene<'_> {
             (particles.now, particles.size(sphere), length(&particles.gravity), particles.rest(sphere));
         let (hop_speed, hop_time) = (self.guards.hop_speed(size, gravity), self.guards.hop_time(size, gravity));
         let (is_near, is_held) = (!cluster.touches.is_empty(), rest.mode == Mode::Held);
-        let tolerance = |touch: &Touch| touch.meeting.at(particles, now).encounter.tolerance;
+        let tolerance = |touch: &Touch| touch.meeting.at(particles, now, &mut Room::default()).encounter.tolerance;
         cluster.touches.retain(|touch| touch.gap <= SNUG * size || touch.gap <= 8.0 * tolerance(touch));
         if (is_held && is_near && cluster.touches.is_empty())
             || cluster.touches.iter().any(|touch| touch.surface.spin != Vec3::zeros())
@@ -67,7 +68,8 @@ impl Scene<'_> {
         let noise = NOISE * (speeds.iter().map(max_norm).sum::<f64>() + hop_speed);
         // What a pile leaves creeping on its floor would take for ever to find a place.
         let is_loose = particles.records[sphere as usize].flags.has(Flags::LOOSE);
-        let slow = match is_loose {
+        let is_steady = cluster.touches.windows(2).all(|two| two[0].surface.velocity == two[1].surface.velocity);
+        let slow = match is_loose && is_steady && rest.mode != Mode::Guided {
             true => 2.0 * hop_speed,
             false if particles.hopping => max(1e-6 * hop_speed, noise),
             false => noise,
@@ -93,6 +95,9 @@ impl Scene<'_> {
         };
         let change = cluster.solver.motions[1];
         let change = Motion { velocity: denoised(change.velocity, 1.0), spin: denoised(change.spin, radius) };
+        // A sphere that grows as it rolls starts to slip.
+        let grows = particles.growth_rate != 0.0 && particles.rough && motion.spin != Vec3::zeros();
+        let lasts = if grows { min(FLAT * particles.swelling(now) / particles.growth_rate, lasts) } else { lasts };
         let (mut is_borne, mut lasts, mut moves) = (false, lasts, false);
         let mut power = Power::default();
         for (row, touch) in cluster
@@ -198,9 +203,10 @@ impl Scene<'_> {
         if particles.role(target) == Role::HalfSpace || (velocity == Vec3::zeros() && acceleration == Vec3::zeros()) {
             return Exit::After(horizon);
         }
-        let sight = touch.meeting.at(particles, particles.now);
-        let triangle = sight.meshes[0].zip(touch.triangle).map(|(mesh, index)| mesh.collider_of(index));
-        let face = triangle.as_ref().unwrap_or(&sight.encounter.target);
+        let room = &mut Room::default();
+        let sight = touch.meeting.at(particles, particles.now, room);
+        let triangle = sight.mesh(0).zip(touch.triangle).map(|(mesh, index)| mesh.collider_of(index));
+        let face = triangle.as_ref().unwrap_or(sight.encounter.target);
         let radius = sight.encounter.path.radius + max(touch.gap, 0.0);
         let path =
             Parabola { velocity, acceleration, radius: radius + sight.encounter.tolerance, ..sight.encounter.path };

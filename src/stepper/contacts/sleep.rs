@@ -84,7 +84,7 @@ impl Scene<'_> {
         let interval = self.interval(self.particles.size(sphere));
         let due = due.unwrap_or_else(|| self.next_tick(interval, 0.0));
         while self.particles.rest(sphere).mode == Mode::Asleep {
-            // As if the ticks had gone on, so that the loads which it kept balance its first kick.
+            // As if the ticks had gone on, so that the loads which it kept are about right for its first kick.
             let (deadline, paid_until) = (self.staggered(due, sphere, interval), due.after(-0.5 * interval));
             self.totals.reassign(self.particles.rest(sphere).power.kinematic * self.particles.now.since(paid_until));
             self.particles.change_rest(sphere, |rest| {

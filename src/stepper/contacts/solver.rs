@@ -79,7 +79,7 @@ struct Work {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Verdict {
-    /// No contact closes faster than it may, to within rounding.
+    /// No contact closes faster than it may, to within rounding. Friction may be less exact.
     Exact,
     Rough,
     /// There is no solution. The rows that push hardest are those that oppose each other.

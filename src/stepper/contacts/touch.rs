@@ -5,7 +5,7 @@ use crate::geometry::{Image, opposite};
 use crate::narrow_phase::point_distance::Separation;
 use crate::stepper::particles::particle::Role;
 use crate::stepper::particles::state::Particles;
-use crate::stepper::prediction::meeting::Meeting;
+use crate::stepper::prediction::meeting::{Meeting, Room};
 use crate::stepper::response::rules::surface_velocity;
 use crate::support::math::{Vec3, length, length_and_direction, max};
 use alloc::vec::Vec;
@@ -59,7 +59,8 @@ pub(super) fn of_spheres(particles: &Particles, sphere: u32, partner: u32, image
 /// Adds one for an obstacle within this gap, or one for each such triangle of a mesh.
 pub(super) fn add_of_obstacle(particles: &Particles, meeting: Meeting, within: f64, touches: &mut Vec<Touch>) {
     debug_assert!(particles.role(meeting.target) != Role::Sphere);
-    let sight = meeting.at(particles, particles.now);
+    let room = &mut Room::default();
+    let sight = meeting.at(particles, particles.now, room);
     let (path, within) = (&sight.encounter.path, within + sight.encounter.tolerance);
     let mut add = |triangle: Option<u32>, gap: f64, outward: Vec3| {
         if gap > within || outward == Vec3::zeros() {
@@ -85,7 +86,7 @@ pub(super) fn add_of_obstacle(particles: &Particles, meeting: Meeting, within: f
             sway,
         });
     };
-    match sight.meshes[0] {
+    match sight.mesh(0) {
         Some(mesh) => {
             mesh.for_each_around(&path.from, path.radius + within, |index, Separation { distance, normal }| {
                 add(Some(index), distance - path.radius, normal);

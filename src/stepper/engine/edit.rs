@@ -44,7 +44,6 @@ impl Engine {
             return self.predict_everything(horizons);
         }
         if self.particles.sensor_count > 0 {
-            _ = if role == Role::Sphere { self.renew_box(body).horizon } else { self.renew_obstacle(body) };
             self.start_inside(body);
         }
         if role == Role::Sphere { self.reschedule_sphere(body, true) } else { self.reschedule(body) }
@@ -67,7 +66,12 @@ impl Engine {
     /// Changes any of a body's position, velocity and spin.
     pub fn redirect(&mut self, body: u32, position: Option<Vec3>, velocity: Option<Vec3>, spin: Option<Vec3>) {
         let role = self.particles.role(body);
-        if role == Role::HalfSpace && spin.is_some_and(|spin| spin != Vec3::zeros()) {
+        let is_unchanged = position.is_none()
+            && velocity.is_none_or(|velocity| velocity == self.particles.flights[body as usize].velocity())
+            && spin.is_none_or(|spin| spin == self.particles.first_spin(body).velocity);
+        if role != Role::Sphere && is_unchanged {
+            return;
+        } else if role == Role::HalfSpace && spin.is_some_and(|spin| spin != Vec3::zeros()) {
             self.stop_frame();
         }
         self.disturb(body);
@@ -119,11 +123,11 @@ impl Engine {
         }
     }
 
-    /// Notes the sensor pairs that a new body, which has a box, starts inside of. They have no event.
+    /// Notes the sensor pairs that a new body starts inside of. They have no event.
     pub(super) fn start_inside(&mut self, body: u32) {
-        for (other, image) in self.neighbours_of(body, 0.0) {
+        for (other, image) in self.neighbours_now(body, 0.0) {
             let particles = &mut self.particles;
-            let gap = || Meeting::new(particles, body, other, image).at(particles, particles.now).gap();
+            let gap = || Meeting::new(particles, body, other, image).gap(particles, particles.now);
             if particles.may_meet(body, other) == Some(true) && gap() <= 0.0 {
                 particles.overlaps.set(body, other, image, true);
             }

@@ -98,7 +98,9 @@ impl Engine {
     fn keep_house(&mut self, body: u32, code: EventCode) -> u64 {
         match code.action() {
             Action::Restart => return self.expire(body),
-            Action::Renew => self.tuning.note_renewal(body, self.particles.role(body)),
+            Action::Renew => {
+                self.tuning.note_renewal(body, self.particles.role(body), self.neighbours.spheres.has_lists())
+            }
             _ if self.queue.fall_back(body) => return 0,
             _ => {}
         }
@@ -136,7 +138,7 @@ impl Engine {
             let rides =
                 || rest.loads.iter().any(|load| particles.flights[load.partner as usize].velocity() != Vec3::zeros());
             if rest.mode == Mode::Guided && (moves || rides() || particles.frame.moves()) {
-                particles.change_rest(sphere, |rest| (rest.deadline, rest.paid_until) = (now, now));
+                particles.change_rest(sphere, |rest| rest.deadline = now);
                 cluster.changed.push(sphere);
             }
         }
@@ -201,8 +203,9 @@ impl Engine {
             self.restart(meeting.mover);
             return Ok(None);
         };
-        if let Some(sphere) = collision.crushed {
-            return Err(self.response.report_crush(&mut self.particles, sphere));
+        self.response.decide(&self.particles, meeting, collision);
+        if let Some(sphere) = collision.crushed.take() {
+            self.confirm_crush(sphere)?;
         }
         if let Some(respond) = hooks.respond.as_mut().filter(|_| !collision.quiet) {
             respond(collision, &self.view())?;
@@ -250,6 +253,18 @@ impl Engine {
         self.contacts().after_collision(collision.spheres(), aftermath.lasts, is_soon);
         self.cluster.changed.extend(collision.spheres());
         self.reschedule_changed();
+    }
+
+    /// A sphere can be fast between walls that don't close.
+    #[cold]
+    fn confirm_crush(&mut self, sphere: u32) -> Result<()> {
+        if self.particles.records[sphere as usize].stalls >= self.response.guards.stall_limit
+            || !self.contacts().has_room(sphere)
+        {
+            return Err(self.response.report_crush(&mut self.particles, sphere));
+        }
+        self.particles.records[sphere as usize].rattles = 0;
+        Ok(())
     }
 
     /// Says whether the guards have done away with the collision.

@@ -5,7 +5,7 @@
 
 use super::parts::Engine;
 use crate::geometry::{Aabb, Image};
-use crate::stepper::neighbours::boxes::horizon;
+use crate::stepper::neighbours::boxes::{cover, extent, horizon};
 use crate::stepper::neighbours::structures::{Neighbours, is_clear_of};
 use crate::stepper::particles::particle::Role;
 use crate::stepper::prediction::pair::{predict_exits, predict_pair};
@@ -59,7 +59,8 @@ impl Engine {
         let (role, lengths) = (self.particles.role(body), [0.5 * self.tuning.scale.diameter, self.band()]);
         let envelopes = self.neighbours.obstacles.envelopes_mut();
         let watchers = envelopes.keep(&self.particles, body, is_steered);
-        if watchers.is_none() && self.tuning.comoving().is_none() {
+        // An envelope's box is in the world's coordinates.
+        if watchers.is_none() && (self.tuning.comoving().is_none() || role == Role::HalfSpace) {
             envelopes.renew(&self.particles, body, is_steered, lengths, self.particles.sphere_count);
         }
         let mut earliest = [Earliest::new(self.renew_obstacle(body))];
@@ -68,7 +69,7 @@ impl Engine {
         }
         self.queue.set(body, earliest[0].events());
         let mut others =
-            watchers.unwrap_or_else(|| self.neighbours_of(body, 0.0).into_iter().map(|(other, _)| other).collect());
+            watchers.unwrap_or_else(|| self.neighbours_of(body).into_iter().map(|(other, _)| other).collect());
         others.extend(self.particles.overlaps.of(body).map(|(other, _)| other));
         others.retain(|&other| self.particles.role(other) < role);
         tally(20 + others.len());
@@ -82,7 +83,7 @@ impl Engine {
     pub(super) fn spheres_beside(&mut self, body: u32) -> Vec<u32> {
         match self.neighbours.obstacles.envelopes().watchers(body) {
             Some(watchers) => watchers.to_vec(),
-            None => self.neighbours_of(body, self.band()).into_iter().map(|(other, _)| other).collect(),
+            None => self.neighbours_now(body, self.band()).into_iter().map(|(other, _)| other).collect(),
         }
     }
 
@@ -129,31 +130,34 @@ impl Engine {
         count
     }
 
-    /// The bodies that could come within `gap` of this one while it is in its box, with repeats.
-    pub(super) fn neighbours_of(&mut self, body: u32, gap: f64) -> Vec<(u32, Image)> {
-        let boxes = match self.particles.role(body) {
-            Role::Sphere => Some([self.aabbs(body)[1]].into()),
-            Role::Obstacle => self.neighbours.obstacles.boxes_of(&self.particles, body),
-            _ => None,
-        };
-        let aabbs =
-            (self.particles.role(body) != Role::HalfSpace && self.particles.sensor_count > 0).then(|| self.aabbs(body));
+    /// At least the bodies and images that are within `gap` of this one now and may meet it, with repeats.
+    pub(super) fn neighbours_now(&mut self, body: u32, gap: f64) -> Vec<(u32, Image)> {
         let (particles, Neighbours { spheres, obstacles, scratch, .. }) = (&self.particles, &mut self.neighbours);
-        let mut found = Vec::new();
-        let mut keep = |other: u32, image: Image| found.extend(particles.may_meet(body, other).map(|_| (other, image)));
         if particles.role(body) == Role::HalfSpace {
-            particles
-                .with_role(Role::Sphere)
-                .chain(particles.with_role(Role::Obstacle))
-                .for_each(|other| keep(other, [0; 3]));
-            return found;
+            return self.neighbours_of(body);
         }
-        // A fixed obstacle sweeps through all of comoving coordinates.
-        for aabb in boxes.unwrap_or_else(|| [obstacles.aabbs(particles, body)[1]].into()) {
-            spheres.grid.search(&aabb.grown([gap; 3]), &particles.periods, scratch, &mut keep);
+        let mut found = Vec::new();
+        let aabb = cover(particles, body, &particles.present(body), &extent(particles, body, 0.0), [0.0, 1.0], None)
+            .grown([gap; 3]);
+        Neighbours::in_box((spheres, obstacles), particles, (&aabb, true), scratch, &mut |other, image| {
+            found.extend(particles.may_meet(body, other).map(|_| (other, image)));
+        });
+        found
+    }
+
+    /// At least the bodies of an earlier role that could meet an obstacle or half-space before its horizon, with repeats.
+    fn neighbours_of(&mut self, body: u32) -> Vec<(u32, Image)> {
+        let (particles, Neighbours { spheres, obstacles, scratch, .. }) = (&self.particles, &mut self.neighbours);
+        let (role, mut found) = (particles.role(body), Vec::new());
+        let mut keep = |other: u32, image: Image| found.extend(particles.may_meet(body, other).map(|_| (other, image)));
+        match (role == Role::Obstacle).then(|| obstacles.boxes_of(particles, body)).flatten() {
+            Some(boxes) => {
+                boxes.iter().for_each(|aabb| spheres.grid.search(aabb, &particles.periods, scratch, &mut keep))
+            }
+            None => (0..particles.index_end() as u32)
+                .filter(|&other| particles.role(other) < role)
+                .for_each(|other| keep(other, [0; 3])),
         }
-        aabbs.inspect(|aabbs| obstacles.search(aabbs, &particles.periods, scratch, &mut keep));
-        particles.half_spaces.iter().for_each(|&other| keep(other, [0; 3]));
         found
     }
 }

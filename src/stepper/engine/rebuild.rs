@@ -53,8 +53,10 @@ impl Engine {
                 Continue(())
             },
         );
+        let half_spaces_move = particles.half_spaces.iter().any(|&body| !particles.tag(body).fixed);
         for (body, earliest) in (0..).zip(&mut earliest) {
-            if self.looks_at_obstacles(body) {
+            // The obstacles in a fixed one's pairs move, and so look for it.
+            if self.looks_at_obstacles(body) && (half_spaces_move || !self.particles.tag(body).fixed) {
                 self.predict_obstacles(&[body], &self.aabbs(body), core::slice::from_mut(earliest));
             }
         }
@@ -66,14 +68,14 @@ impl Engine {
         match advice {
             Advice::Rehash => self.neighbours.spheres.rehash(&self.particles),
             Advice::Rebuild => self.rebuild(),
-            Advice::UseBoxes => self.give_up_verlet_lists(),
+            Advice::UseBoxes => self.give_up_verlet_lists(false),
             Advice::UseVerletLists => self.try_verlet_lists(),
         }
     }
 
     /// Also in place of lists that the spheres have outgrown.
     pub(super) fn try_verlet_lists(&mut self) {
-        if self.particles.growth_rate > 0.0 {
+        if self.particles.growth_rate != 0.0 {
             self.tuning.scale = Scale::of(&self.particles);
         }
         let (particles, skin, old) = (&self.particles, self.tuning.skin(), &self.neighbours.spheres);
@@ -86,8 +88,8 @@ impl Engine {
             );
         let Some(spheres) = suit.then(|| Spheres::in_verlet_lists(particles, skin)).flatten() else {
             return match (old.has_lists(), suit) {
-                (true, _) => self.give_up_verlet_lists(),
-                (false, true) => self.tuning.note_verlet_failure(),
+                (true, _) => self.give_up_verlet_lists(suit),
+                (false, true) => self.tuning.note_verlet_failure(true),
                 (false, false) => {}
             };
         };
@@ -99,8 +101,8 @@ impl Engine {
         }
     }
 
-    pub(super) fn give_up_verlet_lists(&mut self) {
-        self.tuning.note_verlet_failure();
+    pub(super) fn give_up_verlet_lists(&mut self, is_overflow: bool) {
+        self.tuning.note_verlet_failure(is_overflow);
         self.tuning.rescale(Scale::of(&self.particles));
         self.rebuild();
     }

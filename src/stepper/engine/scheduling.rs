@@ -12,13 +12,12 @@ use crate::stepper::tuning::lengths::OBSTACLE_COST;
 use crate::support::math::min;
 use crate::support::simd::dispatch;
 use crate::support::tally::tally;
-use fearless_simd::Simd;
 
 impl Engine {
     /// Gives a sphere a new box.
     #[inline(always)]
     pub(super) fn renew_box(&mut self, sphere: u32) -> FlightBox {
-        let travel = self.tuning.travel_of(sphere, self.particles.radii[sphere as usize]);
+        let travel = self.tuning.travel_of(sphere, self.particles.first_radius(sphere));
         self.neighbours.spheres.renew_box(&self.particles, sphere, travel)
     }
 
@@ -66,7 +65,7 @@ impl Engine {
         }
         let renewing = new || spheres.is_near_edge_of_list(particles, sphere);
         if renewing && spheres.renew_list(particles, sphere, scratch).is_none() {
-            return self.give_up_verlet_lists();
+            return self.give_up_verlet_lists(true);
         }
         self.predict_from_list(sphere);
     }
@@ -132,35 +131,40 @@ impl Engine {
     /// For a sphere whose Verlet list still holds.
     #[inline(never)]
     pub(super) fn predict_from_list(&mut self, sphere: u32) {
-        dispatch!(simd => self.predict_from_list_with::<_, false>(simd, sphere));
+        let (particles, near) = (&self.particles, &self.neighbours.spheres);
+        let lifetime = near.list_lifetime(particles, sphere, &particles.present(sphere));
+        // Without gravity, only a pair of which both are bound is solved differently.
+        let events = if particles.is_bound(sphere) {
+            self.predict_bound_from_list(sphere, lifetime)
+        } else {
+            dispatch!(simd => predict_listed::<_, false>(simd, particles, sphere, near.lists.of(sphere), lifetime))
+        };
+        self.queue_listed(sphere, events);
     }
 
-    /// The same for two that have just collided.
+    /// The same for two that have just collided. Their predictions are side by side, so that they overlap in the processor.
     #[inline(never)]
-    fn predict_pair_from_lists(&mut self, spheres: [u32; 2]) {
+    fn predict_pair_from_lists(&mut self, [a, b]: [u32; 2]) {
+        let (particles, near) = (&self.particles, &self.neighbours.spheres);
+        if !(near.list_ends_first(particles, a) & near.list_ends_first(particles, b)) {
+            self.predict_from_list(a);
+            return self.predict_from_list(b);
+        }
         dispatch!(simd => {
-            for sphere in spheres {
-                if self.neighbours.spheres.list_ends_first(&self.particles, sphere) {
-                    self.predict_from_list_with::<_, true>(simd, sphere);
-                } else {
-                    self.predict_from_list(sphere);
-                }
-            }
+            let (particles, near) = (&self.particles, &self.neighbours.spheres);
+            let own = near.list_lifetime(particles, a, &particles.flights[a as usize]);
+            let other = near.list_lifetime(particles, b, &particles.flights[b as usize]);
+            let own = predict_listed::<_, true>(simd, particles, a, near.lists.of(a), own);
+            let other = predict_listed::<_, true>(simd, particles, b, near.lists.of(b), other);
+            self.queue_listed(a, own);
+            self.queue_listed(b, other);
         });
     }
 
+    /// Adds a sphere's events with obstacles to those from its list.
     #[inline(always)]
-    fn predict_from_list_with<S: Simd, const FRESH: bool>(&mut self, simd: S, sphere: u32) {
-        let (particles, near) = (&self.particles, &self.neighbours.spheres);
-        let present = if FRESH { &particles.flights[sphere as usize] } else { &particles.present(sphere) };
+    fn queue_listed(&mut self, sphere: u32, mut events: [ScheduledEvent; 2]) {
         tally(24);
-        let lifetime = near.list_lifetime(particles, sphere, present);
-        // Without gravity, only a pair of which both are bound is solved differently.
-        let mut events = if !FRESH && particles.is_bound(sphere) {
-            self.predict_bound_from_list(sphere, lifetime)
-        } else {
-            predict_listed::<_, FRESH>(simd, particles, sphere, near.lists.of(sphere), lifetime)
-        };
         if self.looks_at_obstacles(sphere) {
             let mut earliest = [Earliest::from_events(events)];
             self.predict_obstacles(&[sphere], &self.aabbs(sphere), &mut earliest);
@@ -173,7 +177,7 @@ impl Engine {
     #[inline(always)]
     pub(super) fn listed_image(&self, sphere: u32, other: u32) -> Image {
         let (lists, half) = (&self.neighbours.spheres.lists, self.particles.periods.sides * 0.5);
-        let offset = lists.of(sphere).centre() - lists.of(other).centre();
+        let offset = lists.centre(sphere) - lists.centre(other);
         core::array::from_fn(|a| i8::from(offset[a] > half[a]) - i8::from(offset[a] < -half[a]))
     }
 

@@ -3,6 +3,7 @@
 use super::comoving::Comoving;
 use crate::geometry::Aabb;
 use crate::stepper::particles::flight::Flight;
+use crate::stepper::particles::particle::Role;
 use crate::stepper::particles::state::Particles;
 use crate::stepper::queue::event::{Action, EventCode, ScheduledEvent};
 use crate::support::buffer;
@@ -40,8 +41,27 @@ impl BoxEnds {
     /// Starts a box that is `travel` long, or shorter if the flight expires first.
     #[inline(always)]
     pub fn renew(&mut self, particles: &Particles, body: u32, travel: f64) -> FlightBox {
+        // In the first branch the compiler knows all this, and drops most of the code.
+        let is_free = particles.role(body) == Role::Sphere && !particles.is_bound(body);
+        let (new, delay) = if is_free && particles.growth_rate == 0.0 && self.comoving.is_none() {
+            self.next(particles, body, travel)
+        } else {
+            self.next_out_of_line(particles, body, travel)
+        };
+        self.ends[body as usize] = particles.age(body) + delay;
+        new
+    }
+
+    #[inline(never)]
+    fn next_out_of_line(&self, particles: &Particles, body: u32, travel: f64) -> (FlightBox, f64) {
+        self.next(particles, body, travel)
+    }
+
+    /// With how long it lasts.
+    #[inline(always)]
+    fn next(&self, particles: &Particles, body: u32, travel: f64) -> (FlightBox, f64) {
         let (present, acceleration) = (particles.present(body), particles.acceleration(body));
-        let mut radius = particles.radii[body as usize];
+        let mut radius = particles.bounding_radius(body);
         let mut lasts = match &self.comoving {
             None => time_to_travel(&present.velocity(), &acceleration, travel),
             Some(comoving) => {
@@ -51,18 +71,17 @@ impl BoxEnds {
                 time_to_travel(&velocity, &(acceleration - comoving.acceleration), travel * stretch)
             }
         };
-        if particles.growth_rate > 0.0 || particles.has_spins() {
+        if particles.growth_rate != 0.0 || particles.role(body) != Role::Sphere {
             lasts = min(travel / (2.0 * swelling_speed(particles, body)), lasts);
             radius += particles.growth(body) * particles.now.rounded;
         }
         let (horizon, delay) = horizon(particles, body, lasts);
-        self.ends[body as usize] = particles.age(body) + delay;
         // Where every axis is periodic, no box outgrows the period.
         let sides = &particles.periods.sides;
         let travel = if min(min(sides.x, sides.y), sides.z) > 0.0 { min(travel, max_norm(sides)) } else { travel };
         let aabb =
             cover(particles, body, &present, &extent(particles, body, delay), [delay, 1.0], self.comoving.as_ref());
-        FlightBox { aabb, size: 2.0 * radius + travel, horizon }
+        (FlightBox { aabb, size: 2.0 * radius + travel, horizon }, delay)
     }
 
     /// For a body that has started a flight, whose old end would stretch the new one.
@@ -111,7 +130,7 @@ pub(crate) fn horizon(particles: &Particles, body: u32, delay: f64) -> (Schedule
     }
 }
 
-/// At least how long a body takes to go `travel` along an axis.
+/// A lower bound on how long a body takes to go `travel` along an axis.
 #[inline(always)]
 fn time_to_travel(velocity: &Vec3, gravity: &Vec3, travel: f64) -> f64 {
     if *gravity == Vec3::zeros() {
@@ -135,8 +154,8 @@ pub(crate) fn swelling_speed(particles: &Particles, body: u32) -> f64 {
 #[inline(always)]
 pub(crate) fn extent(particles: &Particles, body: u32, delay: f64) -> Aabb<f64> {
     let Some(obstacle) = particles.obstacle(body) else {
-        let mut radius = particles.radii[body as usize];
-        if particles.growth_rate > 0.0 {
+        let mut radius = particles.bounding_radius(body);
+        if particles.growth_rate != 0.0 {
             radius *= particles.swelling(particles.now) + particles.growth_rate * min(delay, 1e100);
         }
         return Aabb { min: [-radius; 3], max: [radius; 3] };

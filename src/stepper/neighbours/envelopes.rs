@@ -36,7 +36,7 @@ pub(crate) struct Envelope {
 pub(crate) struct Envelopes(BTreeMap<u32, Envelope>);
 
 impl Envelope {
-    /// At least how far any point of the obstacle is from where it was.
+    /// An upper bound on how far any point of the obstacle is from where it was.
     fn strayed(&self, particles: &Particles, body: u32) -> f64 {
         let turn = particles.spin_at(body, particles.now).turn;
         let moved = length(&(particles.present(body).position() - self.position));

@@ -224,8 +224,13 @@ impl Obstacles {
         let (ends, enveloped) = (&self.entries.ends, self.envelopes().get(body).and_then(|envelope| envelope.aabb));
         match enveloped {
             Some(aabb) => [aabb; 2],
+            // A fixed one sweeps through all of comoving coordinates, along the open axes.
             None if self.indexed[body as usize] && ends.comoving.is_some() => {
-                [ends.in_world(particles, body), Aabb::at([0.0; 3]).grown([1e300; 3])]
+                let in_world = ends.in_world(particles, body);
+                [
+                    in_world,
+                    in_world.grown(particles.periods.sides.map(|side| if side > 0.0 { 0.0 } else { 1e300 }).into()),
+                ]
             }
             None => [ends.in_world(particles, body), ends.aabb(particles, body)],
         }

@@ -61,12 +61,12 @@ impl Spheres {
         let spheres: Vec<_> = particles.with_role(Role::Sphere).collect();
         let centres = (0..particles.index_end() as u32).map(|body| particles.present(body).position());
         let (mut lists, swelling) = (VerletLists::new(skin, centres), room_to_grow(particles));
-        spheres.iter().all(|&sphere| is_near_origin(&lists.of(sphere).centre(), skin)).then_some(())?;
+        spheres.iter().all(|&sphere| is_near_origin(&lists.centre(sphere), skin)).then_some(())?;
         let boxes: Vec<_> =
             (0..particles.index_end() as u32).map(|body| list_box(&lists, swelling, particles, body)).collect();
         let box_of = |sphere: u32| boxes[sphere as usize];
         let linked = for_each_overlap(&spheres, &box_of, &particles.periods, &mut |a, b, image| {
-            let from = lists.of(a).centre() - particles.periods.shift(image);
+            let from = lists.centre(a) - particles.periods.shift(image);
             let near = lists.is_near(&from, b, (particles.first_radius(a) + particles.first_radius(b)) * swelling);
             if near && lists.link(a, b).is_none() { Break(()) } else { Continue(()) }
         });
@@ -120,7 +120,7 @@ impl Spheres {
 
     /// Whether the spheres are about to be larger than their Verlet lists allow.
     pub fn have_outgrown_lists(&self, particles: &Particles) -> bool {
-        particles.growth_rate > 0.0 && particles.swelling(particles.now) * (1.0 + 0.01 * ROOM_TO_GROW) > self.swelling
+        particles.growth_rate != 0.0 && particles.swelling(particles.now) * (1.0 + 0.01 * ROOM_TO_GROW) > self.swelling
     }
 
     #[inline(never)]
@@ -140,22 +140,22 @@ impl Spheres {
     }
 
     pub fn is_near_edge_of_list(&self, particles: &Particles, sphere: u32) -> bool {
-        let moved = particles.present(sphere).position() - self.lists.of(sphere).centre();
+        let moved = particles.present(sphere).position() - self.lists.centre(sphere);
         moved.norm_squared() > EARLY_RENEWAL * 0.25 * self.lists.skin * self.lists.skin
     }
 
     /// How long until the sphere, which is in this state now, has moved half the skin or outgrown its list.
     #[inline(always)]
     pub fn list_lifetime(&self, particles: &Particles, sphere: u32, present: &Flight) -> f64 {
-        let moved = present.position() - self.lists.of(sphere).centre();
+        let moved = present.position() - self.lists.centre(sphere);
         let leaves = Quadratic::new(&moved, &present.velocity(), 0.5 * self.lists.skin).exit();
-        if particles.growth_rate > 0.0 { min(self.time_to_grow(particles).abs(), leaves) } else { leaves }
+        if particles.growth_rate != 0.0 { min(self.time_to_grow(particles).abs(), leaves) } else { leaves }
     }
 
     /// Whether a flight that starts now surely outlasts the sphere's list.
     #[inline(always)]
     pub fn list_ends_first(&self, particles: &Particles, sphere: u32) -> bool {
-        particles.lasts_within(&self.lists.cover(&self.lists.of(sphere).centre(), 0.0))
+        particles.lasts_within(&self.lists.cover(&self.lists.centre(sphere), 0.0))
     }
 
     /// Centres a sphere's Verlet list on it. After `None` the lists are unfit for use.
@@ -174,13 +174,14 @@ impl Spheres {
     ) -> Option<()> {
         let (swelling, Self { grid, lists, .. }) = (self.swelling, self);
         let radius = particles.first_radius(sphere) * swelling;
-        let mut new = VerletList::new(sphere, particles.present(sphere).position());
-        is_near_origin(&new.centre(), lists.skin).then_some(())?;
-        let aabb = lists.cover(&new.centre(), radius);
+        let (mut new, centre) =
+            (VerletList::new(sphere), lists.recentre(sphere, &particles.present(sphere).position()));
+        is_near_origin(&centre, lists.skin).then_some(())?;
+        let aabb = lists.cover(&centre, radius);
         for image in grid.images(&aabb, &particles.periods) {
             let shift = particles.periods.shift(image);
             grid.search_with(simd, &aabb, &shift, scratch);
-            let from = new.centre() - shift;
+            let from = centre - shift;
             for group in scratch.ids().chunks(32) {
                 let is_near = |other: u32| {
                     lists.is_near(&from, other, radius + particles.first_radius(other) * swelling) & (other != sphere)
@@ -203,7 +204,7 @@ impl Spheres {
 
     pub fn remove(&mut self, particles: &Particles, sphere: u32) {
         if self.has_lists() {
-            let emptied = self.lists.replace(sphere, &VerletList::new(sphere, Vec3::zeros()));
+            let emptied = self.lists.replace(sphere, &VerletList::new(sphere));
             debug_assert!(emptied.is_some(), "an empty list fills no other");
         }
         self.grid.remove(sphere, &box_of(&self.lists, self.swelling, &self.ends, particles));
@@ -235,11 +236,12 @@ impl Spheres {
         self.lists.validate();
         for (at, &sphere) in spheres.iter().enumerate() {
             let list = self.lists.of(sphere);
-            let moved = (particles.present(sphere).position() - list.centre()).norm();
+            let moved = (particles.present(sphere).position() - self.lists.centre(sphere)).norm();
             assert!(moved <= 0.5 * self.lists.safe_skin(), "sphere {sphere} has left its Verlet list");
             assert!(list.neighbours().iter().all(|&other| particles.role(other) == Role::Sphere));
             for &other in &spheres[..at] {
-                let apart = particles.periods.nearest_image(self.lists.of(other).centre() - list.centre()).norm();
+                let apart =
+                    particles.periods.nearest_image(self.lists.centre(other) - self.lists.centre(sphere)).norm();
                 let within = particles.radius(sphere) + particles.radius(other) + self.lists.skin;
                 assert!(apart > within || list.find(other) != 0, "sphere {sphere} doesn't list {other}");
             }
@@ -248,7 +250,7 @@ impl Spheres {
 }
 
 fn room_to_grow(particles: &Particles) -> f64 {
-    if particles.growth_rate > 0.0 { particles.swelling(particles.now) * (1.0 + ROOM_TO_GROW) } else { 1.0 }
+    if particles.growth_rate != 0.0 { particles.swelling(particles.now) * (1.0 + ROOM_TO_GROW) } else { 1.0 }
 }
 
 /// Any farther out, and a list's centre would be too coarse.
@@ -258,7 +260,7 @@ fn is_near_origin(centre: &Vec3, skin: f64) -> bool {
 
 #[inline(always)]
 fn list_box(lists: &VerletLists, swelling: f64, particles: &Particles, sphere: u32) -> Aabb<f64> {
-    lists.cover(&lists.of(sphere).centre(), particles.radii[sphere as usize] * swelling)
+    lists.cover(&lists.centre(sphere), particles.radii[sphere as usize] * swelling)
 }
 
 fn box_of(lists: &VerletLists, swelling: f64, ends: &BoxEnds, particles: &Particles) -> impl Fn(u32) -> Aabb<f64> {

@@ -10,10 +10,13 @@ use super::spin::Spin;
 use super::state::Particles;
 use crate::geometry::Aabb;
 use crate::support::math::{Vec3, length, max};
+use crate::support::threshold::threshold;
 
 /// The flight of an obstacle that turns expires after this angle, which bounds the work of a time of impact.
 const LONGEST_TURN: f64 = 0.5;
-/// The clock can follow such flights while the spin times the time is well over this.
+/// Fewer spheres keep the world's frame, in which their velocities read back as they were given.
+const FRAMED_FROM: usize = threshold(32, 2);
+/// The limit on a spin times the time. It is well below where the clock could no longer resolve such flights.
 pub(crate) const MOST_TURN: f64 = 1e20;
 
 impl Particles {
@@ -76,10 +79,8 @@ impl Particles {
     }
 
     /// `None` for a dynamic sphere.
-    #[inline(always)]
     pub fn placement(&self, body: u32, time: Instant) -> Option<Placement<'_>> {
-        let obstacle = self.obstacle(body)?;
-        Some(if self.is_as_given(body) { obstacle.unturned() } else { obstacle.turned(&self.spin_at(body, time).turn) })
+        self.obstacle(body).map(|obstacle| obstacle.turned(&self.spin_at(body, time).turn))
     }
 
     /// When the flight of a body expires. It may give `None` instead, or any later time, if that is more than
@@ -128,6 +129,9 @@ impl Particles {
     /// Gives the body's index.
     pub fn insert(&mut self, definition: BodyDefinition) -> u32 {
         let BodyDefinition { position, velocity, spin, .. } = definition;
+        if definition.material.is_rough() {
+            self.make_rough();
+        }
         let body = self.enrol(definition);
         self.flights[body as usize] = Flight::new(Vec3::zeros(), Vec3::zeros(), self.now);
         self.set_first_spin(body, Spin { velocity: spin, ..Spin::NONE });
@@ -170,6 +174,17 @@ impl Particles {
             self.respin(body, spin);
         }
         self.flights[body as usize] = Flight::new(position, velocity, self.now);
+    }
+
+    /// From now on, round bodies turn with their spins.
+    #[cold]
+    pub fn make_rough(&mut self) {
+        for body in 0..if self.rough { 0 } else { self.spins.len() as u32 } {
+            if self.contains(body as usize) && self.obstacle(body).is_none_or(|obstacle| obstacle.is_round()) {
+                self.spins[body as usize] = self.spins[body as usize].after(-self.age(body), &Vec3::zeros());
+            }
+        }
+        self.rough = true;
     }
 
     /// Brings the spin up to now, just before a new flight starts.
@@ -224,7 +239,11 @@ impl Particles {
     pub fn review_frame(&mut self) -> bool {
         self.frame.expiries = 0;
         let may_move = self.obstacle_count() == 0 && self.half_spaces.iter().all(|&body| self.is_as_given(body));
-        if self.periods.is_open() || self.sphere_count == 0 || !may_move {
+        if self.periods.is_open()
+            || self.sphere_count == 0
+            || !may_move
+            || (self.sphere_count < FRAMED_FROM && !self.frame.moves())
+        {
             return false;
         }
         let periodic = self.periods.sides.map(|side| f64::from(side > 0.0));
@@ -235,7 +254,7 @@ impl Particles {
         let is_alone = self.half_spaces.is_empty()
             && self.with_role(Role::Sphere).all(|sphere| self.rest(sphere).mode == Mode::Free);
         let pull = self.gravity.component_mul(&periodic) * f64::from(is_alone);
-        let is_changed = length(&mean) > spread || pull != Vec3::zeros();
+        let is_changed = length(&mean) > 2.0 * spread || pull != Vec3::zeros();
         if is_changed {
             let velocity = self.frame.velocity_at(self.now) + mean;
             // Spheres that have come to rest must be exactly so.

@@ -7,7 +7,7 @@ use super::particle::BodyDefinition;
 use crate::geometry::{Aabb, Collider, Pose, Surface};
 use crate::narrow_phase::mesh::pair::Placed;
 use crate::support::math::Vec3;
-use alloc::{borrow::Cow, boxed::Box, sync::Arc};
+use alloc::{boxed::Box, sync::Arc};
 use nalgebra::UnitQuaternion;
 
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ pub(crate) struct Obstacle {
 
 /// An obstacle after a turn. The fields are as an `Obstacle`'s.
 pub(crate) struct Placement<'a> {
-    pub collider: Cow<'a, Collider<'a>>,
+    pub collider: Collider<'a>,
     pub mesh: Option<Placed<'a>>,
     pub offset: Vec3,
 }
@@ -49,22 +49,18 @@ impl Obstacle {
         self.collider.is_ball() && self.arm == Vec3::zeros()
     }
 
-    #[inline(always)]
-    pub fn unturned(&self) -> Placement<'_> {
-        let mesh = self.mesh.as_deref().map(|(surface, pose)| Placed { surface, pose: *pose });
-        Placement { collider: Cow::Borrowed(&self.collider), mesh, offset: self.offset }
-    }
-
     #[inline(never)]
     pub fn turned(&self, turn: &UnitQuaternion<f64>) -> Placement<'_> {
+        let collider = self.collider.relative_to(&Vec3::zeros(), 1.0);
+        let mesh = self.mesh.as_deref().map(|(surface, pose)| Placed { surface, pose: *pose });
         let Some(rotation) = Pose::new(Vec3::zeros(), turn).rotation.filter(|_| !self.is_round()) else {
-            return self.unturned();
+            return Placement { collider, mesh, offset: self.offset };
         };
         let turned =
-            |pose: &Pose| Pose { translation: rotation * pose.translation, rotation: Some(rotation * pose.matrix()) };
+            |pose: Pose| Pose { translation: rotation * pose.translation, rotation: Some(rotation * pose.matrix()) };
         Placement {
-            collider: Cow::Owned(self.collider.relative_to(&Vec3::zeros(), 1.0).rotated(rotation)),
-            mesh: self.mesh.as_deref().map(|(surface, pose)| Placed { surface, pose: turned(pose) }),
+            collider: collider.rotated(rotation),
+            mesh: mesh.map(|mesh| Placed { pose: turned(mesh.pose), ..mesh }),
             offset: self.arm + rotation * (self.offset - self.arm),
         }
     }

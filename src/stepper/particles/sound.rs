@@ -47,6 +47,10 @@ impl Particles {
                 !self.turns(body) || turned <= 1e3 * MOST_TURN,
                 "it must not spin faster than the clock can follow",
             )?;
+            require(
+                rest.mode != Mode::Held || rest.deadline.rounded.is_finite(),
+                "it is held, and must have a deadline",
+            )?;
             let is_still = flight.velocity() == Vec3::zeros() && self.is_as_given(body);
             require(is_still || !self.tag(body).fixed, "it is fixed, and must be still")?;
             require(rest.mode == Mode::Free || self.gravity != Vec3::zeros(), "it can't rest without gravity")?;

@@ -237,6 +237,12 @@ impl Particles {
         self.common_radius().unwrap_or_else(|| self.radii[sphere as usize])
     }
 
+    /// Its entry in `radii`, likewise.
+    #[inline(always)]
+    pub fn bounding_radius(&self, body: u32) -> f64 {
+        if self.role(body) == Role::Sphere { self.first_radius(body) } else { self.radii[body as usize] }
+    }
+
     /// By what factor the spheres have grown.
     #[inline(always)]
     pub fn swelling(&self, time: Instant) -> f64 {
@@ -252,7 +258,7 @@ impl Particles {
     /// How fast its radius grows. It is zero for an obstacle.
     #[inline(always)]
     pub fn growth(&self, body: u32) -> f64 {
-        if self.growth_rate > 0.0 && self.role(body) == Role::Sphere {
+        if self.growth_rate != 0.0 && self.role(body) == Role::Sphere {
             self.first_radius(body) * self.growth_rate
         } else {
             0.0
@@ -270,9 +276,9 @@ impl Particles {
     /// or it would take ever shorter flights on its way to the origin.
     #[inline(always)]
     pub fn flight_radius(&self, body: u32) -> f64 {
-        let radius = self.radii[body as usize];
+        let radius = self.bounding_radius(body);
         let grown =
-            if self.growth_rate > 0.0 { self.growth(body) * self.flights[body as usize].start().rounded } else { 0.0 };
+            if self.growth_rate != 0.0 { self.growth(body) * self.flights[body as usize].start().rounded } else { 0.0 };
         if radius > 0.0 { radius + grown } else { 1e-6 * self.default_size }
     }
 
@@ -328,7 +334,6 @@ impl Particles {
         if tag != *self.tag(body) {
             buffer::set_padded(&mut self.tags, at, tag, Tag::OPEN);
         }
-        self.rough |= material.is_rough();
         if material != *self.material(body) {
             buffer::set_padded(&mut self.materials, at, material, Material::SMOOTH);
         }

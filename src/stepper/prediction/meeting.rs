@@ -1,6 +1,6 @@
 //! Two bodies, as the narrow phase sees them.
 
-use crate::geometry::{Collider, Image, opposite};
+use crate::geometry::{Collider, Image, Pose, Surface, opposite};
 use crate::narrow_phase::advancement::{Parabola, TimeOfImpact};
 use crate::narrow_phase::encounter::Encounter;
 use crate::narrow_phase::event::{EventKind, Triangles};
@@ -13,7 +13,6 @@ use crate::stepper::particles::particle::Role;
 use crate::stepper::particles::rest::Mode;
 use crate::stepper::particles::state::Particles;
 use crate::support::math::{Vec3, max, max_norm, min};
-use alloc::borrow::Cow;
 
 /// A sphere that is sunk in its support passes the seams of others that are level with it, up to this share
 /// of its size.
@@ -29,11 +28,37 @@ pub(crate) struct Meeting {
     pub image: Image,
 }
 
+/// For the shapes of a `Sight` that the particles don't have as they are. They are large, and so are not moved about.
+#[derive(Default)]
+pub(crate) struct Room<'a> {
+    turned: [Option<Placement<'a>>; 2],
+    ball: Option<Collider<'static>>,
+}
+
+/// That of an obstacle at one time.
+struct Shape<'a> {
+    collider: &'a Collider<'a>,
+    mesh: Option<(&'a Surface, &'a Pose)>,
+    offset: &'a Vec3,
+}
+
+impl<'r> Shape<'r> {
+    #[inline(always)]
+    fn of<'a>(particles: &'a Particles, body: u32, time: Instant, room: &'r mut Option<Placement<'a>>) -> Option<Self> {
+        let Obstacle { collider, mesh, offset, .. } = particles.obstacle(body)?;
+        if particles.is_as_given(body) {
+            return Some(Self { collider, mesh: mesh.as_deref().map(|(surface, pose)| (&**surface, pose)), offset });
+        }
+        let Placement { collider, mesh, offset } = room.insert(particles.placement(body, time)?);
+        Some(Self { collider, mesh: mesh.as_ref().map(|mesh| (mesh.surface, &mesh.pose)), offset })
+    }
+}
+
 /// The mover as seen from the target, at one time.
 pub(crate) struct Sight<'a> {
     pub encounter: Encounter<'a>,
     /// Of the target and of the mover.
-    pub meshes: [Option<Placed<'a>>; 2],
+    meshes: [Option<(&'a Surface, &'a Pose)>; 2],
     /// Of the target.
     pub turning: Option<Turning>,
     /// From the position of the mover's flight to the origin of its frame.
@@ -55,7 +80,24 @@ impl Sight<'_> {
     /// If either is a mesh, this takes the place of their encounter.
     #[inline(always)]
     pub fn with_meshes(&self) -> Option<MeshEncounter<'_>> {
-        MeshEncounter::of(&self.encounter, self.meshes)
+        (self.meshes[0].is_some() || self.meshes[1].is_some())
+            .then(|| MeshEncounter::after(&self.encounter, [self.mesh(0), self.mesh(1)], 0.0))
+    }
+
+    /// Of the target for 0, and of the mover for 1.
+    pub fn mesh(&self, side: usize) -> Option<Placed<'_>> {
+        self.meshes[side].map(|(surface, &pose)| Placed { surface, pose })
+    }
+
+    /// For a ball against a target that turns so for `window`.
+    #[inline(never)]
+    pub fn turning_entry(&self, turning: &Turning, window: f64, horizon: f64) -> (TimeOfImpact, u32) {
+        let (Encounter { target, path, .. }, window, horizon) =
+            (&self.encounter, min(window, 1e61), min(horizon, window));
+        match self.mesh(0) {
+            Some(mesh) => mesh.turning_entry(turning, path, window, horizon),
+            None => (turning.entry(path, target, window, horizon), 0),
+        }
     }
 
     /// Whether the mover accelerates into the target where they are nearest.
@@ -82,10 +124,12 @@ impl Meeting {
     }
 
     #[inline(always)]
-    pub fn at<'a>(&self, particles: &'a Particles, time: Instant) -> Sight<'a> {
+    pub fn at<'a, 'r>(&self, particles: &'a Particles, time: Instant, room: &'r mut Room<'a>) -> Sight<'r> {
         let (own, other) = (particles.flight_at(self.mover, time), particles.flight_at(self.target, time));
-        let (mover, target) = (particles.placement(self.mover, time), particles.placement(self.target, time));
-        let offsets = [&mover, &target].map(|placement| placement.as_ref().map_or_else(Vec3::zeros, |own| own.offset));
+        let Room { turned: [own_room, other_room], ball } = room;
+        let (mover, target) =
+            (Shape::of(particles, self.mover, time, own_room), Shape::of(particles, self.target, time, other_room));
+        let offsets = [&mover, &target].map(|shape| shape.as_ref().map_or_else(Vec3::zeros, |own| *own.offset));
         let radius = |body: u32| particles.radii[body as usize] * particles.swelling(time);
         let extent = max_norm(&own.position())
             + max_norm(&other.position())
@@ -103,8 +147,8 @@ impl Meeting {
             growth: particles.growth(self.mover) + particles.growth(self.target),
         };
         // A search of a support map is less sure of a gap than a closed form.
-        let doubt = |placement: &Option<Placement>| {
-            let Some(core) = placement.as_ref().map(|own| &own.collider.shape.core) else { return 0.0 };
+        let doubt = |shape: &Option<Shape>| {
+            let Some(core) = shape.as_ref().map(|own| &own.collider.shape.core) else { return 0.0 };
             8.0 * core.noise() + if core.is_curved() { 1e-8 * core.magnitude() } else { 0.0 }
         };
         let turning = |obstacle: &Obstacle| Turning {
@@ -112,13 +156,13 @@ impl Meeting {
             spin: particles.first_spin(self.target).velocity,
         };
         Sight {
-            meshes: [&target, &mover].map(|placement| placement.as_ref().and_then(|own| own.mesh)),
+            meshes: [&target, &mover].map(|shape| shape.as_ref().and_then(|own| own.mesh)),
             turning: particles.obstacle(self.target).filter(|_| particles.turns(self.target)).map(turning),
             offset: offsets[0],
             encounter: Encounter {
                 tolerance: tolerance + doubt(&mover) + doubt(&target),
                 target: target.map_or_else(
-                    || Cow::Owned(Collider::ball(Vec3::zeros(), radius(self.target))),
+                    || &*ball.insert(Collider::ball(Vec3::zeros(), radius(self.target))),
                     |target| target.collider,
                 ),
                 mover: mover.map(|mover| mover.collider).filter(|collider| !collider.is_ball()),
@@ -131,37 +175,50 @@ impl Meeting {
     /// is a mesh. The horizon only decides when to give up.
     #[inline(always)]
     pub fn impact(&self, particles: &Particles, start: Instant, horizon: f64) -> (TimeOfImpact, u32) {
-        let (mut sight, rest) = (self.at(particles, start), particles.rest(self.mover));
-        let is_obstacle = particles.role(self.target) != Role::Sphere;
-        let are_solved = rest.solved && (is_obstacle || particles.rest(self.target).solved);
-        let falls = rest.mode == Mode::Free || (!is_obstacle && particles.rest(self.target).mode == Mode::Free);
-        if are_solved && sight.turning.is_none() && !(falls && sight.is_pressed()) {
-            // The solver leaves contacts closing or opening by a rounding. So the sphere counts as just clear of
-            // what it touches, and meets it again only if it really sinks in. Not so with what turns or is fallen
-            // on: each time, it would sink in a little deeper.
-            let sunk = if is_obstacle { min(rest.sunk, MOST_SUNK * sight.encounter.path.radius) } else { 0.0 };
-            let depth = if is_obstacle && rest.sunk == sunk { sunk } else { max(-sight.gap(), sunk) };
-            let radius = &mut sight.encounter.path.radius;
-            *radius -= depth + 0.25 * sight.encounter.tolerance;
-            // Only the sum counts against another sphere, so there one radius may be negative.
-            *radius = if is_obstacle { max(*radius, 0.0) } else { *radius };
+        let room = &mut Room::default();
+        let mut sight = self.at(particles, start, room);
+        if let Some(turning) = &sight.turning {
+            return sight.turning_entry(turning, particles.limit(self.target).since(start), horizon);
         }
-        let Some(turning) = &sight.turning else {
-            return sight.with_meshes().map_or_else(|| (sight.encounter.entry(horizon), 0), |mesh| mesh.entry(horizon));
-        };
-        let (Encounter { target, path, .. }, window) = (&sight.encounter, particles.limit(self.target).since(start));
-        let (window, horizon) = (min(window, 1e61), min(horizon, window));
-        match sight.meshes[0] {
-            Some(mesh) => mesh.turning_entry(turning, path, window, horizon),
-            None => (turning.entry(path, target, window, horizon), 0),
+        let is_deep = particles.is_bound(self.mover) && self.allow_for_rounding(particles, &mut sight);
+        if sight.meshes[0].is_none() {
+            return (sight.encounter.entry(horizon), 0);
         }
+        sight.with_meshes().expect("the target is a mesh").entry(horizon, is_deep)
+    }
+
+    /// The solver leaves contacts closing or opening by a rounding. So a sphere that it has set off counts as just clear
+    /// of what it touches, and meets that again only if it really sinks in. Not so with what it falls on, or it would
+    /// sink in a little deeper each time. Says whether it is deep in a mesh, whose triangles must then each see to that.
+    #[inline(never)]
+    fn allow_for_rounding(&self, particles: &Particles, sight: &mut Sight) -> bool {
+        let ([rest, other], is_obstacle) =
+            ([self.mover, self.target].map(|body| particles.rest(body)), particles.role(self.target) != Role::Sphere);
+        let falls = rest.mode == Mode::Free || (!is_obstacle && other.mode == Mode::Free);
+        if !(rest.solved && (is_obstacle || other.solved)) || (falls && sight.is_pressed()) {
+            return false;
+        }
+        let sunk = if is_obstacle { min(rest.sunk, MOST_SUNK * sight.encounter.path.radius) } else { 0.0 };
+        let is_deep = !is_obstacle || rest.sunk > sunk;
+        let depth = if is_deep && sight.meshes[0].is_none() { max(-sight.gap(), sunk) } else { sunk };
+        let radius = sight.encounter.path.radius - (depth + 0.25 * sight.encounter.tolerance);
+        // Only the sum counts against another sphere, so there one radius may be negative.
+        sight.encounter.path.radius = if is_obstacle { max(radius, 0.0) } else { radius };
+        is_deep
+    }
+
+    /// Between their surfaces at this time.
+    pub fn gap(&self, particles: &Particles, time: Instant) -> f64 {
+        self.at(particles, time, &mut Room::default()).gap()
     }
 
     /// Where they touch now, at an event of this kind.
     pub fn contact(&self, particles: &Particles, kind: EventKind) -> Place {
-        let sight = self.at(particles, particles.now);
-        let (offset, normal, triangles) = match sight.with_meshes() {
-            Some(mesh) => {
+        let room = &mut Room::default();
+        let sight = self.at(particles, particles.now, room);
+        let (offset, normal, triangles) = match sight.meshes[0].or(sight.meshes[1]) {
+            Some(_) => {
+                let mesh = sight.with_meshes().expect("one is a mesh");
                 let struck = (kind == EventKind::Impact).then(|| self.struck_triangle(particles)).flatten();
                 let Touching { offset, normal, triangles, .. } =
                     struck.map_or_else(|| mesh.nearest(), |offset| mesh.touching_at(offset));

@@ -1,6 +1,6 @@
 //! The events of one pair of any kind.
 
-use super::meeting::{Meeting, common_start};
+use super::meeting::{Meeting, Room, common_start};
 use super::turning_sensors::crossing;
 use crate::geometry::Image;
 use crate::narrow_phase::advancement::TimeOfImpact;
@@ -80,7 +80,8 @@ fn sensor_event(
     if particles.turns(meeting.mover) || particles.turns(meeting.target) {
         return crossing(particles, meeting, start, kind, horizon);
     }
-    let sight = meeting.at(particles, start);
+    let room = &mut Room::default();
+    let sight = meeting.at(particles, start, room);
     match (sight.with_meshes(), kind == EventKind::Enter) {
         (None, true) => sight.encounter.sensor_entry(horizon),
         (None, false) => sight.encounter.sensor_exit(horizon),

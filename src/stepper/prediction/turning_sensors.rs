@@ -1,10 +1,10 @@
 //! Entries and exits of sensor pairs in which a body turns.
 //!
-//! The gap changes no faster than any two of their points move apart, so it can't change sign for as long as it
+//! A ball enters a shape that turns when it would strike it. For all else, the gap changes no faster than any two of their points move apart, so it can't change sign for as long as it
 //! takes to use it up at that speed. Where that is next to no time, the steps have a least length, and a change of
 //! sign is then bisected. So only a passage that is shallower than such a step can go unseen.
 
-use super::meeting::Meeting;
+use super::meeting::{Meeting, Room};
 use crate::narrow_phase::advancement::{Parabola, TimeOfImpact};
 use crate::narrow_phase::event::EventKind;
 use crate::stepper::particles::clock::Instant;
@@ -26,7 +26,12 @@ pub(super) fn crossing(
     let Meeting { mover, target, .. } = *meeting;
     let end = particles.expiry(mover, f64::INFINITY).unwrap_or(Instant::NEVER).earlier(particles.limit(target));
     let end = particles.expiry(target, f64::INFINITY).map_or(end, |other| other.earlier(end));
-    let (window, sight) = (min(end.since(start), 1e61), meeting.at(particles, start));
+    let room = &mut Room::default();
+    let (window, sight) = (min(end.since(start), 1e61), meeting.at(particles, start, room));
+    let is_ball = sight.encounter.mover.is_none() && !particles.turns(mover);
+    if let Some(turning) = sight.turning.filter(|_| is_ball && kind == EventKind::Enter && sight.gap() > 0.0) {
+        return sight.turning_entry(&turning, window, horizon).0;
+    }
     let (Parabola { from, velocity, acceleration, radius, growth }, tolerance) =
         (sight.encounter.path, sight.encounter.tolerance);
     let flying = length(&velocity) + length(&acceleration) * window + growth;
@@ -43,7 +48,7 @@ pub(super) fn crossing(
     let speed = flying + swinging(mover) + swinging(target);
     // Positive until the event. Leaving takes a gap, so that rounding cannot make a pair enter and leave for ever.
     let margin = |time: f64| {
-        let gap = meeting.at(particles, start.after(time)).gap();
+        let gap = meeting.gap(particles, start.after(time));
         if kind == EventKind::Enter { gap - tolerance } else { 3.0 * tolerance - gap }
     };
     let (mut before, mut after, mut left) = (0.0, 0.0, margin(0.0));

@@ -24,6 +24,8 @@ pub(crate) struct Collision {
     pub restitution: f64,
     /// Whether `after` is the caller's.
     pub overridden: bool,
+    /// The machine epsilon of the scalar that the caller gave it in.
+    pub grain: f64,
     /// Whether it only takes up a lasting contact, and so is no event.
     pub quiet: bool,
     /// A sphere that has no room left, in which case the collision must not be applied.

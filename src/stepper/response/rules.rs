@@ -59,7 +59,7 @@ pub(crate) fn surface_velocity(particles: &Particles, obstacle: u32, arm: &Vec3)
 }
 
 impl Response {
-    /// Works out a collision, changing nothing. `None` if two spheres turn out not to be closing.
+    /// Measures a collision, changing nothing. `None` if two spheres turn out not to be closing.
     #[inline(always)]
     pub fn prepare(&self, particles: &Particles, meeting: &Meeting) -> Option<Collision> {
         let &Meeting { mover: body, target: partner, image } = meeting;
@@ -90,7 +90,7 @@ impl Response {
             (approach, distance) = (swell - normal.dot(&(before[1] - before[0])), 0.0);
         }
         let (masses, total) = ([pair[0].mass, pair[1].mass], pair[0].mass + pair[1].mass);
-        let mut collision = Collision {
+        Some(Collision {
             time: particles.now.rounded,
             bodies: [body, partner],
             point: flights[0].position() + normal * radius,
@@ -103,6 +103,7 @@ impl Response {
             rub: None,
             restitution: min(pair[0].restitution, pair[1].restitution),
             overridden: false,
+            grain: 0.0,
             quiet: false,
             crushed: None,
             lasting_below: -1.0,
@@ -114,20 +115,26 @@ impl Response {
             distance,
             positions: [flights[0].position(), flights[1].position()],
             flight_times: [particles.since_hit(body), particles.since_hit(partner)],
-        };
+        })
+    }
+
+    /// Follows `prepare`, and sets the outcome. It is a step of its own so that the collision is never moved.
+    #[inline(always)]
+    pub fn decide(&self, particles: &Particles, meeting: &Meeting, collision: &mut Collision) {
+        let pair = collision.bodies.map(|body| &particles.records[body as usize]);
+        let is_bound = pair[0].flags.has(Flags::BOUND) | pair[1].flags.has(Flags::BOUND);
         if particles.has_spins() {
             collision.rub = Some(rub(particles, collision.bodies));
         }
-        if is_bound || !between_spheres {
-            self.guard_rest(particles, meeting, &mut collision);
+        if is_bound || pair[1].role != Role::Sphere {
+            self.guard_rest(particles, meeting, collision);
         }
         if pair[0].rattles.max(pair[1].rattles) >= CRUSH_RATTLES
             || pair[0].stalls.max(pair[1].stalls) >= self.guards.stall_limit
         {
-            collision.crushed = self.crushed(particles, &collision);
+            collision.crushed = self.crushed(particles, collision);
         }
         collision.bounce();
-        Some(collision)
     }
 
     /// For a pair whose accelerations may differ.
@@ -235,7 +242,9 @@ impl Response {
                 mark(particle, collision, restitution, flown[k] <= self.guards.collapse_length(size));
             }
             if let Some(rub) = &collision.rub {
-                particles.rough |= rub.after[k] != rub.before[k];
+                if !particles.rough && rub.after[k] != rub.before[k] {
+                    particles.make_rough();
+                }
                 particles.respin(sphere, Some(rub.after[k]));
             }
             particles.deflect(sphere, collision.positions[k], collision.after[k]);
@@ -292,6 +301,7 @@ impl Response {
             rub: particles.has_spins().then(smooth),
             restitution: min(own.restitution, other.restitution),
             overridden: false,
+            grain: 0.0,
             quiet: false,
             crushed: None,
             lasting_below: -1.0,
@@ -321,13 +331,18 @@ impl Response {
             let extra = collision.parting() - standard.parting();
             collision.push_apart(collision.after, if extra > hop_speed { 0.0 } else { -extra });
         }
-        // What rounding does to the standard outcome, in any scalar, is no change.
-        let noise = 2e-7 * (max_norm(&standard.after[0]) + max_norm(&standard.after[1]));
+        // What rounding does to the standard outcome is no change.
+        let speed = max_norm(&standard.after[0])
+            + max_norm(&standard.after[1])
+            + max_norm(&particles.frame.velocity_at(particles.now));
+        let noise = 4.0 * collision.grain * (speed + collision.approach);
         let changes = [0, 1].map(|k| collision.after[k] - standard.after[k]);
         if changes.iter().all(|change| max_norm(change) <= noise) && spins == spins_before {
             return false;
         }
-        particles.rough |= spins != spins_before;
+        if spins != spins_before {
+            particles.make_rough();
+        }
         self.account(particles, &Collision { before: standard.after, ..collision.clone() });
         for (k, &sphere) in collision.spheres().iter().enumerate() {
             let spin = collision.rub.is_some().then_some(spins[k]);
@@ -354,8 +369,15 @@ fn mark(particle: &mut Particle, collision: &Collision, restitution: f64, is_sho
     let (rattles, stalls) = (u32::from(particle.rattles), particle.stalls);
     // Where a guard or friction has a hand in the rebound, it need never come to an end by itself.
     let is_guarded = collision.kept >= collision.approach || collision.lift > 0.0;
-    let is_rough = collision.rub.as_ref().is_some_and(|rub| rub.material.is_rough());
-    let lost = if is_guarded { 1.0 } else { max(1.0 - restitution, f64::from(is_rough) / 16.0) };
+    let rubs = |&Rub { material, .. }: &Rub| {
+        let (across, along) = (length(&collision.tangential_impulse()), collision.impulse());
+        across > 0.01 * along && (material.tangential_restitution < 1.0 || across > 0.999 * material.friction * along)
+    };
+    let lost = if is_guarded {
+        1.0
+    } else {
+        max(1.0 - restitution, f64::from(collision.rub.as_ref().is_some_and(rubs)) / 16.0)
+    };
     let was_losing = particle.flags.has(Flags::LOSING) && rattles > u32::from(COLLAPSE_RATTLES / 2 + 1);
     let is_losing = was_losing || f64::from(rattles.next_power_of_two()) * lost >= f64::from(COLLAPSE_RATTLES);
     particle.flags.set(Flags::LOSING, is_losing && !rattles.is_power_of_two());

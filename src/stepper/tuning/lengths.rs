@@ -20,7 +20,9 @@ const FIXED_COST: f64 = 20.0;
 /// What a candidate obstacle costs, likewise.
 pub(crate) const OBSTACLE_COST: u32 = 4;
 /// The skin of Verlet lists, in typical diameters. A thicker one lasts longer, but overflows them.
-const SKIN: f64 = 0.5;
+const SKIN: f64 = 0.61;
+/// So each overflow takes off this much, a few times over.
+const THINNING: f64 = 0.07;
 /// Verlet lists pay while the mean free flight is under this many diameters,
 const LONGEST_FLIGHT: f64 = 0.15;
 /// and fewer than this share of the predictions are for a new list.
@@ -79,6 +81,8 @@ pub(crate) struct Tuning {
     /// How often Verlet lists were given up, and how many reviews must pass before the next try.
     failures: u32,
     wait: u64,
+    /// How often that was for a full list.
+    overflows: u32,
 }
 
 impl Tuning {
@@ -93,6 +97,7 @@ impl Tuning {
             flights,
             failures: 0,
             wait: 0,
+            overflows: 0,
         }
     }
 
@@ -106,7 +111,7 @@ impl Tuning {
     }
 
     pub fn skin(&self) -> f64 {
-        SKIN * self.scale.diameter
+        (SKIN - THINNING * f64::from(self.overflows.min(4))) * self.scale.diameter
     }
 
     pub fn comoving(&self) -> Option<Comoving> {
@@ -159,8 +164,11 @@ impl Tuning {
     }
 
     #[inline(always)]
-    pub fn note_renewal(&mut self, body: u32, role: Role) {
+    pub fn note_renewal(&mut self, body: u32, role: Role, has_lists: bool) {
         self.flights.renewals += u64::from(role == Role::Sphere);
+        if has_lists && role == Role::Sphere {
+            return;
+        }
         let streak = &mut self.histories[body as usize].streak;
         *streak = streak.saturating_add(1);
     }
@@ -208,8 +216,9 @@ impl Tuning {
     }
 
     /// Waiting ever longer after each failure keeps the cost of switching amortised.
-    pub fn note_verlet_failure(&mut self) {
+    pub fn note_verlet_failure(&mut self, is_overflow: bool) {
         self.failures += 1;
+        self.overflows += u32::from(is_overflow);
         self.wait = 1 << self.failures.min(20);
     }
 

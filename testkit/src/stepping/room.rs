@@ -115,10 +115,14 @@ impl Room {
         }
     }
 
-    /// Spheres with no walls, which share a high velocity or fall.
+    /// Spheres that share a high velocity or fall, in periodic space or with no walls.
     fn cloud(random: &mut Random) -> Self {
         let small = Self::small(random);
         let drift = random.direction() * random.pick(&[0.0, 100.0]);
+        if random.chance(0.4) {
+            let space = Space { sides: Vec3::repeat(7.0), periodic: [true, random.chance(0.5), true] };
+            return Self { space, drift, duration: 0.2, counts: [0, 0, random.sized(50, 3)], ..small };
+        }
         Self {
             space: Space { periodic: [false; 3], ..small.space },
             gravity: small.gravity * 10.0,
