@@ -16,8 +16,11 @@ pub struct Scene {
 
 pub const FRAMES: u32 = 100;
 
-/// By name, for about so many spheres. The first is a plain gas, to compare the rest with.
-pub const SCENES: [(&str, fn(usize) -> Scene); 17] = [
+/// For about so many spheres.
+type Maker = fn(usize) -> Scene;
+
+/// By name. The first is a plain gas, to compare the rest with.
+pub const SCENES: [(&str, Maker); 20] = [
     ("gas", |count| periodic(count, Vec3::zeros())),
     ("shared velocity", |count| periodic(count, Vec3::repeat(300.0))),
     ("shared velocity, open", |count| open(gas(count, Vec3::repeat(300.0)).bodies)),
@@ -29,6 +32,14 @@ pub const SCENES: [(&str, fn(usize) -> Scene); 17] = [
     }),
     ("far clouds", |count| clouds(count, 0.0)),
     ("passing clouds", |count| clouds(count, 300.0)),
+    ("clouds that meet", meeting_clouds),
+    ("scattering clouds", scattering_clouds),
+    ("cloud falling to a gas", |count| {
+        let Fluid { mut bodies, side } = gas(count / 2, Vec3::zeros());
+        let high = bodies.clone().into_iter().map(|body| body.translated([0.0, 3000.0 + side, 0.0]));
+        bodies.extend(high.chain([floor().with_position([0.0, -0.5, 0.0])]));
+        with_gravity(open(bodies))
+    }),
     ("expanding gas", |count| Scene { frame: 1e4, ..open(gas(count, Vec3::zeros()).bodies) }),
     ("explosion", explosion),
     ("dust beside boulders", |count| dust(count, 0.4, false)),
@@ -84,6 +95,24 @@ fn channel(count: usize) -> Scene {
 fn clouds(count: usize, speed: f64) -> Scene {
     let far = gas(count / 2, Vec3::x() * speed).bodies.into_iter().map(|body| body.translated([3000.0; 3]));
     open(gas(count / 2, Vec3::zeros()).bodies.into_iter().chain(far).collect())
+}
+
+/// Head on, late in the run.
+fn meeting_clouds(count: usize) -> Scene {
+    let cloud = |sign: f64| {
+        let bodies = gas(count / 2, Vec3::repeat(-100.0 * sign)).bodies;
+        bodies.into_iter().map(move |body| body.translated([400.0 * sign; 3]))
+    };
+    open(cloud(1.0).chain(cloud(-1.0)).collect())
+}
+
+fn scattering_clouds(count: usize) -> Scene {
+    let random = &mut Random::new(3);
+    let cloud = |_| {
+        let (bodies, shift) = (gas(count / 5, random.direction() * 300.0).bodies, random.point(0.0, 3000.0));
+        bodies.into_iter().map(move |body| body.translated(shift))
+    };
+    open((0..5).flat_map(cloud).collect())
 }
 
 fn explosion(count: usize) -> Scene {

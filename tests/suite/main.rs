@@ -31,6 +31,7 @@ mod stepper_properties;
 mod stepper_rest;
 mod stepper_rough;
 mod stepper_state;
+mod stepper_streams;
 mod stored;
 
 #[path = "../../examples/compare/boxes.rs"]

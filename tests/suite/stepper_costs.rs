@@ -17,11 +17,10 @@ fn costs(scene: &Scene) -> [f64; 2] {
     [(built - start) as f64 / bodies, (ran - built) as f64 / (bodies + stepper.totals().collisions as f64)]
 }
 
-/// Clouds that pass each other have no common motion, so there one of them pays for each box that it flies through.
 #[test]
 fn no_scene_costs_much_more_than_a_plain_gas() {
     let [building, running] = costs(&SCENES[0].1(1000));
-    for (name, scene) in SCENES.into_iter().filter(|(name, _)| *name != "passing clouds") {
+    for (name, scene) in SCENES {
         let (small, large) = (costs(&scene(500)), costs(&scene(4000)));
         assert!(large[0] < 8.0 * building && large[1] < 8.0 * running, "{name}: {large:?}");
         assert!(large[1] < 2.0 * small[1], "{name}: {large:?} after {small:?}");

@@ -1,6 +1,7 @@
 //! Balls that rest and balls that are poured, in the stepper and in rapier, on one thread.
 //!
-//! Both are advanced in frames of 1/60 until all their balls are still. Arguments choose rows by a part of their name.
+//! Both are advanced in frames of 1/60 until no ball moves at over a hundredth of its diameter a second.
+//! Arguments choose rows by a part of their name.
 
 use rapier3d::prelude::*;
 use sweptgrid_benches::timing::{pool, race, time, wanted};
@@ -10,6 +11,7 @@ use sweptgrid_testkit::random::{Vec3, cast};
 const DT: f64 = 1.0 / 60.0;
 /// Neither is run for more frames than this.
 const MOST_FRAMES: u32 = 3600;
+const STILL: f64 = 0.01;
 
 /// With rapier's defaults, and the stepper's rules for combining materials.
 fn in_rapier(bin: &Bin) -> PhysicsWorld {
@@ -44,7 +46,7 @@ fn settle(mut step: impl FnMut() -> (f64, bool)) -> (u32, f64) {
 
 fn main() {
     println!(
-        "| scene | sweptgrid: still after | s | µs a frame then | rapier: still after | s | µs a frame then | ratio of s |"
+        "| scene | sweptgrid: still after | s | µs a frame later | rapier: still after | s | µs a frame later | ratio of s |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     let poured =
@@ -54,9 +56,19 @@ fn main() {
     for (name, bin) in scenes.chain([poured(1000, 15.0, 1), poured(10_000, 5.0, 1)]).filter(|(name, _)| wanted(name)) {
         let (mut stepper, mut world) = (falling(bin.bodies()), in_rapier(&bin));
         pool(1).install(|| {
-            let own =
-                settle(|| (time(|| stepper.advance(DT).expect("the scene steps")), stepper.kinetic_energy() == 0.0));
-            let peer = settle(|| (time(|| world.step()), world.bodies.iter().all(|(_, body)| body.is_sleeping())));
+            let own = settle(|| {
+                let seconds = time(|| stepper.advance(DT).expect("the scene steps"));
+                (seconds, stepper.bodies().all(|body| body.velocity().norm() < STILL))
+            });
+            let peer = settle(|| {
+                let seconds = time(|| world.step());
+                (seconds, world.bodies.iter().all(|(_, body)| f64::from(body.linvel().length()) < STILL))
+            });
+            // Time for whatever can to fall asleep.
+            for _ in 0..300 {
+                stepper.advance(DT).expect("the scene steps");
+                world.step();
+            }
             let mut advance = || (0..100).for_each(|_| _ = stepper.advance(DT));
             let [idle, peer_idle] = race(3, [&mut advance, &mut || (0..100).for_each(|_| world.step())]);
             let cells = |(frames, seconds): (u32, f64), idle: f64| {

@@ -15,6 +15,7 @@ impl Engine {
     pub fn add(&mut self, definition: BodyDefinition) {
         if definition.mass.is_infinite() {
             self.stop_frame();
+            self.drop_streams();
         }
         let body = self.particles.insert(definition);
         self.make_room();
@@ -73,6 +74,8 @@ impl Engine {
             return;
         } else if role == Role::HalfSpace && spin.is_some_and(|spin| spin != Vec3::zeros()) {
             self.stop_frame();
+        } else if role == Role::Obstacle {
+            self.drop_streams();
         }
         self.disturb(body);
         self.particles.redirect(body, position, velocity, spin);
@@ -119,6 +122,13 @@ impl Engine {
     fn stop_frame(&mut self) {
         if self.particles.frame.moves() {
             self.particles.reframe(Vec3::zeros(), Vec3::zeros());
+            self.rebuild();
+        }
+    }
+
+    /// Before an obstacle goes into the dynamic grid, which has one set of coordinates.
+    fn drop_streams(&mut self) {
+        if self.tuning.drop_streams() {
             self.rebuild();
         }
     }

@@ -80,7 +80,7 @@ impl Engine {
                     None
                 }
             };
-            if let Some(advice) = self.tuning.review(&self.particles, self.neighbours.spheres.has_lists()) {
+            if let Some(advice) = self.tuning.review(&self.particles, &self.neighbours) {
                 self.follow(advice);
             }
             match seen {

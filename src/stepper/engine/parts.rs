@@ -59,7 +59,7 @@ impl Engine {
         particles.set_default_size(scale.diameter);
         particles.review_frame();
         let mut engine = Self::around(particles, guards, scale);
-        engine.tuning.review_coordinates(&engine.particles);
+        engine.tuning.review_coordinates(&engine.particles, &engine.neighbours);
         let horizons = engine.box_everything();
         for body in 0..engine.particles.index_end() as u32 {
             if engine.particles.records[body as usize].is_sensor() {

@@ -22,7 +22,7 @@ impl Engine {
         let travel = |body: u32| tuning.travel_of(body, particles.radii[body as usize]);
         let note = |body: u32, new: &FlightBox| horizons[body as usize] = Earliest::new(new.horizon);
         neighbours.spheres =
-            Spheres::in_boxes(particles, tuning.comoving(), tuning.scale.diameter + tuning.travel, travel, note);
+            Spheres::in_boxes(particles, tuning.coordinates(), tuning.scale.diameter + tuning.travel, travel, note);
         neighbours.obstacles.clear_boxes(tuning.comoving());
         for body in 0..self.particles.index_end() as u32 {
             if matches!(self.particles.role(body), Role::Obstacle | Role::HalfSpace) {
@@ -61,6 +61,10 @@ impl Engine {
             }
         }
         self.queue.set_all(earliest.iter().map(Earliest::events));
+        // The scan can't tell the pairs of two streams.
+        if !self.neighbours.spheres.ends.streams.is_empty() {
+            members.into_iter().for_each(|sphere| self.reschedule_sphere(sphere, false));
+        }
     }
 
     #[cold]

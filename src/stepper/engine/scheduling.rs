@@ -80,7 +80,8 @@ impl Engine {
         self.neighbours.spheres.void_box(spheres[1]);
         let (a, b) = (self.renew_box(spheres[0]), self.renew_box(spheres[1]));
         let both = a.aabb.union(&b.aabb);
-        if a.aabb.overlaps(&b.aabb) && both.size().sum() < 2.0 * min(a.aabb.size().sum(), b.aabb.size().sum()) {
+        let are_together = a.aabb.overlaps(&b.aabb) && self.neighbours.spheres.ends.streams.are_alike(spheres);
+        if are_together && both.size().sum() < 2.0 * min(a.aabb.size().sum(), b.aabb.size().sum()) {
             self.predict_from_boxes::<2, true>(&spheres, &both, [a.horizon, b.horizon]);
         } else {
             self.predict_from_boxes::<1, true>(&[spheres[0]], &a.aabb, [a.horizon]);
@@ -109,6 +110,9 @@ impl Engine {
                 predict_candidates::<_, N, FRESH>(simd, particles, spheres, found, coefficients, &mut earliest);
             }
         });
+        if !self.neighbours.spheres.ends.streams.is_empty() {
+            cost += self.predict_across_streams(spheres, &mut earliest);
+        }
         if self.looks_at_obstacles(spheres[0]) {
             let ends = &self.neighbours.spheres.ends;
             let in_world = ends.comoving.and_then(|_| {
@@ -126,6 +130,23 @@ impl Engine {
             );
             self.queue.set(sphere, earliest.events());
         }
+    }
+
+    /// Offers the events with spheres of other streams, and gives the number of candidates.
+    #[inline(never)]
+    fn predict_across_streams(&mut self, spheres: &[u32], earliest: &mut [Earliest]) -> u32 {
+        let (particles, Neighbours { spheres: Spheres { grid, ends, .. }, scratch, .. }) =
+            (&self.particles, &mut self.neighbours);
+        let mut candidates = 0;
+        for (&sphere, earliest) in spheres.iter().zip(earliest) {
+            for aabb in ends.in_other_streams(particles, sphere) {
+                grid.search(&aabb, &particles.periods, scratch, &mut |other, image| {
+                    candidates += 1;
+                    predict_spheres(particles, sphere, other, image, earliest);
+                });
+            }
+        }
+        candidates
     }
 
     /// For a sphere whose Verlet list still holds.

@@ -20,6 +20,8 @@ pub struct StepperCaches {
     pub rehashed: usize,
     /// Whether its boxes are in coordinates that go with the spheres.
     pub comoving: bool,
+    /// Whether they are in those of several streams.
+    pub streams: bool,
     /// How many spheres are guided, held and asleep.
     pub resting: [usize; 3],
 }
@@ -32,6 +34,7 @@ impl Engine {
         neighbours.spheres.validate(particles);
         neighbours.obstacles.validate(particles);
         queue.validate();
+        assert!(neighbours.spheres.ends.streams.is_empty() || neighbours.obstacles.are_all_indexed(particles));
         for body in 0..particles.index_end() as u32 {
             let (event, exists) = (queue.event(body), particles.contains(body as usize));
             let expiry = exists.then(|| particles.expiry(body, f64::INFINITY)).flatten().unwrap_or(Instant::NEVER);
@@ -50,6 +53,7 @@ impl Engine {
             indexed_obstacles: obstacles.indexed_count(),
             rehashed: spheres.grid.rehashed + obstacles.rehashed(),
             comoving: self.tuning.comoving().is_some(),
+            streams: !spheres.ends.streams.is_empty(),
             resting: [Mode::Guided, Mode::Held, Mode::Asleep].map(|mode| {
                 self.particles
                     .with_role(Role::Sphere)

@@ -1,6 +1,7 @@
 //! The box that covers a body's flight from now up to a horizon.
 
 use super::comoving::Comoving;
+use super::streams::Streams;
 use crate::geometry::Aabb;
 use crate::stepper::particles::flight::Flight;
 use crate::stepper::particles::particle::Role;
@@ -25,17 +26,19 @@ pub(crate) struct FlightBox {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BoxEnds {
     ends: Vec<f64>,
-    /// The coordinates of the boxes, unless they are the world's.
+    /// The coordinates of the boxes, unless they are the world's. Of several streams, it is the first.
     pub comoving: Option<Comoving>,
+    pub streams: Streams,
 }
 
 impl BoxEnds {
-    pub fn new(comoving: Option<Comoving>) -> Self {
-        Self { ends: Vec::new(), comoving }
+    pub fn new(coordinates: &[Comoving]) -> Self {
+        Self { ends: Vec::new(), comoving: coordinates.first().copied(), streams: Streams::new(coordinates) }
     }
 
     pub fn make_room(&mut self, bodies: usize) {
         buffer::resize(&mut self.ends, bodies, 0.0);
+        self.streams.make_room(bodies);
     }
 
     /// Starts a box that is `travel` long, or shorter if the flight expires first.
@@ -44,7 +47,7 @@ impl BoxEnds {
         // In the first branch the compiler knows all this, and drops most of the code.
         let is_free = particles.role(body) == Role::Sphere && !particles.is_bound(body);
         let (new, delay) = if is_free && particles.growth_rate == 0.0 && self.comoving.is_none() {
-            self.next(particles, body, travel)
+            next(particles, body, travel, None, f64::INFINITY)
         } else {
             self.next_out_of_line(particles, body, travel)
         };
@@ -53,35 +56,20 @@ impl BoxEnds {
     }
 
     #[inline(never)]
-    fn next_out_of_line(&self, particles: &Particles, body: u32, travel: f64) -> (FlightBox, f64) {
-        self.next(particles, body, travel)
-    }
-
-    /// With how long it lasts.
-    #[inline(always)]
-    fn next(&self, particles: &Particles, body: u32, travel: f64) -> (FlightBox, f64) {
-        let (present, acceleration) = (particles.present(body), particles.acceleration(body));
-        let mut radius = particles.bounding_radius(body);
-        let mut lasts = match &self.comoving {
-            None => time_to_travel(&present.velocity(), &acceleration, travel),
-            Some(comoving) => {
-                let (velocity, stretch) =
-                    (comoving.peculiar_velocity(&comoving.relative(&present)), comoving.stretch(particles.now));
-                radius /= stretch;
-                time_to_travel(&velocity, &(acceleration - comoving.acceleration), travel * stretch)
-            }
-        };
-        if particles.growth_rate != 0.0 || particles.role(body) != Role::Sphere {
-            lasts = min(travel / (2.0 * swelling_speed(particles, body)), lasts);
-            radius += particles.growth(body) * particles.now.rounded;
+    fn next_out_of_line(&mut self, particles: &Particles, body: u32, travel: f64) -> (FlightBox, f64) {
+        if self.streams.is_empty() {
+            return next(particles, body, travel, self.comoving.as_ref(), f64::INFINITY);
         }
-        let (horizon, delay) = horizon(particles, body, lasts);
-        // Where every axis is periodic, no box outgrows the period.
-        let sides = &particles.periods.sides;
-        let travel = if min(min(sides.x, sides.y), sides.z) > 0.0 { min(travel, max_norm(sides)) } else { travel };
-        let aabb =
-            cover(particles, body, &present, &extent(particles, body, delay), [delay, 1.0], self.comoving.as_ref());
-        (FlightBox { aabb, size: 2.0 * radius + travel, horizon }, delay)
+        let (present, acceleration) = (particles.present(body), particles.acceleration(body));
+        self.streams.assign(body, &present);
+        let lasting = |longest| next(particles, body, travel, self.streams.coordinates_of(body), longest);
+        let whole = lasting(f64::INFINITY);
+        // It is to be no longer in any other coordinates that it must search.
+        let near = self.streams_near(particles, body, whole.1);
+        let longest = near.map(|(other, _)| time_to_travel_in(other, &present, &acceleration, travel)).reduce(min);
+        let new = longest.map_or(whole, lasting);
+        self.streams.note_box(body, &new.0.aabb);
+        new
     }
 
     /// For a body that has started a flight, whose old end would stretch the new one.
@@ -105,7 +93,8 @@ impl BoxEnds {
     pub fn remainder(&self, particles: &Particles, body: u32, part: Option<&Aabb<f64>>, share: f64) -> Aabb<f64> {
         let delay = self.time_left(particles, body);
         let own = part.copied().unwrap_or_else(|| extent(particles, body, delay));
-        cover(particles, body, &particles.present(body), &own, [delay, share], self.comoving.as_ref())
+        let comoving = self.streams.coordinates_of(body).or(self.comoving.as_ref());
+        cover(particles, body, &particles.present(body), &own, [delay, share], comoving)
     }
 
     /// What is left of the body's flight in its box, in the world's coordinates.
@@ -114,10 +103,49 @@ impl BoxEnds {
         cover(particles, body, &particles.present(body), &extent(particles, body, delay), [delay, 1.0], None)
     }
 
+    /// The same in the coordinates of each other stream that it comes near.
+    pub fn in_other_streams(&self, particles: &Particles, sphere: u32) -> impl Iterator<Item = Aabb<f64>> {
+        self.streams_near(particles, sphere, self.time_left(particles, sphere)).map(|(_, aabb)| aabb)
+    }
+
+    fn streams_near(
+        &self,
+        particles: &Particles,
+        sphere: u32,
+        delay: f64,
+    ) -> impl Iterator<Item = (&Comoving, Aabb<f64>)> {
+        let (present, own) = (particles.present(sphere), extent(particles, sphere, delay));
+        self.streams.near(sphere, move |other| cover(particles, sphere, &present, &own, [delay, 1.0], Some(other)))
+    }
+
     #[inline(always)]
     pub fn prefetch(&self, body: u32) {
         prefetch(self.ends.as_ptr().wrapping_add(body as usize));
     }
+}
+
+/// A box that lasts for `longest` at most, and how long it does.
+#[inline(always)]
+fn next(particles: &Particles, body: u32, travel: f64, comoving: Option<&Comoving>, longest: f64) -> (FlightBox, f64) {
+    let (present, acceleration) = (particles.present(body), particles.acceleration(body));
+    let mut radius = particles.bounding_radius(body);
+    let mut lasts = match comoving {
+        None => time_to_travel(&present.velocity(), &acceleration, travel),
+        Some(comoving) => {
+            radius /= comoving.stretch(particles.now);
+            min(longest, time_to_travel_in(comoving, &present, &acceleration, travel))
+        }
+    };
+    if particles.growth_rate != 0.0 || particles.role(body) != Role::Sphere {
+        lasts = min(travel / (2.0 * swelling_speed(particles, body)), lasts);
+        radius += particles.growth(body) * particles.now.rounded;
+    }
+    let (horizon, delay) = horizon(particles, body, lasts);
+    // Where every axis is periodic, no box outgrows the period.
+    let sides = &particles.periods.sides;
+    let travel = if min(min(sides.x, sides.y), sides.z) > 0.0 { min(travel, max_norm(sides)) } else { travel };
+    let aabb = cover(particles, body, &present, &extent(particles, body, delay), [delay, 1.0], comoving);
+    (FlightBox { aabb, size: 2.0 * radius + travel, horizon }, delay)
 }
 
 /// A renewal after `delay`, or the expiry of the flight if that is no later, and how far off it is.
@@ -138,6 +166,12 @@ fn time_to_travel(velocity: &Vec3, gravity: &Vec3, travel: f64) -> f64 {
     }
     let mean_speed = |speed: f64, pull: f64| 0.5 * (speed.abs() + sqrt(speed * speed + 2.0 * pull.abs() * travel));
     travel / max_norm(&velocity.zip_map(gravity, mean_speed))
+}
+
+#[inline(always)]
+fn time_to_travel_in(comoving: &Comoving, present: &Flight, acceleration: &Vec3, travel: f64) -> f64 {
+    let velocity = comoving.peculiar_velocity(&comoving.relative(present));
+    time_to_travel(&velocity, &(acceleration - comoving.acceleration), travel * comoving.stretch(present.start()))
 }
 
 /// How fast a point of the body can move away from its flight's position, by growing or turning.

@@ -8,7 +8,7 @@
 use crate::geometry::Aabb;
 use crate::stepper::particles::clock::Instant;
 use crate::stepper::particles::flight::Flight;
-use crate::support::math::Vec3;
+use crate::support::math::{Vec3, max_norm};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Comoving {
@@ -35,6 +35,12 @@ impl Comoving {
     #[inline]
     pub fn peculiar_velocity(&self, relative: &Flight) -> Vec3 {
         relative.velocity() - relative.position() * (self.expansion / self.stretch(relative.start()))
+    }
+
+    /// The same for a flight in the world, along the axis on which that is fastest.
+    #[inline]
+    pub fn peculiar_speed(&self, flight: &Flight) -> f64 {
+        max_norm(&self.peculiar_velocity(&self.relative(flight)))
     }
 
     /// A box of the world at this time.

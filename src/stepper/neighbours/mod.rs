@@ -11,4 +11,5 @@ pub(super) mod envelopes;
 pub(super) mod obstacles;
 mod pieces;
 pub(super) mod spheres;
+mod streams;
 pub(super) mod structures;

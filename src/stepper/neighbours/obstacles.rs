@@ -103,7 +103,7 @@ impl Obstacles {
     /// Takes out all that are not indexed, which then need boxes in these coordinates.
     pub fn clear_boxes(&mut self, comoving: Option<Comoving>) {
         self.moving = DynamicGrid::new(self.least_size, false);
-        self.entries = Entries { ends: BoxEnds::new(comoving), ..Entries::default() };
+        self.entries = Entries { ends: BoxEnds::new(comoving.as_slice()), ..Entries::default() };
         self.entries.of.resize(self.indexed.len(), SmallVec::new());
         self.entries.ends.make_room(self.indexed.len());
     }
@@ -119,6 +119,10 @@ impl Obstacles {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.index.sections.is_empty() && self.moving.is_empty()
+    }
+
+    pub fn are_all_indexed(&self, particles: &Particles) -> bool {
+        particles.with_role(Role::Obstacle).all(|body| self.indexed[body as usize])
     }
 
     #[inline(always)]

@@ -38,12 +38,12 @@ impl Spheres {
     /// Gives each sphere a box of the length that `travel` says, and tells `boxed`.
     pub fn in_boxes(
         particles: &Particles,
-        comoving: Option<Comoving>,
+        coordinates: &[Comoving],
         typical_size: f64,
         travel: impl Fn(u32) -> f64,
         mut boxed: impl FnMut(u32, &FlightBox),
     ) -> Self {
-        let (mut grid, mut ends) = (DynamicGrid::new(typical_size, false), BoxEnds::new(comoving));
+        let (mut grid, mut ends) = (DynamicGrid::new(typical_size, false), BoxEnds::new(coordinates));
         ends.make_room(particles.index_end());
         grid.make_room(particles.index_end());
         let renew = |sphere| {

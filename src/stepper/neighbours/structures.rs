@@ -29,6 +29,9 @@ impl Neighbours {
         let comoving = spheres.ends.comoving.map_or(*aabb, |comoving| comoving.of_box(aabb, particles.now));
         if with_spheres {
             spheres.grid.search(&comoving, &particles.periods, scratch, visit);
+            for stream in spheres.ends.streams.coordinates().skip(1) {
+                spheres.grid.search(&stream.of_box(aabb, particles.now), &particles.periods, scratch, visit);
+            }
         }
         if !obstacles.is_empty() {
             obstacles.search(&[*aabb, comoving], &particles.periods, scratch, visit);

@@ -1,32 +1,35 @@
 //! Choosing comoving coordinates.
 
 use super::scale::sample_of_spheres;
+use super::streams::find_streams;
 use crate::stepper::neighbours::comoving::Comoving;
 use crate::stepper::particles::clock::Instant;
 use crate::stepper::particles::flight::Flight;
 use crate::stepper::particles::state::Particles;
-use crate::support::math::{Vec3, length, max, max_norm, median};
+use crate::support::math::{Vec3, length, max, max_norm, median, min};
 use alloc::vec::Vec;
 
 /// Other coordinates are taken if the spheres are this many times slower in them.
 const WORTH: f64 = 2.0;
+/// Likewise for several streams in place of one.
+const WORTH_STREAMS: f64 = 4.0;
 
 /// The common motion of the spheres.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Flow {
-    /// `None` for the world's coordinates.
-    pub comoving: Option<Comoving>,
+    /// For each stream. There are none for the world's coordinates.
+    pub coordinates: Vec<Comoving>,
     /// The last review's time, and the typical velocity then.
     last: Option<(Instant, Vec3)>,
 }
 
 impl Flow {
     /// Says whether it has chosen other coordinates. Boxes wrap with the world's, so periodic axes keep those.
-    pub fn review(&mut self, particles: &Particles) -> bool {
+    pub fn review(&mut self, particles: &Particles, obstacles_are_indexed: bool) -> bool {
         let flights: Vec<_> =
             sample_of_spheres(particles).into_iter().map(|sphere| particles.present(sphere)).collect();
         if flights.is_empty() {
-            return self.comoving.take().is_some();
+            return !core::mem::take(&mut self.coordinates).is_empty();
         }
         let (now, open) = (particles.now, particles.periods.sides.map(|side| f64::from(side == 0.0)));
         let typical = |of: &dyn Fn(&Flight) -> f64| median(&mut flights.iter().map(of).collect::<Vec<_>>());
@@ -48,17 +51,24 @@ impl Flow {
         let acceleration = if falls { particles.gravity.component_mul(&open) } else { Vec3::zeros() };
         let origin = Flight::new(centre, drift.component_mul(&open), now);
 
-        let speed = |comoving: &Option<Comoving>| {
+        let speed = |coordinates: &[Comoving]| {
             let seen = |flight: &Flight| {
-                comoving.map_or(flight.velocity(), |own| own.peculiar_velocity(&own.relative(flight)))
+                let least = coordinates.iter().map(|own| own.peculiar_speed(flight)).reduce(min);
+                least.unwrap_or_else(|| max_norm(&flight.velocity()))
             };
-            flights.iter().map(|flight| max_norm(&seen(flight))).sum::<f64>()
+            flights.iter().map(seen).sum::<f64>()
         };
-        let fitted = Some(Comoving { origin, acceleration, expansion });
-        let best = if WORTH * speed(&fitted) < speed(&None) { fitted } else { None };
-        let is_better = WORTH * speed(&best) < speed(&self.comoving) || (best.is_none() && self.comoving.is_some());
+        let fitted = [Comoving { origin, acceleration, expansion }];
+        let mut best = if WORTH * speed(&fitted) < speed(&[]) { fitted.to_vec() } else { Vec::new() };
+        if obstacles_are_indexed && particles.periods.is_open() {
+            let limit = speed(&best) / WORTH_STREAMS;
+            let streams = find_streams(&flights, &particles.gravity, limit);
+            best = streams.filter(|streams| speed(streams) < limit).unwrap_or(best);
+        }
+        let is_simpler = best.len() < self.coordinates.len().min(2);
+        let is_better = is_simpler || WORTH * speed(&best) < speed(&self.coordinates);
         if is_better {
-            self.comoving = best;
+            self.coordinates = best;
         }
         is_better
     }

@@ -7,6 +7,7 @@
 use super::flow::Flow;
 use super::scale::{LONGEST_FIRST_BOX, Scale};
 use crate::stepper::neighbours::comoving::Comoving;
+use crate::stepper::neighbours::structures::Neighbours;
 use crate::stepper::particles::particle::Role;
 use crate::stepper::particles::state::Particles;
 use crate::support::buffer;
@@ -114,14 +115,27 @@ impl Tuning {
         (SKIN - THINNING * f64::from(self.overflows.min(4))) * self.scale.diameter
     }
 
+    /// For each stream, or none.
+    pub fn coordinates(&self) -> &[Comoving] {
+        &self.flow.coordinates
+    }
+
+    /// Those of the first stream.
     pub fn comoving(&self) -> Option<Comoving> {
-        self.flow.comoving
+        self.coordinates().first().copied()
+    }
+
+    /// Goes back to the world's coordinates if there are several streams, and says whether it did.
+    pub fn drop_streams(&mut self) -> bool {
+        let has_streams = self.coordinates().len() > 1;
+        self.flow.coordinates.retain(|_| !has_streams);
+        has_streams
     }
 
     /// Says whether the boxes are to be in other coordinates.
-    pub fn review_coordinates(&mut self, particles: &Particles) -> bool {
+    pub fn review_coordinates(&mut self, particles: &Particles, neighbours: &Neighbours) -> bool {
         let stretch = self.comoving().map_or(1.0, |comoving| comoving.stretch(particles.now));
-        let is_changed = self.flow.review(particles);
+        let is_changed = self.flow.review(particles, neighbours.obstacles.are_all_indexed(particles));
         if is_changed {
             self.travel *= stretch;
         }
@@ -224,14 +238,15 @@ impl Tuning {
 
     /// Reviews come after work in proportion to the bodies, which is what acting on one costs.
     #[inline(always)]
-    pub fn review(&mut self, particles: &Particles, has_lists: bool) -> Option<Advice> {
+    pub fn review(&mut self, particles: &Particles, neighbours: &Neighbours) -> Option<Advice> {
         let per_body =
             |times: usize, bodies: usize, least: usize| (threshold(times, 1) * bodies + threshold(least, 4)) as u64;
         if self.boxes.predictions + self.boxes.candidates / 32 > per_body(4, particles.sphere_count, 1024) {
             self.review_length()
         } else if self.flights.collisions + self.flights.renewals > per_body(2, particles.index_end(), 256) {
+            let has_lists = neighbours.spheres.has_lists();
             let advice = self.review_verlet_lists(has_lists);
-            if !has_lists && self.review_coordinates(particles) { Some(Advice::Rebuild) } else { advice }
+            if !has_lists && self.review_coordinates(particles, neighbours) { Some(Advice::Rebuild) } else { advice }
         } else {
             None
         }

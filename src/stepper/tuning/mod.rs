@@ -4,3 +4,4 @@
 mod flow;
 pub(super) mod lengths;
 pub(super) mod scale;
+mod streams;
