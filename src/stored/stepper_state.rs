@@ -93,6 +93,7 @@ struct PastForm {
     losing: bool,
     collapsing: bool,
     stalling: bool,
+    tight: bool,
     loose: bool,
 }
 
@@ -228,6 +229,7 @@ impl BodyForm {
                 losing: record.flags.has(Flags::LOSING),
                 collapsing: record.flags.has(Flags::COLLAPSING),
                 stalling: record.flags.has(Flags::STALLING),
+                tight: record.flags.has(Flags::TIGHT),
                 loose: record.flags.has(Flags::LOOSE),
             },
             rest: particles.is_bound(body).then(|| RestForm::of(particles.rest(body))),
@@ -278,13 +280,14 @@ impl StateForm {
         };
         particles.set_first_spin(body, spin);
         particles.windings.set(body, vector("the windings", self.windings)?);
-        let (record, PastForm { since_hit, stalls, rattles, losing, collapsing, stalling, loose }) =
+        let (record, PastForm { since_hit, stalls, rattles, losing, collapsing, stalling, tight, loose }) =
             (&mut particles.records[body as usize], self.past);
         (record.since_hit, record.stalls, record.rattles) = (since_hit.0, stalls, rattles);
         for (flag, is_set) in [
             (Flags::LOSING, losing),
             (Flags::COLLAPSING, collapsing),
             (Flags::STALLING, stalling),
+            (Flags::TIGHT, tight),
             (Flags::LOOSE, loose),
         ] {
             record.flags.set(flag, is_set && is_sphere);

@@ -32,6 +32,7 @@ mod stepper_rest;
 mod stepper_rough;
 mod stepper_state;
 mod stepper_streams;
+mod stepper_wedged;
 mod stored;
 
 #[path = "../../examples/compare/boxes.rs"]

@@ -175,6 +175,15 @@ fn sleepers_wake_when_struck_and_when_their_support_moves_or_goes() {
 }
 
 #[test]
+fn a_stack_that_loses_its_floor_falls_as_a_lone_ball_does() {
+    let mut stepper = falling(vec![dead(0.0, 0.5, 1.0), dead(0.0, 1.5, 1.0), floor()]);
+    stepper.advance(2.0).unwrap();
+    stepper.remove(2);
+    stepper.advance(1.0).unwrap();
+    assert_abs_diff_eq!(position(&stepper, 0).y, 0.5 + 0.5 * GRAVITY[1], epsilon = 1e-9);
+}
+
+#[test]
 fn a_pile_rides_a_lift_asleep_and_the_lift_does_the_work() {
     let lift = floor().kinematic().with_velocity([0.0, 2.0, 0.0]);
     let riders = [ball(0.0, 0.5), ball(0.0, 1.5), ball(3.0, 0.5)].map(|rider| rider.with_velocity([0.0, 2.0, 0.0]));

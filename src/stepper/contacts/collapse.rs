@@ -11,7 +11,7 @@ use crate::stepper::particles::particle::{Flags, Particle};
 use crate::stepper::particles::rest::Mode;
 use crate::stepper::particles::state::Particles;
 use crate::stepper::prediction::meeting::Meeting;
-use crate::stepper::response::guards::STALL;
+use crate::stepper::response::guards::{FLUNG, STALL};
 use crate::stepper::response::rules::COLLAPSE_RATTLES;
 use crate::support::math::{Vec3, length, max, max_norm, min};
 use core::cell::Cell;
@@ -85,12 +85,19 @@ impl Scene<'_> {
             return Ok(false);
         }
 
+        // In a narrow gap a whole lift could only be had by shooting out of it.
+        let leverage = if lifts { self.leverage() } else { f64::INFINITY };
+        if lifts && leverage == f64::INFINITY {
+            return Err(sphere);
+        }
+        let is_tight = leverage > FLUNG * FLUNG && within <= guards.collapse_length(1.0).max(4.0 * STALL);
         self.cluster.load(self.particles, |_| 0.0);
         let solver = &mut self.cluster.solver;
-        for (row, touch) in solver.rows.iter_mut().zip(&self.cluster.touches).filter(|_| lifts) {
-            row.least += guards.hop_speed(self.particles.size(touch.meeting.mover), touch.sway);
+        for (row, touch) in solver.rows.iter_mut().zip(&self.cluster.touches) {
+            row.least +=
+                guards.hop_speed(self.particles.size(touch.meeting.mover), touch.sway) * min(FLUNG / leverage, 1.0);
         }
-        let speed = solver.motions.iter().map(|motion| max_norm(&motion.velocity)).fold(0.0, max);
+        let speed = solver.fastest();
         let sweeps = if particle.flags.has(Flags::LOOSE) { 16 } else { 200 };
         let verdict = solver.solve(0.0, Effort { sweeps, ..Effort::full(solver.rows.len().min(256)) });
         if verdict == Verdict::Crushed {
@@ -113,6 +120,9 @@ impl Scene<'_> {
             record.flags.set(Flags::GUARDED, false);
             record.rattles = if is_whole && verdict == Verdict::Exact { 0 } else { particle.rattles };
         }
+        for touch in self.cluster.touches.iter().filter(|touch| is_tight && touch.sway > 0.0) {
+            self.particles.records[touch.meeting.mover as usize].flags.set(Flags::TIGHT, true);
+        }
         if is_borne {
             self.hold(&members);
         }
@@ -130,24 +140,46 @@ impl Scene<'_> {
         let is_whole = self.cluster.gather(self.particles, self.neighbours, sphere, &spread);
         let speed = self.cluster.touches.iter().map(|touch| max_norm(&touch.surface.velocity)).fold(0.0, max);
         is_whole
-            && self.solve_geometry(speed, |row| Row { friction: 0.0, rolling_resistance: 0.0, ..row }) == Verdict::Exact
+            && self.solve_geometry(speed, |row, _| Row { friction: 0.0, rolling_resistance: 0.0, ..row })
+                == Verdict::Exact
+    }
+
+    /// How fast a sphere of the cluster must move for all to part from what turns at a speed of 1.
+    fn leverage(&mut self) -> f64 {
+        if self.cluster.touches.iter().all(|touch| touch.sway == 0.0) {
+            return 1.0;
+        }
+        let parting = |Row { bodies, normal, .. }, touch: &Touch| Row {
+            bodies,
+            normal,
+            least: f64::from(touch.sway > 0.0),
+            ..Row::default()
+        };
+        match self.solve_geometry(1.0, parting) {
+            Verdict::Crushed => f64::INFINITY,
+            _ => self.cluster.solver.fastest(),
+        }
     }
 
     /// Solves the cluster for spheres that are alike and at rest, with its rows changed so.
-    fn solve_geometry(&mut self, speed: f64, change: fn(Row) -> Row) -> Verdict {
+    fn solve_geometry(&mut self, speed: f64, change: fn(Row, &Touch) -> Row) -> Verdict {
         let cluster = &mut *self.cluster;
         cluster.solver.clear();
         cluster.members.iter().for_each(|_| _ = cluster.solver.add_sphere(Motion::default(), 1.0, 0.0));
         for touch in &cluster.touches {
-            cluster.solver.rows.push(change(cluster.row(self.particles, touch)));
+            cluster.solver.rows.push(change(cluster.row(self.particles, touch), touch));
         }
         cluster.solver.solve(speed, Effort { sweeps: 1, ..Effort::full(cluster.touches.len().min(256)) })
     }
 
     /// Drops the contacts that could all part at once, and says whether any are left. The rest oppose each other.
     fn keep_tight_contacts(&mut self) -> bool {
-        let verdict =
-            self.solve_geometry(1.0, |Row { bodies, normal, .. }| Row { bodies, normal, least: 1.0, ..Row::default() });
+        let verdict = self.solve_geometry(1.0, |Row { bodies, normal, .. }, _| Row {
+            bodies,
+            normal,
+            least: 1.0,
+            ..Row::default()
+        });
         let cluster = &mut *self.cluster;
         let mut pushes = cluster.solver.rows.iter().map(|row| row.impulse.push);
         let hardest = pushes.clone().fold(0.0, max);

@@ -82,10 +82,11 @@ impl Scene<'_> {
             return;
         }
         let interval = self.interval(self.particles.size(sphere));
-        let due = due.unwrap_or_else(|| self.next_tick(interval, 0.0));
+        // As if the ticks had gone on, so that the loads which it kept are about right for its first kick. A support
+        // that is changed may be gone, though, and it has borne gravity up to then.
+        let (due, owed) = due.map_or_else(|| (self.next_tick(interval, 0.0), 0.5 * interval), |due| (due, 0.0));
         while self.particles.rest(sphere).mode == Mode::Asleep {
-            // As if the ticks had gone on, so that the loads which it kept are about right for its first kick.
-            let (deadline, paid_until) = (self.staggered(due, sphere, interval), due.after(-0.5 * interval));
+            let (deadline, paid_until) = (self.staggered(due, sphere, interval), due.after(-owed));
             self.totals.reassign(self.particles.rest(sphere).power.kinematic * self.particles.now.since(paid_until));
             self.particles.change_rest(sphere, |rest| {
                 (rest.mode, rest.deadline, rest.paid_until) = (Mode::Held, deadline, paid_until);

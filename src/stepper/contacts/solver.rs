@@ -157,6 +157,11 @@ impl Solver {
         row.normal.dot(&(b - a))
     }
 
+    /// The highest speed of a sphere along an axis.
+    pub fn fastest(&self) -> f64 {
+        self.motions.iter().map(|motion| max_norm(&motion.velocity)).fold(0.0, max)
+    }
+
     /// Sets the impulses and the motions. `least_speed` is the scale of speeds where all bodies are still.
     pub fn solve(&mut self, least_speed: f64, effort: Effort) -> Verdict {
         let speed = self.prepare(least_speed);

@@ -13,6 +13,7 @@ use super::touch::Touch;
 use crate::stepper::particles::clock::Instant;
 use crate::stepper::particles::particle::{Flags, Role};
 use crate::stepper::particles::rest::{Hop, Load, Mode, Wrench};
+use crate::stepper::response::guards::FLUNG;
 use crate::support::math::{Vec3, length, max, max_norm, min};
 
 /// Islands of more contacts than this are large.
@@ -21,6 +22,8 @@ const SMALL: usize = 48;
 const LOOSE_SWEEPS: usize = 16;
 /// The share of a missing clearance that one tick makes up.
 const RECOVERY: f64 = 0.4;
+/// A friction that seldom locks.
+const SAFE_FRICTION: f64 = 0.5;
 
 impl Scene<'_> {
     /// The time between the ticks of an island with spheres of this size: about a hop's. Intervals differ by powers of
@@ -60,13 +63,12 @@ impl Scene<'_> {
         if is_large {
             self.cluster.interleave();
         }
-        self.load_rows(span, is_loose, if is_loose { self.recovery(hop_speed) } else { RECOVERY });
         let effort = match (is_loose, is_large) {
             (true, _) => Effort { sweeps: LOOSE_SWEEPS, tolerance: 0.02 * hop_speed, steps: 0 },
             (false, true) => Effort { steps: 256, ..Effort::full(0) },
             (false, false) => Effort::full(self.cluster.touches.len()),
         };
-        let verdict = self.cluster.solver.solve(gravity * span, effort);
+        let verdict = self.solve_tick(span, hop_speed, is_loose, effort);
         let is_shared = self.cluster.solver.rows.iter().any(|row| row.bodies[1] != GROUND && row.impulse.push > 0.0);
         if self.cluster.members.len() > 1 && !is_shared {
             return false;
@@ -96,6 +98,39 @@ impl Scene<'_> {
         true
     }
 
+    /// Spheres that are wedged can be flung out by a clearance that there is no room for, or by a friction that locks
+    /// them against a moving surface and so has no bounded force (Painlevé's paradox). Then each gives way in turn.
+    fn solve_tick(&mut self, span: f64, hop_speed: f64, is_loose: bool, effort: Effort) -> Verdict {
+        let mut recovery = Some(if is_loose { self.recovery(hop_speed) } else { RECOVERY });
+        let (mut most_friction, kick) = (f64::INFINITY, length(&self.particles.gravity) * span);
+        loop {
+            self.load_rows(span, is_loose, recovery, most_friction);
+            let (solver, touches) = (&mut self.cluster.solver, &self.cluster.touches);
+            let usual = solver.fastest() + FLUNG * hop_speed;
+            let verdict = solver.solve(kick, effort);
+            let fastest = if verdict == Verdict::Crushed { f64::INFINITY } else { solver.fastest() };
+            if fastest <= usual {
+                return verdict;
+            }
+            let driving = touches.iter().map(|touch| length(&touch.surface.velocity)).fold(0.0, max);
+            let friction = solver.rows.iter().map(|row| row.friction).fold(0.0, max);
+            if recovery.is_some()
+                && (is_loose || touches.iter().any(|touch| self.particles.turns(touch.meeting.target)))
+            {
+                recovery = None;
+            } else if driving > 0.0 && friction > 0.0 && fastest > usual + driving {
+                most_friction = if friction > SAFE_FRICTION { SAFE_FRICTION } else { 0.0 };
+            } else if verdict == Verdict::Crushed {
+                // The search for a way out has left speeds that mean nothing.
+                self.load_rows(span, is_loose, None, 0.0);
+                self.cluster.solver.solve(kick, Effort { sweeps: 1, tolerance: 0.0, steps: 0 });
+                return verdict;
+            } else {
+                return verdict;
+            }
+        }
+    }
+
     /// A packing can't have the same clearance everywhere, and trying keeps it trembling. So it tries less as it calms down.
     fn recovery(&self, hop_speed: f64) -> f64 {
         let (members, flights) = (&self.cluster.members, &self.particles.flights);
@@ -105,7 +140,8 @@ impl Scene<'_> {
         RECOVERY * (agitation / (8.0 * hop_speed)).clamp(0.01, 1.0)
     }
 
-    fn load_rows(&mut self, span: f64, is_loose: bool, recovery: f64) {
+    /// With no `recovery`, the contacts ask for no room at all.
+    fn load_rows(&mut self, span: f64, is_loose: bool, recovery: Option<f64>, most_friction: f64) {
         let particles = &*self.particles;
         self.cluster.load(particles, |sphere| {
             let rest = particles.rest(sphere);
@@ -123,8 +159,11 @@ impl Scene<'_> {
                 .loads
                 .iter()
                 .find(|load| load.partner == target && load.triangle == touch.triangle);
-            let share = if lacks > 0.0 || (is_loose && load.is_some()) { recovery } else { 1.0 };
-            row.least += share * lacks / span + 0.5 * touch.swing * span;
+            row.least += recovery.map_or(-max(touch.gap, 0.0) / span, |recovery| {
+                let share = if lacks > 0.0 || (is_loose && load.is_some()) { recovery } else { 1.0 };
+                share * lacks / span + 0.5 * touch.swing * span
+            });
+            row.friction = min(row.friction, most_friction);
             if let Some(load) = load {
                 let friction = load.force.friction - row.normal * row.normal.dot(&load.force.friction);
                 row.impulse = Wrench { friction, ..load.force }.times(span);

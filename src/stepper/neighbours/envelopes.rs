@@ -41,7 +41,7 @@ impl Envelope {
         let turn = particles.spin_at(body, particles.now).turn;
         let moved = length(&(particles.present(body).position() - self.position));
         match particles.role(body) {
-            Role::HalfSpace if particles.turns(body) || turn != self.turn => f64::INFINITY,
+            Role::HalfSpace if particles.is_spinning_shape(body) || turn != self.turn => f64::INFINITY,
             Role::HalfSpace => moved,
             _ => moved + 2.0 * length(&(turn * self.turn.conjugate()).imag()) * particles.radii[body as usize],
         }
@@ -82,7 +82,7 @@ impl Envelopes {
     pub fn renew(&mut self, particles: &Particles, body: u32, is_edit: bool, [least, band]: [f64; 2], around: usize) {
         let old = self.0.remove(&body);
         let is_steered = is_edit || old.as_ref().is_some_and(|old| old.work > 0);
-        if !is_steered || (particles.role(body) == Role::HalfSpace && particles.turns(body)) {
+        if !is_steered || (particles.role(body) == Role::HalfSpace && particles.is_spinning_shape(body)) {
             return;
         }
         let factor = |old: &Envelope| {

@@ -3,7 +3,7 @@
 use super::clock::Instant;
 use super::flight::{CLOCK_SHARE, Flight};
 use super::frame::Frame;
-use super::obstacle::Placement;
+use super::obstacle::{Obstacle, Placement};
 use super::particle::{BodyDefinition, Flags, Role};
 use super::rest::Mode;
 use super::spin::Spin;
@@ -65,9 +65,17 @@ impl Particles {
         first.after(time.since(self.flights[body as usize].start()), &self.rest(body).spin_acceleration)
     }
 
-    /// Whether its spin changes the space that it fills.
+    /// Whether its spin changes the space that it fills. That is so or not for the whole of a flight.
     #[inline(always)]
     pub fn turns(&self, body: u32) -> bool {
+        let Spin { velocity, turn } = self.first_spin(body);
+        let is_round = |obstacle: &Obstacle| obstacle.is_round_about(&turn.inverse_transform_vector(velocity));
+        self.is_spinning_shape(body) && !self.obstacle(body).is_some_and(is_round)
+    }
+
+    /// Whether it is an obstacle that spins, and no ball that does so about its centre.
+    #[inline(always)]
+    pub fn is_spinning_shape(&self, body: u32) -> bool {
         self.first_spin(body).velocity != Vec3::zeros()
             && self.obstacle(body).is_some_and(|obstacle| !obstacle.is_round())
     }
@@ -80,7 +88,9 @@ impl Particles {
 
     /// `None` for a dynamic sphere.
     pub fn placement(&self, body: u32, time: Instant) -> Option<Placement<'_>> {
-        self.obstacle(body).map(|obstacle| obstacle.turned(&self.spin_at(body, time).turn))
+        // A roller keeps its bits, so that a sphere which lies against it is never a rounding inside.
+        let turn = if self.turns(body) { self.spin_at(body, time).turn } else { self.first_spin(body).turn };
+        self.obstacle(body).map(|obstacle| obstacle.turned(&turn))
     }
 
     /// When the flight of a body expires. It may give `None` instead, or any later time, if that is more than

@@ -4,9 +4,9 @@
 //! constant arm from there, and all its turning is one rotation about that. So the shape keeps its bits.
 
 use super::particle::BodyDefinition;
-use crate::geometry::{Aabb, Collider, Pose, Surface};
+use crate::geometry::{Aabb, Collider, Core, Pose, Surface};
 use crate::narrow_phase::mesh::pair::Placed;
-use crate::support::math::Vec3;
+use crate::support::math::{Vec3, length_and_direction, max_norm};
 use alloc::{boxed::Box, sync::Arc};
 use nalgebra::UnitQuaternion;
 
@@ -47,6 +47,20 @@ impl Obstacle {
     #[inline(always)]
     pub fn is_round(&self) -> bool {
         self.collider.is_ball() && self.arm == Vec3::zeros()
+    }
+
+    /// Whether it is a solid of revolution about this axis through its pivot, as a roller or a turntable is.
+    pub fn is_round_about(&self, axis: &Vec3) -> bool {
+        let (Collider { shape, pose }, axis) = (&self.collider, length_and_direction(axis).1.unwrap_or_default());
+        let is_along = |line: Vec3, scale: f64| max_norm(&line.cross(&axis)) <= 16.0 * f64::EPSILON * scale;
+        let is_centred = || is_along(self.offset - self.arm, max_norm(&self.bounds.size()));
+        match shape.core {
+            Core::HalfSpace { normal } => is_along(normal, 1.0),
+            Core::Point => is_centred(),
+            Core::Segment { end } => is_along(pose.vector_to_world(&end), max_norm(&end)) && is_centred(),
+            Core::Cylinder { .. } => is_along(pose.vector_to_world(&Vec3::y()), 1.0) && is_centred(),
+            _ => false,
+        }
     }
 
     #[inline(never)]

@@ -49,6 +49,8 @@ impl Flags {
     pub const LOOSE: Self = Self(16);
     /// One of its rattles has lost enough that the next power of two of them is a collapse.
     pub const LOSING: Self = Self(32);
+    /// It has no room for the hops by which it would keep clear of what turns, and is given leeway while it rattles.
+    pub const TIGHT: Self = Self(64);
     pub const GUARDED: Self = Self(Self::COLLAPSING.0 | Self::STALLING.0);
 
     /// Whether it has any of them.
@@ -91,5 +93,6 @@ impl Particle {
         (self.stalls, self.rattles) = (0, 0);
         self.flags.set(Flags::GUARDED, false);
         self.flags.set(Flags::LOSING, false);
+        self.flags.set(Flags::TIGHT, false);
     }
 }

@@ -9,13 +9,13 @@ use crate::narrow_phase::mesh::pair::Placed;
 use crate::narrow_phase::turning::Turning;
 use crate::stepper::particles::clock::Instant;
 use crate::stepper::particles::obstacle::{Obstacle, Placement};
-use crate::stepper::particles::particle::Role;
+use crate::stepper::particles::particle::{Flags, Role};
 use crate::stepper::particles::rest::Mode;
 use crate::stepper::particles::state::Particles;
 use crate::support::math::{Vec3, max, max_norm, min};
 
 /// A sphere that is sunk in its support passes the seams of others that are level with it, up to this share
-/// of its size.
+/// of its size. One that is `TIGHT` may sink so far into what turns.
 const MOST_SUNK: f64 = 1e-6;
 
 /// Two bodies and an image, in an order that doesn't depend on which of them asked.
@@ -177,8 +177,11 @@ impl Meeting {
     pub fn impact(&self, particles: &Particles, start: Instant, horizon: f64) -> (TimeOfImpact, u32) {
         let room = &mut Room::default();
         let mut sight = self.at(particles, start, room);
-        if let Some(turning) = &sight.turning {
-            return sight.turning_entry(turning, particles.limit(self.target).since(start), horizon);
+        if let Some(turning) = sight.turning {
+            if particles.records[self.mover as usize].flags.has(Flags::TIGHT) {
+                sight.encounter.path.radius *= 1.0 - MOST_SUNK;
+            }
+            return sight.turning_entry(&turning, particles.limit(self.target).since(start), horizon);
         }
         let is_deep = particles.is_bound(self.mover) && self.allow_for_rounding(particles, &mut sight);
         if sight.meshes[0].is_none() {

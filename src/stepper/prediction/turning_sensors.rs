@@ -1,8 +1,9 @@
 //! Entries and exits of sensor pairs in which a body turns.
 //!
-//! A ball enters a shape that turns when it would strike it. For all else, the gap changes no faster than any two of their points move apart, so it can't change sign for as long as it
-//! takes to use it up at that speed. Where that is next to no time, the steps have a least length, and a change of
-//! sign is then bisected. So only a passage that is shallower than such a step can go unseen.
+//! A ball enters a shape that turns when it would strike it. For all else, the gap changes no faster than any two of
+//! their points move apart, so it can't change sign for as long as it takes to use it up at that speed. Where that is
+//! next to no time, the steps have a least length, and a change of sign is then bisected. So only a passage that is
+//! shallower than such a step can go unseen.
 
 use super::meeting::{Meeting, Room};
 use crate::narrow_phase::advancement::{Parabola, TimeOfImpact};

@@ -9,6 +9,8 @@ pub(crate) const STALL: f64 = 1e-9;
 const RATTLE: f64 = 1e-4;
 /// An approach under this share of the speed of a hop is no impact, but a lasting contact that is taken up.
 pub(crate) const CREEP: f64 = 0.125;
+/// A guard may speed a sphere up by this many times the speed of a hop.
+pub(crate) const FLUNG: f64 = 8.0;
 /// In a lasting contact, a lighter sphere counts as this.
 pub(crate) const LEAST_MASS: f64 = 1e-150;
 /// What presses on a sphere crushes it if there is no way out at less than this many times its speed.

@@ -84,8 +84,9 @@ impl Response {
             swell = if swell > 0.0 { grown / distance } else { 0.0 };
         } else {
             Place { normal, triangles, .. } = meeting.contact(particles, EventKind::Impact);
-            let turning =
-                particles.turns(partner).then(|| meeting.arm_to(particles, &(flights[0].position() + normal * radius)));
+            let turning = particles
+                .is_spinning_shape(partner)
+                .then(|| meeting.arm_to(particles, &(flights[0].position() + normal * radius)));
             before[1] = surface_velocity(particles, partner, &turning.unwrap_or_default());
             (approach, distance) = (swell - normal.dot(&(before[1] - before[0])), 0.0);
         }
@@ -238,6 +239,7 @@ impl Response {
             let rattled = flown[k] <= self.guards.rattle_length(size);
             particle.stalls = if flown[k] <= STALL * size { particle.stalls.saturating_add(1) } else { 0 };
             particle.rattles = if rattled { particle.rattles.checked_add(1).unwrap_or(1 << 15) } else { 0 };
+            particle.flags.set(Flags::TIGHT, rattled & particle.flags.has(Flags::TIGHT));
             if particle.rattles > COLLAPSE_RATTLES / 2 {
                 mark(particle, collision, restitution, flown[k] <= self.guards.collapse_length(size));
             }
@@ -282,7 +284,11 @@ impl Response {
         let mut after = flights.map(|flight| flight.velocity());
         if !between_spheres {
             let arm = Meeting { mover: hop.sphere, target: hop.partner, image: [0; 3] }.arm_to(particles, &point);
-            let arm = if particles.turns(hop.partner) { particles.periods.nearest_image(arm) } else { Vec3::zeros() };
+            let arm = if particles.is_spinning_shape(hop.partner) {
+                particles.periods.nearest_image(arm)
+            } else {
+                Vec3::zeros()
+            };
             after[1] = surface_velocity(particles, hop.partner, &arm);
         }
         let approach = 0.5 * hop.impulse / max(own.mass * shares[0], LEAST_MASS);
