@@ -48,6 +48,12 @@ fn the_stepper_keeps_its_invariants() {
     cases.assert_mean(5.0, |case| case.obstacle_sensor_events);
 }
 
+/// This one adds a sensor at a speed of 1e50, late in the run.
+#[test]
+fn boxes_hold_a_body_that_is_too_fast_for_the_clock() {
+    assert!(!stepper::run(&mut Random::new(3400)).cut_short);
+}
+
 #[test]
 fn a_dense_fluid_keeps_its_invariants() {
     let cases = Cases::run(120, dense::run);

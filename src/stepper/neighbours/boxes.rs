@@ -227,8 +227,11 @@ pub(crate) fn cover(
     let (position, velocity, mut own) = (present.position(), present.velocity(), *own);
     let (middle, end) = (velocity * (0.5 * delay), (velocity + acceleration * (0.5 * delay)) * delay);
     for a in 0..3 {
-        own.min[a] += position[a] + min(min(middle[a], end[a]), 0.0) - slack;
-        own.max[a] += position[a] + max(max(middle[a], end[a]), 0.0) + slack;
+        let (back, ahead) = (min(min(middle[a], end[a]), 0.0), max(max(middle[a], end[a]), 0.0));
+        // A flight that is too fast for the clock goes on far beyond its range.
+        let slack = slack + share * 64.0 * f64::EPSILON * (position[a].abs() + (ahead - back));
+        own.min[a] += position[a] + back - slack;
+        own.max[a] += position[a] + ahead + slack;
     }
     own
 }

@@ -217,7 +217,10 @@ impl Response {
                 16.0 * f64::EPSILON * (max_norm(&collision.after[0]) + max_norm(&collision.after[1]) + collision.swell);
             let parting = collision.parting();
             collision.push_apart(collision.after, max(max(floor, collision.lift) - parting, 0.0));
-            unlifted = max(parting, 0.0);
+            // A lift that the caller has only passed on is still the guard's.
+            let is_lifted =
+                collision.lift > unlifted && (parting - collision.lift).abs() <= floor * collision.grain / f64::EPSILON;
+            unlifted = if is_lifted { unlifted } else { max(parting, 0.0) };
             restitution = min(unlifted / collision.approach, 1.0);
         }
         if collision.lift > unlifted {
