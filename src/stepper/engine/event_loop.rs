@@ -40,7 +40,7 @@ impl Engine {
         let budget = self.response.guards.event_budget.unwrap_or(50_000_000 + 10_000 * self.particles.len() as u64);
         // Housekeeping has a looser limit, so that a small budget still gets somewhere.
         let (mut events, mut chores, most_chores) =
-            (0, 0u64, budget.saturating_mul(4).max(threshold(1 << 20, 1 << 12) as u64));
+            (0, 0u64, budget.saturating_mul(4).max(threshold(1 << 20, 1 << 16) as u64));
         self.set_hopping(hooks.respond.is_some());
         loop {
             if !self.particles.hops.is_empty() {
