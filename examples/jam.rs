@@ -7,8 +7,9 @@ use std::error::Error;
 use std::fmt::Write;
 use std::ops::ControlFlow::{Break, Continue};
 use std::time::Instant;
-use sweptgrid::{Report, RigidBody, Shape, Stepper};
+use sweptgrid::{Report, Stepper};
 use sweptgrid_testkit::fluid::{Fluid, measure};
+use sweptgrid_testkit::granular::radius;
 
 const SPHERES: usize = 2000;
 const GROWTH_RATE: f64 = 0.01;
@@ -28,10 +29,6 @@ fn set_temperature(stepper: &mut Stepper<f64>, temperature: f64) -> sweptgrid::R
     let factor = (1.5 * SPHERES as f64 * temperature / stepper.kinetic_energy()).sqrt();
     let velocities: Vec<_> = stepper.bodies().map(|body| body.velocity() * factor).collect();
     (0..).zip(velocities).try_for_each(|(index, velocity)| stepper.set_velocity(index, velocity))
-}
-
-fn radius(body: &RigidBody<f64>) -> f64 {
-    if let Shape::Sphere { radius, .. } = *body.shape() { radius } else { 0.0 }
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -57,8 +54,9 @@ fn main() -> Result<(), Box<dyn Error>> {
                 let mut still = builder.clone().build(stepper.bodies().collect())?;
                 collide(&mut still, 500)?;
                 let report = collide(&mut still, 100)?;
-                if measure(&still, &report).0 > JAMMED {
-                    break measure(&still, &report).0;
+                let relaxed = measure(&still, &report).0;
+                if relaxed > JAMMED {
+                    break relaxed;
                 }
             }
         }

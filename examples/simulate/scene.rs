@@ -4,8 +4,9 @@ use crate::checkpoint::Setting;
 use crate::film::Film;
 use crate::xyz::{Frame, Particle};
 use sweptgrid::nalgebra::Vector3;
-use sweptgrid::{Boundary, PointGrid, Result, RigidBody, Shape, Stepper};
+use sweptgrid::{Boundary, PointGrid, Result, RigidBody, Stepper};
 use sweptgrid_testkit::fluid::thermal_velocities;
+use sweptgrid_testkit::granular;
 
 /// The spheres are the stepper's first bodies. Then comes a wall at each end of each open axis.
 pub struct Scene {
@@ -141,14 +142,12 @@ impl Scene {
 
     /// Seen along z, with the faster spheres warmer.
     pub fn draw(&self, film: &mut Film) {
-        let radius =
-            |body: &RigidBody<f64>| if let Shape::Sphere { radius, .. } = *body.shape() { radius } else { 0.0 };
         let (low, high) = (self.setting.low[2], self.setting.high[2]);
-        let mut spheres: Vec<_> = self.spheres().map(|body| (body.clone(), radius(&body))).collect();
-        spheres.sort_by(|a, b| (a.0.position().z + a.1).total_cmp(&(b.0.position().z + b.1)));
+        let mut spheres: Vec<_> = self.spheres().map(|body| (granular::radius(&body), body)).collect();
+        spheres.sort_by(|a, b| (a.1.position().z + a.0).total_cmp(&(b.1.position().z + b.0)));
         let typical =
-            (spheres.iter().map(|(body, _)| body.velocity().norm_squared()).sum::<f64>() / spheres.len() as f64).sqrt();
-        for (body, radius) in spheres {
+            (spheres.iter().map(|(_, body)| body.velocity().norm_squared()).sum::<f64>() / spheres.len() as f64).sqrt();
+        for (radius, body) in spheres {
             let nearness = (body.position().z + radius - low) / (high - low);
             film.disc(
                 body.position().xy().into(),

@@ -2,7 +2,8 @@
 
 use super::xyz::Frame;
 use std::io::{self, Write};
-use sweptgrid::{RigidBody, Shape};
+use sweptgrid::RigidBody;
+use sweptgrid_testkit::granular;
 
 /// Appends the frame's particles, which are the first `bodies`, as they are at `time`.
 pub fn write(
@@ -24,7 +25,7 @@ pub fn write(
     writeln!(out, "Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:mass:R:1 Time={time}")?;
     for (particle, body) in frame.particles.iter().zip(bodies) {
         let (p, v) = (body.position(), body.velocity());
-        let radius = if let Shape::Sphere { radius, .. } = body.shape() { *radius } else { 0.0 };
+        let radius = granular::radius(&body);
         writeln!(out, "{} {} {} {} {} {} {} {radius} {}", particle.species, p.x, p.y, p.z, v.x, v.y, v.z, body.mass())?;
     }
     Ok(())

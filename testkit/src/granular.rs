@@ -1,7 +1,7 @@
 //! Balls under gravity, of radius 0.5 and mass 1, over a floor at y = 0.
 
 use crate::random::{Random, Vec3};
-use sweptgrid::{RigidBody, Stepper};
+use sweptgrid::{Event, RigidBody, Shape, Stepper};
 
 pub const GRAVITY: [f64; 3] = [0.0, -9.81, 0.0];
 
@@ -60,4 +60,16 @@ impl Bin {
         let planes = self.planes().map(|[point, normal]| RigidBody::half_space(point, normal));
         self.centres.iter().map(ball).chain(planes).collect()
     }
+}
+
+/// Zero unless it is a sphere.
+pub fn radius(body: &RigidBody<f64>) -> f64 {
+    if let Shape::Sphere { radius, .. } = *body.shape() { radius } else { 0.0 }
+}
+
+/// Advances the stepper, and gives all that happened.
+pub fn events(stepper: &mut Stepper<f64>, dt: f64) -> Vec<Event<f64>> {
+    let mut events = Vec::new();
+    stepper.advance_with(dt, |event| events.push(*event)).expect("the scene steps");
+    events
 }

@@ -4,17 +4,11 @@ use approx::assert_abs_diff_eq;
 use serde_json::{Value, from_str, from_value, to_string, to_value};
 use sweptgrid::{Aabb, Boundary, Event, HeightField, Ray, RigidBody, Stepper, SupportMap, closest_approach};
 use sweptgrid_testkit::fluid::Fluid;
-use sweptgrid_testkit::granular::{Bin, GRAVITY, falling, floor};
+use sweptgrid_testkit::granular::{Bin, GRAVITY, events, falling, floor};
 use sweptgrid_testkit::random::{Random, Vec3};
 
 const V1: &str = include_str!("stored_stepper_v1.json");
 const V4: &str = include_str!("stored_v4.json");
-
-fn events(stepper: &mut Stepper<f64>, dt: f64) -> Vec<Event<f64>> {
-    let mut log = Vec::new();
-    stepper.advance_with(dt, |event| log.push(*event)).unwrap();
-    log
-}
 
 /// Something of everything, after a while.
 fn yard() -> Stepper<f64> {

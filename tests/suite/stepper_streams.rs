@@ -1,8 +1,8 @@
 //! Clouds that fly through each other, whose boxes are in several coordinates at once.
 
 use sweptgrid::internals::{Validate, retune, stepper_caches};
-use sweptgrid::{Event, RigidBody, Stepper};
-use sweptgrid_testkit::granular::floor;
+use sweptgrid::{RigidBody, Stepper};
+use sweptgrid_testkit::granular::{events, floor};
 use sweptgrid_testkit::random::{Random, Vec3};
 
 /// Clouds that all reach the origin at about time 1.
@@ -21,12 +21,6 @@ fn clouds(random: &mut Random, seed: u64) -> Stepper<f64> {
     bodies.extend([floor().with_position([0.0, -250.0, 0.0]), RigidBody::sphere([0.0; 3], 1.0).fixed()]);
     let (gravity, growth) = (if seed % 5 < 2 { -10.0 } else { 0.0 }, if seed % 7 == 3 { 0.1 } else { 0.0 });
     Stepper::builder().gravity([0.0, gravity, 0.0]).growth_rate(growth).build(bodies).unwrap()
-}
-
-fn events(stepper: &mut Stepper<f64>, dt: f64) -> Vec<Event<f64>> {
-    let mut events = Vec::new();
-    stepper.advance_with(dt, |event| events.push(*event)).unwrap();
-    events
 }
 
 /// The twin is put back into the world's coordinates at every frame, with boxes too long to be reviewed.

@@ -38,12 +38,9 @@ impl Scene<'_> {
         if particle.flags.has(Flags::COLLAPSING) {
             // In a pile the clearances would close one after another, so they count as closed. But they are room, in
             // a crush, and so is the hop by which a sphere keeps clear of what turns.
-            let wide = if self.particles.gravity == Vec3::zeros() {
-                near
-            } else {
-                max(2.0 * self.guards.clearance(1.0), near)
-            };
-            for within in [wide, near] {
+            let clearance = 2.0 * self.guards.clearance(1.0);
+            let wide = (self.particles.gravity != Vec3::zeros() && clearance > near).then_some(clearance);
+            for within in wide.into_iter().chain([near]) {
                 if let Ok(is_done) = self.resolve(meeting, sphere, &particle, within, true) {
                     return Ok(is_done);
                 }
@@ -149,13 +146,7 @@ impl Scene<'_> {
         if self.cluster.touches.iter().all(|touch| touch.sway == 0.0) {
             return 1.0;
         }
-        let parting = |Row { bodies, normal, .. }, touch: &Touch| Row {
-            bodies,
-            normal,
-            least: f64::from(touch.sway > 0.0),
-            ..Row::default()
-        };
-        match self.solve_geometry(1.0, parting) {
+        match self.solve_geometry(1.0, |row, touch| parting_at(row, f64::from(touch.sway > 0.0))) {
             Verdict::Crushed => f64::INFINITY,
             _ => self.cluster.solver.fastest(),
         }
@@ -174,16 +165,16 @@ impl Scene<'_> {
 
     /// Drops the contacts that could all part at once, and says whether any are left. The rest oppose each other.
     fn keep_tight_contacts(&mut self) -> bool {
-        let verdict = self.solve_geometry(1.0, |Row { bodies, normal, .. }, _| Row {
-            bodies,
-            normal,
-            least: 1.0,
-            ..Row::default()
-        });
+        let verdict = self.solve_geometry(1.0, |row, _| parting_at(row, 1.0));
         let cluster = &mut *self.cluster;
         let mut pushes = cluster.solver.rows.iter().map(|row| row.impulse.push);
         let hardest = pushes.clone().fold(0.0, max);
         cluster.touches.retain(|_| pushes.next().is_some_and(|push| push > 1e-3 * hardest));
         verdict == Verdict::Crushed
     }
+}
+
+/// The contact as if it were smooth and its surface still, and had to part at this speed.
+fn parting_at(Row { bodies, normal, .. }: Row, least: f64) -> Row {
+    Row { bodies, normal, least, ..Row::default() }
 }

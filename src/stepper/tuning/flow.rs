@@ -3,6 +3,7 @@
 use super::scale::sample_of_spheres;
 use super::streams::find_streams;
 use crate::stepper::neighbours::comoving::Comoving;
+use crate::stepper::neighbours::obstacles::Obstacles;
 use crate::stepper::particles::clock::Instant;
 use crate::stepper::particles::flight::Flight;
 use crate::stepper::particles::state::Particles;
@@ -25,7 +26,7 @@ pub(super) struct Flow {
 
 impl Flow {
     /// Says whether it has chosen other coordinates. Boxes wrap with the world's, so periodic axes keep those.
-    pub fn review(&mut self, particles: &Particles, obstacles_are_indexed: bool) -> bool {
+    pub fn review(&mut self, particles: &Particles, obstacles: &Obstacles) -> bool {
         let flights: Vec<_> =
             sample_of_spheres(particles).into_iter().map(|sphere| particles.present(sphere)).collect();
         if flights.is_empty() {
@@ -60,7 +61,7 @@ impl Flow {
         };
         let fitted = [Comoving { origin, acceleration, expansion }];
         let mut best = if WORTH * speed(&fitted) < speed(&[]) { fitted.to_vec() } else { Vec::new() };
-        if obstacles_are_indexed && particles.periods.is_open() {
+        if particles.periods.is_open() && obstacles.are_all_indexed(particles) {
             let limit = speed(&best) / WORTH_STREAMS;
             let streams = find_streams(&flights, &particles.gravity, limit);
             best = streams.filter(|streams| speed(streams) < limit).unwrap_or(best);

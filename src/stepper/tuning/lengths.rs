@@ -128,14 +128,16 @@ impl Tuning {
     /// Goes back to the world's coordinates if there are several streams, and says whether it did.
     pub fn drop_streams(&mut self) -> bool {
         let has_streams = self.coordinates().len() > 1;
-        self.flow.coordinates.retain(|_| !has_streams);
+        if has_streams {
+            self.flow.coordinates.clear();
+        }
         has_streams
     }
 
     /// Says whether the boxes are to be in other coordinates.
     pub fn review_coordinates(&mut self, particles: &Particles, neighbours: &Neighbours) -> bool {
         let stretch = self.comoving().map_or(1.0, |comoving| comoving.stretch(particles.now));
-        let is_changed = self.flow.review(particles, neighbours.obstacles.are_all_indexed(particles));
+        let is_changed = self.flow.review(particles, &neighbours.obstacles);
         if is_changed {
             self.travel *= stretch;
         }
