@@ -8,7 +8,7 @@
 //! | lasting pairs by key, with began and ended | [`BroadPhase`] |
 //! | exact motion of hard spheres that bounce, roll, pile up and jam | [`Stepper`] |
 //! | when the vertices, edges and faces of cloth first touch | [`deforming`] |
-//! | neighbours of points, open or periodic | [`PointGrid`] |
+//! | neighbours of points, open or in any periodic box | [`PointGrid`], [`NeighbourLists`] |
 //!
 //! They take [`RigidBody`]s, plain [`Aabb`]s, or your own type through [`Bounded`], in `f32` or
 //! `f64`. Points and vectors go in as `[T; 3]` or as [`nalgebra`]'s types, and come out as
@@ -64,8 +64,9 @@ pub use fronts::deforming;
 pub use fronts::grid::spatial_hash_grid::SpatialHashGrid;
 pub use fronts::grid::stats::{GridStats, LevelStats};
 pub use fronts::points::crowd::{Crowd, CrowdCell};
+pub use fronts::points::lists::{neighbour_lists::NeighbourLists, rules::PairRules};
 pub use fronts::points::near::{Filled, PointHit};
-pub use fronts::points::{key::spatial_key, neighbour_lists::NeighbourLists, point_grid::PointGrid};
+pub use fronts::points::{key::spatial_key, point_grid::PointGrid};
 pub use fronts::queries::query::{Query, Searchable};
 pub use fronts::queries::ray::{Ray, RayHit};
 pub use fronts::queries::regions::NearestHit;
@@ -74,7 +75,7 @@ pub use fronts::queries::shapes::ShapeHit;
 pub use fronts::structures;
 pub use fronts::sweep::Sweep;
 pub use geometry::{Aabb, BodyKind, Boundary, Bounded, ConvexHull, Filter, Pair, RigidBody, Scalar, Shape, SupportMap};
-pub use geometry::{HeightField, TriangleMesh};
+pub use geometry::{Ghosts, HeightField, TriangleMesh};
 pub use nalgebra;
 pub use narrow_phase::approach::{Approach, closest_approach};
 pub use narrow_phase::event::{Event, EventKind};

@@ -1,7 +1,7 @@
 //! All the events of a step.
 
 use crate::error::{Fault, Result};
-use crate::geometry::{Bounded, Pair, Scalar};
+use crate::geometry::{Bounded, Ghosts, Pair, Scalar};
 use crate::narrow_phase::event::{Event, EventKind};
 use crate::narrow_phase::impact::{Rules, pair_events};
 use crate::narrow_phase::spheres::{Batch, Sphere};
@@ -104,6 +104,12 @@ impl<T: Scalar> Sweep<T> {
         self
     }
 
+    /// From now on it gives only the events of pairs that this process reports, and refuses another number of bodies
+    /// than there are ids. Each event has the bits that it would have with the bodies in order of id.
+    pub fn set_ghosts(&mut self, ghosts: Option<Ghosts>) {
+        self.scene.next_ghosts = ghosts;
+    }
+
     /// Each pair's first impact in `[0, dt]`, were every body to keep its velocity and spin, and each
     /// sensor's entries and exits, sorted by `(time, i, j)`.
     ///
@@ -162,10 +168,36 @@ impl<T: Scalar> Sweep<T> {
 
     fn find<B: Bounded<T>>(&mut self, len: usize, body: &(impl Fn(usize) -> B + Sync), rules: &Rules<T>) -> Result<()> {
         self.scene.populate(len, body, Some(rules.dt), CellSize::Automatic)?;
+        self.solve_all(len, body, rules)?;
+        if self.scene.ghosts.is_some() {
+            for event in self.events.iter_mut().filter(|event| event.pair.i > event.pair.j) {
+                (event.pair, event.normal) = (Pair::new(event.pair.i, event.pair.j), -event.normal);
+                event.triangles = event.triangles.reversed();
+            }
+        }
+        Ok(())
+    }
+
+    /// With ghosts, each pair is left with its lower id first.
+    fn solve_all<B: Bounded<T>>(
+        &mut self,
+        len: usize,
+        body: &(impl Fn(usize) -> B + Sync),
+        rules: &Rules<T>,
+    ) -> Result<()> {
         let Self { scene, pairs, events, cap, .. } = self;
         // Shapes pay for threads in a scene that is too small for the grid to share out evenly.
         let is_shape = |at: usize| Sphere::of(&body(at)).is_none();
-        let find_pairs = |task, sink: Sink<Pair>| scene.run(task, &mut 0, sink);
+        let find_pairs = |task, sink: Sink<Pair>| {
+            let Some(ids) = scene.ghosts.as_ref().map(Ghosts::ids) else { return scene.run(task, &mut 0, sink) };
+            // Rounding depends on which body is first, and only the ids are the same in every process.
+            scene.run(task, &mut 0, &mut |pairs| {
+                for pair in pairs.iter_mut().filter(|pair| ids[pair.i as usize] > ids[pair.j as usize]) {
+                    *pair = Pair { i: pair.j, j: pair.i };
+                }
+                sink(pairs)
+            })
+        };
         if Threads::for_work(4 * COST_OF_SHAPES * len).is_shared()
             && sample(len, 32).filter(|&at| is_shape(at)).count() > 4
             && collect(scene.threads(), scene.tasks(), MOST_PAIRS_PER_BODY.saturating_mul(len), pairs, &find_pairs)

@@ -1,11 +1,15 @@
-//! Open and periodic space.
+//! Open and periodic space, as the caller gives it.
 
-use super::scalar::{Scalar, narrow3, widen3};
+use super::periods::Periods;
+use super::scalar::{Scalar, widen3};
+use super::slant::Slant;
 use crate::error::{Fault, Result};
-use crate::support::math::Vec3;
+use crate::support::math::{Vec3, length};
+use alloc::sync::Arc;
+use core::array::from_fn;
 use nalgebra::{Point3, Vector3};
 
-/// An origin, and an optional period on each axis.
+/// An origin, and up to three edges along which space repeats.
 ///
 /// `[T; 3]` converts to a box from zero to those sides that is periodic on all three axes.
 ///
@@ -15,17 +19,33 @@ use nalgebra::{Point3, Vector3};
 /// let channel = Boundary::new([-5.0, 0.0, -5.0], [Some(10.0), None, Some(10.0)]);
 /// assert_eq!(channel.periods()[1], None);
 /// assert_eq!(Boundary::from([20.0; 3]).periods(), [Some(20.0); 3]);
+/// let slab = Boundary::triclinic([0.0; 3], [Some([5.0, 0.0, 0.0]), Some([3.0, 4.0, 0.0]), None]);
+/// assert_eq!(slab.periods(), [Some(5.0), Some(5.0), None]);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Boundary<T> {
     origin: [T; 3],
-    periods: [Option<T>; 3],
+    edges: [Option<[T; 3]>; 3],
+    /// Whether each edge is a period along its own axis.
+    is_upright: bool,
 }
 
 impl<T: Scalar> Boundary<T> {
     /// Each axis with a period wraps into `[origin, origin + period)`. The others are open.
     pub fn new(origin: impl Into<Point3<T>>, periods: [Option<T>; 3]) -> Self {
-        Self { origin: origin.into().into(), periods }
+        let edges = from_fn(|a| periods[a].map(|period| from_fn(|k| if k == a { period } else { T::NIL })));
+        Self { origin: origin.into().into(), edges, is_upright: true }
+    }
+
+    /// A periodic box with these edges, of any slant and either hand. Space is open at right angles to those that
+    /// are given.
+    ///
+    /// Whatever takes the boundary refuses edges that span no volume, or so little that their rounding could undo it.
+    pub fn triclinic(origin: impl Into<Point3<T>>, edges: [Option<[T; 3]>; 3]) -> Self {
+        let is_along =
+            |a: usize, edge: [T; 3]| (0..3).all(|k| if k == a { edge[k] > T::NIL } else { edge[k] == T::NIL });
+        let is_upright = (0..3).all(|a| edges[a].is_none_or(|edge| is_along(a, edge)));
+        Self { origin: origin.into().into(), edges, is_upright }
     }
 
     /// Open on all axes. The default.
@@ -33,34 +53,58 @@ impl<T: Scalar> Boundary<T> {
         Self::new([T::NIL; 3], [None; 3])
     }
 
-    /// The lowest corner of the periodic box.
+    /// The corner of the periodic box that its edges start from.
     pub fn origin(&self) -> Point3<T> {
         self.origin.into()
     }
 
-    /// The period of each axis that has one.
+    /// The period of each axis that has one. For a slanted box, the length of each edge.
     pub fn periods(&self) -> [Option<T>; 3] {
-        self.periods
+        from_fn(|a| self.edges[a].map(|edge| if self.is_upright { edge[a] } else { T::narrow(length(&widen3(edge))) }))
+    }
+
+    /// Each periodic edge.
+    pub fn edges(&self) -> [Option<Vector3<T>>; 3] {
+        self.edges.map(|edge| edge.map(Vector3::from))
     }
 
     pub(crate) fn checked(&self) -> Result<Periods> {
+        self.to_periods().map_err(Fault::argument)
+    }
+
+    fn to_periods(self) -> Result<Periods, Fault> {
+        const RESOLVED: &str = "above the limit of 1024 rounding steps of its origin";
         let in_range = |name, x: T| Fault::unless(x.abs() <= T::RANGE, name, x.widen(), T::IN_RANGE);
-        for (origin, period) in self.origin.into_iter().zip(self.periods) {
-            in_range("the boundary's origin", origin).map_err(Fault::argument)?;
-            if let Some(period) = period {
-                let resolved = origin + period * T::narrow(1.0 / 1024.0) > origin;
-                Fault::unless_positive("the period", period.widen())
-                    .and(in_range("the period", period))
-                    .and(Fault::unless(
-                        resolved,
-                        "the period",
-                        period.widen(),
-                        "above the limit of 1024 rounding steps of its origin",
-                    ))
-                    .map_err(Fault::argument)?;
+        let resolves = |origin: T, period: T| origin + period * T::narrow(1.0 / 1024.0) > origin;
+        self.origin.into_iter().try_for_each(|x| in_range("the boundary's origin", x))?;
+        let origin = widen3(self.origin);
+        if self.is_upright {
+            let periods = self.periods();
+            for (origin, period) in (0..3).filter_map(|a| Some((self.origin[a], periods[a]?))) {
+                Fault::unless_positive("the period", period.widen())?;
+                in_range("the period", period)?;
+                Fault::unless(resolves(origin, period), "the period", period.widen(), RESOLVED)?;
             }
+            return Ok(Periods { origin, sides: widen3(periods.map(|period| period.unwrap_or(T::NIL))), slant: None });
         }
-        Ok(Periods { origin: widen3(self.origin), sides: widen3(self.periods.map(|period| period.unwrap_or(T::NIL))) })
+        self.edges.into_iter().flatten().flatten().try_for_each(|x| in_range("an edge of the boundary", x))?;
+        let slant = Slant::new(self.edges.map(|edge| edge.map(widen3)), T::ROUNDOFF)?;
+        let (sides, across): (Vec3, _) = (slant.reduced.heights, slant.reduced.normals.abs() * origin.abs());
+        for a in (0..3).filter(|&a| sides[a] > 0.0) {
+            let is_resolved = resolves(T::narrow(across[a]), T::narrow(sides[a]));
+            Fault::unless(is_resolved, "the height of the periodic box", sides[a], RESOLVED)?;
+        }
+        Ok(Periods { origin, sides, slant: Some(Arc::new(slant)) })
+    }
+
+    /// The one that was checked to give these.
+    pub(crate) fn of(periods: &Periods) -> Self {
+        let narrow = |v: Vec3| <[f64; 3]>::from(v).map(T::narrow);
+        let edges = periods.given_edges();
+        Self::triclinic(
+            narrow(periods.origin),
+            from_fn(|a| (periods.sides[a] > 0.0).then(|| narrow(edges.column(a).into()))),
+        )
     }
 }
 
@@ -79,78 +123,5 @@ impl<T: Scalar> From<[T; 3]> for Boundary<T> {
 impl<T: Scalar> From<Vector3<T>> for Boundary<T> {
     fn from(sides: Vector3<T>) -> Self {
         <[T; 3]>::from(sides).into()
-    }
-}
-
-/// A periodic image, as a count of periods on each axis.
-pub(crate) type Image = [i8; 3];
-
-/// The image of the first body as seen from the second, given the reverse.
-#[inline(always)]
-pub(crate) fn opposite(image: Image) -> Image {
-    image.map(i8::wrapping_neg)
-}
-
-/// A checked boundary, in `f64`. The side of an open axis is zero.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Periods {
-    pub origin: Vec3,
-    pub sides: Vec3,
-}
-
-impl Periods {
-    #[inline(always)]
-    pub fn is_open(&self) -> bool {
-        self.sides == Vec3::zeros()
-    }
-
-    /// A coordinate that is already inside keeps its bits.
-    #[inline(always)]
-    pub fn wrap_axis(&self, axis: usize, x: f64) -> f64 {
-        let (origin, side) = (self.origin[axis], self.sides[axis]);
-        if side == 0.0 || (x >= origin && x < origin + side) {
-            return x;
-        }
-        let mut offset = x - origin;
-        if offset.abs() >= side {
-            offset = libm::fmod(offset, side);
-        }
-        let wrapped = origin + if offset < 0.0 { offset + side } else { offset };
-        if wrapped >= origin + side { origin } else { wrapped }
-    }
-
-    #[inline(always)]
-    pub fn wrap(&self, point: Vec3) -> Vec3 {
-        Vec3::new(self.wrap_axis(0, point.x), self.wrap_axis(1, point.y), self.wrap_axis(2, point.z))
-    }
-
-    /// From a point to this image of it.
-    #[inline(always)]
-    pub fn shift(&self, image: Image) -> Vec3 {
-        Vec3::new(image[0].into(), image[1].into(), image[2].into()).component_mul(&self.sides)
-    }
-
-    /// For an offset of less than one and a half periods.
-    #[inline]
-    pub fn nearest_image(&self, offset: Vec3) -> Vec3 {
-        offset.zip_map(&self.sides, |x, side| if x.abs() > 0.5 * side { x - side.copysign(x) } else { x })
-    }
-
-    pub fn boundary<T: Scalar>(&self) -> Boundary<T> {
-        let periods = core::array::from_fn(|a| (self.sides[a] > 0.0).then(|| T::narrow(self.sides[a])));
-        Boundary { origin: narrow3(self.origin), periods }
-    }
-
-    /// Wraps and narrows, staying below the far face even where narrowing rounds up to it.
-    #[inline(always)]
-    pub fn wrap_as<T: Scalar>(&self, point: Vec3) -> [T; 3] {
-        core::array::from_fn(|a| {
-            let x = T::narrow(self.wrap_axis(a, point[a]));
-            if self.sides[a] > 0.0 && x.widen() >= self.origin[a] + self.sides[a] {
-                T::narrow(self.origin[a])
-            } else {
-                x
-            }
-        })
     }
 }

@@ -17,7 +17,7 @@ pub(crate) struct Images {
 }
 
 impl Images {
-    /// `bounds` holds the boxes, if there are any. The zero image always comes then.
+    /// Both are [spans](Periods::span). `bounds` holds the boxes, if there are any. The zero image always comes then.
     #[inline(always)]
     pub fn new(aabb: &Aabb<f64>, bounds: Option<&Aabb<f64>>, periods: &Periods) -> Self {
         let (mut first, mut last) = ([0; 3], [0; 3]);
@@ -48,6 +48,14 @@ impl Iterator for Images {
     }
 }
 
+/// Holds the span of each box in the index. The span of their bounds could be many times wider.
+pub(crate) fn span_of(index: &Index<f64>, periods: &Periods) -> Aabb<f64> {
+    if periods.slanted().is_none() {
+        return index.bounds();
+    }
+    (0..index.len()).fold(Aabb::empty(), |all, at| all.union(&periods.span(&index.boxes().aabb(at))))
+}
+
 /// Visits each two members, and image of the second, whose boxes overlap, once. Boxes must leave
 /// room for the rounding of a shift.
 ///
@@ -71,9 +79,9 @@ pub(crate) fn for_each_overlap(
             pairs.iter().try_for_each(|pair| visit(pair.i, pair.j, [0; 3]))
         })?;
     }
-    let (boxes, bounds) = (index.boxes(), index.bounds());
+    let (boxes, bounds) = (index.boxes(), span_of(&index, periods));
     for (id, aabb) in (0..index.len()).map(|at| (boxes.ids[at], boxes.aabb(at))) {
-        for image in Images::new(&bounds, Some(&aabb), periods).filter(|&image| image > [0; 3]) {
+        for image in Images::new(&bounds, Some(&periods.span(&aabb)), periods).filter(|&image| image > [0; 3]) {
             let found = |other| if other == id { Continue(()) } else { visit(other, id, image) };
             index.for_each_id(&aabb.translated(&periods.shift(image)), &mut 0, found)?;
         }

@@ -4,8 +4,8 @@ use super::particles::motion::MOST_TURN;
 use super::particles::particle::BodyDefinition;
 use super::particles::state::Particles;
 use crate::error::{BodyName, Error, Fault, Result};
-use crate::geometry::{Aabb, BodyKind, Periods, RigidBody, Scalar, Shape, Tag, widen3};
-use crate::support::math::{Vec3, max_norm};
+use crate::geometry::{Aabb, BodyKind, Collider, Periods, RigidBody, Scalar, Shape, Tag, widen3};
+use crate::support::math::{Vec3, direction, max_norm};
 use nalgebra::UnitQuaternion;
 
 /// Products of four such numbers stay finite.
@@ -53,10 +53,13 @@ fn check_limits<T: Scalar>(body: &RigidBody<T>, periods: &Periods, time: f64) ->
     let mut periodic_axes = (0..3).filter(|&a| periods.sides[a] > 0.0);
     if let Some(normal) = collider.plane_normal() {
         let expected = "zero along a periodic axis, which a half-space cannot cross";
+        // No normal can be exactly at right angles to a slanted edge.
+        let rounding = if periods.slanted().is_some() { 64.0 * T::ROUNDOFF } else { 0.0 };
         return periodic_axes.try_for_each(|a| {
-            let across = max_norm(&spin.cross(&Vec3::ith(a, 1.0)));
-            Fault::unless(normal[a] == 0.0, "normal", normal[a], expected).and(Fault::unless(
-                across == 0.0,
+            let edge = direction(&periods.given_edges().column(a).into()).unwrap_or_default();
+            let (along, across) = (normal.dot(&edge), max_norm(&spin.cross(&edge)));
+            Fault::unless(along.abs() <= rounding, "normal", along, expected).and(Fault::unless(
+                across <= rounding * max_norm(&spin),
                 "angular velocity",
                 across,
                 "zero across a periodic axis, for a half-space",
@@ -64,17 +67,32 @@ fn check_limits<T: Scalar>(body: &RigidBody<T>, periods: &Periods, time: f64) ->
         });
     }
     // Images are counted from the position, which a hull may lie far from.
-    let swept = body.spins().then(|| Aabb::at(pivot.into()).grown([collider.bounding_radius(&pivot); 3]));
-    let size = swept.unwrap_or_else(|| collider.rough_bounds()).union(&Aabb::at(position.into())).size();
+    let heights = |point: Vec3| Aabb::at(periods.heights(point).into());
+    let span = match periods.slanted() {
+        _ if body.spins() => heights(pivot).grown([collider.bounding_radius(&pivot); 3]),
+        None => collider.rough_bounds(),
+        Some(edges) => {
+            let corners = edges.normals.row_iter().flat_map(|normal| [1.0, -1.0].map(|side| normal.transpose() * side));
+            let core = corners.fold(Aabb::empty(), |all, way| all.union(&heights(collider.support(&way))));
+            core.grown([collider.shape.radius; 3])
+        }
+    };
+    let size = span.union(&heights(position)).size();
     periodic_axes.try_for_each(|a| {
         Fault::unless(size[a] <= WIDEST * periods.sides[a], "size", size[a], "within the limit of 8 periods")
     })?;
     if body.kind() == BodyKind::Dynamic { in_range("mass", &[body.mass().widen()]) } else { Ok(()) }
 }
 
-pub(crate) fn definition<T: Scalar>(body: &RigidBody<T>) -> BodyDefinition {
+pub(crate) fn definition<T: Scalar>(body: &RigidBody<T>, periods: &Periods) -> BodyDefinition {
+    let mut collider = body.collider().detached();
+    if let (Some(normal), Some(edges)) = (collider.plane_normal(), periods.slanted()) {
+        // Else a sphere's gap would jump by the normal's rounding each time that it wraps.
+        let level = Some(edges.open_part(normal)).filter(|level| *level != normal).as_ref().and_then(direction);
+        collider = Collider::half_space(collider.origin(), level.unwrap_or(normal));
+    }
     BodyDefinition {
-        collider: body.collider().detached(),
+        collider,
         mesh: body.shape().surface().map(|surface| (surface.clone(), body.pose())),
         position: widen3(body.position()),
         pivot: body.pivot_at(&body.pose()),

@@ -41,7 +41,7 @@ impl<T: Scalar> Stepper<T> {
         }
         let [position, velocity] = particles.in_world(at);
         let velocity: [T; 3] = narrow3(velocity);
-        Some(body.with_position(particles.periods.wrap_as::<T>(position)).with_velocity(velocity))
+        Some(body.with_position(particles.periods.wrap_for_caller::<T>(position)).with_velocity(velocity))
     }
 
     /// The body as it was given, but for the position and motion of a plain sphere.
@@ -110,7 +110,7 @@ impl<T: Scalar> Stepper<T> {
         let index = self.engine.particles.vacancy();
         check_count(index + 1)?;
         check(&body, index, &self.engine.particles)?;
-        self.engine.add(definition(&body));
+        self.engine.add(definition(&body, &self.engine.particles.periods));
         if needs_template(&body) {
             self.templates.insert(index, body);
         }

@@ -20,7 +20,7 @@ use nalgebra::{Point3, Vector3};
 #[derive(Debug)]
 pub struct Contact<'a, T: Scalar> {
     collision: &'a mut Collision,
-    view: &'a View,
+    view: &'a View<'a>,
     scalar: PhantomData<T>,
 }
 
@@ -28,7 +28,7 @@ impl<'a, T: Scalar> Contact<'a, T> {
     /// Lets `respond` at the collision, and checks what it left.
     pub(super) fn offer(
         collision: &'a mut Collision,
-        view: &'a View,
+        view: &'a View<'a>,
         respond: &mut impl FnMut(&mut Contact<T>),
     ) -> Result<()> {
         let mut contact = Self { collision, view, scalar: PhantomData };

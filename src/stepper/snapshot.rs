@@ -8,8 +8,9 @@ use crate::error::{Fault, Result};
 use crate::fronts::grid::spatial_hash_grid::SpatialHashGrid;
 use crate::fronts::queries::query::sealed::{Source, Structures};
 use crate::fronts::queries::query::{Query, Searchable};
-use crate::geometry::{Aabb, Bounded, Image, Pair, RigidBody, Scalar, narrow3};
+use crate::geometry::{Aabb, Bounded, Edges, Image, Pair, Periods, RigidBody, Scalar, narrow3, widen3};
 use crate::spatial::dynamic_grid::candidates::Candidates;
+use crate::spatial::periodic::Images;
 use crate::support::math::{Vec3, max_norm};
 use alloc::vec::Vec;
 use core::fmt;
@@ -64,6 +65,12 @@ impl<T: Scalar> Source<T, usize> for Copies<'_, T> {
 }
 
 impl<T: Scalar> Snapshot<T> {
+    fn new(bodies: Vec<RigidBody<T>>, indices: Vec<u32>) -> Result<Self> {
+        let mut grid = SpatialHashGrid::default();
+        grid.populate(&bodies)?;
+        Ok(Self { grid, bodies, indices })
+    }
+
     /// All queries. They name bodies by their indices in the stepper.
     pub fn query(&self) -> Query<T, impl Searchable<T, Id = usize> + '_> {
         Query::new(Copies(self))
@@ -74,9 +81,12 @@ impl<T: Scalar> Stepper<T> {
     /// All bodies as they are at [`time`](Self::time). In periodic space its region is the periodic box.
     ///
     /// # Errors
-    /// If a body has gone beyond the range of `T`.
+    /// If a body has gone beyond the range of `T`, or spans over 16 periods of a box that is nearly flat.
     pub fn snapshot(&self) -> Result<Snapshot<T>> {
         let periods = &self.engine.particles.periods;
+        if let Some(slant) = &periods.slant {
+            return self.snapshot_of_slanted(&slant.given);
+        }
         let open = periods.sides.map(|side| if side > 0.0 { 0.0 } else { f64::INFINITY });
         self.snapshot_of(Aabb::new(periods.origin - open, periods.origin + periods.sides + open))
     }
@@ -87,10 +97,11 @@ impl<T: Scalar> Stepper<T> {
     /// # Errors
     /// If the region is inverted, has a NaN or spans over 16 periods, or as for [`snapshot`](Self::snapshot).
     pub fn snapshot_within(&self, region: &Aabb<T>) -> Result<Snapshot<T>> {
-        let (region, sides) = (region.widened(), &self.engine.particles.periods.sides);
+        let (region, periods) = (region.widened(), &self.engine.particles.periods);
+        let (span, sides) = (if region.is_ordered() { periods.span(&region) } else { region }, periods.sides);
         for a in 0..3 {
-            let size = if region.min[a] == region.max[a] { 0.0 } else { region.max[a] - region.min[a] };
-            let is_good = size >= 0.0 && (sides[a] == 0.0 || (size <= WIDEST * sides[a] && region.min[a].is_finite()));
+            let size = if span.min[a] == span.max[a] { 0.0 } else { span.max[a] - span.min[a] };
+            let is_good = size >= 0.0 && (sides[a] == 0.0 || (size <= WIDEST * sides[a] && span.min[a].is_finite()));
             Fault::unless(is_good, "the region's size", size, "from 0 up to the limit of 16 periods")
                 .map_err(Fault::argument)?;
         }
@@ -101,7 +112,8 @@ impl<T: Scalar> Stepper<T> {
         let particles = &self.engine.particles;
         let (periods, offset) = (&particles.periods, particles.frame.view(particles.now, &particles.periods).offset);
         // The search is near the periodic box, in the spheres' frame.
-        let corner = Vec3::from_fn(|a, _| if periods.sides[a] > 0.0 { region.min[a] - offset[a] } else { 0.0 });
+        let open = periods.open_axes();
+        let corner = Vec3::from_fn(|a, _| if open[a] == 0.0 { region.min[a] - offset[a] } else { 0.0 });
         let back = corner - periods.wrap(corner) + offset;
         let near = Aabb::new(region.min.map(|x| x.clamp(-1e200, 1e200)), region.max.map(|x| x.clamp(-1e200, 1e200)))
             .translated(&-back);
@@ -120,9 +132,33 @@ impl<T: Scalar> Stepper<T> {
                 indices.push(index);
             }
         }
-        let mut grid = SpatialHashGrid::default();
-        grid.populate(&bodies)?;
-        Ok(Snapshot { grid, bodies, indices })
+        Snapshot::new(bodies, indices)
+    }
+
+    /// Each body, and each image of it that reaches into the box that the caller gave.
+    fn snapshot_of_slanted(&self, edges: &Edges) -> Result<Snapshot<T>> {
+        let particles = &self.engine.particles;
+        let given = Periods { sides: edges.heights, ..Periods::default() };
+        let corner = edges.normals * particles.periods.origin;
+        let (inside, mut bodies, mut indices) = (Aabb::new(corner, corner + edges.heights), Vec::new(), Vec::new());
+        for (index, body) in (0..particles.index_end()).filter_map(|index| Some((index as u32, self.body(index)?))) {
+            let span = if particles.role(index) == Role::HalfSpace {
+                Aabb::at(inside.centre().into())
+            } else {
+                edges.span(&body.aabb().widened())
+            };
+            for (&size, side) in span.size().iter().zip(&edges.heights).filter(|(_, side)| **side > 0.0) {
+                let expected = "within the limit of 16 periods; use `snapshot_within`";
+                Fault::unless(size <= WIDEST * side, "size", size, expected)
+                    .map_err(|fault| fault.at(index as usize))?;
+            }
+            for image in Images::new(&inside, Some(&span), &given) {
+                let position = widen3(body.position()) + edges.vectors * Vec3::from(image.map(f64::from));
+                bodies.push(body.clone().with_position(narrow3::<T, [T; 3]>(position)));
+                indices.push(index);
+            }
+        }
+        Snapshot::new(bodies, indices)
     }
 
     /// At least the bodies and images in a box, each once and in order, and every half-space.

@@ -72,7 +72,7 @@ impl<T: Scalar> StepperBuilder<T> {
     pub fn build(self, bodies: Vec<RigidBody<T>>) -> Result<Stepper<T>> {
         let mut particles = self.particles(bodies.len())?;
         bodies.iter().enumerate().try_for_each(|(index, body)| check(body, index, &particles))?;
-        bodies.iter().for_each(|body| _ = particles.insert(definition(body)));
+        bodies.iter().for_each(|body| _ = particles.insert(definition(body, &particles.periods)));
         let engine = Engine::new(particles, self.guards);
         let templates = bodies.into_iter().enumerate().filter(|(_, body)| needs_template(body)).collect();
         Ok(Stepper { engine, templates, totals: Report::default(), earliest_target: 0.0 })

@@ -20,6 +20,9 @@ store_as!(StepperForm: Stepper<T>, [T: Scalar]);
 struct SettingsForm {
     origin: Triple,
     periods: [Option<Exact>; 3],
+    /// In place of the periods, for a slanted box. Images and windings then count its reduced edges.
+    #[serde(default)]
+    edges: Option<[Option<Triple>; 3]>,
     gravity: Triple,
     growth_rate: Exact,
     collapse_distance: Exact,
@@ -76,13 +79,15 @@ enum StepperForm {
 
 impl SettingsForm {
     fn restore<T: Scalar>(&self, capacity: usize) -> Converted<(Particles, StepperBuilder<T>)> {
-        let boundary = Boundary::<T>::new(
-            self.origin.map(|x| T::narrow(x.0)),
-            self.periods.map(|period| period.map(Exact::value)),
-        );
+        let narrow = |triple: Triple| triple.map(|x| T::narrow(x.0));
+        let boundary = match self.edges {
+            None => Boundary::new(narrow(self.origin), self.periods.map(|period| period.map(Exact::value))),
+            Some(_) if self.periods.iter().any(Option::is_some) => return Err("it has both periods and edges".into()),
+            Some(edges) => Boundary::triclinic(narrow(self.origin), edges.map(|edge| edge.map(narrow))),
+        };
         let builder = Stepper::builder()
             .periodic(boundary)
-            .gravity(self.gravity.map(|pull| T::narrow(pull.0)))
+            .gravity(narrow(self.gravity))
             .growth_rate(self.growth_rate.0)
             .collapse_distance(self.collapse_distance.0)
             .rest_height(self.rest_height.0)
@@ -97,7 +102,7 @@ impl StepperForm {
         let (particles, guards) = (&stepper.engine.particles, stepper.engine.response.guards);
         let Report { collisions, sensor_events, virial, kinematic_work, guard_energy, .. } =
             stepper.totals.plus(&stepper.engine.response.totals);
-        let frame = &particles.frame;
+        let (frame, is_slanted) = (&particles.frame, particles.periods.slanted().is_some());
         let body = |index: usize| {
             particles
                 .contains(index)
@@ -107,7 +112,8 @@ impl StepperForm {
         Ok(Self::V1 {
             settings: SettingsForm {
                 origin: triple(particles.periods.origin),
-                periods: triple(particles.periods.sides).map(|side| (side.0 > 0.0).then_some(side)),
+                periods: triple(particles.periods.sides).map(|side| (side.0 > 0.0 && !is_slanted).then_some(side)),
+                edges: is_slanted.then(|| Boundary::<f64>::of(&particles.periods).edges().map(|edge| edge.map(triple))),
                 gravity: triple(particles.gravity + frame.acceleration),
                 growth_rate: Exact(particles.growth_rate),
                 collapse_distance: Exact(guards.collapse_distance),

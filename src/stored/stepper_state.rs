@@ -246,7 +246,7 @@ impl BodyForm {
     ) -> Converted<StateForm> {
         let given = self.given.restore::<T>()?;
         check(&given, index, particles).map_err(|error| error.to_string())?;
-        particles.insert(definition(&given));
+        particles.insert(definition(&given, &particles.periods));
         if needs_template(&given) {
             templates.insert(index, given);
         }
@@ -269,7 +269,8 @@ impl StateForm {
         self.first_radius.inspect(|radius| particles.set_radius(body, radius.0));
         let (position, velocity) = (vector("the position", self.position)?, vector("the velocity", self.velocity)?);
         // Only a body that is too fast for the clock gets far from the box.
-        let outside = (position - particles.periods.wrap(position)).abs() - particles.periods.sides * 2.0;
+        let outside = particles.periods.heights(position - particles.periods.wrap(position)).abs()
+            - particles.periods.sides * 2.0;
         if outside.max() > 1e-20 * particles.now.rounded * velocity.amax() {
             return Err("it must be by the periodic box".into());
         }

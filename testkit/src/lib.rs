@@ -8,6 +8,7 @@ pub mod cliffs;
 pub mod cloth;
 pub mod contacts;
 pub mod course;
+pub mod crystals;
 pub mod data;
 pub mod distance;
 pub mod elements;
@@ -30,3 +31,4 @@ pub mod stepper_cliffs;
 #[cfg(feature = "checks")]
 pub mod stepping;
 pub mod sturm;
+pub mod tiling;

@@ -6,7 +6,7 @@ use sweptgrid_testkit::checks::casts::Shot;
 use sweptgrid_testkit::checks::impacts::{self, tally::Tally};
 use sweptgrid_testkit::checks::meshes::{bouncing, pieces, seams, sliding, sunk};
 use sweptgrid_testkit::checks::{self, approach, events, for_seeds, hulls, obstacles, pairs, points, queries, rays};
-use sweptgrid_testkit::checks::{shapes, structures};
+use sweptgrid_testkit::checks::{lists, shapes, structures};
 use sweptgrid_testkit::random::Random;
 
 macro_rules! in_both_scalars {
@@ -41,6 +41,7 @@ in_both_scalars! {
     a_sunk_shape_gets_no_deeper_without_an_event: 1_000 times sunk::check;
     structures_match_brute_force: 500 times structures::check;
     points_match_a_scan: 300 times points::check;
+    lists_match_every_image_of_every_pair: 500 times lists::check;
 }
 
 #[test]

@@ -28,6 +28,16 @@ impl Cases {
 }
 
 #[test]
+fn the_stepper_keeps_its_invariants_in_slanted_boxes() {
+    let cases = Cases::run(150, stepper::slanted);
+    cases.assert_share(0.95, |case| !case.cut_short);
+    cases.assert_share(0.05, |case| case.most_images > 1);
+    cases.assert_share(0.1, |case| case.most_resting[0] > 0);
+    cases.assert_mean(1.0, |case| case.restores);
+    cases.assert_mean(200.0, |case| case.collisions);
+}
+
+#[test]
 fn the_stepper_keeps_its_invariants() {
     let cases = Cases::run(300, stepper::run);
     cases.assert_share(0.97, |case| !case.cut_short);

@@ -1,5 +1,6 @@
 //! One frame of each broadphase: take the boxes, build or update, put all pairs in a reused vector.
 
+pub mod cell_list;
 mod hash_map;
 mod obvhs;
 mod parry;

@@ -1,7 +1,7 @@
 //! The grid type, its settings, and filling it.
 
 use crate::error::{Fault, Result};
-use crate::geometry::{Aabb, Bounded, Scalar};
+use crate::geometry::{Aabb, Bounded, Ghosts, Scalar};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::spatial::probe::Probe;
@@ -63,6 +63,12 @@ impl<T: Scalar> SpatialHashGrid<T> {
         Fault::unless_positive("the cell size", cell_size.widen()).map_err(Fault::argument)?;
         self.cell_size = Some(cell_size);
         Ok(())
+    }
+
+    /// From the next populate on, the grid's own pairs are only those that this process reports. Queries and pairs
+    /// with another grid still see every body. A populate of another number of bodies than there are ids is refused.
+    pub fn set_ghosts(&mut self, ghosts: Option<Ghosts>) {
+        self.scene.next_ghosts = ghosts;
     }
 
     /// The size that was set, or else the shortest edge of the finest cells that the grid chose.

@@ -3,7 +3,7 @@
 use super::near::{PointHit, point_at};
 use super::point_grid::PointGrid;
 use crate::error::{Fault, Result};
-use crate::geometry::{Scalar, narrow3, widen3};
+use crate::geometry::{Boundary, Scalar, narrow3, widen3};
 use crate::support::math::{Vec3, floor_to_int};
 #[cfg(feature = "internals")]
 use crate::support::validate::Validate;
@@ -63,12 +63,13 @@ impl<T: Scalar> Crowd<T> {
         Self::default()
     }
 
-    /// Summarises the grid's points in one pass. In periodic space they count where they wrap to.
+    /// Summarises the grid's points in one pass. In periodic space they count where they wrap to: in a
+    /// slanted box, that is the one with the shortest edges that has the same images.
     ///
     /// # Errors
     /// If a point is more than 2^62 cells from the origin. The summary is then as it was.
     pub fn rebuild<P: Copy + Send + Sync>(&mut self, grid: &PointGrid<T, P>) -> Result<()> {
-        let (points, periods, size) = (grid.index.boxes(), grid.periods, grid.cell_size().widen());
+        let (points, periods, size) = (grid.index.boxes(), &grid.periods, grid.cell_size().widen());
         let cells = |point: [T; 3]| (widen3(point) - periods.origin) / size;
         let bounds = grid.index.bounds();
         let farthest = if grid.is_empty() { 0.0 } else { cells(bounds.min).amax().max(cells(bounds.max).amax()) };
@@ -105,7 +106,7 @@ impl<T: Scalar> Crowd<T> {
             Some(kept) if kept.cell_size() == grid.cell_size() => kept,
             other => other.insert(PointGrid::new(grid.cell_size())?),
         };
-        representatives.set_boundary(periods.boundary())?;
+        representatives.set_boundary(Boundary::of(periods))?;
         representatives.rebuild(&self.positions)
     }
 

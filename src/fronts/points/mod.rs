@@ -2,8 +2,10 @@
 
 pub(crate) mod crowd;
 pub(crate) mod key;
+pub(crate) mod lists;
 pub(crate) mod near;
 mod nearest;
-pub(crate) mod neighbour_lists;
 mod pairs;
 pub(crate) mod point_grid;
+mod regions;
+mod slanted;

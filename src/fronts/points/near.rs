@@ -1,11 +1,11 @@
 //! Points near a place.
 
 use super::point_grid::PointGrid;
+use super::slanted::{Claim, for_each_image};
 use crate::geometry::{Aabb, Scalar, widen3};
-use crate::spatial::probe::{Ball, Found, Search, Windowed};
+use crate::spatial::probe::{Ball, Search, Windowed};
 use crate::spatial::soa::SoaSlice;
 use crate::support::flow::Flow;
-use crate::support::math::min;
 use crate::support::simd::set_lanes;
 use core::array::from_fn;
 use core::ops::ControlFlow::{self, Break, Continue};
@@ -66,17 +66,19 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     }
 
     /// Searches around each image of a wrapped centre that is within `radius` of the box. Each point
-    /// is left to the one image that is nearest it.
+    /// is left to the one image that is nearest it: by the ball's window, or by a claim.
     #[inline(always)]
     pub(super) fn for_each_image(
         &self,
         centre: [T; 3],
         radius: T,
-        mut search: impl FnMut(&Ball<T>) -> ControlFlow<()>,
+        mut search: impl FnMut(&Ball<T>, Option<&Claim>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let Some(mut ball) = Ball::new(centre, radius) else { return Continue(()) };
         if self.periods.is_open() {
-            return search(&ball);
+            return search(&ball, None);
+        } else if let Some(edges) = self.periods.slanted() {
+            return for_each_image(&self.periods, edges, ball, self.spans_half_a_period(radius), &mut search);
         }
         // On each axis: the centre and its window, then the same for its image past the nearer face.
         let (all, mut choices, mut doubled) = ((-T::LARGEST, T::LARGEST), [[(T::NIL, (T::NIL, T::NIL)); 2]; 3], 0);
@@ -100,7 +102,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             let choice: [_; 3] = from_fn(|a| choices[a][image >> a & 1]);
             ball.centre = choice.map(|(centre, _)| centre);
             ball.window = Aabb { min: choice.map(|(_, window)| window.0), max: choice.map(|(_, window)| window.1) };
-            search(&ball)?;
+            search(&ball, None)?;
         }
         Continue(())
     }
@@ -111,14 +113,17 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         !self.periods.is_open() && self.periods.sides.iter().any(|&side| side > 0.0 && radius.widen() > 0.49 * side)
     }
 
-    /// Finds the points from offset `from` in the index on that are in the ball and in its window.
+    /// Finds the points from offset `from` in the index on that are in the ball and in its window, and claimed.
     #[inline(always)]
     pub(super) fn search(
         &self,
-        ball: &Ball<T>,
+        (ball, claim): (&Ball<T>, Option<&Claim>),
         from: usize,
         mut found: impl FnMut(usize, u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
+        if let Some(claim) = claim {
+            return claim.search(&self.index, ball, from, &mut found);
+        }
         let windowed = self.spans_half_a_period(ball.radius);
         self.index.sections.iter().try_for_each(|section| {
             let search = &mut Search { from, ..Search::default() };
@@ -140,8 +145,8 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         from: usize,
         mut visit: impl FnMut(usize, &[T; 3]) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        self.for_each_image(centre, radius, |ball| {
-            self.search(ball, from, |block, mask| {
+        self.for_each_image(centre, radius, |ball, claim| {
+            self.search((ball, claim), from, |block, mask| {
                 set_lanes(mask).try_for_each(|lane| visit(block + lane, &ball.centre))
             })
         })
@@ -161,8 +166,8 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     /// How many points are within `radius` of `centre`.
     pub fn count_in_radius(&self, centre: impl Into<Point3<T>>, radius: T) -> usize {
         let mut count = 0;
-        let _ = self.for_each_image(self.wrapped(centre), radius, |ball| {
-            self.search(ball, 0, |_, mask| {
+        let _ = self.for_each_image(self.wrapped(centre), radius, |ball, claim| {
+            self.search((ball, claim), 0, |_, mask| {
                 count += mask.count_ones() as usize;
                 Continue(())
             })
@@ -181,46 +186,5 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             Continue(())
         });
         filled
-    }
-
-    /// Visits the points that have an image in `aabb`. Offsets are from the box's centre, or from
-    /// zero on an axis where it is endless.
-    pub fn for_each_in_aabb<R: Flow>(&self, aabb: &Aabb<T>, mut visit: impl FnMut(PointHit<T, P>) -> R) {
-        if !aabb.is_ordered() {
-            return;
-        }
-        // On each axis, up to two disjoint stretches of the box, and where its centre is for each.
-        let (wide, points) = (aabb.widened(), self.index.boxes());
-        let parts: [[Option<(T, T, T)>; 2]; 3] = from_fn(|a| {
-            let (side, centre) =
-                (self.periods.sides[a], Some(aabb.centre()[a]).filter(|centre| centre.is_finite()).unwrap_or(0.0));
-            if side == 0.0 {
-                return [Some((aabb.min[a], aabb.max[a], T::narrow(centre))), None];
-            }
-            let (low, width) = if wide.max[a] - wide.min[a] < side {
-                (wide.min[a], wide.max[a] - wide.min[a])
-            } else {
-                (centre - 0.5 * side, side)
-            };
-            let (start, end) = (self.periods.wrap_axis(a, low), if width < side { wide.max[a] } else { low + side });
-            let (end, centre) = (end + (start - low), centre + (start - low));
-            let (first, before) = (T::narrow_up(start), T::narrow_up(start).add_down(-T::narrow(T::SMALLEST_NORMAL)));
-            let wrapped_end = if width < side { min(T::narrow_down(end - side), before) } else { before };
-            [
-                Some((first, T::narrow_down(end), T::narrow(centre))),
-                Some((-T::LARGEST, wrapped_end, T::narrow(centre - side))),
-            ]
-        });
-        let _ = (0..8).try_for_each(|image| {
-            let [Some(x), Some(y), Some(z)] = from_fn(|a| parts[a][image >> a & 1]) else { return Continue(()) };
-            let (part, centre) = (Aabb { min: [x.0, y.0, z.0], max: [x.1, y.1, z.1] }, [x.2, y.2, z.2]);
-            let found: Found = &mut |block, mask| {
-                set_lanes(mask).try_for_each(|lane| visit(self.hit(&points, block + lane, &centre)).flow())
-            };
-            self.index
-                .sections
-                .iter()
-                .try_for_each(|section| self.index.query(section, &part, &mut Search::default(), found))
-        });
     }
 }

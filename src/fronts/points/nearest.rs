@@ -1,6 +1,6 @@
 //! The points nearest a place.
 
-use super::near::PointHit;
+use super::near::{PointHit, point_at};
 use super::point_grid::PointGrid;
 use crate::geometry::{Scalar, widen3};
 use crate::spatial::index::nearby::{NearestSearch, Verdict};
@@ -45,12 +45,12 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         while let Some(radius) = search.next_round(reach) {
             best.clear();
             let windowed = self.spans_half_a_period(radius);
-            let round = self.for_each_image(centre, radius, |ball| {
+            let round = self.for_each_image(centre, radius, |ball, claim| {
                 let mut weigh = |at: usize| {
                     let hit = self.hit(&points, at, &ball.centre);
                     if !best.has_room_for(&hit) {
                         return Verdict::Beaten;
-                    } else if !accept(&hit) {
+                    } else if claim.is_some_and(|claim| !claim.has(point_at(&points, at))) || !accept(&hit) {
                         return Verdict::Refused;
                     }
                     best.insert(hit);

@@ -8,7 +8,6 @@ use crate::error::{Fault, Result};
 use crate::geometry::{Scalar, narrow3, widen3};
 use crate::spatial::probe::{Ball, Ranking};
 use crate::support::flow::Flow;
-use crate::support::math::Vec3;
 use crate::support::simd::set_lanes;
 use crate::support::threads::Threads;
 use crate::support::threshold::threshold;
@@ -31,7 +30,39 @@ fn ordered<T: Scalar>(own: u32, other: u32, offset: [T; 3]) -> (usize, usize, Ve
 
 impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     #[inline(always)]
+    fn reports(&self, i: usize, j: usize) -> bool {
+        self.ghosts.as_ref().is_none_or(|ghosts| ghosts.reports(i, j))
+    }
+
+    #[inline(always)]
     fn pairs_from<R: Flow>(
+        &self,
+        range: Range<usize>,
+        cutoff: T,
+        mut visit: impl FnMut(usize, usize, Vector3<T>) -> R,
+    ) -> ControlFlow<()> {
+        if self.ghosts.is_none() {
+            return self.all_pairs_from(range, cutoff, visit);
+        }
+        self.reported_pairs_from(range, cutoff, &mut |i, j, offset| visit(i, j, offset).flow())
+    }
+
+    #[inline(never)]
+    fn reported_pairs_from(
+        &self,
+        range: Range<usize>,
+        cutoff: T,
+        visit: &mut dyn FnMut(usize, usize, Vector3<T>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.all_pairs_from(
+            range,
+            cutoff,
+            |i, j, offset| if self.reports(i, j) { visit(i, j, offset) } else { Continue(()) },
+        )
+    }
+
+    #[inline(always)]
+    fn all_pairs_from<R: Flow>(
         &self,
         mut range: Range<usize>,
         cutoff: T,
@@ -57,10 +88,10 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         // What is left are the pairs across the faces of a periodic box.
         range.filter(|_| !self.periods.is_open()).try_for_each(|own| {
             let centre = point_at(&points, own);
-            self.for_each_image(centre, cutoff, |ball| {
+            self.for_each_image(centre, cutoff, |ball, _| {
                 let found =
                     |block: usize, mask| set_lanes(mask).try_for_each(|lane| pair(own, block + lane, &ball.centre));
-                if ball.centre == centre { Continue(()) } else { self.search(ball, own + 1, found) }
+                if ball.centre == centre { Continue(()) } else { self.search((ball, None), own + 1, found) }
             })
         })
     }
@@ -105,7 +136,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
                     return Continue(());
                 }
                 let (i, j, offset) = ordered(points.ids[own], points.ids[at], offset);
-                visit(i, j, offset).flow()
+                if self.reports(i, j) { visit(i, j, offset).flow() } else { Continue(()) }
             })
         });
     }
@@ -128,19 +159,19 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         let [x, y, z] = <[f64; 3]>::from(periods).map(|periods| (periods + 1.0) as i32);
         let mut images = (-x..=x).flat_map(|i| (-y..=y).flat_map(move |j| (-z..=z).map(move |k| [i, j, k])));
         let _ = images.try_for_each(|image| {
-            let shift = Vec3::from(image.map(f64::from)).component_mul(&sides);
+            let shift = self.periods.shift_by(image.map(f64::from).into());
             (0..self.len()).try_for_each(|own| {
                 let Some(ball) = Ball::new(narrow3(widen3(point_at(&points, own)) + shift), cutoff) else {
                     return Break(());
                 };
-                self.search(&ball, own + usize::from(image <= [0; 3]), |block, mask| {
+                self.search((&ball, None), own + usize::from(image <= [0; 3]), |block, mask| {
                     set_lanes(mask).try_for_each(|lane| {
                         let (i, j, offset) = ordered(
                             points.ids[own],
                             points.ids[block + lane],
                             offset_to(&points, block + lane, &ball.centre),
                         );
-                        visit(i, j, offset).flow()
+                        if self.reports(i, j) { visit(i, j, offset).flow() } else { Continue(()) }
                     })
                 })
             })

@@ -1,7 +1,7 @@
 //! The point grid type, and filling it.
 
 use crate::error::{Fault, Result, check_count};
-use crate::geometry::{Aabb, Boundary, Periods, Scalar, widen3};
+use crate::geometry::{Aabb, Boundary, Ghosts, Periods, Scalar, widen3};
 use crate::spatial::index::sections::Index;
 use crate::spatial::proxy::Proxy;
 use crate::spatial::sorted_grid::plan::CellSize;
@@ -36,7 +36,13 @@ pub struct PointGrid<T: Scalar, P = ()> {
     pub(super) payloads: Vec<P>,
     /// Those of the last rebuild.
     pub(super) periods: Periods,
+    pub(super) ghosts: Option<Ghosts>,
+    /// By index, the positions before they were wrapped. Empty if that moved none.
+    pub(super) unwrapped: Vec<[T; 3]>,
+    /// For the next.
     boundary: Boundary<T>,
+    next_periods: Periods,
+    next_ghosts: Option<Ghosts>,
     cell_size: T,
     proxies: Vec<Proxy<T>>,
 }
@@ -76,14 +82,19 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     /// are wrapped.
     ///
     /// # Errors
-    /// If the cell size or a period isn't positive and finite.
+    /// If the cell size or a period isn't positive and finite, or the edges span no volume.
     pub fn periodic(cell_size: T, boundary: impl Into<Boundary<T>>) -> Result<Self> {
         Fault::unless_positive("the cell size", cell_size.widen()).map_err(Fault::argument)?;
         let boundary = boundary.into();
+        let periods = boundary.checked()?;
         Ok(Self {
             index: Index::default(),
             payloads: Vec::new(),
-            periods: boundary.checked()?,
+            periods: periods.clone(),
+            ghosts: None,
+            unwrapped: Vec::new(),
+            next_periods: periods,
+            next_ghosts: None,
             boundary,
             cell_size,
             proxies: Vec::new(),
@@ -93,12 +104,18 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     /// Changes the box from the next rebuild on.
     ///
     /// # Errors
-    /// If a period isn't positive and finite.
+    /// If a period isn't positive and finite, or the edges span no volume.
     pub fn set_boundary(&mut self, boundary: impl Into<Boundary<T>>) -> Result<()> {
         let boundary = boundary.into();
-        boundary.checked()?;
-        self.boundary = boundary;
+        (self.next_periods, self.boundary) = (boundary.checked()?, boundary);
         Ok(())
+    }
+
+    /// From the next rebuild on, its pairs are only those that this process reports, and only owned points get
+    /// [lists](crate::NeighbourLists). Queries around a place still see every point. A rebuild with another number of
+    /// points than there are ids is refused.
+    pub fn set_ghosts(&mut self, ghosts: Option<Ghosts>) {
+        self.next_ghosts = ghosts;
     }
 
     /// The box that was last set.
@@ -136,22 +153,30 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         positions: &[V],
         payloads: &[P],
     ) -> Result<()> {
-        let (len, periods, threads) = (positions.len(), self.boundary.checked()?, Threads::for_work(positions.len()));
+        let (len, periods, threads) = (positions.len(), self.next_periods.clone(), Threads::for_work(positions.len()));
         check_count(len)?;
+        Ghosts::check(self.next_ghosts.as_ref(), len)?;
         Fault::unless(payloads.len() == len, "the number of payloads", payloads.len() as f64, "that of the positions")
             .map_err(Fault::argument)?;
         buffer::resize(&mut self.proxies, len, Proxy::FILLER);
         let in_range = |x: &T| x.abs() <= T::RANGE;
+        let inside = periods.surely_inside::<T>();
         let stage = |(chunk, proxies): (usize, &mut [Proxy<T>])| {
-            let (mut valid, open) = (true, periods.is_open());
+            let (mut valid, mut moved, open) = (true, false, periods.is_open());
             for ((id, proxy), &position) in (chunk * CHUNK..).zip(proxies).zip(&positions[chunk * CHUNK..]) {
                 let point: [T; 3] = position.into().into();
                 valid &= in_range(&point[0]) & in_range(&point[1]) & in_range(&point[2]);
-                *proxy = Proxy::new(Aabb::at(if open { point } else { periods.wrap_as(widen3(point)) }), id as u32);
+                let is_inside =
+                    open || (0..3).fold(true, |all, a| all & (point[a] >= inside.min[a]) & (point[a] <= inside.max[a]));
+                let wrapped = if is_inside { point } else { periods.wrap_as(widen3(point)) };
+                moved |= !is_inside && wrapped != point;
+                *proxy = Proxy::new(Aabb::at(wrapped), id as u32);
             }
-            valid
+            (valid, moved)
         };
-        if threads.reduce(self.proxies.chunks_mut(CHUNK).enumerate(), stage, |a, b| a & b) == Some(false) {
+        let staged = threads.reduce(self.proxies.chunks_mut(CHUNK).enumerate(), stage, |a, b| (a.0 & b.0, a.1 | b.1));
+        let (valid, moved) = staged.unwrap_or((true, false));
+        if !valid {
             for (at, &position) in positions.iter().enumerate() {
                 position
                     .into()
@@ -160,7 +185,9 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
                     .map_err(|fault| fault.at(at))?;
             }
         }
-        self.periods = periods;
+        (self.periods, self.ghosts) = (periods, self.next_ghosts.clone());
+        buffer::resize(&mut self.unwrapped, if moved { len } else { 0 }, [T::NIL; 3]);
+        threads.fill(&mut self.unwrapped, |at| positions[at].into().into());
         self.index.points_only = true;
         self.index.reset(len, 0);
         self.index.add_boxes(&mut self.proxies, 0, CellSize::AtLeast(self.cell_size.widen()));
@@ -182,7 +209,13 @@ impl<T: Scalar, P> Validate for PointGrid<T, P> {
         self.index.validate();
         assert_eq!(self.payloads.len(), self.index.len());
         for point in (0..self.index.len()).map(|at| self.index.boxes().aabb(at).min) {
-            assert!(self.periods.wrap(widen3(point)) == widen3(point), "{point:?} is outside the periodic box");
+            let (point, sides) = (widen3(point), self.periods.sides);
+            let is_inside = self.periods.slanted().map_or(self.periods.wrap(point) == point, |edges| {
+                let from_middle = edges.normals * (point - self.periods.origin) - sides * 0.5;
+                let rounding = 64.0 * T::ROUNDOFF * (point.amax() + self.periods.origin.amax() + sides.amax());
+                (from_middle.abs() - sides * 0.5).max() <= rounding
+            });
+            assert!(is_inside, "{point:?} is outside the periodic box");
         }
     }
 }

@@ -26,8 +26,9 @@ pub(crate) struct DynamicGrid {
     unit: f64,
     /// By id.
     places: Vec<Option<Place>>,
-    /// Holds every box.
+    /// Holds the span of every box.
     bounds: Aabb<f64>,
+    periods: Periods,
     /// Whether it is searched so seldom that it should save memory.
     compact: bool,
     /// How many boxes it has put into fresh tables: the work that rehashing has to amortise.
@@ -37,19 +38,20 @@ pub(crate) struct DynamicGrid {
 
 impl Default for DynamicGrid {
     fn default() -> Self {
-        Self::new(1.0, false)
+        Self::new(1.0, false, &Periods::default())
     }
 }
 
 impl DynamicGrid {
     /// Sizes from half to twice the `typical` one share a table.
-    pub fn new(typical: f64, compact: bool) -> Self {
+    pub fn new(typical: f64, compact: bool, periods: &Periods) -> Self {
         let unit = 2.0 * max(typical, 1e-100);
         Self {
             tables: Vec::new(),
             unit,
             places: Vec::new(),
             bounds: Aabb::empty(),
+            periods: periods.clone(),
             compact,
             #[cfg(feature = "internals")]
             rehashed: 0,
@@ -64,7 +66,7 @@ impl DynamicGrid {
         members.sort_unstable();
         for members in members.chunk_by(|a, b| a.0 == b.0) {
             let ids: Vec<_> = members.iter().map(|&(_, id)| id).collect();
-            self.bounds = ids.iter().fold(self.bounds, |all, &id| all.union(&box_of(id)));
+            self.bounds = ids.iter().fold(self.bounds, |all, &id| all.union(&self.periods.span(&box_of(id))));
             let table = self.table_of(members[0].0, &ids, box_of);
             self.tables.push((members[0].0, table));
         }
@@ -100,8 +102,9 @@ impl DynamicGrid {
         let at = self.tables.iter().position(|(known, _)| *known == class).unwrap_or_else(|| self.open(class, box_of));
         let slot = self.tables[at].1.put(simd, id, aabb, old.map(|place| place.slot));
         self.places[id as usize] = Some(Place { slot, class });
-        if !self.bounds.contains(aabb) {
-            self.bounds = self.bounds.union(aabb);
+        let span = self.periods.span(aabb);
+        if !self.bounds.contains(&span) {
+            self.bounds = self.bounds.union(&span);
         }
         if self.tables[at].1.is_due() {
             self.rehash(at, box_of);
@@ -154,8 +157,8 @@ impl DynamicGrid {
 
     /// The images of the members that could overlap `aabb`.
     #[inline(always)]
-    pub fn images(&self, aabb: &Aabb<f64>, periods: &Periods) -> Images {
-        Images::new(aabb, (!self.is_empty()).then_some(&self.bounds), periods)
+    pub fn images(&self, aabb: &Aabb<f64>) -> Images {
+        Images::new(&self.periods.span(aabb), (!self.is_empty()).then_some(&self.bounds), &self.periods)
     }
 
     /// Replaces `out` with at least the members that overlap `aabb` once they are moved by `shift`.
@@ -170,15 +173,9 @@ impl DynamicGrid {
 
     /// Visits at least each member and image that overlaps `aabb`, perhaps more than once.
     #[inline(never)]
-    pub fn search(
-        &self,
-        aabb: &Aabb<f64>,
-        periods: &Periods,
-        scratch: &mut Candidates,
-        visit: &mut dyn FnMut(u32, Image),
-    ) {
-        for image in self.images(aabb, periods) {
-            dispatch!(narrow simd => self.search_with(simd, aabb, &periods.shift(image), scratch));
+    pub fn search(&self, aabb: &Aabb<f64>, scratch: &mut Candidates, visit: &mut dyn FnMut(u32, Image)) {
+        for image in self.images(aabb) {
+            dispatch!(narrow simd => self.search_with(simd, aabb, &self.periods.shift(image), scratch));
             scratch.ids().iter().for_each(|&id| visit(id, image));
         }
     }
@@ -215,9 +212,9 @@ impl DynamicGrid {
         let mut scratch = Candidates::default();
         for (&id, aabb) in members.iter().map(|id| (id, box_of(*id))) {
             for corner in [aabb.min, aabb.max].map(Aabb::at) {
-                let mut found = false;
-                self.search(&corner, &Periods::default(), &mut scratch, &mut |other, _| found |= other == id);
-                assert!(found && self.bounds.contains(&corner), "body {id} is not found at {corner:?}");
+                dispatch!(narrow simd => self.search_with(simd, &corner, &Vec3::zeros(), &mut scratch));
+                let is_bounded = self.bounds.overlaps(&self.periods.span(&corner));
+                assert!(scratch.ids().contains(&id) && is_bounded, "body {id} is not found at {corner:?}");
             }
         }
     }

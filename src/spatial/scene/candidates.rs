@@ -57,8 +57,14 @@ impl<T: Scalar> Scene<T> {
     }
 
     /// Gives the task's candidates to `sink`, and adds the boxes that it tested to `tested`.
-    #[inline(never)]
+    #[inline]
     pub fn run(&self, task: usize, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
+        let Some(ghosts) = &self.ghosts else { return self.run_all(task, tested, sink) };
+        self.run_all(task, tested, &mut |batch| sink(retain(batch, |pair| ghosts.keeps(pair))))
+    }
+
+    #[inline(never)]
+    fn run_all(&self, task: usize, tested: &mut u64, sink: Sink<Pair>) -> ControlFlow<()> {
         if let Some(task) = task.checked_sub(self.box_tasks()) {
             let parts = self.tasks_per_plane();
             let (HalfSpace { id, plane, tag }, part) = (&self.half_spaces[task / parts], task % parts);

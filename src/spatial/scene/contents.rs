@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use super::groups::Groups;
-use crate::geometry::{Filter, Scalar, Tag};
+use crate::geometry::{Filter, Ghosts, Scalar, Tag};
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::spatial::index::schedule::Schedule;
 use crate::spatial::index::sections::{Index, Section};
@@ -50,6 +50,9 @@ pub(crate) struct Scene<T> {
     pub len: usize,
     /// Whether nothing but its own pairs is asked of it, so that it may leave its index empty.
     pub pairs_only: bool,
+    /// For the next populate, and those of the last.
+    pub next_ghosts: Option<Ghosts>,
+    pub ghosts: Option<Ghosts>,
     pub(super) frame: Option<Frame<T>>,
     /// By id. Empty if the one group's tag is that of every body in the index.
     pub(super) tags: Vec<Tag>,

@@ -7,7 +7,7 @@ use super::groups::for_each_group;
 use super::planes::MANY_HALF_SPACES;
 use super::stage::{Census, Reader, first_error, read, stage, stage_in_bands};
 use crate::error::{Result, check_count};
-use crate::geometry::{Bounded, Scalar, Tag, check_step};
+use crate::geometry::{Bounded, Ghosts, Scalar, Tag, check_step};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::narrow_phase::moving_plane::MovingPlane;
 use crate::spatial::bvh::slabs::{ALWAYS_IN_SLABS, MOST_IN_SLABS};
@@ -34,6 +34,7 @@ impl<T: Scalar> Scene<T> {
         dt.map_or(Ok(()), check_step)?;
         let frame = dt.map(|dt| Frame::fit(len, body, dt));
         check_count(len)?;
+        Ghosts::check(self.next_ghosts.as_ref(), len)?;
         if self.expects_bands(len) {
             // In so short a loop the misses of the planner's sample overlap.
             sample(len, Planner::samples(len)).for_each(|at| _ = black_box(body(at).aabb()));
@@ -42,7 +43,7 @@ impl<T: Scalar> Scene<T> {
         if census.invalid {
             return Err(first_error(len, body, dt));
         }
-        (self.len, self.frame) = (len, frame);
+        (self.len, self.frame, self.ghosts) = (len, frame, self.next_ghosts.clone());
         buffer::resize(&mut self.tags, if census.varied { len } else { 0 }, Tag::OPEN);
         Threads::for_work(self.tags.len()).fill(&mut self.tags, |id| Tag::of(&body(id)));
         let half_space = |id: u32| {

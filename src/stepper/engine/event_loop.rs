@@ -276,7 +276,7 @@ impl Engine {
     }
 
     #[inline(always)]
-    fn view(&self) -> View {
+    fn view(&self) -> View<'_> {
         self.particles.frame.view(self.particles.now, &self.particles.periods)
     }
 

@@ -151,9 +151,7 @@ impl Engine {
         let (role, mut found) = (particles.role(body), Vec::new());
         let mut keep = |other: u32, image: Image| found.extend(particles.may_meet(body, other).map(|_| (other, image)));
         match (role == Role::Obstacle).then(|| obstacles.boxes_of(particles, body)).flatten() {
-            Some(boxes) => {
-                boxes.iter().for_each(|aabb| spheres.grid.search(aabb, &particles.periods, scratch, &mut keep))
-            }
+            Some(boxes) => boxes.iter().for_each(|aabb| spheres.grid.search(aabb, scratch, &mut keep)),
             None => (0..particles.index_end() as u32)
                 .filter(|&other| particles.role(other) < role)
                 .for_each(|other| keep(other, [0; 3])),

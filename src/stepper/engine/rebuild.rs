@@ -23,7 +23,7 @@ impl Engine {
         let note = |body: u32, new: &FlightBox| horizons[body as usize] = Earliest::new(new.horizon);
         neighbours.spheres =
             Spheres::in_boxes(particles, tuning.coordinates(), tuning.scale.diameter + tuning.travel, travel, note);
-        neighbours.obstacles.clear_boxes(tuning.comoving());
+        neighbours.obstacles.clear_boxes(tuning.comoving(), &particles.periods);
         for body in 0..self.particles.index_end() as u32 {
             if matches!(self.particles.role(body), Role::Obstacle | Role::HalfSpace) {
                 horizons[body as usize] = Earliest::new(self.renew_obstacle(body));

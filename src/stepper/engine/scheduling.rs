@@ -102,7 +102,7 @@ impl Engine {
         let (mut earliest, mut cost) = (horizons.map(Earliest::new), 0);
         dispatch!(simd => {
             let aabb = *aabb;
-            for image in grid.images(&aabb, &particles.periods) {
+            for image in grid.images(&aabb) {
                 grid.search_with(simd, &aabb, &particles.periods.shift(image), scratch);
                 let found = (scratch.ids(), image);
                 cost += found.0.len() as u32;
@@ -140,7 +140,7 @@ impl Engine {
         let mut candidates = 0;
         for (&sphere, earliest) in spheres.iter().zip(earliest) {
             for aabb in ends.in_other_streams(particles, sphere) {
-                grid.search(&aabb, &particles.periods, scratch, &mut |other, image| {
+                grid.search(&aabb, scratch, &mut |other, image| {
                     candidates += 1;
                     predict_spheres(particles, sphere, other, image, earliest);
                 });
@@ -198,7 +198,7 @@ impl Engine {
     #[inline(always)]
     pub(super) fn listed_image(&self, sphere: u32, other: u32) -> Image {
         let (lists, half) = (&self.neighbours.spheres.lists, self.particles.periods.sides * 0.5);
-        let offset = lists.centre(sphere) - lists.centre(other);
+        let offset = self.particles.periods.heights(lists.centre(sphere) - lists.centre(other));
         core::array::from_fn(|a| i8::from(offset[a] > half[a]) - i8::from(offset[a] < -half[a]))
     }
 

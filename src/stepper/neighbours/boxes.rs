@@ -2,7 +2,7 @@
 
 use super::comoving::Comoving;
 use super::streams::Streams;
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Edges};
 use crate::stepper::particles::flight::Flight;
 use crate::stepper::particles::particle::Role;
 use crate::stepper::particles::state::Particles;
@@ -140,6 +140,9 @@ fn next(particles: &Particles, body: u32, travel: f64, comoving: Option<&Comovin
         lasts = min(travel / (2.0 * swelling_speed(particles, body)), lasts);
         radius += particles.growth(body) * particles.now.rounded;
     }
+    if let Some(edges) = particles.periods.slanted() {
+        lasts = min(time_to_span_periods(edges, &present.velocity(), &acceleration), lasts);
+    }
     let (horizon, delay) = horizon(particles, body, lasts);
     // Where every axis is periodic, no box outgrows the period.
     let sides = &particles.periods.sides;
@@ -166,6 +169,16 @@ fn time_to_travel(velocity: &Vec3, gravity: &Vec3, travel: f64) -> f64 {
     }
     let mean_speed = |speed: f64, pull: f64| 0.5 * (speed.abs() + sqrt(speed * speed + 2.0 * pull.abs() * travel));
     travel / max_norm(&velocity.zip_map(gravity, mean_speed))
+}
+
+/// The box of a flight that runs askew crosses faces that the flight never comes to, and has an image for each.
+/// This is how long it takes to span two periods.
+#[inline(never)]
+fn time_to_span_periods(edges: &Edges, velocity: &Vec3, acceleration: &Vec3) -> f64 {
+    let in_periods = |vector: &Vec3| {
+        (edges.normals.abs() * vector.abs()).zip_map(&edges.heights, |x, side| if side > 0.0 { x / side } else { 0.0 })
+    };
+    time_to_travel(&in_periods(velocity), &in_periods(acceleration), 2.0)
 }
 
 #[inline(always)]

@@ -8,7 +8,7 @@ use crate::geometry::{Aabb, Image, Periods};
 use crate::spatial::dynamic_grid::candidates::Candidates;
 use crate::spatial::dynamic_grid::grid::DynamicGrid;
 use crate::spatial::index::sections::Index;
-use crate::spatial::periodic::Images;
+use crate::spatial::periodic::{Images, span_of};
 use crate::spatial::proxy::Proxy;
 use crate::spatial::sorted_grid::plan::CellSize;
 use crate::stepper::particles::particle::Role;
@@ -46,6 +46,8 @@ struct Entries {
 #[derive(Clone, Debug)]
 pub(crate) struct Obstacles {
     index: Index<f64>,
+    /// Holds the spans of its boxes.
+    span: Aabb<f64>,
     /// The body of each of its ids.
     owners: Vec<u32>,
     /// By body, whether its boxes in the index still count.
@@ -88,10 +90,11 @@ impl Obstacles {
     pub fn new(particles: &Particles, least_size: f64) -> Self {
         let mut obstacles = Self {
             index: Index::default(),
+            span: Aabb::empty(),
             owners: Vec::new(),
             indexed: Vec::new(),
             edited: particles.with_role(Role::Obstacle).collect(),
-            moving: DynamicGrid::new(least_size, false),
+            moving: DynamicGrid::new(least_size, false, &particles.periods),
             entries: Entries::default(),
             least_size,
         };
@@ -101,8 +104,8 @@ impl Obstacles {
     }
 
     /// Takes out all that are not indexed, which then need boxes in these coordinates.
-    pub fn clear_boxes(&mut self, comoving: Option<Comoving>) {
-        self.moving = DynamicGrid::new(self.least_size, false);
+    pub fn clear_boxes(&mut self, comoving: Option<Comoving>, periods: &Periods) {
+        self.moving = DynamicGrid::new(self.least_size, false, periods);
         self.entries = Entries { ends: BoxEnds::new(comoving.as_slice()), ..Entries::default() };
         self.entries.of.resize(self.indexed.len(), SmallVec::new());
         self.entries.ends.make_room(self.indexed.len());
@@ -151,6 +154,7 @@ impl Obstacles {
         }
         self.index.reset(proxies.len(), 0);
         self.index.add_boxes(&mut proxies, 0, CellSize::Automatic);
+        self.span = span_of(&self.index, &particles.periods);
         for body in fixed {
             self.take_out(particles, body);
             self.indexed[body as usize] = true;
@@ -231,10 +235,7 @@ impl Obstacles {
             // A fixed one sweeps through all of comoving coordinates, along the open axes.
             None if self.indexed[body as usize] && ends.comoving.is_some() => {
                 let in_world = ends.in_world(particles, body);
-                [
-                    in_world,
-                    in_world.grown(particles.periods.sides.map(|side| if side > 0.0 { 0.0 } else { 1e300 }).into()),
-                ]
+                [in_world, in_world.grown((particles.periods.open_axes() * 1e300).into())]
             }
             None => [ends.in_world(particles, body), ends.aabb(particles, body)],
         }
@@ -249,7 +250,7 @@ impl Obstacles {
         scratch: &mut Candidates,
         visit: &mut dyn FnMut(u32, Image),
     ) {
-        for image in Images::new(in_world, (self.index.len() > 0).then(|| self.index.bounds()).as_ref(), periods) {
+        for image in Images::new(&periods.span(in_world), (self.index.len() > 0).then_some(&self.span), periods) {
             let _ = self.index.for_each_id(&in_world.translated(&-periods.shift(image)), &mut 0, |id| {
                 let body = self.owners[id as usize];
                 if self.indexed[body as usize] {
@@ -259,9 +260,7 @@ impl Obstacles {
             });
         }
         if !self.moving.is_empty() {
-            self.moving.search(aabb, periods, scratch, &mut |entry, image| {
-                visit(self.entries.all[entry as usize].body, image)
-            });
+            self.moving.search(aabb, scratch, &mut |entry, image| visit(self.entries.all[entry as usize].body, image));
         }
     }
 }

@@ -43,7 +43,8 @@ impl Spheres {
         travel: impl Fn(u32) -> f64,
         mut boxed: impl FnMut(u32, &FlightBox),
     ) -> Self {
-        let (mut grid, mut ends) = (DynamicGrid::new(typical_size, false), BoxEnds::new(coordinates));
+        let (mut grid, mut ends) =
+            (DynamicGrid::new(typical_size, false, &particles.periods), BoxEnds::new(coordinates));
         ends.make_room(particles.index_end());
         grid.make_room(particles.index_end());
         let renew = |sphere| {
@@ -71,7 +72,7 @@ impl Spheres {
             if near && lists.link(a, b).is_none() { Break(()) } else { Continue(()) }
         });
         linked.continue_value()?;
-        let mut grid = DynamicGrid::new(3.0 * skin, true);
+        let mut grid = DynamicGrid::new(3.0 * skin, true, &particles.periods);
         grid.make_room(particles.index_end());
         grid.fill(spheres.iter().map(|&sphere| (sphere, 2.0 * particles.radius(sphere) + skin)), &box_of);
         Some(Self { grid, lists, swelling, ends: BoxEnds::default() })
@@ -178,7 +179,7 @@ impl Spheres {
             (VerletList::new(sphere), lists.recentre(sphere, &particles.present(sphere).position()));
         is_near_origin(&centre, lists.skin).then_some(())?;
         let aabb = lists.cover(&centre, radius);
-        for image in grid.images(&aabb, &particles.periods) {
+        for image in grid.images(&aabb) {
             let shift = particles.periods.shift(image);
             grid.search_with(simd, &aabb, &shift, scratch);
             let from = centre - shift;

@@ -28,9 +28,9 @@ impl Neighbours {
     ) {
         let comoving = spheres.ends.comoving.map_or(*aabb, |comoving| comoving.of_box(aabb, particles.now));
         if with_spheres {
-            spheres.grid.search(&comoving, &particles.periods, scratch, visit);
+            spheres.grid.search(&comoving, scratch, visit);
             for stream in spheres.ends.streams.coordinates().skip(1) {
-                spheres.grid.search(&stream.of_box(aabb, particles.now), &particles.periods, scratch, visit);
+                spheres.grid.search(&stream.of_box(aabb, particles.now), scratch, visit);
             }
         }
         if !obstacles.is_empty() {

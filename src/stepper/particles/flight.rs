@@ -6,9 +6,10 @@
 //! from where it then is.
 
 use super::clock::Instant;
-use crate::geometry::{Aabb, Periods};
+use crate::geometry::{Aabb, Edges, Periods};
 use crate::narrow_phase::advancement::closing_time;
 use crate::support::math::{Vec3, max, max_norm, min};
+use alloc::boxed::Box;
 
 /// A flight may cover this many radii, and half its distance from the origin. Its rounding then
 /// stays near that of the position itself, and any journey takes a logarithmic number of flights.
@@ -54,39 +55,102 @@ impl Flight {
 
     /// How long it lasts. It may give `None` instead if that is longer than `unless_over`.
     #[inline(always)]
-    pub fn duration(&self, radius: f64, gravity: &Vec3, walls: &Aabb<f64>, unless_over: f64) -> Option<f64> {
-        let (position, velocity) = (self.position(), self.velocity());
-        let range = 0.5 * max_norm(&position) + RADII * radius + 1e-150;
-        let room = |a: usize| [min(position[a] - walls.min[a], range), min(walls.max[a] - position[a], range)];
-        let is_far = |a: usize| {
-            let covered = |side: f64| {
-                (max(side * velocity[a], 0.0) + 0.5 * max(side * gravity[a], 0.0) * unless_over) * (1.001 * unless_over)
-            };
-            (covered(-1.0) < room(a)[0]) & (covered(1.0) < room(a)[1])
+    pub fn duration(&self, radius: f64, gravity: &Vec3, walls: &Walls, unless_over: f64) -> Option<f64> {
+        let motion = [self.position(), self.velocity(), *gravity];
+        let range = 0.5 * max_norm(&motion[0]) + RADII * radius + 1e-150;
+        let lasts = match &walls.slanted {
+            None => time_within(motion, &walls.upright, range, unless_over),
+            Some(slanted) => slanted.time_within(motion, range, unless_over),
         };
-        if is_far(0) & is_far(1) & is_far(2) {
-            return None;
-        }
-        let leaves = |a: usize| {
-            let [behind, ahead] = room(a).map(|room| max(room, 0.0));
-            if gravity[a] == 0.0 {
-                // At rest on a wall this is NaN, which `min` skips.
-                return if velocity[a] < 0.0 { behind } else { ahead } / velocity[a].abs();
-            }
-            // A time of zero with room to spare is an underflow: it never gets there.
-            let reaches = |room: f64, side: f64| {
-                closing_time(room, side * velocity[a], side * gravity[a])
-                    .filter(|&time| time > 0.0 || room == 0.0)
-                    .unwrap_or(f64::INFINITY)
-            };
-            min(reaches(behind, 1.0), reaches(ahead, -1.0))
-        };
-        Some(max(min(leaves(0), min(leaves(1), min(leaves(2), f64::INFINITY))), CLOCK_SHARE * self.start().rounded))
+        Some(max(lasts?, CLOCK_SHARE * self.start().rounded))
     }
 }
 
+/// How long a point with this position, velocity and acceleration stays between the walls, and within `range` of its
+/// start on each axis. It may give `None` instead if that is longer than `unless_over`.
+#[inline(always)]
+fn time_within(
+    [position, velocity, gravity]: [Vec3; 3],
+    walls: &Aabb<f64>,
+    range: f64,
+    unless_over: f64,
+) -> Option<f64> {
+    let room = |a: usize| [min(position[a] - walls.min[a], range), min(walls.max[a] - position[a], range)];
+    let is_far = |a: usize| {
+        let covered = |side: f64| {
+            (max(side * velocity[a], 0.0) + 0.5 * max(side * gravity[a], 0.0) * unless_over) * (1.001 * unless_over)
+        };
+        (covered(-1.0) < room(a)[0]) & (covered(1.0) < room(a)[1])
+    };
+    if is_far(0) & is_far(1) & is_far(2) {
+        return None;
+    }
+    let leaves = |a: usize| {
+        let [behind, ahead] = room(a).map(|room| max(room, 0.0));
+        if gravity[a] == 0.0 {
+            // At rest on a wall this is NaN, which `min` skips.
+            return if velocity[a] < 0.0 { behind } else { ahead } / velocity[a].abs();
+        }
+        // A time of zero with room to spare is an underflow: it never gets there.
+        let reaches = |room: f64, side: f64| {
+            closing_time(room, side * velocity[a], side * gravity[a])
+                .filter(|&time| time > 0.0 || room == 0.0)
+                .unwrap_or(f64::INFINITY)
+        };
+        min(reaches(behind, 1.0), reaches(ahead, -1.0))
+    };
+    Some(min(leaves(0), min(leaves(1), min(leaves(2), f64::INFINITY))))
+}
+
 /// Where flights expire in periodic space.
-pub(crate) fn walls_around(periods: &Periods) -> Aabb<f64> {
-    let margin = periods.sides.map(|side| if side > 0.0 { OVERSHOOT * side } else { f64::INFINITY });
-    Aabb::new(periods.origin - margin, periods.origin + periods.sides + margin)
+#[derive(Clone, Debug)]
+pub(crate) struct Walls {
+    /// Empty for a slanted box.
+    upright: Aabb<f64>,
+    slanted: Option<Box<SlantedWalls>>,
+}
+
+#[derive(Clone, Debug)]
+struct SlantedWalls {
+    edges: Edges,
+    heights: Aabb<f64>,
+}
+
+impl Walls {
+    pub fn around(periods: &Periods) -> Self {
+        let margin = periods.sides.map(|side| if side > 0.0 { OVERSHOOT * side } else { f64::INFINITY });
+        let corner = periods.heights(periods.origin);
+        let heights = Aabb::new(corner - margin, corner + periods.sides + margin);
+        let slanted = periods.slanted().map(|edges| Box::new(SlantedWalls { edges: edges.clone(), heights }));
+        Self { upright: if slanted.is_some() { Aabb::empty() } else { heights }, slanted }
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, region: &Aabb<f64>) -> bool {
+        self.upright.contains(region) || self.slanted.as_ref().is_some_and(|slanted| slanted.contains(region))
+    }
+}
+
+impl SlantedWalls {
+    #[inline(never)]
+    fn contains(&self, region: &Aabb<f64>) -> bool {
+        self.heights.contains(&self.edges.span(region))
+    }
+
+    #[inline(never)]
+    fn time_within(&self, motion: [Vec3; 3], range: f64, unless_over: f64) -> Option<f64> {
+        let heights = motion.map(|vector| self.edges.normals * vector);
+        // Far along a tilted open axis a height is coarser than the box, and no wrap could bring it inside.
+        let rounding = self.edges.normals.abs() * motion[0].abs() * (32.0 * f64::EPSILON);
+        let walls = self.heights.grown(rounding.into());
+        let open = Aabb::new([f64::NEG_INFINITY; 3], [f64::INFINITY; 3]);
+        let both = |unless_over| {
+            [time_within(heights, &walls, f64::MAX, unless_over), time_within(motion, &open, range, unless_over)]
+        };
+        // One that is far off says nothing of whether it comes before the other.
+        both(unless_over)
+            .iter()
+            .any(Option::is_some)
+            .then(|| both(f64::INFINITY).into_iter().flatten().fold(f64::INFINITY, min))
+    }
 }

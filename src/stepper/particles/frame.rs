@@ -25,24 +25,24 @@ pub(crate) struct Frame {
 
 /// What takes the spheres' positions and velocities to the caller's, at one time.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct View {
-    pub periods: Periods,
+pub(crate) struct View<'a> {
+    pub periods: &'a Periods,
     pub offset: Vec3,
     pub velocity: Vec3,
 }
 
-impl View {
+impl View<'_> {
     /// Wrapped.
     #[inline(always)]
     pub fn point<T: Scalar>(&self, point: &Vec3) -> Point3<T> {
-        self.periods.wrap_as(point + self.offset).into()
+        self.periods.wrap_for_caller(point + self.offset).into()
     }
 }
 
 impl Frame {
     #[inline(always)]
-    pub fn view(&self, time: Instant, periods: &Periods) -> View {
-        View { periods: *periods, offset: self.offset(time, periods)[1], velocity: self.velocity_at(time) }
+    pub fn view<'a>(&self, time: Instant, periods: &'a Periods) -> View<'a> {
+        View { periods, offset: self.offset(time, periods)[1], velocity: self.velocity_at(time) }
     }
 
     #[inline(always)]
@@ -63,7 +63,7 @@ impl Frame {
         }
         let elapsed = time.since(self.start);
         let gone = (self.velocity + self.acceleration * (0.5 * elapsed)) * elapsed;
-        let rest = gone.zip_map(&periods.sides, |gone, side| if side > 0.0 { libm::fmod(gone, side) } else { 0.0 });
+        let rest = periods.remainder(gone);
         [self.carried + (gone - rest), rest]
     }
 }

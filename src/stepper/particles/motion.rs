@@ -158,7 +158,7 @@ impl Particles {
         self.steer(body, velocity, spin);
         let start = position.map_or(present.position(), |position| position - self.swing(body) - part);
         if position.is_some() {
-            self.windings.set(body, (-whole).component_mul(&self.per_side).map(libm::round));
+            self.windings.set(body, self.periods.turns_in(-whole));
         }
         self.launch(body, start, velocity);
         self.unbind(body);
@@ -214,7 +214,7 @@ impl Particles {
     fn launch(&mut self, body: u32, position: Vec3, velocity: Vec3) {
         let wrapped = self.periods.wrap(position);
         if wrapped != position {
-            let turns = (position - wrapped).component_mul(&self.per_side).map(libm::round);
+            let turns = self.periods.turns_in(position - wrapped);
             (0..3).for_each(|a| self.overlaps.note_wrap(body, a, turns[a] as i64));
             self.windings.set(body, self.windings.of(body) + turns);
         }
@@ -241,7 +241,7 @@ impl Particles {
 
     pub fn unwrapped_position(&self, body: u32) -> Vec3 {
         let whole = self.frame_of(body).offset(self.now, &self.periods)[0];
-        self.in_world(body)[0] + (self.windings.of(body).component_mul(&self.periods.sides) + whole)
+        self.in_world(body)[0] + (self.periods.shift_by(self.windings.of(body)) + whole)
     }
 
     /// Moves the frame to the spheres' mean velocity if that is well above their own, and lets it fall with them if
@@ -256,7 +256,7 @@ impl Particles {
         {
             return false;
         }
-        let periodic = self.periods.sides.map(|side| f64::from(side > 0.0));
+        let periodic = self.periods.periodic_axes();
         let velocities =
             self.with_role(Role::Sphere).map(|sphere| self.present(sphere).velocity().component_mul(&periodic));
         let mean = velocities.clone().sum::<Vec3>() / self.sphere_count as f64;

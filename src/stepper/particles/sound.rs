@@ -22,7 +22,7 @@ impl Particles {
         let next = sorted(sleepers.clone().map(|sphere| self.rest(sphere).next_sleeper).collect());
         require(sleepers.eq(next), "each sleeper must be the next of just one")?;
         let is_along_periods = |a: usize| {
-            self.periods.sides[a] > 0.0 || (self.frame.velocity[a], self.frame.acceleration[a]) == (0.0, 0.0)
+            self.periods.periodic_axes()[a] > 0.0 || (self.frame.velocity[a], self.frame.acceleration[a]) == (0.0, 0.0)
         };
         require(
             self.frame.start <= self.now && (0..3).all(is_along_periods),

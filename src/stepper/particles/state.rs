@@ -1,7 +1,7 @@
 //! The bodies, and the time.
 
 use super::clock::Instant;
-use super::flight::{Flight, walls_around};
+use super::flight::{Flight, Walls};
 use super::frame::Frame;
 use super::obstacle::Obstacle;
 use super::particle::{BodyDefinition, Flags, Particle, Role};
@@ -9,7 +9,7 @@ use super::rest::{Hop, Load, Meter, Mode, Power, Rest};
 use super::sensors::SensorOverlaps;
 use super::spin::Spin;
 use super::windings::Windings;
-use crate::geometry::{Aabb, Filter, Material, Periods, Tag};
+use crate::geometry::{Filter, Material, Periods, Tag};
 use crate::support::buffer;
 use crate::support::math::{Vec3, max, min};
 use crate::support::simd::prefetch;
@@ -27,7 +27,7 @@ pub(crate) struct Particles {
     /// One over each period, or zero.
     pub per_side: Vec3,
     /// Where flights expire.
-    pub(super) walls: Aabb<f64>,
+    pub(super) walls: Walls,
     pub frame: Frame,
     // By body.
     pub flights: Vec<Flight>,
@@ -79,9 +79,8 @@ impl Particles {
             now: Instant::default(),
             gravity,
             growth_rate,
-            periods,
             per_side: periods.sides.map(|side| if side > 0.0 { 1.0 / side } else { 0.0 }),
-            walls: walls_around(&periods),
+            walls: Walls::around(&periods),
             frame: Frame::default(),
             flights: Vec::with_capacity(capacity),
             records: Vec::with_capacity(capacity),
@@ -92,6 +91,7 @@ impl Particles {
             rests: Vec::new(),
             obstacle_slots: Vec::new(),
             windings: Windings::with_capacity(if periods.is_open() { 0 } else { capacity }),
+            periods,
             obstacles: Vec::new(),
             free_bodies: Vec::new(),
             free_obstacles: Vec::new(),

@@ -13,7 +13,7 @@
 
 use super::meeting::common_start;
 use super::pair::{predict_pair, predict_spheres};
-use crate::geometry::Image;
+use crate::geometry::{Edges, Image};
 use crate::narrow_phase::event::EventKind;
 use crate::narrow_phase::quadratic::{Quadratic, first_root};
 use crate::spatial::verlet::{MOST_NEIGHBOURS, VerletList};
@@ -237,10 +237,23 @@ pub(crate) fn predict_listed<S: Simd, const FRESH: bool>(
     for (k, ids) in list.slots.as_chunks().0.iter().enumerate().take(list.neighbours().len().div_ceil(8).max(2)) {
         let eight = Eight::gather::<FRESH>(simd, particles, ids, flight.start(), None);
         let ([mut offset, velocity], behind) = (eight.seen_from::<FRESH>(flight, None), -eight.own_age + age);
-        for a in 0..3 {
-            // The list vouches for the image that is nearest now, not at the common start.
-            let present = if FRESH { offset[a] } else { offset[a] + velocity[a] * behind };
-            offset[a] -= (present * per_side[a]).round_ties_even() * sides[a];
+        // The list vouches for the image that is nearest now, not at the common start.
+        let mut present = offset;
+        for a in 0..if FRESH { 0 } else { 3 } {
+            present[a] += velocity[a] * behind;
+        }
+        if let Some(Edges { normals, vectors, .. }) = particles.periods.slanted() {
+            for a in 0..3 {
+                let height = present[0] * normals[(a, 0)] + present[1] * normals[(a, 1)] + present[2] * normals[(a, 2)];
+                let turns = (height * per_side[a]).round_ties_even();
+                for k in 0..3 {
+                    offset[k] -= turns * vectors[(k, a)];
+                }
+            }
+        } else {
+            for a in 0..3 {
+                offset[a] -= (present[a] * per_side[a]).round_ties_even() * sides[a];
+            }
         }
         let entries = eight.quadratic(particles, sphere, [offset, velocity]).entries();
         entries.store_slice(&mut delays[8 * k..8 * k + 8]);

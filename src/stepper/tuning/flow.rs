@@ -32,7 +32,7 @@ impl Flow {
         if flights.is_empty() {
             return !core::mem::take(&mut self.coordinates).is_empty();
         }
-        let (now, open) = (particles.now, particles.periods.sides.map(|side| f64::from(side == 0.0)));
+        let (now, open) = (particles.now, particles.periods.open_axes());
         let typical = |of: &dyn Fn(&Flight) -> f64| median(&mut flights.iter().map(of).collect::<Vec<_>>());
         let centre = Vec3::from_fn(|a, _| typical(&|flight| flight.position()[a])).component_mul(&open);
         let velocity = Vec3::from_fn(|a, _| typical(&|flight| flight.velocity()[a]));

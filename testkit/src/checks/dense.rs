@@ -21,10 +21,8 @@ fn run_with<T: Storable>(random: &mut Random, tolerance: f64) -> Outcome {
         random.pick(random.sized(&[[4; 3], [5; 3], [6; 3]], &[[5, 1, 1], [5, 1, 1], [3, 1, 1], [2, 2, 1]]));
     across.rotate_left(random.below(3));
     let (count, pitch) = (across.iter().product::<usize>(), random.pick(&[1.002, 1.03, 1.08]));
-    let space = Space {
-        sides: wide(cast::<T>(Vec3::from(across.map(|spheres| spheres as f64 * pitch)))),
-        periodic: across.map(|spheres| spheres >= 4 && random.chance(0.8)),
-    };
+    let sides = wide(cast::<T>(Vec3::from(across.map(|spheres| spheres as f64 * pitch))));
+    let space = Space::upright(sides, across.map(|spheres| spheres >= 4 && random.chance(0.8)));
     let (smallest, walled) =
         (random.pick(&[0.5, 0.47]), random.chance(random.sized(0.9, 0.4)) && space.periodic.contains(&false));
     // A drift carries spheres out of their lists' reach and round the periods.

@@ -10,6 +10,7 @@ pub mod effort;
 pub mod events;
 pub mod hulls;
 pub mod impacts;
+pub mod lists;
 pub mod meshes;
 pub mod nearest;
 pub mod obstacles;

@@ -6,22 +6,21 @@ use super::queries::gather;
 use crate::brute::{self, pairs_where};
 use crate::layouts::{any_kind, layout};
 use crate::random::{Random, Vec3, cast, wide};
+use crate::tiling::Tiling;
 use sweptgrid::internals::Validate;
 use sweptgrid::nalgebra::{Vector3, convert};
-use sweptgrid::{Aabb, Boundary, Crowd, NeighbourLists, PointGrid, PointHit, Scalar, spatial_key};
+use sweptgrid::{Aabb, Crowd, NeighbourLists, PointGrid, PointHit, Scalar, spatial_key};
 
 struct Cloud {
     points: Vec<Vec3>,
-    /// Zero where open.
-    sides: Vec3,
+    tiling: Tiling,
     /// How far a distance may be from a radius and still go either way.
     slack: f64,
 }
 
 impl Cloud {
     fn offset(&self, from: Vec3, to: usize) -> Vec3 {
-        (self.points[to] - from)
-            .zip_map(&self.sides, |x, side| if side > 0.0 { x - side * (x / side).round() } else { x })
+        self.tiling.shortest(self.points[to] - from)
     }
 
     fn distance(&self, from: Vec3, to: usize) -> f64 {
@@ -56,9 +55,11 @@ enum Part {
 pub fn check<T: Scalar>(random: &mut Random) {
     let parts = Parts::of(
         random,
-        &[Part::Around, Part::Around, Part::Within, Part::Touching, Part::Lists, Part::Images, Part::Raw],
+        &[Part::Around, Part::Around, Part::Within, Part::Touching, Part::Lists, Part::Lists, Part::Images, Part::Raw],
     );
-    if !parts.is_only(Part::Raw) {
+    if parts.is_only(Part::Lists) {
+        return super::lists::check::<T>(random);
+    } else if !parts.is_only(Part::Raw) {
         check_cloud::<T>(random, parts);
     }
     if parts.has(Part::Raw) {
@@ -67,20 +68,21 @@ pub fn check<T: Scalar>(random: &mut Random) {
 }
 
 fn check_cloud<T: Scalar>(random: &mut Random, parts: Parts<Part>) {
+    let (tiling, boundary) = Tiling::new::<T>(random);
     // Each pair has hundreds of images.
-    let count = if parts.is_only(Part::Images) { 1 + random.below(4) } else { count(random, &[1, 20, 300]) };
+    let count = if parts.is_only(Part::Images) {
+        1 + random.below(4)
+    } else {
+        count(random, &[1, 20, if tiling.is_slanted { 120 } else { 300 }])
+    };
     let kind = any_kind(random);
     let positions: Vec<Vector3<T>> =
         layout(kind, count, random.below(1 << 30) as u64).iter().map(|(centre, _)| cast(*centre)).collect();
-    let periodic = random.pick(&[0.0, 0.5, 1.0]);
-    let sides = Vec3::from_fn(|_, _| if random.chance(periodic) { random.pick(&[1.5, 4.0, 12.0]) } else { 0.0 });
-    let boundary = Boundary::<T>::new(
-        cast(Vec3::repeat(random.pick(&[0.0, -2.0]))),
-        <[f64; 3]>::from(sides).map(|side| (side > 0.0).then(|| convert(side))),
-    );
     let points: Vec<_> = positions.iter().map(|&position| wide(position)).collect();
     let farthest = points.iter().map(Vec3::amax).fold(0.0, f64::max);
-    let cloud = Cloud { points, sides, slack: 16.0 * epsilon::<T>() * sides.max() + 1e-14 * farthest };
+    // A slanted box rounds a point on all axes when it wraps it on one.
+    let rounded = if tiling.is_slanted { 24.0 + farthest } else { tiling.given.max() };
+    let cloud = Cloud { points, tiling, slack: 16.0 * epsilon::<T>() * rounded + 1e-14 * farthest };
     let cell_size = random.log_range(0.05, 50.0);
     let mut grid = PointGrid::<T, usize>::new(convert(cell_size)).unwrap();
     grid.set_boundary(boundary).unwrap();
@@ -102,7 +104,7 @@ fn check_cloud<T: Scalar>(random: &mut Random, parts: Parts<Part>) {
 
 /// The queries around a place.
 fn check_around<T: Scalar>(random: &mut Random, grid: &PointGrid<T, usize>, cloud: &Cloud, cell_size: f64) {
-    let (count, sides, mut crowd) = (cloud.points.len(), cloud.sides, Crowd::default());
+    let (count, mut crowd) = (cloud.points.len(), Crowd::default());
     crowd.rebuild(grid).unwrap();
     crowd.validate();
     assert!(crowd.count() == count && crowd.cells().map(|cell| cell.count).sum::<usize>() == count);
@@ -110,6 +112,8 @@ fn check_around<T: Scalar>(random: &mut Random, grid: &PointGrid<T, usize>, clou
         let me = random.below(count);
         let centre = cast::<T>(cloud.points[me] + random.gaussian3() * random.pick(&[0.0, 1.0, 100.0]));
         let (radius, from) = (random.pick(&[0.0, 0.7, 2.0, 5.0, 1e30, f64::INFINITY]), wide(centre));
+        let rounded = if cloud.tiling.is_slanted { 16.0 * epsilon::<T>() * from.amax() } else { 0.0 };
+        let cloud = &Cloud { slack: cloud.slack + rounded, points: cloud.points.clone(), ..*cloud };
         let mut found = Vec::new();
         grid.for_each_in_radius(centre, convert(radius), |hit| {
             let distance = cloud.distance(from, hit.index);
@@ -144,12 +148,22 @@ fn check_around<T: Scalar>(random: &mut Random, grid: &PointGrid<T, usize>, clou
         }
 
         if radius < 1e9 && from.amax() < 1e3 {
-            let aabb = Aabb::new(cast::<T>(from.add_scalar(-radius)), cast(from.add_scalar(radius)));
-            let boxed = Cloud { slack: cloud.slack + 1e3 * epsilon::<T>(), points: cloud.points.clone(), sides };
-            boxed.judge(
-                &gather(|visit| grid.for_each_in_aabb(&aabb, |hit| visit(hit.index))),
-                (0..count).map(|at| (at, cloud.offset(from, at).amax(), radius)),
-            );
+            // Some are thin, so that a point's nearest image may be outside while another is inside.
+            let half = Vec3::from_fn(|_, _| radius * random.pick(&[1.0, 1.0, 0.1]));
+            let aabb = Aabb::new(cast::<T>(from - half), cast(from + half));
+            let boxed = Cloud { slack: cloud.slack + 1e3 * epsilon::<T>(), points: Vec::new(), ..*cloud };
+            let beyond = |offset: Vec3| (offset.abs() - half).max();
+            let found = gather(|visit| {
+                grid.for_each_in_aabb(&aabb, |hit| {
+                    let error = cloud.tiling.shortest(wide(hit.offset) - (cloud.points[hit.index] - from)).amax();
+                    assert!(error.max(beyond(wide(hit.offset))) <= boxed.slack + 1e-5, "{hit:?} in {aabb:?}");
+                    visit(hit.index);
+                })
+            });
+            let least = |at: usize| {
+                cloud.tiling.images(cloud.points[at] - from, half.norm() + 1.0).map(beyond).fold(1.0, f64::min)
+            };
+            boxed.judge(&found, (0..count).map(|at| (at, radius + least(at), radius)));
         }
     }
 }
@@ -172,7 +186,7 @@ fn check_raw<T: Scalar>(random: &mut Random) {
     let (centre, radius) = (random.pick(&positions), random.raw::<T>());
     let distance = |at: usize| brute::distance(centre, &Aabb::new(positions[at], positions[at]));
     let found = gather(|visit| grid.for_each_in_radius(centre, radius, |hit| visit(hit.index)));
-    let (cloud, limit) = (Cloud { points: Vec::new(), sides: Vec3::zeros(), slack: 0.0 }, radius.into());
+    let (cloud, limit) = (Cloud { points: Vec::new(), tiling: Tiling::default(), slack: 0.0 }, radius.into());
     cloud.judge(&found, (0..positions.len()).map(|at| (at, distance(at), limit)));
     let other = grid.nearest(centre, convert(f64::INFINITY), |hit| positions[hit.index] != centre);
     let least = (0..positions.len()).map(distance).filter(|&distance| distance > 0.0).reduce(f64::min);
@@ -215,8 +229,7 @@ fn check_pairs<T: Scalar>(
     if parts.has(Part::Within) {
         let found = gather(|visit| {
             grid.for_each_pair_within(convert(cutoff), |i, j, offset| {
-                let error = (wide(offset) - (cloud.points[j] - cloud.points[i]))
-                    .zip_map(&cloud.sides, |x, side| if side > 0.0 { x - side * (x / side).round() } else { x });
+                let error = cloud.tiling.shortest(wide(offset) - (cloud.points[j] - cloud.points[i]));
                 assert!(i < j && error.amax() <= cloud.slack + 1e-5);
                 visit((i, j));
             });
@@ -252,17 +265,10 @@ fn check_pairs<T: Scalar>(
     if parts.has(Part::Images) && positions.len() <= 20 && cloud.slack < 1e-3 {
         let mut images = 0;
         grid.for_each_image_pair_within(convert(cutoff), |_, _, _| images += 1).unwrap();
-        let shifts = (0..343).map(|k| Vec3::new((k % 7 - 3).into(), (k / 7 % 7 - 3).into(), (k / 49 - 3).into()));
-        let shifts: Vec<_> = shifts.filter(|shift| (0..3).all(|a| cloud.sides[a] > 0.0 || shift[a] == 0.0)).collect();
         let within = |limit: f64| {
-            let offsets =
-                cloud.points.iter().flat_map(|&from| (0..positions.len()).map(move |to| cloud.offset(from, to)));
-            offsets
-                .map(|offset| {
-                    shifts.iter().filter(|shift| (offset + shift.component_mul(&cloud.sides)).norm() <= limit).count()
-                })
-                .sum::<usize>()
-                - positions.len()
+            let offsets = cloud.points.iter().flat_map(|from| cloud.points.iter().map(move |to| to - from));
+            let images = offsets.flat_map(|offset| cloud.tiling.images(offset, limit));
+            images.filter(|image| image.norm() <= limit).count() - positions.len()
         };
         assert!((within(cutoff - 2e-3)..=within(cutoff + 2e-3)).contains(&(2 * images)));
     }

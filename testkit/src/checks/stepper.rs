@@ -10,12 +10,27 @@ const BAND: f64 = 0.06;
 const KINDS: [BodyKind; 4] = [BodyKind::Dynamic, BodyKind::Kinematic, BodyKind::Fixed, BodyKind::Fixed];
 
 pub fn check(random: &mut Random) {
-    run(random);
+    if random.sized(false, true) && random.chance(0.2) {
+        slanted(random)
+    } else {
+        run(random)
+    };
+}
+
+/// Like [`run`], in a slanted box.
+pub fn slanted(random: &mut Random) -> Outcome {
+    let mut rooms = std::iter::repeat_with(|| Room::new(random).slanted(random)).take(8);
+    let room = rooms.find(|room| room.space.tilts != [0.0; 3]).unwrap_or_else(|| Room::new(random));
+    run_in(random, room)
 }
 
 /// Like [`check`], saying what the case reached.
 pub fn run(random: &mut Random) -> Outcome {
     let room = Room::new(random);
+    run_in(random, room)
+}
+
+fn run_in(random: &mut Random, room: Room) -> Outcome {
     let bodies = room.bodies(random);
     let rules = Rules {
         space: room.space,
@@ -79,7 +94,7 @@ fn edit(random: &mut Random, room: &Room, watched: &mut Watched<f64>) {
 /// crushed when the gaps are gone, and taking any one out gives the rest room.
 pub fn vice(random: &mut Random) -> Outcome {
     let (count, periodic) = (1 + random.below(3), random.chance(0.5));
-    let space = Space { sides: Vec3::repeat(8.0), periodic: [periodic; 3] };
+    let space = Space::upright(Vec3::repeat(8.0), [periodic; 3]);
     let (start, restitution) = (random.range(0.0, 8.0), random.pick(&[1.0, 0.5]));
     let at = |x: f64| Vec3::new(start + x, 4.0, 4.0);
     let jaw = |x: f64, facing: f64| {

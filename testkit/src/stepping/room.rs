@@ -59,13 +59,22 @@ impl Room {
         }
     }
 
+    /// The same with a slanted box, if two axes are periodic. Some lean by several periods.
+    pub fn slanted(mut self, random: &mut Random) -> Self {
+        let (Space { sides, periodic, .. }, most) = (self.space, random.pick(&[0.5, 2.5]));
+        let mut tilt =
+            |(a, b): (usize, usize)| sides[a] * random.range(-most, most) * f64::from(periodic[a] && periodic[b]);
+        self.space.tilts = [(0, 1), (0, 2), (1, 2)].map(&mut tilt);
+        self
+    }
+
     fn small(random: &mut Random) -> Self {
         let (periodic, side) =
             ([0; 3].map(|_| random.chance(0.4)), random.pick(random.sized(&[3.0, 6.0, 12.0], &[3.0; 3])));
         let (gravity, round_periods) = (random.gaussian3() * random.pick(&[0.0, 5.0]), random.chance(0.3));
         let (spheres, obstacles) = random.sized(([2, 8, 30], [0, 1, 6]), ([1, 2, 5], [0, 0, 2]));
         Self {
-            space: Space { sides: Vec3::repeat(side), periodic },
+            space: Space::upright(Vec3::repeat(side), periodic),
             gravity: gravity.map_with_location(|a, _, g| if periodic[a] && !round_periods { 0.0 } else { g }),
             growth_rate: random.pick(&[0.0, 0.0, 0.0, 0.0, 0.05]),
             elastic: random.chance(0.5),
@@ -103,7 +112,7 @@ impl Room {
     fn heap(random: &mut Random) -> Self {
         let (small, periodic) = (Self::small(random), [random.chance(0.3), false, random.chance(0.3)]);
         Self {
-            space: Space { sides: Vec3::new(2.6, random.sized(8.0, 2.6), 2.6), periodic },
+            space: Space::upright(Vec3::new(2.6, random.sized(8.0, 2.6), 2.6), periodic),
             gravity: Vec3::y() * -random.sized(200.0, 1000.0),
             growth_rate: 0.0,
             elastic: false,
@@ -120,7 +129,7 @@ impl Room {
         let small = Self::small(random);
         let drift = random.direction() * random.pick(&[0.0, 100.0]);
         if random.chance(0.4) {
-            let space = Space { sides: Vec3::repeat(7.0), periodic: [true, random.chance(0.5), true] };
+            let space = Space::upright(Vec3::repeat(7.0), [true, random.chance(0.5), true]);
             return Self { space, drift, duration: 0.2, counts: [0, 0, random.sized(50, 3)], ..small };
         }
         Self {
@@ -139,7 +148,7 @@ impl Room {
         // Leaving any other shape is costly to foresee, so only spheres go the whole distance.
         let (shapes, duration) = random.pick(random.sized(&[(1, 3.0), (5, 0.2)], &[(1, 0.04), (5, 0.01)]));
         Self {
-            space: Space { sides: Vec3::repeat(side), periodic },
+            space: Space::upright(Vec3::repeat(side), periodic),
             gravity: Vec3::ith(along, random.pick(&[0.0, -30.0, 30.0])),
             duration,
             burst: 1,

@@ -3,7 +3,6 @@
 use crate::brute::may_meet;
 use crate::distance::{core, gap, minimise, to_body};
 use crate::random::{Vec3, cast, wide};
-use sweptgrid::nalgebra::convert;
 use sweptgrid::{BodyKind, Boundary, RigidBody, Scalar, Shape};
 
 /// A body at one time, with what it takes to rule most pairs out at once.
@@ -78,11 +77,35 @@ impl<T: Scalar> Placed<T> {
 pub struct Space {
     pub sides: Vec3,
     pub periodic: [bool; 3],
+    /// The second edge's x, and the third's x and y. Each is zero unless both of its axes are periodic.
+    pub tilts: [f64; 3],
 }
 
 impl Space {
+    pub fn upright(sides: Vec3, periodic: [bool; 3]) -> Self {
+        Self { sides, periodic, tilts: [0.0; 3] }
+    }
+
+    fn edge(&self, axis: usize) -> Vec3 {
+        let ([xy, xz, yz], sides) = (self.tilts, self.sides);
+        Vec3::from([[sides.x, 0.0, 0.0], [xy, sides.y, 0.0], [xz, yz, sides.z]][axis])
+    }
+
+    /// The images of an offset that are within `reach` on each periodic axis.
+    fn images(self, offset: Vec3, reach: f64) -> impl Iterator<Item = Vec3> {
+        let along = move |axis: usize| {
+            move |offset: Vec3| {
+                let turns = |length: f64| (length - offset[axis]) / self.sides[axis];
+                let repeats = self.periodic[axis] && reach.is_finite();
+                let counts = if repeats { turns(-reach).ceil() as i32..turns(reach).floor() as i32 + 1 } else { 0..1 };
+                counts.map(move |count| offset + self.edge(axis) * f64::from(count))
+            }
+        };
+        along(2)(offset).flat_map(along(1)).flat_map(along(0))
+    }
+
     pub fn boundary<T: Scalar>(&self) -> Boundary<T> {
-        Boundary::new([T::zero(); 3], [0, 1, 2].map(|a| self.periodic[a].then(|| convert(self.sides[a]))))
+        Boundary::triclinic([T::zero(); 3], [0, 1, 2].map(|a| self.periodic[a].then(|| cast(self.edge(a)).into())))
     }
 
     /// Half-spaces that close the other axes.
@@ -94,40 +117,35 @@ impl Space {
     }
 
     /// Whether the point lies within the period on each periodic axis, ends included.
-    pub fn is_wrapped(&self, point: Vec3) -> bool {
-        (0..3).all(|a| !self.periodic[a] || (0.0..=self.sides[a]).contains(&point[a]))
+    pub fn is_wrapped(&self, mut point: Vec3) -> bool {
+        let rounding = if self.tilts == [0.0; 3] { 0.0 } else { 1e-12 };
+        (0..3).rev().all(|a| {
+            let share = point[a] / self.sides[a];
+            point -= self.edge(a) * share;
+            !self.periodic[a] || (-rounding..=1.0 + rounding).contains(&share)
+        })
     }
 
     /// The shortest of the offset's images.
     pub fn shortest(&self, offset: Vec3) -> Vec3 {
-        let wrap =
-            |a: usize, _, x: f64| if self.periodic[a] { x - self.sides[a] * (x / self.sides[a]).round() } else { x };
-        offset.map_with_location(wrap)
+        self.images(offset, self.sides.max()).min_by(|a, b| a.norm().total_cmp(&b.norm())).expect("one is that near")
     }
 
     /// False only if no images of two wrapped bodies come within `slack`. It costs far less than `offsets`.
     #[inline]
     pub fn may_touch<T: Scalar>(&self, a: &Placed<T>, b: &Placed<T>, slack: f64) -> bool {
-        (0..3).all(|axis| {
-            let (apart, reach) = ((b.centre[axis] - a.centre[axis]).abs(), a.reach + b.reach + slack);
-            apart <= reach || (self.periodic[axis] && self.sides[axis] - apart <= reach)
-        })
+        self.tilts != [0.0; 3]
+            || (0..3).all(|axis| {
+                let (apart, reach) = ((b.centre[axis] - a.centre[axis]).abs(), a.reach + b.reach + slack);
+                apart <= reach || (self.periodic[axis] && self.sides[axis] - apart <= reach)
+            })
     }
 
     /// The offsets from `a` to each image of `b` that may come within `slack` of it.
     pub fn offsets<T: Scalar>(&self, a: &Placed<T>, b: &Placed<T>, slack: f64) -> impl Iterator<Item = Vec3> {
-        let (offset, reach, sides) = (b.centre - a.centre, a.reach + b.reach + slack, self.sides);
+        let reach = a.reach + b.reach + slack;
         // A half-space runs along every periodic axis, so it is its own image.
-        let [xs, ys, zs] = [0, 1, 2].map(|axis| {
-            let turns = |length: f64| (length - offset[axis]) / sides[axis];
-            let repeats = self.periodic[axis] && reach.is_finite();
-            if repeats { [turns(-reach).ceil() as i32, turns(reach).floor() as i32] } else { [0, 0] }
-        });
-        let range = |[first, last]: [i32; 2]| (first..last + 1).map(f64::from);
-        range(xs)
-            .flat_map(move |x| range(ys).flat_map(move |y| range(zs).map(move |z| Vec3::new(x, y, z))))
-            .map(move |image| offset + image.component_mul(&sides))
-            .filter(move |offset| offset.norm_squared() <= reach * reach)
+        self.images(b.centre - a.centre, reach).filter(move |offset| offset.norm_squared() <= reach * reach)
     }
 
     /// The least gap between any images of two bodies that block each other, or `slack` if that is less.

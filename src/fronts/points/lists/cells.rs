@@ -1,0 +1,183 @@
+//! The points, and their images around the periodic box, sorted into cubic cells as wide as the longest reach.
+//!
+//! Each has a *slot*: first the points in order of cell, then the images in order of cell. A row of three cells is
+//! then one run of slots of each kind, and nothing that scans them need know of the periodic box.
+
+use super::listing::{Listing, Shift};
+use crate::geometry::{Aabb, Scalar};
+use crate::support::buffer;
+use crate::support::counting_sort::permute;
+use crate::support::math::Vec3;
+use crate::support::simd::LANES;
+use crate::support::threads::Threads;
+use crate::support::threshold::threshold;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+/// Coordinates are whole numbers of *steps*, of which a cell has 2 to this power. They wrap at 2^32, which spoils no
+/// difference between neighbours.
+pub(super) const STEP_BITS: u32 = 20;
+const STEPS: f64 = (1u32 << STEP_BITS) as f64;
+/// A distance in steps is off by less than this: a step on each axis, and the rounding of `f32`.
+pub(super) const DOUBT: f64 = 4.0;
+/// On each axis. Three of these fit a key.
+const MOST_CELLS: f64 = (1 << 20) as f64;
+/// A table has at most so many cells for each point.
+const SPARSEST: u64 = threshold(16, 4) as u64;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Site {
+    key: u64,
+    steps: [u32; 3],
+    /// In the grid.
+    offset: u32,
+    shift: u32,
+}
+
+/// The points, or the images.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Layer {
+    pub slots: Range<usize>,
+    /// The first slot of each cell, then the end. Empty where most cells are.
+    starts: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cells {
+    /// By slot. A key counts cells along x, then y, then z.
+    pub keys: Vec<u64>,
+    /// By slot, with a block to spare.
+    pub steps: [Vec<u32>; 3],
+    /// By slot: the offset in the grid, and the number of the shift.
+    pub sources: Vec<[u32; 2]>,
+    pub indices: Vec<u32>,
+    pub shifts: Vec<Shift>,
+    pub layers: [Layer; 2],
+    /// From a cell's key to the next one's on y and on z.
+    pub strides: [u64; 2],
+    pub steps_per_length: f64,
+    sites: Vec<Site>,
+    buckets: Vec<u32>,
+    order: Vec<u32>,
+}
+
+impl Cells {
+    /// Sorts the points, whose bounds these are. Says false if they don't suit such cells.
+    pub fn fill<T: Scalar>(&mut self, listing: &Listing<T>, bounds: &Aabb<f64>, forward_only: bool) -> bool {
+        let (periods, reach, len) = (listing.periods, listing.longest_reach(), listing.len);
+        let per_length = (STEPS - 4.0 * DOUBT) / reach;
+        // An empty cell on each side gives every point all its neighbouring cells.
+        let counts = bounds.size().map(|size| libm::floor(size * per_length / STEPS + 0.01) + 3.0);
+        let rounding = periods.rounding::<T>(&bounds.min().coords.abs().sup(&bounds.max().coords.abs()));
+        let near = periods.sides.map(|side| if side > 0.0 { (reach + 2.0 * rounding) / side } else { 0.0 });
+        let farthest = near.map(|near| if near > 0.0 { libm::floor(near + 1e-6) + 1.0 } else { 0.0 });
+        let copies = len as f64 * near.map(|near| 1.0 + 2.0 * near).product();
+        let suits = (1e-100..1e100).contains(&reach)
+            && reach * T::ROUNDOFF > T::SMALLEST_NORMAL
+            && reach <= 2.0 * listing.reach([listing.radius_range[0]; 2])
+            && counts.max() < MOST_CELLS
+            && periods.sides.max() < 16.0 * MOST_CELLS * reach
+            && (listing.settings.every_image || near.max() < 0.49)
+            && copies <= (32.0 * len as f64).clamp(1e6, 1e9);
+        if !suits {
+            return false;
+        }
+        let (counts, farthest) = (counts.map(|count| count as u64), farthest.map(|count| count as i32));
+        (self.strides, self.steps_per_length) = ([counts.x, counts.x * counts.y], per_length);
+        let site = |offset: usize, shift: usize, from_corner: Vec3| {
+            let steps = from_corner.map(|x| (x * per_length + 1.005 * STEPS) as i64);
+            let cell = steps.map(|steps| (steps >> STEP_BITS) as u64);
+            let key = cell.x.wrapping_add(counts.x.wrapping_mul(cell.y.wrapping_add(counts.y.wrapping_mul(cell.z))));
+            let site =
+                Site { key, steps: steps.map(|steps| steps as u32).into(), offset: offset as u32, shift: shift as u32 };
+            (site, (cell.x < counts.x) & (cell.y < counts.y) & (cell.z < counts.z))
+        };
+
+        let widths = farthest.map(|count| 2 * count + 1);
+        let number =
+            |[i, j, k]: [i32; 3]| (((i + farthest.x) * widths.y + j + farthest.y) * widths.z + k + farthest.z) as usize;
+        let image = |n: i32| {
+            [n / widths.z / widths.y - farthest.x, n / widths.z % widths.y - farthest.y, n % widths.z - farthest.z]
+        };
+        self.shifts.clear();
+        self.shifts.extend((0..widths.product()).map(|n| listing.shift(image(n))));
+        let (none, corner) = (number([0; 3]), bounds.min().coords);
+        self.sites.truncate(len);
+        buffer::resize(&mut self.sites, len, Site::default());
+        Threads::for_work(len).fill(&mut self.sites, |offset| site(offset, none, listing.point(offset) - corner).0);
+
+        let (capacity, reaches) = (self.sites.capacity(), Vec3::repeat(reach + rounding));
+        for offset in (0..len).filter(|_| !periods.is_open()) {
+            let point = listing.point(offset);
+            let ranges = periods.images_near(&point, &reaches);
+            let [x, y, z] = core::array::from_fn(|a| {
+                [(*ranges[a].start()).max(-farthest[a]), (*ranges[a].end()).min(farthest[a]) + 1]
+            });
+            if x[1] - x[0] + y[1] - y[0] + z[1] - z[0] == 3 {
+                continue;
+            }
+            for i in x[0]..x[1] {
+                for j in y[0]..y[1] {
+                    for shift in number([i, j, z[0]])..number([i, j, z[1]]) {
+                        let (site, is_in_cells) = site(offset, shift, (point - corner) + self.shifts[shift].vector);
+                        if is_in_cells && (shift > none || (shift < none && !forward_only)) {
+                            self.sites.push(site);
+                        }
+                    }
+                }
+            }
+        }
+        buffer::keep_headroom(&mut self.sites, capacity);
+        self.sort(listing, counts.product());
+        true
+    }
+
+    fn sort<T: Scalar>(&mut self, listing: &Listing<T>, cells: u64) {
+        let (len, total) = (listing.len, self.sites.len());
+        let (threads, is_dense) = (Threads::for_work(total), cells <= (SPARSEST * total as u64).min(1 << 31));
+        buffer::resize(&mut self.order, total, 0);
+        for (layer, slots) in self.layers.iter_mut().zip([0..len, len..total]) {
+            let (sites, order) = (&mut self.sites[slots.clone()], &mut self.order[slots.clone()]);
+            let numbers = slots.start as u32..slots.end as u32;
+            buffer::resize(&mut layer.starts, if is_dense && !slots.is_empty() { cells as usize + 1 } else { 0 }, 0);
+            if let Some((first, ends)) = layer.starts.split_first_mut() {
+                buffer::resize(&mut self.buckets, sites.len(), 0);
+                self.buckets.iter_mut().zip(sites).for_each(|(bucket, site)| *bucket = site.key as u32);
+                *first = numbers.start;
+                permute(&self.buckets, numbers, ends, order, slots.start);
+            } else {
+                threads.sort_by_key(sites, |site| (site.key, site.offset, site.shift));
+                order.iter_mut().zip(numbers).for_each(|(out, number)| *out = number);
+            }
+            layer.slots = slots;
+        }
+        let site = |slot: usize| &self.sites[self.order[slot] as usize];
+        buffer::resize(&mut self.keys, total, 0);
+        threads.fill(&mut self.keys, |slot| site(slot).key);
+        for (a, steps) in self.steps.iter_mut().enumerate() {
+            buffer::resize(steps, total + LANES, 0);
+            threads.fill(&mut steps[..total], |slot| site(slot).steps[a]);
+        }
+        buffer::resize(&mut self.sources, total, [0; 2]);
+        threads.fill(&mut self.sources, |slot| [site(slot).offset, site(slot).shift]);
+        buffer::resize(&mut self.indices, total, 0);
+        threads.fill(&mut self.indices, |slot| listing.points.ids[self.sources[slot][0] as usize]);
+    }
+
+    /// The layer's slots in three cells from this key on. `last` is the answer for an earlier key, or empty at zero.
+    #[inline(always)]
+    pub fn row(&self, layer: &Layer, key: u64, last: &Range<usize>) -> Range<usize> {
+        if !layer.starts.is_empty() {
+            return layer.starts[key as usize] as usize..layer.starts[key as usize + 3] as usize;
+        }
+        let first_from = |from: usize, key: u64| {
+            let (keys, mut width) = (&self.keys[from..layer.slots.end], 1);
+            while keys.get(width - 1).is_some_and(|&other| other < key) {
+                width *= 2;
+            }
+            from + width / 2 + keys[width / 2..keys.len().min(width - 1)].partition_point(|&other| other < key)
+        };
+        let start = first_from(last.start.max(layer.slots.start), key);
+        start..first_from(last.end.max(start), key + 3)
+    }
+}
