@@ -2,6 +2,8 @@
 
 #[path = "support/film.rs"]
 mod film;
+#[path = "support/output.rs"]
+mod output;
 
 use clap::Parser;
 use film::Film;
@@ -106,6 +108,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 film.cut()?;
             }
         }
+        film.map(Film::finish).transpose()?;
         let order =
             if sorted { format!("sorted by place every {TICKS_BETWEEN_SORTS} ticks") } else { "never sorted".into() };
         println!("{} agents, {order}: {:.2?} a tick", options.agents, busy / options.ticks);

@@ -1,8 +1,12 @@
 //! Measures the pressure of the hard-sphere fluid and plots it on the published equation of state.
 //! Writes `equation_of_state.svg`.
 
+#[path = "support/output.rs"]
+mod output;
+
+use output::Output;
 use rayon::prelude::*;
-use std::fmt::Write;
+use std::io::Write;
 use sweptgrid_testkit::fluid::{Fluid, PUBLISHED, measure};
 
 const SPHERES: usize = 4000;
@@ -23,6 +27,7 @@ fn simulate(fraction: f64) -> sweptgrid::Result<(f64, f64)> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let mut svg = Output::create("equation_of_state.svg".as_ref())?;
     let fractions = [0.10, 0.20, 0.30, 0.40, 0.45, 0.49];
     let measured = fractions.par_iter().map(|&fraction| simulate(fraction)).collect::<Result<Vec<_>, _>>()?;
     println!(
@@ -38,13 +43,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
 
     let at = |fraction: f64, z: f64| (50.0 + 1000.0 * fraction, 350.0 - 24.0 * z);
-    let mut svg = String::from(
+    write!(
+        svg,
         r##"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 580 400" font-family="sans-serif" font-size="13">
 <rect width="580" height="400" fill="white"/><path d="M50 20V350H560" fill="none" stroke="black"/>
 <text x="300" y="390" text-anchor="middle">volume fraction</text><text x="58" y="28">PV / NkT</text>
 <text x="90" y="70" fill="#36c">line: Carnahan and Starling</text><text x="90" y="90">rings: Kolafa, Labík and Malijevský</text>
 <text x="90" y="110" fill="#d50">dots: measured</text>"##,
-    );
+    )?;
     for k in 0..=5 {
         let (fraction, z) = (0.1 * f64::from(k), 2.5 * f64::from(k));
         let (x, y) = at(fraction, z);
@@ -64,7 +70,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let dots =
         fractions.iter().zip(&measured).map(|(&fraction, &(z, _))| (at(fraction, z), r##"r="3.5" fill="#d50""##));
     rings.chain(dots).try_for_each(|((x, y), style)| writeln!(svg, r#"<circle cx="{x:.1}" cy="{y:.1}" {style}/>"#))?;
-    std::fs::write("equation_of_state.svg", svg + "</svg>\n")?;
+    writeln!(svg, "</svg>")?;
+    svg.finish()?;
     println!("wrote equation_of_state.svg");
     Ok(())
 }

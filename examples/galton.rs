@@ -2,6 +2,8 @@
 
 #[path = "support/film.rs"]
 mod film;
+#[path = "support/output.rs"]
+mod output;
 
 use film::Film;
 use sweptgrid::{Filter, RigidBody, Stepper};
@@ -57,6 +59,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             film.cut()?;
         }
     }
+    film.finish()?;
 
     for (bin, count) in bins.iter().enumerate() {
         println!("{:>3} {count:>4} {}", bin as i32 - BINS / 2, "#".repeat(count / 12));

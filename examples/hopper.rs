@@ -5,6 +5,8 @@
 
 #[path = "support/film.rs"]
 mod film;
+#[path = "support/output.rs"]
+mod output;
 
 use film::Film;
 use std::error::Error;
@@ -72,6 +74,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let [first, last] = FRAMES.map(|frame| drained[frame as usize] as f64);
         rates.push((last - first) / (FRAME * f64::from(FRAMES[1] - FRAMES[0])));
     }
+    film.finish()?;
 
     // The rate to the power of 2/5 is a straight line in the hole's diameter.
     let mean = |of: &dyn Fn(f64, f64) -> f64| {

@@ -3,8 +3,12 @@
 //! The spheres grow as they collide, and their speeds are scaled back as that heats them. Fast growth passes the
 //! freezing point before a crystal can form, and slow growth then lets the packing find its last contacts.
 
+#[path = "support/output.rs"]
+mod output;
+
+use output::Output;
 use std::error::Error;
-use std::fmt::Write;
+use std::io::Write;
 use std::ops::ControlFlow::{Break, Continue};
 use std::time::Instant;
 use sweptgrid::{Report, Stepper};
@@ -32,6 +36,7 @@ fn set_temperature(stepper: &mut Stepper<f64>, temperature: f64) -> sweptgrid::R
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    let mut file = Output::create("jam.xyz".as_ref())?;
     let (start, Fluid { bodies, side }) = (Instant::now(), Fluid::new(SPHERES, 0.3, 1));
     let builder = Stepper::builder().periodic([side; 3]);
     let mut stepper = builder.clone().growth_rate(GROWTH_RATE).build(bodies)?;
@@ -63,12 +68,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
 
     let overlap = stepper.deepest_overlap().map_or(0.0, |(_, depth)| depth);
-    let mut text =
-        format!("{SPHERES}\nLattice=\"{side} 0 0 0 {side} 0 0 0 {side}\" Properties=species:S:1:pos:R:3:radius:R:1\n");
+    writeln!(
+        file,
+        "{SPHERES}\nLattice=\"{side} 0 0 0 {side} 0 0 0 {side}\" Properties=species:S:1:pos:R:3:radius:R:1"
+    )?;
     for body in stepper.bodies() {
-        writeln!(text, "A {} {} {} {}", body.position().x, body.position().y, body.position().z, radius(&body))?;
+        writeln!(file, "X {} {} {} {}", body.position().x, body.position().y, body.position().z, radius(&body))?;
     }
-    std::fs::write("jam.xyz", text).map_err(|error| format!("jam.xyz: {error}"))?;
+    file.finish()?;
     println!("jammed at a volume fraction of {:.4}, with PV/NkT {relaxed:.1e} at rest", fraction(&stepper));
     println!("deepest overlap {overlap:.1e}, in {:.1?}; wrote jam.xyz", start.elapsed());
     assert!((0.635..0.655).contains(&fraction(&stepper)) && overlap < 1e-9, "that is no random close packing");

@@ -2,6 +2,8 @@
 
 #[path = "support/film.rs"]
 mod film;
+#[path = "support/output.rs"]
+mod output;
 
 use film::Film;
 use sweptgrid::{EventKind, RigidBody, Stepper};
@@ -84,6 +86,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             trails.extend(moving.map(|(ball, index)| (ball.position().xz().into(), f64::from(index == 0))));
         }
     }
+    film.finish()?;
     println!("all at rest after {:.2} s and {} impacts; wrote pool.gif", stepper.time(), stepper.totals().collisions);
     assert_eq!(stepper.advance(3600.0)?.collisions, 0);
     Ok(())

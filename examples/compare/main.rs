@@ -2,15 +2,19 @@
 
 mod boxes;
 mod chart;
+#[path = "../support/output.rs"]
+mod output;
 mod race;
 #[path = "../support/text.rs"]
 mod text;
-#[path = "../support/xyz.rs"]
+#[path = "../support/xyz/mod.rs"]
 #[allow(dead_code, reason = "only positions and radii are needed here")]
 mod xyz;
 
 use clap::Parser;
+use output::Output;
 use race::Outcome;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use sweptgrid::{Aabb, RigidBody};
@@ -45,6 +49,7 @@ fn main() -> ExitCode {
 
 fn run(options: &Options) -> Result<(), Box<dyn std::error::Error>> {
     let (pool, mut scenes) = (rayon::ThreadPoolBuilder::new().num_threads(1).build()?, Vec::new());
+    let mut file = Output::create(&options.chart)?;
     for input in &options.inputs {
         let (count, outcomes) =
             pool.install(|| race_on(input, options)).map_err(|error| format!("{input}: {error}"))?;
@@ -64,8 +69,8 @@ fn run(options: &Options) -> Result<(), Box<dyn std::error::Error>> {
         println!();
         scenes.push((input.clone(), outcomes));
     }
-    std::fs::write(&options.chart, chart::draw(&scenes)?)
-        .map_err(|error| format!("{}: {error}", options.chart.display()))?;
+    file.write_all(chart::draw(&scenes)?.as_bytes())?;
+    file.finish()?;
     println!("wrote {}", options.chart.display());
     Ok(())
 }
@@ -92,7 +97,8 @@ fn read(path: &str, radius: f64) -> Result<Vec<Aabb<f64>>, String> {
     if !path.to_lowercase().ends_with("xyz") {
         return boxes::read(&bytes);
     }
-    let particles = xyz::read(&bytes)?.particles;
+    let xyz::Frame { particles, notes, .. } = xyz::read(&bytes)?;
+    notes.iter().for_each(|note| println!("{note}"));
     if particles.iter().any(|particle| particle.radius.is_none()) {
         println!("the file gives no radius, so it is {radius}; --radius sets another");
     }

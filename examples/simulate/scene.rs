@@ -1,14 +1,16 @@
 //! Turns particles into bodies, filling in what a file leaves out.
 
-use crate::checkpoint::Setting;
-use crate::film::Film;
-use crate::xyz::{Frame, Particle};
+use super::cell::Cell;
+use super::checkpoint::Setting;
+use super::film::Film;
+use super::xyz::{Lattice, Particle, elements};
+use std::error::Error;
 use sweptgrid::nalgebra::Vector3;
-use sweptgrid::{Boundary, PointGrid, Result, RigidBody, Stepper};
+use sweptgrid::{PointGrid, RigidBody, Stepper};
 use sweptgrid_testkit::fluid::thermal_velocities;
 use sweptgrid_testkit::granular;
 
-/// The spheres are the stepper's first bodies. Then comes a wall at each end of each open axis.
+/// The spheres are the stepper's first bodies. Then comes a wall at each end of each open edge.
 pub struct Scene {
     pub setting: Setting,
     pub stepper: Stepper<f64>,
@@ -26,38 +28,50 @@ pub struct Physics {
 
 impl Scene {
     /// A cannonball shatters a crystal. Under gravity it has a floor.
-    pub fn built_in(physics: Physics) -> Result<Self> {
+    pub fn built_in(physics: Physics) -> Result<Self, Box<dyn Error>> {
         let jitter = thermal_velocities(&[400.0; 4096], physics.seed);
+        let particle = |species: &str, position, velocity, radius, mass| Particle {
+            species: species.into(),
+            atomic_number: elements::by_symbol(species).unwrap_or(0),
+            position,
+            velocity: Some(velocity),
+            angular_velocity: None,
+            radius: Some(radius),
+            mass: Some(mass),
+        };
         let grain = |k: usize| {
             let position = [k % 32, k / 32 % 32, k / 1024].map(|step| 1.05 * step as f64);
             let position = [position[0] + 23.85, position[1] + 8.0, position[2] + 1.4];
-            Particle { species: "A".into(), position, velocity: Some(jitter[k].into()), radius: Some(0.5), mass: None }
+            particle("A", position, jitter[k].into(), 0.5, 1.0)
         };
-        let ball = Particle {
-            species: "B".into(),
-            position: [20.6, 21.0, 3.0],
-            velocity: Some([12.0, 1.0, 0.0]),
-            radius: Some(2.8),
-            mass: Some(1000.0),
+        let ball = particle("B", [20.6, 21.0, 3.0], [12.0, 1.0, 0.0], 2.8, 1000.0);
+        let lattice = Lattice {
+            origin: [0.0; 3],
+            edges: [[72.0, 0.0, 0.0], [0.0, 48.0, 0.0], [0.0, 0.0, 6.0]].map(Some),
+            periodic: [true, physics.gravity == 0.0, true],
         };
-        let sides = [72.0, 48.0, 6.0];
-        let frame = Frame {
-            particles: (0..4096).map(grain).chain([ball]).collect(),
-            boundary: Boundary::new(
-                [0.0; 3],
-                [Some(sides[0]), (physics.gravity == 0.0).then_some(sides[1]), Some(sides[2])],
-            ),
-            sides: Some(sides),
-        };
-        let mut scene = Self::from_frame(frame, physics)?;
+        let particles: Vec<_> = (0..4096).map(grain).chain([ball]).collect();
+        let mut scene = Self::new(&particles, &lattice, physics, &mut Vec::new())?;
         scene.setting.duration = Some(12.0);
         Ok(scene)
     }
 
-    pub fn from_frame(frame: Frame, Physics { radius, seed, gravity, restitution, friction }: Physics) -> Result<Self> {
-        let particles = &frame.particles;
+    /// `notes` gets what had to be made up or changed.
+    pub fn new(
+        particles: &[Particle],
+        lattice: &Lattice,
+        physics: Physics,
+        notes: &mut Vec<String>,
+    ) -> Result<Self, Box<dyn Error>> {
+        let Physics { radius, seed, gravity, restitution, friction } = physics;
         let radius = match radius {
-            None if particles.iter().any(|particle| particle.radius.is_none()) => clear_radius(&frame)?,
+            None if particles.iter().any(|particle| particle.radius.is_none()) => {
+                let radius = clear_radius(particles, lattice)?;
+                notes.push(format!(
+                    "the file gives no radius, so it is {radius:.6}, just clear of touching; --radius sets another"
+                ));
+                radius
+            }
             given => given.unwrap_or_default(),
         };
         let radii: Vec<_> = particles.iter().map(|particle| particle.radius.unwrap_or(radius)).collect();
@@ -69,6 +83,7 @@ impl Scene {
                 .with_restitution(restitution)
                 .with_friction(friction)
                 .with_velocity(particle.velocity.map_or(thermal[k], Vector3::from))
+                .with_angular_velocity(particle.angular_velocity.unwrap_or_default())
         };
         let mut bodies: Vec<_> = particles.iter().enumerate().map(sphere).collect();
 
@@ -77,29 +92,21 @@ impl Scene {
         let fastest = Some(bodies.iter().map(|body| body.velocity().norm()).fold(0.0, f64::max))
             .filter(|&speed| speed > 0.0)
             .unwrap_or(1.0);
-        let origin = frame.boundary.origin().coords;
-        let boxes = bodies.iter().map(|body| {
-            (body.aabb().min().coords.add_scalar(-diameter), body.aabb().max().coords.add_scalar(diameter))
-        });
-        let cell = frame.sides.map(|sides| (origin, origin + Vector3::from(sides)));
-        let (mut low, mut high) =
-            boxes.chain(cell).reduce(|a, b| (a.0.inf(&b.0), a.1.sup(&b.1))).unwrap_or((origin, origin.add_scalar(1.0)));
-        for (a, period) in frame.boundary.periods().into_iter().enumerate() {
-            match period {
-                Some(period) => (low[a], high[a]) = (origin[a], origin[a] + period),
-                None => bodies.extend([
-                    RigidBody::half_space(low, Vector3::ith(a, 1.0)),
-                    RigidBody::half_space(high, Vector3::ith(a, -1.0)),
-                ]),
-            }
+        let spheres: Vec<_> = particles.iter().map(|particle| particle.position.into()).zip(radii).collect();
+        let (cell, has_moved) = Cell::around(lattice, &spheres, diameter);
+        if !cell.has_room() {
+            return Err("the spheres are so far out that rounding leaves no room between their walls".into());
         }
+        if has_moved {
+            notes.push(
+                "spheres reach through an open face of the cell, so its wall stands a diameter clear of them".into(),
+            );
+        }
+        bodies.extend(cell.walls());
+        let [low, high] = cell.bounds();
         let setting = Setting {
-            species: frame.particles.into_iter().map(|particle| particle.species).collect(),
-            origin: origin.into(),
-            sides: frame.sides,
-            periodic: frame.boundary.periods().map(|period| period.is_some()),
-            low: low.into(),
-            high: high.into(),
+            species: particles.iter().map(|particle| (particle.species.clone(), particle.atomic_number)).collect(),
+            cell,
             gravity,
             crossing_time: diameter / fastest,
             // A pile has no collisions to count, so it gets a few times as long as its fall takes.
@@ -107,7 +114,7 @@ impl Scene {
         };
         Ok(Self {
             setting,
-            stepper: Stepper::builder().periodic(frame.boundary).gravity([0.0, -gravity, 0.0]).build(bodies)?,
+            stepper: Stepper::builder().periodic(cell.boundary()).gravity([0.0, -gravity, 0.0]).build(bodies)?,
         })
     }
 
@@ -117,7 +124,7 @@ impl Scene {
 
     /// Of flight, spin and height.
     pub fn energy(&self) -> f64 {
-        let bottom = if self.setting.gravity < 0.0 { self.setting.high[1] } else { self.setting.low[1] };
+        let bottom = self.setting.cell.bounds()[usize::from(self.setting.gravity < 0.0)].y;
         let height = |(index, body): (usize, RigidBody<f64>)| {
             self.stepper.unwrapped_position(index).map_or(0.0, |position| body.mass() * (position.y - bottom))
         };
@@ -131,18 +138,9 @@ impl Scene {
         self.stepper.kinetic_energy() - 0.5 * self.stepper.momentum().norm_squared() / mass.max(f64::MIN_POSITIVE)
     }
 
-    /// What a trajectory's frames have in common.
-    pub fn frame(&self) -> Frame {
-        let Setting { species, origin, sides, periodic, .. } = &self.setting;
-        let periods = [0, 1, 2].map(|a| sides.map(|sides| sides[a]).filter(|_| periodic[a]));
-        let particles =
-            species.iter().map(|species| Particle { species: species.clone(), ..Particle::default() }).collect();
-        Frame { particles, boundary: Boundary::new(*origin, periods), sides: *sides }
-    }
-
     /// Seen along z, with the faster spheres warmer.
     pub fn draw(&self, film: &mut Film) {
-        let (low, high) = (self.setting.low[2], self.setting.high[2]);
+        let [low, high] = self.setting.cell.bounds().map(|corner| corner.z);
         let mut spheres: Vec<_> = self.spheres().map(|body| (granular::radius(&body), body)).collect();
         spheres.sort_by(|a, b| (a.1.position().z + a.0).total_cmp(&(b.1.position().z + b.0)));
         let typical =
@@ -159,15 +157,23 @@ impl Scene {
     }
 }
 
-/// A radius at which no two particles quite touch.
-fn clear_radius(frame: &Frame) -> Result<f64> {
-    let positions: Vec<_> = frame.particles.iter().map(|particle| particle.position).collect();
-    let mut points = PointGrid::periodic(f64::MIN_POSITIVE, frame.boundary)?;
+/// A radius at which no particle quite touches another, an image of itself, or a wall.
+fn clear_radius(particles: &[Particle], lattice: &Lattice) -> sweptgrid::Result<f64> {
+    let positions: Vec<_> = particles.iter().map(|particle| Vector3::from(particle.position)).collect();
+    let mut points = PointGrid::periodic(f64::MIN_POSITIVE, lattice.boundary())?;
     points.rebuild(&positions)?;
-    let gaps = positions
+    let neighbours = positions
         .iter()
         .filter_map(|&position| points.nearest(position, f64::INFINITY, |hit| hit.distance_squared > 0.0));
-    let radius = gaps.map(|hit| 0.49 * hit.distance_squared.sqrt()).reduce(f64::min).unwrap_or(0.5);
-    println!("the file gives no radius, so it is {radius:.6}, just clear of the closest pair; --radius sets another");
-    Ok(radius)
+    let periods = lattice.boundary().edges().into_iter().flatten().map(|edge| edge.norm());
+    let mut gap = neighbours.map(|hit| hit.distance_squared.sqrt()).chain(periods).reduce(f64::min);
+    if let Some(gap) = &mut gap {
+        // In a slanted cell, a sum of edges can be shorter than any of them.
+        points.rebuild(&positions[..1])?;
+        points.for_each_image_pair_within(*gap, |_, _, offset| *gap = gap.min(offset.norm()))?;
+    }
+    let radius = gap.map_or(0.5, |gap| 0.49 * gap);
+    // A centre on a face, as a slab's often is, would leave no radius at all. There the wall gives way.
+    let depths = Cell::depths(lattice, &positions).filter(|&depth| depth > 0.25 * radius);
+    Ok(depths.map(|depth| 0.98 * depth).fold(radius, f64::min))
 }

@@ -1,32 +1,44 @@
-//! Writes frames of extended XYZ, which OVITO opens.
+//! Writes frames of extended XYZ that both ASE and OVITO open.
+//!
+//! They share no name for velocities or masses: ASE takes `momenta` and `masses`, and OVITO `velo` and `mass`. So a
+//! frame has all four.
 
-use super::xyz::Frame;
+use super::scene::Scene;
+use super::xyz::{VERSION, elements};
 use std::io::{self, Write};
-use sweptgrid::RigidBody;
 use sweptgrid_testkit::granular;
 
-/// Appends the frame's particles, which are the first `bodies`, as they are at `time`.
-pub fn write(
-    out: &mut impl Write,
-    frame: &Frame,
-    bodies: impl Iterator<Item = RigidBody<f64>>,
-    time: f64,
-) -> io::Result<()> {
-    writeln!(out, "{}", frame.particles.len())?;
-    if let Some([x, y, z]) = frame.sides {
-        let ([a, b, c], origin) =
-            (frame.boundary.periods().map(|period| if period.is_some() { 'T' } else { 'F' }), frame.boundary.origin());
-        write!(
-            out,
-            "Lattice=\"{x} 0 0 0 {y} 0 0 0 {z}\" Origin=\"{} {} {}\" pbc=\"{a} {b} {c}\" ",
-            origin.x, origin.y, origin.z
-        )?;
-    }
-    writeln!(out, "Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:mass:R:1 Time={time}")?;
-    for (particle, body) in frame.particles.iter().zip(bodies) {
-        let (p, v) = (body.position(), body.velocity());
-        let radius = granular::radius(&body);
-        writeln!(out, "{} {} {} {} {} {} {} {radius} {}", particle.species, p.x, p.y, p.z, v.x, v.y, v.z, body.mass())?;
+/// Appends the present state. Its `Lattice` is the box that the spheres run in, walls included.
+pub fn write(out: &mut impl Write, scene: &Scene) -> io::Result<()> {
+    let (species, cell, (key, version)) = (&scene.setting.species, &scene.setting.cell, VERSION);
+    // ASE refuses a species that is no element, unless there is a `Z`. It then keeps the name only from another column.
+    let has_labels = species.iter().any(|(name, number)| name != elements::symbol(*number));
+    writeln!(out, "{}", species.len())?;
+    writeln!(
+        out,
+        "Lattice=\"{}\" Origin=\"{}\" pbc=\"{}\" \
+         Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:mass:R:1:momenta:R:3:masses:R:1:omega:R:3{} \
+         Time={:?} {key}={version}",
+        numbers(cell.edges.as_flattened()),
+        numbers(&cell.origin),
+        cell.periodic.map(|periodic| if periodic { "T" } else { "F" }).join(" "),
+        if has_labels { ":Z:I:1:label:S:1" } else { "" },
+        scene.stepper.time(),
+    )?;
+    for ((name, number), body) in species.iter().zip(scene.spheres()) {
+        let (velocity, mass) = (body.velocity(), body.mass());
+        let vectors = [body.position().coords, velocity, velocity * mass, body.angular_velocity()];
+        let [position, velocity, momentum, spin] = vectors.map(|vector| numbers(vector.as_slice()));
+        write!(out, "{name} {position} {velocity} {:?} {mass:?} {momentum} {mass:?} {spin}", granular::radius(&body))?;
+        if has_labels {
+            write!(out, " {number} {name}")?;
+        }
+        writeln!(out)?;
     }
     Ok(())
+}
+
+/// With the digits that read back to the same bits.
+fn numbers(values: &[f64]) -> String {
+    values.iter().map(|x| format!("{x:?}")).collect::<Vec<_>>().join(" ")
 }

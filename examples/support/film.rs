@@ -1,8 +1,7 @@
 //! An animated GIF of discs.
 
+use super::output::Output;
 use std::error::Error;
-use std::fs::File;
-use std::io::BufWriter;
 use std::path::Path;
 
 /// The palette has this many shades of each of `HUES` hues, from blue to orange.
@@ -10,7 +9,7 @@ const SHADES: usize = 15;
 const HUES: usize = 16;
 
 pub struct Film {
-    encoder: gif::Encoder<BufWriter<File>>,
+    encoder: gif::Encoder<Output>,
     pixels: Vec<u8>,
     size: [usize; 2],
     /// The world position of the lower left corner, and pixels per unit.
@@ -34,8 +33,7 @@ impl Film {
                     .map(|channel| (channel * light) as u8),
             );
         }
-        let file = File::create(path).map_err(|error| format!("{}: {error}", path.display()))?;
-        let mut encoder = gif::Encoder::new(BufWriter::new(file), size[0] as u16, size[1] as u16, &palette)?;
+        let mut encoder = gif::Encoder::new(Output::create(path)?, size[0] as u16, size[1] as u16, &palette)?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
         Ok(Self { encoder, pixels: vec![0; size[0] * size[1]], size, corner: low, scale })
     }
@@ -70,5 +68,10 @@ impl Film {
         })?;
         self.pixels.fill(0);
         Ok(())
+    }
+
+    /// Puts the picture at its path. A film that is dropped without this leaves nothing.
+    pub fn finish(self) -> Result<(), Box<dyn Error>> {
+        Ok(self.encoder.into_inner()?.finish()?)
     }
 }

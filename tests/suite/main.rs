@@ -26,6 +26,7 @@ mod real_data;
 mod saved_world;
 mod sensors;
 mod shapes;
+mod simulate;
 mod stepper;
 mod stepper_costs;
 mod stepper_driven;
@@ -36,16 +37,31 @@ mod stepper_state;
 mod stepper_streams;
 mod stepper_wedged;
 mod stored;
+mod xyz_files;
 
 #[path = "../../examples/compare/boxes.rs"]
 mod boxes;
+#[path = "../../examples/simulate/cell.rs"]
+mod cell;
 #[path = "../../examples/simulate/checkpoint.rs"]
 mod checkpoint;
+#[path = "../../examples/support/film.rs"]
+mod film;
 #[path = "../../examples/character/obj.rs"]
 mod obj;
+#[path = "../../examples/simulate/options.rs"]
+mod options;
+#[path = "../../examples/support/output.rs"]
+mod output;
+#[path = "../../examples/simulate/recorder.rs"]
+mod recorder;
+#[path = "../../examples/simulate/run.rs"]
+mod run;
+#[path = "../../examples/simulate/scene.rs"]
+mod scene;
 #[path = "../../examples/support/text.rs"]
 mod text;
 #[path = "../../examples/simulate/trajectory.rs"]
 mod trajectory;
-#[path = "../../examples/support/xyz.rs"]
+#[path = "../../examples/support/xyz/mod.rs"]
 mod xyz;
