@@ -14,8 +14,8 @@ pub struct Options {
     /// Stop after this many collisions [default: a million for a file, without gravity].
     #[arg(long)]
     pub collisions: Option<u64>,
-    /// Stop at this time [default: when the fastest sphere has flown a million diameters, or under gravity
-    /// after five times the fall from the top].
+    /// Stop at this time [default: when the fastest sphere has flown a million diameters, or a hundred with
+    /// nothing to hit, or under gravity after five times the fall from the top].
     #[arg(long)]
     pub time: Option<f64>,
     /// The radius of spheres that the file gives none [default: just clear of the closest pair, and of the walls].

@@ -104,13 +104,18 @@ impl Scene {
         }
         bodies.extend(cell.walls());
         let [low, high] = cell.bounds();
+        // A pile has no collisions to count, and nor has a sphere with nothing to hit.
+        let duration = if gravity != 0.0 {
+            Some(5.0 * (2.0 * (high.y - low.y) / gravity.abs()).sqrt())
+        } else {
+            (bodies.len() < 2).then(|| 100.0 * diameter / fastest)
+        };
         let setting = Setting {
             species: particles.iter().map(|particle| (particle.species.clone(), particle.atomic_number)).collect(),
             cell,
             gravity,
             crossing_time: diameter / fastest,
-            // A pile has no collisions to count, so it gets a few times as long as its fall takes.
-            duration: (gravity != 0.0).then(|| 5.0 * (2.0 * (high.y - low.y) / gravity.abs()).sqrt()),
+            duration,
         };
         Ok(Self {
             setting,

@@ -123,6 +123,24 @@ fn a_missing_radius_is_just_clear_of_images_and_walls() {
 }
 
 #[test]
+fn a_lone_atom_flies_a_hundred_diameters() {
+    let (printed, frame) = Folder::new("lone", include_str!("xyz/one_atom.xyz")).outcome("");
+    let speed = Vector3::from(frame.particles[0].velocity.unwrap()).norm();
+    assert_relative_eq!(speed * number_after(&printed, "up to time "), 49.0, max_relative = 1e-5);
+}
+
+#[test]
+#[ignore = "needs SWEPTGRID_DATA"]
+fn public_structures_run_without_drift_or_overlap() {
+    for name in ["carbon", "diamond", "rotated_box", "water"] {
+        let text = fs::read_to_string(sweptgrid_testkit::data::path(&format!("cells/{name}.xyz"))).unwrap();
+        let (printed, _) = Folder::new(name, &text).outcome("--collisions 5000");
+        assert_eq!(number_after(&printed, "collisions: "), 5000.0);
+        assert!(number_after(&printed, "drift: ").max(number_after(&printed, "deepest overlap: ")) < 1e-9, "{printed}");
+    }
+}
+
+#[test]
 fn a_guess_about_columns_is_printed() {
     let (printed, _) = Folder::new("charges", include_str!("xyz/charges.xyz")).outcome("--time 1");
     assert!(printed.contains("the fifth column was taken as a radius"));
