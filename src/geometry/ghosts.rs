@@ -71,8 +71,13 @@ impl Ghosts {
     /// Whether the pair is reported on account of its first body.
     #[inline(always)]
     pub(crate) fn answers_for(&self, own: usize, other: usize) -> bool {
-        let precedence = |at: usize| u128::from(self.wide.get(at) == Some(&true)) << 64 | u128::from(self.ids[at]);
-        (own < self.owned) & (precedence(own) <= precedence(other))
+        (own < self.owned) & (self.precedence(own) <= self.precedence(other))
+    }
+
+    /// The lower of two answers for their pair.
+    #[inline(always)]
+    pub(crate) fn precedence(&self, at: usize) -> u128 {
+        u128::from(self.wide.get(at) == Some(&true)) << 64 | u128::from(self.ids[at])
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@
 use super::aabb::Aabb;
 use super::scalar::{Scalar, narrow3};
 use super::slant::{Edges, Slant};
-use crate::support::math::Vec3;
+use crate::support::math::{Vec3, round};
 use alloc::sync::Arc;
 use core::ops::RangeInclusive;
 use nalgebra::Matrix3;
@@ -132,12 +132,17 @@ impl Periods {
     }
 
     /// On each axis, the counts of periods that take a point to within `reach` of the box's faces, and a little more.
+    #[inline(always)]
     pub fn images_near(&self, point: &Vec3, reach: &Vec3) -> [RangeInclusive<i32>; 3] {
         let heights = self.heights(point - self.origin);
         core::array::from_fn(|a| {
             let (side, reach) = (self.sides[a], reach[a] + 1e-9 * self.sides[a]);
             // A cast rounds towards zero, so the point itself is always among them.
-            let count = |room: f64| if side > 0.0 && room >= side { (room / side) as i32 } else { 0 };
+            let side_or_endless = if side > 0.0 { side } else { f64::INFINITY };
+            let count = |room: f64| match room < 2.0 * side_or_endless {
+                true => i32::from(room >= side_or_endless),
+                false => (room / side_or_endless) as i32,
+            };
             -count(reach + heights[a])..=count(side + reach - heights[a])
         })
     }
@@ -170,9 +175,9 @@ impl Periods {
     }
 
     /// The counts of periods in a shift, which may have been rounded.
+    #[inline]
     pub fn turns_in(&self, shift: Vec3) -> Vec3 {
-        self.heights(shift)
-            .zip_map(&self.sides, |height, side| if side > 0.0 { libm::round(height / side) } else { 0.0 })
+        self.heights(shift).zip_map(&self.sides, |height, side| if side > 0.0 { round(height / side) } else { 0.0 })
     }
 
     /// What is left of a vector without its whole periods, on the periodic axes only.

@@ -5,8 +5,9 @@
 //! reduction). Each of its heights is over half of the edge's length, so it is as good as an upright box.
 
 use super::aabb::Aabb;
+use super::scalar::sealed::Float;
 use crate::error::Fault;
-use crate::support::math::{Vec3, direction, length, length_and_direction, max, min};
+use crate::support::math::{Vec3, direction, length, length_and_direction, max, max_norm, min, round};
 use nalgebra::Matrix3;
 
 /// Counts of periods are whole numbers in `f64`, and exact below this.
@@ -24,7 +25,7 @@ const NEIGHBOURS: [[f64; 3]; 13] = {
 };
 
 /// Up to three edges, and the faces between them. All that belongs to an open axis is zero.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Edges {
     /// As columns.
     pub vectors: Matrix3<f64>,
@@ -32,6 +33,9 @@ pub(crate) struct Edges {
     pub normals: Matrix3<f64>,
     /// Of each edge along its normal.
     pub heights: Vec3,
+    per_height: Vec3,
+    /// A half on each periodic axis.
+    middle: Vec3,
     /// For each of `NEIGHBOURS`, its direction and its length.
     neighbours: [(Vec3, f64); 13],
 }
@@ -57,8 +61,7 @@ impl Slant {
         let reduced = Edges::new(vectors);
         // Row `a` of the duals takes a vector to its count of edge `a`. Those of the given edges are sums of the
         // reduced ones', which nothing cancels in, however flat the given box is.
-        let per_height = reduced.heights.map(|height| if height > 0.0 { 1.0 / height } else { 0.0 });
-        let duals = to_given * Matrix3::from_diagonal(&per_height) * reduced.normals;
+        let duals = to_given * Matrix3::from_diagonal(&reduced.per_height) * reduced.normals;
         // The share by which the volume can change, for each share by which the edges' numbers do.
         let sensitivity = (duals.abs() * given.abs()).trace();
         let is_solid = (0..3).all(|a| edges[a].is_none() || reduced.heights[a] > 0.0) && sensitivity * roundoff < 0.125;
@@ -67,7 +70,7 @@ impl Slant {
             vectors: given,
             normals: Matrix3::from_columns(&faces.map(|(_, normal)| normal.unwrap_or_default())).transpose(),
             heights: faces.map(|(per_height, _)| if per_height > 0.0 { 1.0 / per_height } else { 0.0 }).into(),
-            neighbours: Default::default(),
+            ..Edges::default()
         };
         if is_solid { Ok(Self { given, reduced, to_given }) } else { Err(flat) }
     }
@@ -103,7 +106,9 @@ impl Edges {
             (way.filter(|_| is_periodic).unwrap_or_default(), length)
         };
         let heights = Vec3::from_fn(|a, _| normals.row(a).transpose().dot(&vectors.column(a)));
-        Self { vectors, normals, heights, neighbours: NEIGHBOURS.map(neighbour) }
+        let per_height = heights.map(|height| if height > 0.0 { 1.0 / height } else { 0.0 });
+        let middle = heights.map(|height| if height > 0.0 { 0.5 } else { 0.0 });
+        Self { vectors, normals, heights, per_height, middle, neighbours: NEIGHBOURS.map(neighbour) }
     }
 
     /// The part of a vector that is at right angles to every edge.
@@ -133,13 +138,26 @@ impl Edges {
         Vec3::from_fn(|a, _| {
             let (side, rounding) = (self.heights[a], 8.0 * f64::EPSILON * (sizes[a] + self.heights[a]));
             let is_outside = side > 0.0 && (heights[a] < -rounding || heights[a] > side + rounding);
-            if is_outside { libm::floor(heights[a] / side) } else { 0.0 }
+            let (count, whole) = (heights[a] / side, round(heights[a] / side));
+            if is_outside { whole - f64::from(whole > count) } else { 0.0 }
         })
     }
 
     /// For reduced edges.
+    #[inline]
+    pub fn wrap(&self, point: Vec3, origin: &Vec3) -> Vec3 {
+        // Most points are by the box, and clear of its faces and their copies by far more than any rounding.
+        let shares = (self.normals * (point - origin)).component_mul(&self.per_height) - self.middle;
+        let turns = shares.add_scalar(f64::ROUNDER).add_scalar(-f64::ROUNDER);
+        let is_near = (max_norm(&point) + max_norm(origin)) * max_norm(&self.per_height) < 1e6;
+        if is_near & (max_norm(&(shares - turns)) < 0.499_999) & (max_norm(&turns) <= 1.0) {
+            return point - self.vectors * turns;
+        }
+        self.wrap_with_care(point, origin)
+    }
+
     #[inline(never)]
-    pub fn wrap(&self, mut point: Vec3, origin: &Vec3) -> Vec3 {
+    fn wrap_with_care(&self, mut point: Vec3, origin: &Vec3) -> Vec3 {
         // Each pass leaves only the rounding of the last, so this many bring in any finite point.
         for _ in 0..48 {
             let turns = self.turns_outside(&point, origin);
@@ -159,7 +177,7 @@ impl Edges {
     /// offset, so an opposite offset gives exactly the opposite.
     #[inline(never)]
     pub fn turns_to_nearest(&self, offset: Vec3) -> Vec3 {
-        let count = |height: f64, side: f64| if height.abs() > 0.5 * side { libm::round(height / side) } else { 0.0 };
+        let count = |height: f64, side: f64| if height.abs() > 0.5 * side { round(height / side) } else { 0.0 };
         let mut turns = (self.normals * offset).zip_map(&self.heights, count);
         // Only rounding could keep this going for more than a few passes.
         for _ in 0..16 {
@@ -167,7 +185,7 @@ impl Edges {
             let gain = |(way, length): &(Vec3, f64)| way.dot(&rest).abs() > (0.5 + 4.0 * f64::EPSILON) * length;
             let Some(at) = self.neighbours.iter().position(gain) else { break };
             let (way, length) = &self.neighbours[at];
-            turns += Vec3::from(NEIGHBOURS[at]) * libm::round(way.dot(&rest) / length);
+            turns += Vec3::from(NEIGHBOURS[at]) * round(way.dot(&rest) / length);
         }
         turns
     }
@@ -208,7 +226,7 @@ pub(crate) fn reduce(given: &Matrix3<f64>, is_periodic: [bool; 3]) -> Option<(Ma
             let (way, edge) = (way?, edges.column(target));
             // A tie, as in a hexagonal box, is left alone whichever way it was rounded.
             let tie = 0.500_001 * length + 8.0 * f64::EPSILON * way.abs().dot(&edge.abs());
-            (way.dot(&edge).abs() > tie).then(|| (target, by * libm::round(way.dot(&edge) / length)))
+            (way.dot(&edge).abs() > tie).then(|| (target, by * round(way.dot(&edge) / length)))
         });
         let Some((target, taken)) = step else { return Some((edges, counts)) };
         let column = counts.column(target) - counts * taken;

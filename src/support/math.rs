@@ -76,6 +76,13 @@ pub(crate) fn floor_to_int(x: f64) -> i64 {
     truncated.saturating_sub(i64::from(truncated as f64 > x))
 }
 
+/// To the nearest whole number, and to the even one from halfway. It needs no library call either.
+#[inline(always)]
+pub(crate) fn round(x: f64) -> f64 {
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    if x.abs() < (1u64 << 51) as f64 { (x + ROUNDER) - ROUNDER } else { libm::rint(x) }
+}
+
 /// `count` independent random indices below `len`, the same on every call, or each index
 /// once if that is no more. Even strides would mislead on input that is sorted by place.
 pub(crate) fn sample(len: usize, count: usize) -> impl Iterator<Item = usize> + Clone {

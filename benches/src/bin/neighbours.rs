@@ -56,14 +56,22 @@ fn beside_a_cell_list() {
 
 /// vesin's own benchmark: full lists with indices, shifts and distances.
 fn on_carbon() {
-    println!("| carbon | entries | kept, ms | new, ms |");
+    println!("| carbon | entries | ms |");
     let (positions, boundary) = carbon(19);
-    for cutoff in [3.0, 6.0].into_iter().filter(|cutoff| wanted(&format!("carbon {cutoff}"))) {
-        let new =
-            || Ours::new(cutoff, boundary, NeighbourLists::new(cutoff, 0.0).unwrap().every_image().with_distances());
-        let mut kept = new();
-        let [again, anew] = race(15, [&mut || kept.rebuild(&positions), &mut || new().rebuild(&positions)]);
-        println!("| carbon {cutoff} | {} | {:.2} | {:.2} |", kept.1.indices().len(), 1e3 * again, 1e3 * anew);
+    for (cutoff, is_kept) in [(3.0, true), (6.0, true), (3.0, false), (6.0, false)] {
+        let name = format!("carbon {cutoff}, {}", if is_kept { "again" } else { "first build" });
+        if wanted(&name) {
+            let lists = NeighbourLists::new(cutoff, 0.0).unwrap().every_image().with_distances();
+            let mut ours = Ours::new(cutoff, boundary, lists.clone());
+            let mut build = || {
+                if !is_kept {
+                    ours = Ours::new(cutoff, boundary, lists.clone());
+                }
+                ours.rebuild(&positions);
+            };
+            let [seconds] = race(30, [&mut build]);
+            println!("| {name} | {} | {:.2} |", ours.1.indices().len(), 1e3 * seconds);
+        }
     }
 }
 

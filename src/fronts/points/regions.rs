@@ -5,7 +5,7 @@ use super::point_grid::PointGrid;
 use crate::geometry::{Aabb, Edges, Periods, Scalar, narrow3, reduce, widen3};
 use crate::spatial::probe::{Found, Search};
 use crate::support::flow::Flow;
-use crate::support::math::{Vec3, max, min};
+use crate::support::math::{Vec3, max, min, round};
 use crate::support::simd::set_lanes;
 use core::array::from_fn;
 use core::ops::ControlFlow::{self, Continue};
@@ -185,7 +185,7 @@ impl<'a> Region<'a> {
             let inside = (0..3).filter(|&k| along[k] != 0.0).map(|k| (start[k] / along[k], 1.0 / along[k].abs()));
             let (from, to) =
                 inside.fold((f64::MIN, f64::MAX), |(from, to), (at, half)| (max(from, at - half), min(to, at + half)));
-            Some(to_periods * (nearest + row + Vec3::ith(axes[0], libm::round(0.5 * (from + to))))).filter(is_inside)
+            Some(to_periods * (nearest + row + Vec3::ith(axes[0], round(0.5 * (from + to))))).filter(is_inside)
         })
     }
 }

@@ -4,12 +4,12 @@
 //! then one run of slots of each kind, and nothing that scans them need know of the periodic box.
 
 use super::listing::{Listing, Shift};
-use crate::geometry::{Aabb, Scalar};
+use crate::geometry::{Aabb, Float, Scalar};
 use crate::support::buffer;
 use crate::support::counting_sort::permute;
 use crate::support::math::Vec3;
-use crate::support::simd::LANES;
-use crate::support::threads::Threads;
+use crate::support::simd::{LANES, inlined};
+use crate::support::threads::{CHUNK, Threads};
 use crate::support::threshold::threshold;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -22,6 +22,10 @@ const STEPS: f64 = (1u32 << STEP_BITS) as f64;
 pub(super) const DOUBT: f64 = 4.0;
 /// On each axis. Three of these fit a key.
 const MOST_CELLS: f64 = (1 << 20) as f64;
+/// The number of a shift of zero that marks a point as near enough a face to have images for neighbours.
+pub(super) const BY_FACE: u32 = 0;
+/// The longest reach may be this many times the shortest. Small points test the cube of that in vain.
+const WIDEST_RATIO: f64 = 3.0;
 /// A table has at most so many cells for each point.
 const SPARSEST: u64 = threshold(16, 4) as u64;
 
@@ -51,6 +55,10 @@ pub(super) struct Cells {
     /// By slot: the offset in the grid, and the number of the shift.
     pub sources: Vec<[u32; 2]>,
     pub indices: Vec<u32>,
+    /// By slot, if there are radii: in steps, with a block to spare.
+    pub radii: Vec<f32>,
+    /// By slot, if ids say which list a pair goes in.
+    pub precedences: Vec<u128>,
     pub shifts: Vec<Shift>,
     pub layers: [Layer; 2],
     /// From a cell's key to the next one's on y and on z.
@@ -72,9 +80,8 @@ impl Cells {
         let near = periods.sides.map(|side| if side > 0.0 { (reach + 2.0 * rounding) / side } else { 0.0 });
         let farthest = near.map(|near| if near > 0.0 { libm::floor(near + 1e-6) + 1.0 } else { 0.0 });
         let copies = len as f64 * near.map(|near| 1.0 + 2.0 * near).product();
-        let suits = (1e-100..1e100).contains(&reach)
-            && reach * T::ROUNDOFF > T::SMALLEST_NORMAL
-            && reach <= 2.0 * listing.reach([listing.radius_range[0]; 2])
+        let suits = listing.is_moderate()
+            && reach <= WIDEST_RATIO * listing.reach([listing.radius_range[0]; 2])
             && counts.max() < MOST_CELLS
             && periods.sides.max() < 16.0 * MOST_CELLS * reach
             && (listing.settings.every_image || near.max() < 0.49)
@@ -85,7 +92,7 @@ impl Cells {
         let (counts, farthest) = (counts.map(|count| count as u64), farthest.map(|count| count as i32));
         (self.strides, self.steps_per_length) = ([counts.x, counts.x * counts.y], per_length);
         let site = |offset: usize, shift: usize, from_corner: Vec3| {
-            let steps = from_corner.map(|x| (x * per_length + 1.005 * STEPS) as i64);
+            let steps = from_corner.map(|x| (x * per_length + 1.005 * STEPS + f64::ROUNDER).rounded_off());
             let cell = steps.map(|steps| (steps >> STEP_BITS) as u64);
             let key = cell.x.wrapping_add(counts.x.wrapping_mul(cell.y.wrapping_add(counts.y.wrapping_mul(cell.z))));
             let site =
@@ -94,36 +101,51 @@ impl Cells {
         };
 
         let widths = farthest.map(|count| 2 * count + 1);
-        let number =
-            |[i, j, k]: [i32; 3]| (((i + farthest.x) * widths.y + j + farthest.y) * widths.z + k + farthest.z) as usize;
+        let number = |[i, j, k]: [i32; 3]| {
+            (((i + farthest.x) * widths.y + j + farthest.y) * widths.z + k + farthest.z) as usize + 1
+        };
         let image = |n: i32| {
             [n / widths.z / widths.y - farthest.x, n / widths.z % widths.y - farthest.y, n % widths.z - farthest.z]
         };
         self.shifts.clear();
-        self.shifts.extend((0..widths.product()).map(|n| listing.shift(image(n))));
+        self.shifts
+            .extend([Shift::default()].into_iter().chain((0..widths.product()).map(|n| listing.shift(image(n)))));
         let (none, corner) = (number([0; 3]), bounds.min().coords);
         self.sites.truncate(len);
         buffer::resize(&mut self.sites, len, Site::default());
         Threads::for_work(len).fill(&mut self.sites, |offset| site(offset, none, listing.point(offset) - corner).0);
 
         let (capacity, reaches) = (self.sites.capacity(), Vec3::repeat(reach + rounding));
+        let room = periods.sides.map(|side| if side > 0.0 { 0.499 * side - reaches.x } else { f64::INFINITY });
         for offset in (0..len).filter(|_| !periods.is_open()) {
             let point = listing.point(offset);
+            let from_middle = periods.heights(point - periods.origin) - periods.sides * 0.5;
+            if (0..3).fold(true, |all, a| all & (from_middle[a].abs() < room[a])) {
+                continue;
+            }
+            self.sites[offset].shift = BY_FACE;
             let ranges = periods.images_near(&point, &reaches);
             let [x, y, z] = core::array::from_fn(|a| {
                 [(*ranges[a].start()).max(-farthest[a]), (*ranges[a].end()).min(farthest[a]) + 1]
             });
-            if x[1] - x[0] + y[1] - y[0] + z[1] - z[0] == 3 {
+            let mut add = inlined(
+                #[inline(always)]
+                |shift: usize| {
+                    let (site, is_in_cells) = site(offset, shift, (point - corner) + self.shifts[shift].vector);
+                    if is_in_cells && (shift > none || (shift < none && !forward_only)) {
+                        self.sites.push(site);
+                    }
+                },
+            );
+            let (first, last) = (number([x[0], y[0], z[0]]), number([x[1] - 1, y[1] - 1, z[1] - 1]));
+            // Most are by one face only, and so have one image.
+            if (x[1] - x[0]) * (y[1] - y[0]) * (z[1] - z[0]) <= 2 {
+                add(first + last - none);
                 continue;
             }
             for i in x[0]..x[1] {
                 for j in y[0]..y[1] {
-                    for shift in number([i, j, z[0]])..number([i, j, z[1]]) {
-                        let (site, is_in_cells) = site(offset, shift, (point - corner) + self.shifts[shift].vector);
-                        if is_in_cells && (shift > none || (shift < none && !forward_only)) {
-                            self.sites.push(site);
-                        }
-                    }
+                    (number([i, j, z[0]])..number([i, j, z[1]])).for_each(&mut add);
                 }
             }
         }
@@ -151,25 +173,52 @@ impl Cells {
             }
             layer.slots = slots;
         }
-        let site = |slot: usize| &self.sites[self.order[slot] as usize];
         buffer::resize(&mut self.keys, total, 0);
-        threads.fill(&mut self.keys, |slot| site(slot).key);
-        for (a, steps) in self.steps.iter_mut().enumerate() {
-            buffer::resize(steps, total + LANES, 0);
-            threads.fill(&mut steps[..total], |slot| site(slot).steps[a]);
-        }
+        self.steps.iter_mut().for_each(|steps| buffer::resize(steps, total + LANES, 0));
         buffer::resize(&mut self.sources, total, [0; 2]);
-        threads.fill(&mut self.sources, |slot| [site(slot).offset, site(slot).shift]);
         buffer::resize(&mut self.indices, total, 0);
-        threads.fill(&mut self.indices, |slot| listing.points.ids[self.sources[slot][0] as usize]);
+        let ([x, y, z], sites, ids) =
+            (self.steps.each_mut().map(|steps| steps.chunks_mut(CHUNK)), &self.sites[..], listing.points.ids);
+        let rest = self.keys.chunks_mut(CHUNK).zip(self.sources.chunks_mut(CHUNK)).zip(self.indices.chunks_mut(CHUNK));
+        threads.for_each(
+            self.order.chunks(CHUNK).zip(x.zip(y).zip(z)).zip(rest),
+            |((order, ((x, y), z)), ((keys, sources), indices))| {
+                for (at, site) in order.iter().map(|&number| &sites[number as usize]).enumerate() {
+                    ([x[at], y[at], z[at]], keys[at]) = (site.steps, site.key);
+                    (sources[at], indices[at]) = ([site.offset, site.shift], ids[site.offset as usize]);
+                }
+            },
+        );
+        let radii = listing.rules.radii.unwrap_or_default();
+        buffer::resize(&mut self.radii, if radii.is_empty() { 0 } else { total + LANES }, 0.0);
+        for (out, &index) in self.radii.iter_mut().zip(&self.indices) {
+            *out = (radii[index as usize].widen() * self.steps_per_length) as f32;
+        }
+        self.precedences.clear();
+        if let Some(ghosts) = listing.halving_ghosts() {
+            buffer::reserve(&mut self.precedences, total);
+            self.precedences.extend(self.indices.iter().map(|&index| ghosts.precedence(index as usize)));
+        }
     }
 
-    /// The layer's slots in three cells from this key on. `last` is the answer for an earlier key, or empty at zero.
+    /// Finds the layer's slots in the nine rows of three cells around a cell, from row `first` on, and counts them.
+    /// `lowest` is the least of their keys. `rows` has the answers for an earlier cell, or zeros.
     #[inline(always)]
-    pub fn row(&self, layer: &Layer, key: u64, last: &Range<usize>) -> Range<usize> {
-        if !layer.starts.is_empty() {
-            return layer.starts[key as usize] as usize..layer.starts[key as usize + 3] as usize;
+    pub fn find_rows(&self, layer: &Layer, lowest: u64, first: usize, rows: &mut [Range<usize>]) -> usize {
+        let (starts, rows, mut len) = (&layer.starts[..], &mut rows[..9], 0);
+        for (at, row) in rows.iter_mut().enumerate().skip(first) {
+            let key = lowest + (at / 3) as u64 * self.strides[1] + (at % 3) as u64 * self.strides[0];
+            *row = match starts.get(key as usize..) {
+                Some(&[start, _, _, end, ..]) => start as usize..end as usize,
+                _ => self.search_row(layer, key, row),
+            };
+            len += row.end - row.start;
         }
+        len
+    }
+
+    #[inline(never)]
+    fn search_row(&self, layer: &Layer, key: u64, last: &Range<usize>) -> Range<usize> {
         let first_from = |from: usize, key: u64| {
             let (keys, mut width) = (&self.keys[from..layer.slots.end], 1);
             while keys.get(width - 1).is_some_and(|&other| other < key) {

@@ -1,12 +1,12 @@
 //! Finds the entries by a search of the grid around each point. It suits any points, radii and box.
 
-use super::listing::{Listing, is_held_by};
-use super::table::Table;
+use super::listing::{Listing, Shift, is_held_by};
+use super::table::{Placed, Table};
 use crate::error::Result;
 use crate::fronts::points::near::point_at;
 use crate::fronts::points::pairs::POINTS_PER_TASK;
 use crate::fronts::points::point_grid::PointGrid;
-use crate::geometry::{Scalar, narrow3};
+use crate::geometry::{Scalar, narrow3, widen3};
 use crate::spatial::probe::Ball;
 use crate::support::buffer;
 use crate::support::collect::{batched, collect};
@@ -66,12 +66,15 @@ impl Links {
         let of = |index: usize| &self.sorted[index.checked_sub(1).map_or(0, |last| self.ends[last])..self.ends[index]];
         table.write(listing, (0..listing.len).map(|index| of(index).len()), |index, row| {
             let Some(first) = of(index).first() else { return };
-            row.indices
-                .iter_mut()
-                .zip(of(index))
-                .for_each(|(out, link)| *out = listing.points.ids[link.other as usize]);
-            let neighbours = of(index).iter().map(|link| (link.other as usize, listing.shift(link.image)));
-            row.describe(listing, wraps, first.own as usize, neighbours);
+            let neighbours = of(index)
+                .iter()
+                .map(|link| Placed::new(listing, wraps, link.other as usize, &listing.shift(link.image)));
+            let own = Placed::new(listing, wraps, first.own as usize, &Shift::default());
+            if listing.is_moderate() {
+                row.describe::<true>(&own, neighbours)
+            } else {
+                row.describe::<false>(&own, neighbours)
+            }
         });
     }
 }
@@ -88,10 +91,17 @@ fn for_each_candidate<T: Scalar, P: Copy + Send + Sync>(
     let reach =
         listing.reach([listing.radius(own).widen(); 2]) * (1.0 + 8.0 * T::ROUNDOFF) + periods.rounding::<T>(&centre);
     let (radius, from) = (T::narrow_up(reach), if listing.rules.radii.is_some() { 0 } else { own });
+    let own_radius = listing.radius(own);
+    let is_finder = |other: usize| (listing.radius(other), own) <= (own_radius, other);
     if !listing.settings.every_image {
-        return grid.around(point_at(&listing.points, own), radius, from, |other, _| {
-            let turns = periods.turns_to_nearest(listing.point(other) - centre);
-            visit(other, turns.map(|count| -count as i32).into())
+        let is_wide = grid.spans_half_a_period(radius);
+        return grid.around(point_at(&listing.points, own), radius, from, |other, from| {
+            if !is_finder(other) {
+                return Continue(());
+            } else if !is_wide && widen3(*from) == centre {
+                return visit(other, [0; 3]);
+            }
+            visit(other, periods.turns_to_nearest(listing.point(other) - centre).map(|count| -count as i32).into())
         });
     }
     // Farther images than these are out of reach of any other point that is in the box to within a period.
@@ -103,12 +113,13 @@ fn for_each_candidate<T: Scalar, P: Copy + Send + Sync>(
         let moved = centre + periods.shift_by(Vec3::from(image.map(f64::from)));
         let Some(ball) = Ball::new(narrow3(moved), radius) else { return Continue(()) };
         grid.search((&ball, None), from, |block, mask| {
-            set_lanes(mask).try_for_each(|lane| visit(block + lane, image.map(|count| -count)))
+            let others = set_lanes(mask).map(|lane| block + lane);
+            others.filter(|&other| is_finder(other)).try_for_each(|other| visit(other, image.map(|count| -count)))
         })
     })
 }
 
-/// Emits the entries of a pair, if it has any and this is the one time that it should.
+/// Emits the entries of a pair, if it has any. A point meets each of its own images twice.
 fn link<T: Scalar>(
     listing: &Listing<T>,
     own: usize,
@@ -117,9 +128,7 @@ fn link<T: Scalar>(
     emit: &mut dyn FnMut(Link) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let ([i, j], shift) = ([own, other].map(|at| listing.points.ids[at]), listing.shift(image));
-    let is_finder =
-        if own == other { shift.is_forward } else { (listing.radius(other), own) < (listing.radius(own), other) };
-    if !is_finder || !listing.is_near(own, other, &shift) || listing.is_excluded(i, j) {
+    if (own == other && !shift.is_forward) || !listing.is_near(own, other, &shift) || listing.is_excluded(i, j) {
         return Continue(());
     }
     let [forth, back] = match listing.halving_ghosts() {

@@ -86,8 +86,17 @@ impl<T: Scalar> Listing<'_, T> {
         self.reach([self.radius_range[1]; 2])
     }
 
+    /// Whether the square of any listed distance is within the scalar's range, or too small to matter.
+    pub fn is_moderate(&self) -> bool {
+        let reach = self.longest_reach();
+        (T::SMALLEST_NORMAL / (T::ROUNDOFF * T::ROUNDOFF)..T::RANGE.widen()).contains(&(reach * reach))
+    }
+
     #[inline]
     pub fn shift(&self, image: [i32; 3]) -> Shift {
+        if image == [0; 3] {
+            return Shift::default();
+        }
         let turns = Vec3::from(image.map(f64::from));
         let counts = self
             .periods

@@ -3,10 +3,18 @@
 use super::listing::{Listing, Shift};
 use crate::error::{Fault, Result};
 use crate::geometry::{Scalar, widen3};
+use crate::spatial::probe::{load, splat};
 use crate::support::buffer;
-use crate::support::math::{Vec3, length};
-use crate::support::threads::{CHUNK, Threads};
+use crate::support::math::{Vec3, length, max_norm};
+use crate::support::simd::{LANES, dispatch};
+use crate::support::threads::Threads;
+use crate::support::threshold::threshold;
 use alloc::{vec, vec::Vec};
+use core::array::from_fn;
+use fearless_simd::prelude::*;
+
+/// Their distances stay in the cache until the job ends.
+const POINTS_PER_JOB: usize = threshold(256, 4);
 
 #[derive(Clone, Debug)]
 pub(super) struct Table<T> {
@@ -16,6 +24,18 @@ pub(super) struct Table<T> {
     /// Each is empty unless it was asked for.
     pub shifts: Vec<[i32; 3]>,
     pub distances: Vec<T>,
+}
+
+/// An image of a point, in one cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(64))]
+pub(super) struct Placed {
+    index: u32,
+    /// How many of the caller's edges it is from the caller's position.
+    counts: [i32; 3],
+    /// The point itself, in the periodic box.
+    wrapped: Vec3,
+    shift: Vec3,
 }
 
 /// One point's part of the table.
@@ -55,12 +75,14 @@ impl<T: Scalar> Table<T> {
         buffer::resize(shifts, if listing.settings.every_image { end } else { 0 }, [0; 3]);
         buffer::resize(distances, if listing.settings.distances { end } else { 0 }, T::NIL);
         let mut rest = Row { indices, shifts, distances };
-        let jobs = (0..listing.len).step_by(CHUNK / 4).map(|first| {
-            let last = listing.len.min(first + CHUNK / 4);
+        let jobs = (0..listing.len).step_by(POINTS_PER_JOB).map(|first| {
+            let last = listing.len.min(first + POINTS_PER_JOB);
             (first..last, rest.take(offsets[last] - offsets[first]))
         });
-        Threads::for_work(listing.len + end / 8).for_each(jobs, |(points, mut rows)| {
+        Threads::for_work(listing.len + end / 8).for_each(jobs, |(points, Row { indices, shifts, distances })| {
+            let mut rows = Row { indices, shifts, distances: &mut *distances };
             points.for_each(|index| fill(index, rows.take(offsets[index + 1] - offsets[index])));
+            take_roots(distances);
         });
     }
 }
@@ -68,6 +90,7 @@ impl<T: Scalar> Table<T> {
 impl<'a, T: Scalar> Row<'a, T> {
     #[inline(always)]
     fn take(&mut self, len: usize) -> Self {
+        #[inline(always)]
         fn front<'a, E>(rest: &mut &'a mut [E], len: usize) -> &'a mut [E] {
             rest.split_off_mut(..len).unwrap_or_default()
         }
@@ -78,25 +101,64 @@ impl<'a, T: Scalar> Row<'a, T> {
         }
     }
 
-    /// Writes the shifts and distances, if they are wanted, from each neighbour's offset in the grid and its shift.
+    /// Writes all that is wanted of each neighbour of a point. Roots are several times cheaper side by side, so in place
+    /// of a distance it leaves `take_roots` the square, or minus the distance unless the listing is moderate.
     #[inline(always)]
-    pub fn describe<S: core::borrow::Borrow<Shift>>(
-        self,
-        listing: &Listing<T>,
-        wraps: &[[i32; 3]],
-        own: usize,
-        neighbours: impl Iterator<Item = (usize, S)> + Clone,
-    ) {
-        for (out, (other, shift)) in self.shifts.iter_mut().zip(neighbours.clone()) {
-            *out = shift.borrow().counts;
-            if let (Some(own), Some(other)) = (wraps.get(own), wraps.get(other)) {
-                *out = core::array::from_fn(|a| out[a] + (own[a] - other[a]));
+    pub fn describe<const MODERATE: bool>(self, own: &Placed, neighbours: impl Iterator<Item = Placed>) {
+        let own = *own;
+        let counts_to = |other: &Placed| from_fn(|a| other.counts[a].wrapping_sub(own.counts[a]));
+        let square_to = |other: &Placed| {
+            let offset = (other.wrapped - own.wrapped) + other.shift;
+            T::narrow(if MODERATE { offset.norm_squared() } else { -length(&offset) })
+        };
+        let entries = self.indices.iter_mut().zip(neighbours);
+        match (self.shifts.is_empty(), self.distances.is_empty()) {
+            (true, true) => entries.for_each(|(index, other)| *index = other.index),
+            (false, true) => {
+                for ((index, other), counts) in entries.zip(self.shifts) {
+                    (*index, *counts) = (other.index, counts_to(&other));
+                }
+            }
+            (true, false) => {
+                for ((index, other), square) in entries.zip(self.distances) {
+                    (*index, *square) = (other.index, square_to(&other));
+                }
+            }
+            (false, false) => {
+                for (((index, other), counts), square) in entries.zip(self.shifts).zip(self.distances) {
+                    (*index, *counts, *square) = (other.index, counts_to(&other), square_to(&other));
+                }
             }
         }
-        let centre = listing.point(own);
-        for (out, (other, shift)) in self.distances.iter_mut().zip(neighbours) {
-            *out = T::narrow(length(&((listing.point(other) - centre) + shift.borrow().vector)));
+    }
+}
+
+#[inline(never)]
+fn take_roots<T: Scalar>(squares: &mut [T]) {
+    #[inline(always)]
+    fn of_block<S: Simd, T: Scalar>(simd: S, block: &mut [T; LANES]) {
+        for at in (0..LANES).step_by(T::Wide::<S>::LEN) {
+            let squares = load(simd, block, at);
+            let lengths = squares.simd_gt(splat(simd, T::NIL)).select(squares.abs().sqrt(), squares.abs());
+            lengths.store_slice(&mut block[at..at + T::Wide::<S>::LEN]);
         }
+    }
+    let ((blocks, rest), mut last) = (squares.as_chunks_mut(), [T::NIL; LANES]);
+    last[..rest.len()].copy_from_slice(rest);
+    dispatch!(narrow simd => {
+        for block in blocks.iter_mut().chain([&mut last]) {
+            of_block(simd, block);
+        }
+    });
+    rest.copy_from_slice(&last[..rest.len()]);
+}
+
+impl Placed {
+    /// An image of the point at this offset in the grid.
+    #[inline(always)]
+    pub fn new<T: Scalar>(listing: &Listing<T>, wraps: &[[i32; 3]], offset: usize, shift: &Shift) -> Self {
+        let counts = wraps.get(offset).map_or(shift.counts, |wraps| from_fn(|a| shift.counts[a] - wraps[a]));
+        Self { index: listing.points.ids[offset], counts, wrapped: listing.point(offset), shift: shift.vector }
     }
 }
 
@@ -117,14 +179,19 @@ pub(super) fn count_wraps<T: Scalar>(
     let farthest = (to_given.abs() * images).max();
     Fault::unless(farthest <= LIMIT, "the reach of the cutoff", farthest, EXPECTED).map_err(Fault::argument)?;
     buffer::resize(wraps, unwrapped.len(), [0; 3]);
-    let mut first_fault = None::<(u32, f64)>;
+    let alike = 0.1 * periods.sides.iter().filter(|&&side| side > 0.0).fold(f64::MAX, |least, &side| least.min(side));
+    let (mut first_fault, mut last) = (None::<(u32, f64)>, (Vec3::zeros(), [0; 3], 0.0));
     for ((at, wrap), &index) in wraps.iter_mut().enumerate().zip(listing.points.ids) {
         let back = widen3(unwrapped[index as usize]) - listing.point(at);
-        let counts = if back == Vec3::zeros() { back } else { to_given * periods.turns_in(back) };
-        if !counts.iter().all(|count| count.abs() <= LIMIT) && first_fault.is_none_or(|(first, _)| index < first) {
-            first_fault = Some((index, counts.amax()));
+        // Neighbours in the grid were mostly wrapped alike.
+        if max_norm(&(back - last.0)) >= alike {
+            let counts = to_given * periods.turns_in(back);
+            last = (back, counts.map(|count| count as i32).into(), counts.amax());
         }
-        *wrap = counts.map(|count| count as i32).into();
+        if last.2 > LIMIT && first_fault.is_none_or(|(first, _)| index < first) {
+            first_fault = Some((index, last.2));
+        }
+        *wrap = last.1;
     }
     first_fault.map_or(Ok(()), |(index, value)| {
         Err(Fault { field: "distance from the periodic box", value, expected: EXPECTED }.at(index as usize))
