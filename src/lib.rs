@@ -92,6 +92,8 @@ mod manual {
     struct Deforming;
     #[doc = include_str!("../docs/meshes.md")]
     struct Meshes;
+    #[doc = include_str!("../docs/particles.md")]
+    struct Particles;
     #[doc = include_str!("../docs/queries.md")]
     struct Queries;
     #[doc = include_str!("../docs/shapes.md")]

@@ -3,7 +3,7 @@
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use std::alloc::System;
 use sweptgrid::nalgebra::convert;
-use sweptgrid::{BroadPhase, HeightField, PointGrid, Ray, RigidBody, Scalar, SpatialHashGrid, Sweep};
+use sweptgrid::{BroadPhase, HeightField, NeighbourLists, PointGrid, Ray, RigidBody, Scalar, SpatialHashGrid, Sweep};
 use sweptgrid::{closest_approach, time_of_impact};
 use sweptgrid_testkit::checks::meshes::model::Model;
 use sweptgrid_testkit::fluid::Fluid;
@@ -124,6 +124,7 @@ fn warm_steps_and_queries_allocate_nothing() {
     let scene = Scene::named("dense 10k").unwrap();
     let (mut sweep, mut world, mut points) =
         (Sweep::default(), BroadPhase::<usize, f32>::default(), PointGrid::new(1.0).unwrap());
+    let mut lists = NeighbourLists::new(1.5, 0.3).unwrap().half().with_distances();
     for frame in 0..30 {
         let mut bodies = scene.spheres(frame, |k| Vec3::repeat(if k % 100 == 0 { 30.0 } else { 0.0 }));
         bodies
@@ -139,6 +140,7 @@ fn warm_steps_and_queries_allocate_nothing() {
             world.update(1.0).unwrap();
             assert!(!world.events().is_empty() && world.cast_ray(positions[0], [1.0; 3], 9.0).is_some());
             points.rebuild(&positions).unwrap();
+            lists.rebuild(&points).unwrap();
             assert!(
                 points.nearest(positions[0], 9.0, |hit| hit.index > 0).is_some()
                     && world.query().nearest(positions[0], 9.0).is_some()

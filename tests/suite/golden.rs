@@ -1,10 +1,11 @@
-//! One hash over pairs, events, queries and a stepper run, two over a broadphase and one over meshes, on
-//! every instruction set that this machine has and on several thread counts.
+//! One hash over pairs, events, queries and a stepper run, two over a broadphase, one over meshes and one over
+//! slanted boxes, on every instruction set that this machine has and on several thread counts.
 
 use sweptgrid::deforming::MeshSweep;
 use sweptgrid::internals::{limit_register_width, stepper_caches};
 use sweptgrid::{
-    Boundary, BroadPhase, ConvexHull, Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep, TriangleMesh,
+    Boundary, BroadPhase, ConvexHull, NeighbourLists, Pair, PointGrid, Ray, RigidBody, SpatialHashGrid, Stepper, Sweep,
+    TriangleMesh,
 };
 
 /// It changes with the order or the last bits of the output, which a release may do, and with nothing else.
@@ -13,6 +14,7 @@ const GOLDEN: u64 = 2_772_314_561_922_882_913;
 const GOLDEN_BROADPHASE: [u64; 2] = [10_251_214_527_069_231_293, 9_844_793_110_944_459_760];
 
 const GOLDEN_MESHES: u64 = 12_295_510_358_509_440_038;
+const GOLDEN_SLANTED: u64 = 7_254_098_981_632_343_390;
 
 fn mixed(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -172,6 +174,33 @@ fn mesh_fingerprint() -> u64 {
     hash
 }
 
+fn slanted_fingerprint() -> u64 {
+    let mut unit = generator();
+    let edges = [[30.0, 1.0, -2.0], [41.0, 30.0, 3.0], [5.0, -7.0, 30.0]];
+    let mut points = PointGrid::periodic(1.5, Boundary::triclinic([0.0; 3], edges.map(Some))).unwrap();
+    points.rebuild(&Vec::from_iter((0..45_000).map(|_| [0; 3].map(|_| 70.0 * unit())))).unwrap();
+    let mut hash = 0u64;
+    let mut mix = |word: u64| hash = mixed(hash, word);
+    let lists = NeighbourLists::new(1.0, 0.25).unwrap();
+    for mut lists in [lists.clone().half(), lists.every_image().with_distances()] {
+        lists.rebuild(&points).unwrap();
+        lists.offsets().iter().for_each(|&offset| mix(offset as u64));
+        lists.indices().iter().for_each(|&index| mix(index.into()));
+        lists.shifts().as_flattened().iter().for_each(|&count| mix(count as u64));
+        lists.distances().iter().for_each(|distance| mix(distance.to_bits().into()));
+    }
+    let edges = [[0.0, 1.0, 1.0], [1.0, 0.0, 1.0], [1.0, 1.0, 0.0]].map(|edge| edge.map(|x: f32| 0.75 * x));
+    let sphere = |k: usize| {
+        let centre = [0, 1, 2].map(|a| (0..3).map(|e| edges[e][a] * (k >> (3 * e) & 7) as f32).sum::<f32>());
+        RigidBody::sphere(centre, 0.49).with_velocity([0; 3].map(|_| unit() - 0.5))
+    };
+    let boundary = Boundary::triclinic([0.0; 3], edges.map(|edge| Some(edge.map(|x| 8.0 * x))));
+    let mut stepper = Stepper::builder().periodic(boundary).build((0..512).map(sphere).collect()).unwrap();
+    stepper.advance_with(2.0, |event| mix(event.time.to_bits() ^ packed(event.pair))).unwrap();
+    assert!(stepper_caches(&stepper).verlet_lists);
+    hash
+}
+
 #[test]
 fn every_instruction_set_and_thread_count_gives_the_same_bits() {
     let mut done = Vec::new();
@@ -185,6 +214,7 @@ fn every_instruction_set_and_thread_count_gives_the_same_bits() {
             let worlds = [BroadPhase::new(), BroadPhase::new().with_fat_boxes()];
             let hashes = pool.install(|| (fingerprint(), worlds.map(broadphase_fingerprint), mesh_fingerprint()));
             assert_eq!(hashes, (GOLDEN, GOLDEN_BROADPHASE, GOLDEN_MESHES), "{level} on {threads} threads");
+            assert_eq!(pool.install(slanted_fingerprint), GOLDEN_SLANTED, "{level} on {threads} threads");
         }
         println!("{level} gives the golden hash");
         done.push(level);

@@ -1,7 +1,7 @@
 //! Public data sets with published counts. Set `SWEPTGRID_DATA`, and run with `--ignored`.
 
 use crate::xyz;
-use sweptgrid::{Boundary, PointGrid, RigidBody, SpatialHashGrid, Stepper};
+use sweptgrid::{Boundary, NeighbourLists, PointGrid, RigidBody, SpatialHashGrid, Stepper};
 use sweptgrid_testkit::data;
 use sweptgrid_testkit::fluid::thermal_velocities;
 
@@ -24,6 +24,25 @@ fn pairs_within(bodies: impl Iterator<Item = RigidBody<f64>>, boundary: Boundary
     points.rebuild(&bodies.map(|body| body.position()).collect::<Vec<_>>()).unwrap();
     points.for_each_pair_within(cutoff, |_, _, _| count += 1);
     count
+}
+
+/// The lengths of the full lists, on which vesin and ASE agree.
+#[test]
+#[ignore = "needs SWEPTGRID_DATA"]
+fn structures_have_their_published_lists() {
+    for (name, counts) in
+        [("carbon", [48, 390]), ("rotated_box", [48, 66]), ("diamond", [224, 1264]), ("water", [184, 688])]
+    {
+        let frame = xyz::read(&std::fs::read(data::path(&format!("cells/{name}.xyz"))).unwrap()).unwrap();
+        let mut points = PointGrid::periodic(3.0, frame.boundary).unwrap();
+        points.rebuild(&frame.particles.iter().map(|particle| particle.position).collect::<Vec<_>>()).unwrap();
+        for (cutoff, count) in [3.0, 6.0].into_iter().zip(counts) {
+            let (mut lists, mut visited) = (NeighbourLists::new(cutoff, 0.0).unwrap().every_image(), 0);
+            lists.rebuild(&points).unwrap();
+            points.for_each_image_pair_within(cutoff, |_, _, _| visited += 2).unwrap();
+            assert_eq!([lists.indices().len(), visited], [count; 2], "{name} within {cutoff}");
+        }
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@ use sweptgrid_testkit::granular::{Bin, GRAVITY, events, falling, floor};
 use sweptgrid_testkit::random::{Random, Vec3};
 
 const V1: &str = include_str!("stored_stepper_v1.json");
+const V1_SLANTED: &str = include_str!("stored_stepper_v1_slanted.json");
 const V4: &str = include_str!("stored_v4.json");
 
 /// Something of everything, after a while.
@@ -37,7 +38,9 @@ fn yard() -> Stepper<f64> {
 #[test]
 fn version_1_of_a_stepper_is_read_whole() {
     let mut stepper: Stepper<f64> = from_str(V1).unwrap();
-    assert_eq!(to_value(&stepper).unwrap(), from_str::<Value>(V1).unwrap());
+    let mut stored: Value = from_str(V1).unwrap();
+    stored["v1"]["settings"]["edges"] = Value::Null;
+    assert_eq!(to_value(&stepper).unwrap(), stored);
     assert!(stepper.time() == 0.75 && stepper.indices().eq([0, 1, 2, 4, 5, 6, 7, 8]));
     assert_abs_diff_eq!(stepper.body(8).unwrap().position().y, 6.0 + 0.5 * GRAVITY[1] * 0.5625, epsilon = 1e-14);
     assert_abs_diff_eq!(
@@ -54,6 +57,22 @@ fn version_1_of_a_stepper_is_read_whole() {
     );
     assert!(!events(&mut stepper, 1.0).is_empty() && stepper.body(2).unwrap().position().y == 1.5);
     assert_eq!(stepper.add(floor()).unwrap(), 3);
+}
+
+/// Its windings and its sensor's image are counts of the reduced edges, which must stay as they were.
+#[test]
+fn version_1_of_a_slanted_stepper_is_read_whole() {
+    let edges = [Some([4.0, 0.0, 1.0]), Some([13.0, 4.0, 3.0]), Some([-9.0, 7.0, 3.0])];
+    let ball = RigidBody::sphere([0.0; 3], 0.25).with_velocity([5.0, 3.0, -2.0]);
+    let bodies = vec![ball, RigidBody::sphere([0.0, 0.0, 0.1], 2.0).fixed().sensor()];
+    let mut expected = Stepper::builder().periodic(Boundary::triclinic([1.0; 3], edges)).build(bodies).unwrap();
+    expected.advance(8.0).unwrap();
+    let mut stepper: Stepper<f64> = from_str(V1_SLANTED).unwrap();
+    assert_eq!(to_value(&stepper).unwrap(), from_str::<Value>(V1_SLANTED).unwrap());
+    assert_abs_diff_eq!(stepper.unwrapped_position(0).unwrap().coords, Vec3::new(40.0, 24.0, -16.0), epsilon = 1e-12);
+    let [found, expected] = [&mut stepper, &mut expected].map(|stepper| events(stepper, 3.0));
+    assert!(found.len() == expected.len() && found.len() > 2);
+    assert!(found.iter().zip(&expected).all(|(a, b)| a.kind == b.kind && (a.time - b.time).abs() < 1e-9));
 }
 
 #[test]
