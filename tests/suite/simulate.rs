@@ -231,6 +231,17 @@ fn a_checkpoint_of_version_1_resumes_however_it_was_saved_since() {
 }
 
 #[test]
+fn a_checkpoint_of_version_2_resumes_in_its_slanted_cell() {
+    let folder = Folder::new("version_2", CLOSED_BOX);
+    fs::write(folder.0.join("old.json"), include_str!("simulate_v2.json")).unwrap();
+    folder.run("--resume old.json --time 6 --frames 2 --checkpoint new.json").unwrap();
+    let (setting, stepper) = checkpoint::read(folder.text("new.json").as_bytes()).unwrap();
+    assert_eq!((&*setting.species[1].0, stepper.time()), ("H", 6.0));
+    assert_relative_eq!(setting.cell.volume(), 60.0, max_relative = 1e-12);
+    assert_relative_eq!(stepper.kinetic_energy(), 0.5 * (39.95 * 5.25 + 1.008), max_relative = 1e-3);
+}
+
+#[test]
 fn a_failed_write_is_an_error_and_leaves_earlier_files_alone() {
     let folder = Folder::new("failed", CLOSED_BOX);
     folder.outcome("--time 1 --checkpoint out.json");

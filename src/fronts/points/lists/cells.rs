@@ -161,7 +161,10 @@ impl Cells {
         for (layer, slots) in self.layers.iter_mut().zip([0..len, len..total]) {
             let (sites, order) = (&mut self.sites[slots.clone()], &mut self.order[slots.clone()]);
             let numbers = slots.start as u32..slots.end as u32;
-            buffer::resize(&mut layer.starts, if is_dense && !slots.is_empty() { cells as usize + 1 } else { 0 }, 0);
+            let starts = if is_dense && !slots.is_empty() { cells as usize + 1 } else { 0 };
+            // The count of cells jumps as the bounds move.
+            buffer::reserve_generously(&mut layer.starts, starts);
+            layer.starts.resize(starts, 0);
             if let Some((first, ends)) = layer.starts.split_first_mut() {
                 buffer::resize(&mut self.buckets, sites.len(), 0);
                 self.buckets.iter_mut().zip(sites).for_each(|(bucket, site)| *bucket = site.key as u32);

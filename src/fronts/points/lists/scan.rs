@@ -131,6 +131,7 @@ fn scan<S: Simd, T: Scalar>(
     let reach = (listing.settings.list_radius().widen() * cells.steps_per_length) as f32;
     let [row_stride, plane_stride] = cells.strides;
     let is_filtered = listing.rules.excluded.is_some() || listing.halving_ghosts().is_some();
+    let room_before = hits.found.len();
     hits.starts.clear();
     hits.starts.push(0);
     let mut first = range.start;
@@ -180,6 +181,10 @@ fn scan<S: Simd, T: Scalar>(
         }
     }
     total.fetch_add(used - counted, Relaxed);
+    if hits.found.len() > room_before {
+        // So that a rebuild much like this one allocates nothing.
+        buffer::resize_exact(&mut hits.found, used + used / 3 + 64 * LANES, 0);
+    }
     if wants_only_indices(listing) {
         name(&cells.indices, &mut hits.found[..used]);
     }
