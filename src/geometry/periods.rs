@@ -79,7 +79,12 @@ impl Periods {
     /// Holds the heights of every point in the box.
     #[inline(always)]
     pub fn span(&self, aabb: &Aabb<f64>) -> Aabb<f64> {
-        self.slanted().map_or(*aabb, |edges| edges.span(aabb))
+        #[cold]
+        #[inline(never)]
+        fn slanted(edges: &Edges, aabb: Aabb<f64>) -> Aabb<f64> {
+            edges.span(&aabb)
+        }
+        self.slanted().map_or(*aabb, |edges| slanted(edges, *aabb))
     }
 
     /// For an upright box. A coordinate that is already inside keeps its bits.

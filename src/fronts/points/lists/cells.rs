@@ -1,4 +1,4 @@
-//! The points, and their images around the periodic box, sorted into cubic cells as wide as the longest reach.
+//! The points, and their images around the periodic box, sorted into cubic cells at least as wide as the longest reach.
 //!
 //! Each has a *slot*: first the points in order of cell, then the images in order of cell. A row of three cells is
 //! then one run of slots of each kind, and nothing that scans them need know of the periodic box.
@@ -8,11 +8,12 @@ use crate::geometry::{Aabb, Float, Scalar};
 use crate::support::buffer;
 use crate::support::counting_sort::permute;
 use crate::support::math::Vec3;
-use crate::support::simd::{LANES, inlined};
+use crate::support::simd::LANES;
 use crate::support::threads::{CHUNK, Threads};
 use crate::support::threshold::threshold;
 use alloc::vec::Vec;
 use core::ops::Range;
+use nalgebra::Vector3;
 
 /// Coordinates are whole numbers of *steps*, of which a cell has 2 to this power. They wrap at 2^32, which spoils no
 /// difference between neighbours.
@@ -22,12 +23,18 @@ const STEPS: f64 = (1u32 << STEP_BITS) as f64;
 pub(super) const DOUBT: f64 = 4.0;
 /// On each axis. Three of these fit a key.
 const MOST_CELLS: f64 = (1 << 20) as f64;
-/// The number of a shift of zero that marks a point as near enough a face to have images for neighbours.
+/// The first two shifts are zero. They mark a point as near enough a face to have images for neighbours, or not.
 pub(super) const BY_FACE: u32 = 0;
+const INSIDE: usize = 1;
+const FIRST_IMAGE: usize = 2;
+/// What thin points are given cells for, and how many pairs that share one, for each point, are too many.
+const POINTS_PER_CELL: f64 = 3.0;
+const MOST_CROWDED: u64 = threshold(8, 2) as u64;
 /// The longest reach may be this many times the shortest. Small points test the cube of that in vain.
 const WIDEST_RATIO: f64 = 3.0;
-/// A table has at most so many cells for each point.
-const SPARSEST: u64 = threshold(16, 4) as u64;
+/// A table has at most so many cells for each point, or is small.
+const SPARSEST: u64 = 16;
+const FEW_CELLS: u64 = threshold(4096, 128) as u64;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Site {
@@ -69,94 +76,131 @@ pub(super) struct Cells {
     order: Vec<u32>,
 }
 
+/// Where the cells are.
+struct Layout {
+    /// The least corner of the points' bounds.
+    corner: Vec3,
+    steps_per_length: f64,
+    counts: Vector3<u64>,
+}
+
+impl Layout {
+    fn new(bounds: &Aabb<f64>, width: f64) -> Self {
+        let steps_per_length = (STEPS - 4.0 * DOUBT) / width;
+        // An empty cell on each side gives every point all its neighbouring cells.
+        let counts = bounds.size().map(|size| (size * steps_per_length / STEPS + 0.01) as u64 + 3);
+        Self { corner: bounds.min().coords, steps_per_length, counts }
+    }
+
+    /// How many cells the points can be in.
+    fn inner_cells(&self) -> f64 {
+        self.counts.map(|count| count - 2).product() as f64
+    }
+
+    /// The site of an image of a point, and whether it is in a cell.
+    #[inline(always)]
+    fn site<T: Scalar>(&self, listing: &Listing<T>, offset: usize, (number, shift): (usize, Vec3)) -> (Site, bool) {
+        let (from_corner, counts) = ((listing.point(offset) - self.corner) + shift, self.counts);
+        let steps = from_corner.map(|x| (x * self.steps_per_length + 1.005 * STEPS + f64::ROUNDER).rounded_off());
+        let cell = steps.map(|steps| (steps >> STEP_BITS) as u64);
+        let key = cell.x.wrapping_add(counts.x.wrapping_mul(cell.y.wrapping_add(counts.y.wrapping_mul(cell.z))));
+        let site =
+            Site { key, steps: steps.map(|steps| steps as u32).into(), offset: offset as u32, shift: number as u32 };
+        (site, (cell.x < counts.x) & (cell.y < counts.y) & (cell.z < counts.z))
+    }
+}
+
 impl Cells {
     /// Sorts the points, whose bounds these are. Says false if they don't suit such cells.
     pub fn fill<T: Scalar>(&mut self, listing: &Listing<T>, bounds: &Aabb<f64>, forward_only: bool) -> bool {
-        let (periods, reach, len) = (listing.periods, listing.longest_reach(), listing.len);
-        let per_length = (STEPS - 4.0 * DOUBT) / reach;
-        // An empty cell on each side gives every point all its neighbouring cells.
-        let counts = bounds.size().map(|size| libm::floor(size * per_length / STEPS + 0.01) + 3.0);
+        let (periods, reach, len) = (listing.periods, listing.longest_reach(), listing.len as f64);
         let rounding = periods.rounding::<T>(&bounds.min().coords.abs().sup(&bounds.max().coords.abs()));
         let near = periods.sides.map(|side| if side > 0.0 { (reach + 2.0 * rounding) / side } else { 0.0 });
-        let farthest = near.map(|near| if near > 0.0 { libm::floor(near + 1e-6) + 1.0 } else { 0.0 });
-        let copies = len as f64 * near.map(|near| 1.0 + 2.0 * near).product();
         let suits = listing.is_moderate()
             && reach <= WIDEST_RATIO * listing.reach([listing.radius_range[0]; 2])
-            && counts.max() < MOST_CELLS
+            && bounds.size().max() < MOST_CELLS * reach
             && periods.sides.max() < 16.0 * MOST_CELLS * reach
             && (listing.settings.every_image || near.max() < 0.49)
-            && copies <= (32.0 * len as f64).clamp(1e6, 1e9);
+            && len * near.map(|near| 1.0 + 2.0 * near).product() <= (32.0 * len).clamp(1e6, 1e9);
         if !suits {
             return false;
         }
-        let (counts, farthest) = (counts.map(|count| count as u64), farthest.map(|count| count as i32));
-        (self.strides, self.steps_per_length) = ([counts.x, counts.x * counts.y], per_length);
-        let site = |offset: usize, shift: usize, from_corner: Vec3| {
-            let steps = from_corner.map(|x| (x * per_length + 1.005 * STEPS + f64::ROUNDER).rounded_off());
-            let cell = steps.map(|steps| (steps >> STEP_BITS) as u64);
-            let key = cell.x.wrapping_add(counts.x.wrapping_mul(cell.y.wrapping_add(counts.y.wrapping_mul(cell.z))));
-            let site =
-                Site { key, steps: steps.map(|steps| steps as u32).into(), offset: offset as u32, shift: shift as u32 };
-            (site, (cell.x < counts.x) & (cell.y < counts.y) & (cell.z < counts.z))
+        let farthest = near.map(|near| if near > 0.0 { (near + 1e-6) as i32 + 1 } else { 0 });
+        let mut fill = |layout: &Layout| {
+            self.sites.truncate(listing.len);
+            buffer::resize(&mut self.sites, listing.len, Site::default());
+            let threads = Threads::for_work(listing.len);
+            threads.fill(&mut self.sites, |offset| layout.site(listing, offset, (INSIDE, Vec3::zeros())).0);
+            self.add_images(listing, layout, (reach + rounding, farthest), forward_only);
+            self.sort(listing, layout)
         };
+        // A cell costs as much as several points do. So thin points get wider ones, unless those turn out crowded.
+        let (narrowest, mut width) = (Layout::new(bounds, reach), reach);
+        let mut layout = Layout::new(bounds, reach);
+        while narrowest.inner_cells() > len && layout.inner_cells() > (len / POINTS_PER_CELL).max(8.0) {
+            width *= 1.125;
+            layout = Layout::new(bounds, width);
+        }
+        if fill(&layout) > MOST_CROWDED * listing.len as u64 && width > reach {
+            fill(&narrowest);
+        }
+        self.arrange(listing);
+        true
+    }
 
-        let widths = farthest.map(|count| 2 * count + 1);
+    /// Adds the images that are within `reach` of the periodic box, which are at most `farthest` periods away.
+    fn add_images<T: Scalar>(
+        &mut self,
+        listing: &Listing<T>,
+        layout: &Layout,
+        (reach, farthest): (f64, Vector3<i32>),
+        forward_only: bool,
+    ) {
+        let (periods, widths, capacity) = (listing.periods, farthest.map(|count| 2 * count + 1), self.sites.capacity());
         let number = |[i, j, k]: [i32; 3]| {
-            (((i + farthest.x) * widths.y + j + farthest.y) * widths.z + k + farthest.z) as usize + 1
+            (((i + farthest.x) * widths.y + j + farthest.y) * widths.z + k + farthest.z) as usize + FIRST_IMAGE
         };
         let image = |n: i32| {
             [n / widths.z / widths.y - farthest.x, n / widths.z % widths.y - farthest.y, n % widths.z - farthest.z]
         };
         self.shifts.clear();
-        self.shifts
-            .extend([Shift::default()].into_iter().chain((0..widths.product()).map(|n| listing.shift(image(n)))));
-        let (none, corner) = (number([0; 3]), bounds.min().coords);
-        self.sites.truncate(len);
-        buffer::resize(&mut self.sites, len, Site::default());
-        Threads::for_work(len).fill(&mut self.sites, |offset| site(offset, none, listing.point(offset) - corner).0);
-
-        let (capacity, reaches) = (self.sites.capacity(), Vec3::repeat(reach + rounding));
-        let room = periods.sides.map(|side| if side > 0.0 { 0.499 * side - reaches.x } else { f64::INFINITY });
-        for offset in (0..len).filter(|_| !periods.is_open()) {
+        self.shifts.resize(FIRST_IMAGE, Shift::default());
+        self.shifts.extend((0..widths.product()).map(|n| listing.shift(image(n))));
+        let (none, room) =
+            (number([0; 3]), periods.sides.map(|side| if side > 0.0 { 0.499 * side - reach } else { f64::INFINITY }));
+        for offset in (0..listing.len).filter(|_| !periods.is_open()) {
             let point = listing.point(offset);
             let from_middle = periods.heights(point - periods.origin) - periods.sides * 0.5;
             if (0..3).fold(true, |all, a| all & (from_middle[a].abs() < room[a])) {
                 continue;
             }
             self.sites[offset].shift = BY_FACE;
-            let ranges = periods.images_near(&point, &reaches);
+            let ranges = periods.images_near(&point, &Vec3::repeat(reach));
             let [x, y, z] = core::array::from_fn(|a| {
                 [(*ranges[a].start()).max(-farthest[a]), (*ranges[a].end()).min(farthest[a]) + 1]
             });
-            let mut add = inlined(
-                #[inline(always)]
-                |shift: usize| {
-                    let (site, is_in_cells) = site(offset, shift, (point - corner) + self.shifts[shift].vector);
-                    if is_in_cells && (shift > none || (shift < none && !forward_only)) {
-                        self.sites.push(site);
-                    }
-                },
-            );
-            let (first, last) = (number([x[0], y[0], z[0]]), number([x[1] - 1, y[1] - 1, z[1] - 1]));
-            // Most are by one face only, and so have one image.
-            if (x[1] - x[0]) * (y[1] - y[0]) * (z[1] - z[0]) <= 2 {
-                add(first + last - none);
-                continue;
-            }
             for i in x[0]..x[1] {
                 for j in y[0]..y[1] {
-                    (number([i, j, z[0]])..number([i, j, z[1]])).for_each(&mut add);
+                    for number in number([i, j, z[0]])..number([i, j, z[1]]) {
+                        let (site, is_in_cells) = layout.site(listing, offset, (number, self.shifts[number].vector));
+                        if is_in_cells && (number > none || (number < none && !forward_only)) {
+                            self.sites.push(site);
+                        }
+                    }
                 }
             }
         }
         buffer::keep_headroom(&mut self.sites, capacity);
-        self.sort(listing, counts.product());
-        true
     }
 
-    fn sort<T: Scalar>(&mut self, listing: &Listing<T>, cells: u64) {
+    /// Finds the order of the sites. Gives how many pairs share a cell, if there is a table.
+    fn sort<T: Scalar>(&mut self, listing: &Listing<T>, layout: &Layout) -> u64 {
+        let (counts, mut meetings) = (layout.counts, 0);
+        let cells = counts.product();
+        (self.strides, self.steps_per_length) = ([counts.x, counts.x * counts.y], layout.steps_per_length);
         let (len, total) = (listing.len, self.sites.len());
-        let (threads, is_dense) = (Threads::for_work(total), cells <= (SPARSEST * total as u64).min(1 << 31));
+        let (threads, is_dense) =
+            (Threads::for_work(total), cells <= (SPARSEST * total as u64).clamp(FEW_CELLS, 1 << 31));
         buffer::resize(&mut self.order, total, 0);
         for (layer, slots) in self.layers.iter_mut().zip([0..len, len..total]) {
             let (sites, order) = (&mut self.sites[slots.clone()], &mut self.order[slots.clone()]);
@@ -169,13 +213,19 @@ impl Cells {
                 buffer::resize(&mut self.buckets, sites.len(), 0);
                 self.buckets.iter_mut().zip(sites).for_each(|(bucket, site)| *bucket = site.key as u32);
                 *first = numbers.start;
-                permute(&self.buckets, numbers, ends, order, slots.start);
+                meetings += permute(&self.buckets, numbers, ends, order, slots.start);
             } else {
                 threads.sort_by_key(sites, |site| (site.key, site.offset, site.shift));
                 order.iter_mut().zip(numbers).for_each(|(out, number)| *out = number);
             }
             layer.slots = slots;
         }
+        meetings
+    }
+
+    /// Puts all that is by slot in that order.
+    fn arrange<T: Scalar>(&mut self, listing: &Listing<T>) {
+        let (total, threads) = (self.sites.len(), Threads::for_work(self.sites.len()));
         buffer::resize(&mut self.keys, total, 0);
         self.steps.iter_mut().for_each(|steps| buffer::resize(steps, total + LANES, 0));
         buffer::resize(&mut self.sources, total, [0; 2]);
