@@ -7,7 +7,7 @@ use crate::error::{Fault, Result};
 use crate::support::math::{Vec3, length};
 use alloc::sync::Arc;
 use core::array::from_fn;
-use nalgebra::{Point3, Vector3};
+use nalgebra::{Matrix3, Point3, Vector3};
 
 /// An origin, and up to three edges along which space repeats.
 ///
@@ -68,6 +68,15 @@ impl<T: Scalar> Boundary<T> {
         self.edges.map(|edge| edge.map(Vector3::from))
     }
 
+    /// The boundary with the same images whose edges are the shortest, each rounded to `T`. It is nearly square,
+    /// however flat this one is.
+    ///
+    /// # Errors
+    /// If a period isn't positive and finite, or the edges span no volume.
+    pub fn reduced(&self) -> Result<Self> {
+        self.checked().map(|periods| Self::with_edges(&periods, periods.edges()))
+    }
+
     pub(crate) fn checked(&self) -> Result<Periods> {
         self.to_periods().map_err(Fault::argument)
     }
@@ -99,8 +108,11 @@ impl<T: Scalar> Boundary<T> {
 
     /// The one that was checked to give these.
     pub(crate) fn of(periods: &Periods) -> Self {
+        Self::with_edges(periods, periods.given_edges())
+    }
+
+    fn with_edges(periods: &Periods, edges: Matrix3<f64>) -> Self {
         let narrow = |v: Vec3| <[f64; 3]>::from(v).map(T::narrow);
-        let edges = periods.given_edges();
         Self::triclinic(
             narrow(periods.origin),
             from_fn(|a| (periods.sides[a] > 0.0).then(|| narrow(edges.column(a).into()))),

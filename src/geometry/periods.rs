@@ -7,7 +7,7 @@
 use super::aabb::Aabb;
 use super::scalar::{Scalar, narrow3};
 use super::slant::{Edges, Slant};
-use crate::support::math::{Vec3, round};
+use crate::support::math::{Vec3, max_norm, round};
 use alloc::sync::Arc;
 use core::ops::RangeInclusive;
 use nalgebra::Matrix3;
@@ -63,11 +63,22 @@ impl Periods {
         Vec3::from_fn(|a, _| f64::from(edges.row(a).iter().all(|&x| x == 0.0)))
     }
 
-    /// 1 on at least each axis of an upright box that is periodic, and only on those of the world's axes that are
-    /// sums of the edges.
-    pub fn periodic_axes(&self) -> Vec3 {
-        let crossed = self.open_axes().map(|open| 1.0 - open);
-        crossed * f64::from(crossed.sum() == self.sides.map(|side| f64::from(side > 0.0)).sum())
+    /// The reduced edges, if the open directions are not along the world's axes.
+    pub fn tilted(&self) -> Option<&Edges> {
+        let open = self.sides.iter().filter(|&&side| side == 0.0).count();
+        self.slanted().filter(|_| self.open_axes().sum() != open as f64)
+    }
+
+    /// The part of a vector that is at right angles to every edge. It is exact unless the box is tilted.
+    pub fn open_part(&self, vector: Vec3) -> Vec3 {
+        self.tilted().map_or_else(|| vector.component_mul(&self.open_axes()), |edges| edges.open_part(vector))
+    }
+
+    /// The rest of it, or zero if that is only rounding.
+    pub fn periodic_part(&self, vector: Vec3) -> Vec3 {
+        let Some(edges) = self.tilted() else { return vector.component_mul(&self.open_axes().map(|open| 1.0 - open)) };
+        let part = edges.periodic_part(vector);
+        part * f64::from(max_norm(&part) > 64.0 * f64::EPSILON * max_norm(&vector))
     }
 
     /// A vector's heights. Those of open axes mean nothing.
@@ -79,12 +90,21 @@ impl Periods {
     /// Holds the heights of every point in the box.
     #[inline(always)]
     pub fn span(&self, aabb: &Aabb<f64>) -> Aabb<f64> {
+        self.span_within(aabb, f64::INFINITY)
+    }
+
+    /// The same for the box of a body that reaches at most `overhang` out of the periodic box. The box of a long flight
+    /// that runs askew has corners far beyond that.
+    #[inline(always)]
+    pub fn span_within(&self, aabb: &Aabb<f64>, overhang: f64) -> Aabb<f64> {
         #[cold]
         #[inline(never)]
-        fn slanted(edges: &Edges, aabb: Aabb<f64>) -> Aabb<f64> {
-            edges.span(&aabb)
+        fn slanted(edges: &Edges, origin: &Vec3, aabb: Aabb<f64>, overhang: f64) -> Aabb<f64> {
+            let (corner, farthest) = (edges.normals * origin, aabb.min().coords.amax().max(aabb.max().coords.amax()));
+            let room = Aabb::new(corner, corner + edges.heights).grown([overhang + 256.0 * f64::EPSILON * farthest; 3]);
+            edges.span(&aabb).intersection(&room)
         }
-        self.slanted().map_or(*aabb, |edges| slanted(edges, *aabb))
+        self.slanted().map_or(*aabb, |edges| slanted(edges, &self.origin, *aabb, overhang))
     }
 
     /// For an upright box. A coordinate that is already inside keeps its bits.
@@ -192,12 +212,13 @@ impl Periods {
             None => vector.zip_map(&self.sides, |x, side| if side > 0.0 { libm::fmod(x, side) } else { 0.0 }),
             Some(edges) => {
                 let corner = edges.vectors.column_sum() * -0.5;
-                edges.wrap(vector, &corner)
+                edges.periodic_part(edges.wrap(vector, &corner))
             }
         }
     }
 
     /// How many periods to take from an offset to make it shortest. An opposite offset gives the opposite.
+    #[inline]
     pub fn turns_to_nearest(&self, offset: Vec3) -> Vec3 {
         self.slanted().map_or_else(|| self.turns_in(offset), |edges| edges.turns_to_nearest(offset))
     }

@@ -55,7 +55,7 @@ impl Slant {
         let flat = Fault {
             field: "the volume that the boundary's edges span",
             value: 0.0,
-            expected: "above their rounding: no edge may be zero, or lie along the others",
+            expected: "above their rounding: no edge may be zero, lie along the others, or be 1e15 times another",
         };
         let (vectors, to_given) = reduce(&given, edges.map(|edge| edge.is_some())).ok_or(flat)?;
         let reduced = Edges::new(vectors);
@@ -111,11 +111,14 @@ impl Edges {
         Self { vectors, normals, heights, per_height, middle, neighbours: NEIGHBOURS.map(neighbour) }
     }
 
-    /// The part of a vector that is at right angles to every edge.
+    /// The part of a vector that is a sum of the edges.
+    pub fn periodic_part(&self, vector: Vec3) -> Vec3 {
+        self.vectors * Matrix3::from_diagonal(&self.per_height) * (self.normals * vector)
+    }
+
+    /// The rest of it.
     pub fn open_part(&self, vector: Vec3) -> Vec3 {
-        let heights = self.normals * vector;
-        let along = |a: usize| self.vectors.column(a) / self.heights[a] * heights[a];
-        (0..3).filter(|&a| self.heights[a] > 0.0).fold(vector, |rest, a| rest - along(a))
+        vector - self.periodic_part(vector)
     }
 
     /// Holds the heights of every point in the box, which may be endless.

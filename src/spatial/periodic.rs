@@ -49,15 +49,15 @@ impl Iterator for Images {
 }
 
 /// Holds the span of each box in the index. The span of their bounds could be many times wider.
-pub(crate) fn span_of(index: &Index<f64>, periods: &Periods) -> Aabb<f64> {
+pub(crate) fn span_of(index: &Index<f64>, periods: &Periods, overhang: f64) -> Aabb<f64> {
     if periods.slanted().is_none() {
         return index.bounds();
     }
-    (0..index.len()).fold(Aabb::empty(), |all, at| all.union(&periods.span(&index.boxes().aabb(at))))
+    (0..index.len()).fold(Aabb::empty(), |all, at| all.union(&periods.span_within(&index.boxes().aabb(at), overhang)))
 }
 
 /// Visits each two members, and image of the second, whose boxes overlap, once. Boxes must leave
-/// room for the rounding of a shift.
+/// room for the rounding of a shift. `overhang` is as for [`Periods::span_within`].
 ///
 /// The sorted grid's half-neighbourhood scan finds the pairs inside the periodic box. Those across
 /// its faces come from a search at each image that reaches the others. Of two opposite images only
@@ -65,7 +65,7 @@ pub(crate) fn span_of(index: &Index<f64>, periods: &Periods) -> Aabb<f64> {
 pub(crate) fn for_each_overlap(
     members: &[u32],
     box_of: BoxOf,
-    periods: &Periods,
+    (periods, overhang): (&Periods, f64),
     visit: &mut dyn FnMut(u32, u32, Image) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let mut proxies: Vec<_> = members.iter().map(|&id| Proxy::new(box_of(id), id)).collect();
@@ -79,9 +79,11 @@ pub(crate) fn for_each_overlap(
             pairs.iter().try_for_each(|pair| visit(pair.i, pair.j, [0; 3]))
         })?;
     }
-    let (boxes, bounds) = (index.boxes(), span_of(&index, periods));
+    let (boxes, bounds) = (index.boxes(), span_of(&index, periods, overhang));
     for (id, aabb) in (0..index.len()).map(|at| (boxes.ids[at], boxes.aabb(at))) {
-        for image in Images::new(&bounds, Some(&periods.span(&aabb)), periods).filter(|&image| image > [0; 3]) {
+        for image in
+            Images::new(&bounds, Some(&periods.span_within(&aabb, overhang)), periods).filter(|&image| image > [0; 3])
+        {
             let found = |other| if other == id { Continue(()) } else { visit(other, id, image) };
             index.for_each_id(&aabb.translated(&periods.shift(image)), &mut 0, found)?;
         }

@@ -55,6 +55,8 @@ fn check_limits<T: Scalar>(body: &RigidBody<T>, periods: &Periods, time: f64) ->
         let expected = "zero along a periodic axis, which a half-space cannot cross";
         // No normal can be exactly at right angles to a slanted edge.
         let rounding = if periods.slanted().is_some() { 64.0 * T::ROUNDOFF } else { 0.0 };
+        let crossing = periods.slanted().map_or(0.0, |edges| max_norm(&edges.periodic_part(normal)));
+        Fault::unless(crossing <= 1e-3, "normal", crossing, expected)?;
         return periodic_axes.try_for_each(|a| {
             let edge = direction(&periods.given_edges().column(a).into()).unwrap_or_default();
             let (along, across) = (normal.dot(&edge), max_norm(&spin.cross(&edge)));

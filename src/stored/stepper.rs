@@ -114,7 +114,7 @@ impl StepperForm {
                 origin: triple(particles.periods.origin),
                 periods: triple(particles.periods.sides).map(|side| (side.0 > 0.0 && !is_slanted).then_some(side)),
                 edges: is_slanted.then(|| Boundary::<f64>::of(&particles.periods).edges().map(|edge| edge.map(triple))),
-                gravity: triple(particles.gravity + frame.acceleration),
+                gravity: triple(particles.world_gravity),
                 growth_rate: Exact(particles.growth_rate),
                 collapse_distance: Exact(guards.collapse_distance),
                 rest_height: Exact(guards.rest_height),
@@ -170,8 +170,12 @@ impl StepperForm {
                 None => particles.pad(),
             }
         }
-        let acceleration =
-            particles.gravity.zip_map(&frame.falls.into(), |pull, falls: bool| if falls { pull } else { 0.0 });
+        let pull = if particles.periods.tilted().is_some() {
+            particles.periods.periodic_part(particles.gravity)
+        } else {
+            particles.gravity
+        };
+        let acceleration = pull.zip_map(&frame.falls.into(), |pull, falls: bool| if falls { pull } else { 0.0 });
         (particles.now, particles.gravity) = (now, particles.gravity - acceleration);
         particles.frame = Frame {
             start: instant("the frame's start", frame.start)?,

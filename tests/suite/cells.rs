@@ -1,10 +1,12 @@
 //! Slanted periodic boxes, in the point grid and the stepper.
 
+use sweptgrid::internals::search_work;
 use sweptgrid::nalgebra::{Matrix3, UnitQuaternion};
 use sweptgrid::{Aabb, Boundary, PointGrid, Ray, RigidBody, Stepper};
 use sweptgrid_testkit::checks::for_seeds;
 use sweptgrid_testkit::crystals::crystal;
 use sweptgrid_testkit::fluid::{measure, thermal_velocities};
+use sweptgrid_testkit::granular::events;
 use sweptgrid_testkit::random::{Random, Vec3, cast, wide};
 
 const FCC: [[f64; 3]; 3] = [[0.0, 2.025, 2.025], [2.025, 0.0, 2.025], [2.025, 2.025, 0.0]];
@@ -184,6 +186,50 @@ fn a_ball_rolls_round_a_tilted_floor_without_a_bump() {
 
     let error = builder().build(vec![RigidBody::half_space([0.0; 3], up + a * 1e-3)]).unwrap_err();
     assert!(error.to_string().contains("zero along a periodic axis"), "{error}");
+    let flat = Boundary::triclinic([0.0; 3], [None, Some([4e6, 10.0, 0.0]), Some([10.0, 0.0, 0.0])]);
+    assert!(
+        Stepper::<f32>::builder().periodic(flat).build(vec![RigidBody::half_space([0.0; 3], [0.0, 1.0, 0.0])]).is_err()
+    );
+}
+
+/// Spheres that stream, fall or escape cost as little in a tilted slab as in a level one, and can be saved on the way.
+#[test]
+fn a_tilted_slab_costs_by_its_collisions() {
+    let (x, z, none) = (Vec3::x(), Vec3::z(), Vec3::zeros());
+    for (drift, gravity, is_walled, time) in [
+        (x * 1e3, none, true, 2.0),
+        (none, x * 100.0, true, 5.0),
+        (z * 1e3, none, false, 5.0),
+        (none, (x - z) * 10.0, false, 30.0),
+    ] {
+        let work = |turn: UnitQuaternion<f64>| {
+            let (positions, _) = crystal([[1.5, 0.0, 0.0], [0.0, 1.5, 0.0], [0.0, 0.0, 1.5]], &[[0.75; 3]], 6);
+            let sphere = |(&at, velocity): (&[f64; 3], Vec3)| {
+                RigidBody::sphere(turn * Vec3::from(at), 0.5).with_velocity(turn * (velocity + drift))
+            };
+            let mut bodies: Vec<_> = positions.iter().zip(thermal_velocities(&[1.0; 216], 1)).map(sphere).collect();
+            bodies.extend(
+                [(none, z), (z * 9.0, -z)]
+                    .map(|(at, up)| RigidBody::half_space(turn * at, turn * up))
+                    .into_iter()
+                    .filter(|_| is_walled),
+            );
+            let edges = turn.to_rotation_matrix().into_inner() * 9.0;
+            let builder = Stepper::builder().periodic(boundary_of(edges, [true, true, false])).gravity(turn * gravity);
+            let (mut stepper, before) = (builder.build(bodies).unwrap(), search_work());
+            stepper.advance(time).unwrap();
+            let work = search_work() - before;
+            let mut restored: Stepper<f64> = serde_json::from_str(&serde_json::to_string(&stepper).unwrap()).unwrap();
+            assert_eq!(events(&mut restored, 0.5), events(&mut stepper, 0.5));
+            assert!(
+                restored.bodies().eq(stepper.bodies())
+                    && stepper.deepest_overlap().is_none_or(|(_, depth)| depth < 1e-9)
+            );
+            work
+        };
+        let [level, tilted] = [UnitQuaternion::identity(), UnitQuaternion::from_euler_angles(0.5, 0.7, 0.3)].map(work);
+        assert!(level > 0 && tilted < 5 * level, "{tilted} against {level} for {drift:?} and {gravity:?}");
+    }
 }
 
 #[test]

@@ -144,7 +144,7 @@ fn large_lists_have_the_visitors_pairs_on_any_thread_count() {
     let (mut positions, side) = liquid(15, 1);
     Random::new(1).shuffle(&mut positions);
     // The first has a table of cells, the second has too few points for one, and the third is too wide for cells.
-    for stray in [0.0, 1e5, 1e9] {
+    for stray in [0.0, 1e5, 1e12] {
         positions[0][2] = stray;
         let mut grid = PointGrid::periodic(1.5, Boundary::new([0.0; 3], [Some(side), Some(side), None])).unwrap();
         grid.rebuild(&positions).unwrap();

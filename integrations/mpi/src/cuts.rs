@@ -1,11 +1,14 @@
 //! Splits space among the ranks by body count: recursive coordinate bisection.
 //!
-//! A run of ranks is cut in two, across the longest side of its bodies' bounds, so that each rank gets an equal share.
+//! A run of ranks is cut in two, across the axis that its bodies spread most along, so that each rank gets an equal share.
 //! No body moves to find a cut. All ranks count their bodies by a byte of a key at a time, and sum the counts.
 
 use crate::ranks::Ranks;
 use mpi::collective::SystemOperation;
 use std::ops::Range;
+
+/// How many of a rank's bodies their spread is taken from.
+const SAMPLES: usize = 256;
 
 /// A body's place and its id. The ids part bodies that are level with each other.
 pub(crate) type Site = ([f64; 3], u64);
@@ -62,11 +65,21 @@ impl Cuts {
 
 /// One cut for each run of ranks, given this rank's part of its sites.
 fn cut_all(ranks: &Ranks, groups: &[(Range<usize>, Vec<Site>)]) -> Vec<Cut> {
-    let farthest = |sites: &[Site], k: usize| {
-        let coordinates = sites.iter().map(|(place, _)| if k < 3 { place[k] } else { -place[k - 3] });
-        coordinates.fold(f64::MIN, f64::max)
+    let totals = ranks.reduce(&groups.iter().map(|(_, sites)| sites.len()).collect::<Vec<_>>(), SystemOperation::sum());
+    // How far the bulk of them reaches each way, so that a few strays don't choose the axis.
+    let reach = |sites: &[Site], total: usize, k: usize| {
+        let sample = sites.iter().step_by(sites.len() / SAMPLES + 1);
+        let mut coordinates: Vec<_> =
+            sample.map(|(place, _)| if k < 3 { place[k] } else { -place[k - 3] }).filter(|x| x.is_finite()).collect();
+        coordinates.sort_unstable_by(f64::total_cmp);
+        let has_share = 2 * sites.len() * ranks.count >= total;
+        coordinates.get(coordinates.len() * 9 / 10).filter(|_| has_share).map_or(f64::MIN, |&x| x)
     };
-    let bounds: Vec<_> = groups.iter().flat_map(|(_, sites)| (0..6).map(|k| farthest(sites, k))).collect();
+    let bounds: Vec<_> = groups
+        .iter()
+        .zip(&totals)
+        .flat_map(|((_, sites), &total)| (0..6).map(move |k| reach(sites, total, k)))
+        .collect();
     let longest =
         |bounds: &[f64]| (0..3).max_by(|&a, &b| (bounds[a] + bounds[a + 3]).total_cmp(&(bounds[b] + bounds[b + 3])));
     let bounds = ranks.reduce(&bounds, SystemOperation::max());
@@ -78,7 +91,6 @@ fn cut_all(ranks: &Ranks, groups: &[(Range<usize>, Vec<Site>)]) -> Vec<Cut> {
         .zip(&cuts)
         .map(|((_, sites), cut)| sites.iter().map(|site| key(site, cut.axis)).collect())
         .collect();
-    let totals = ranks.reduce(&level.iter().map(Vec::len).collect::<Vec<_>>(), SystemOperation::sum());
     let mut wanted: Vec<_> =
         groups.iter().zip(totals).map(|((run, _), total)| total * (run.len() / 2) / run.len()).collect();
     for shift in (0..128).step_by(8).rev() {

@@ -33,14 +33,14 @@ pub struct Particles<T: Scalar> {
     boundary: Boundary<T>,
     grid: Option<PointGrid<T>>,
     lists: NeighbourLists<T>,
-    /// The lists as they were given, in words that ranks can compare.
-    kind: String,
+    /// Those of the last rebuild.
+    radii: Vec<T>,
 }
 
 impl<T: Scalar> Particles<T> {
     /// For lists of this kind, in this box. Both must be the same on every rank.
     pub fn new(lists: NeighbourLists<T>, boundary: impl Into<Boundary<T>>) -> Self {
-        Self { boundary: boundary.into(), grid: None, kind: format!("{lists:?}"), lists }
+        Self { boundary: boundary.into(), grid: None, lists, radii: Vec::new() }
     }
 
     /// Changes the box, for [`needs_rebuild`](Self::needs_rebuild) and the next rebuild.
@@ -58,10 +58,22 @@ impl<T: Scalar> Particles<T> {
         self.grid.as_ref()
     }
 
-    /// Whether any rank's lists may miss a pair, or any rank has edited its shard. Collective.
+    /// Whether any rank's lists may miss a pair, or any rank has edited its shard. A radius that grows uses up skin as a
+    /// move does. Collective.
     pub fn needs_rebuild<P: Particle<T>>(&self, shard: &Shard<P>) -> bool {
-        let is_stale = |lists: &NeighbourLists<T>| lists.needs_rebuild(&positions(shard), self.boundary);
-        shard.ranks.any(shard.has_edits() || self.lists().is_none_or(is_stale))
+        let (positions, lists, boundary) = (positions(shard), &self.lists, self.boundary);
+        let growths = shard.all().iter().zip(&self.radii).map(|(particle, &radius)| particle.radius() - radius);
+        let growth =
+            growths.fold(
+                T::zero(),
+                |most, growth| if growth.is_finite() { most.max(growth) } else { lists.skin() + T::one() },
+            );
+        let is_stale = |grid: &PointGrid<T>| {
+            let used = || (growth + lists.largest_displacement(&positions, boundary)).into();
+            let is_outgrown = !growth.is_zero() && (grid.boundary() != boundary || 2.0 * used() > lists.skin().into());
+            is_outgrown || lists.needs_rebuild(&positions, boundary)
+        };
+        shard.ranks.any(shard.has_edits() || self.grid.as_ref().is_none_or(is_stale))
     }
 
     /// Moves the particles to their owners, exchanges ghosts and lists the neighbours. Collective.
@@ -93,12 +105,12 @@ impl<T: Scalar> Particles<T> {
         let (kept, reach) = (self.grid.take(), self.lists.cutoff() + self.lists.skin());
         shard.settle();
         shard.ranks.agree_on("the boundary", self.boundary)?;
-        shard.ranks.agree_on("the lists' settings", &self.kind)?;
+        shard.ranks.agree_on("the lists' settings", &self.lists)?;
         let cell_size = if reach > T::zero() && reach.is_finite() { reach } else { T::one() };
         let grid = kept.map_or_else(|| PointGrid::new(cell_size), Ok);
         let mut grid = shard.agree(grid.and_then(|mut grid| grid.set_boundary(self.boundary).map(|()| grid)))?;
 
-        let space = Space::new(&self.boundary);
+        let space = Space::new(&shard.agree(self.boundary.reduced())?);
         let ball = |particle: &P| space.ball(particle.position(), particle.radius().into() + 0.5 * reach.into());
         shard.migrate(|particle| ball(particle).0)?;
         let spans: Vec<_> = shard.owned().iter().map(|particle| (ball(particle).1, false)).collect();
@@ -109,7 +121,7 @@ impl<T: Scalar> Particles<T> {
         let rules = by_index.iter().fold(PairRules::new(), |rules, by_index| rules.excluding(by_index));
         let rules = if radii.iter().all(T::is_zero) { rules } else { rules.with_radii(&radii) };
         shard.agree(grid.rebuild(&positions(shard)).and_then(|()| self.lists.rebuild_with(&grid, rules)))?;
-        self.grid = Some(grid);
+        (self.grid, self.radii) = (Some(grid), radii);
         Ok(())
     }
 }

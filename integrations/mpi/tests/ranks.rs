@@ -144,6 +144,32 @@ fn a_floor_a_bullet_and_a_shared_velocity_draw_in_few_ghosts(world: &World) {
     assert!(4 * (shard.all().len() - shard.owned().len()) < shard.owned().len(), "{shard:?}");
 }
 
+fn a_stray_and_a_flat_box_draw_in_few_ghosts(world: &World) {
+    let random = &mut Rng::with_seed(3);
+    let mut bed: Vec<[f64; 3]> =
+        (0..16_000).map(|_| vector::<f64>(random, 60.0).component_mul(&[1.0, 0.01, 1.0].into()).into()).collect();
+    bed[0][1] = 1e4;
+    let flat = Boundary::triclinic([0.0; 3], [Some([600.0, 0.0, 480.0]), None, Some([480.0, 0.0, 360.0])]);
+    for boundary in [Boundary::open(), flat] {
+        let mut shard = dealt(world, &bed, random);
+        Particles::new(NeighbourLists::new(1.0, 0.0).unwrap(), boundary).rebuild(&mut shard).unwrap();
+        assert!(4 * (shard.all().len() - shard.owned().len()) < shard.owned().len(), "{shard:?}");
+    }
+}
+
+fn growth_and_a_change_of_the_box_use_up_skin(world: &World) {
+    let grains = [2.0, 1006.0].map(|x| Grain { position: [x, 5.0, 5.0], radius: 0.0, tally: [0] });
+    let mut shard = dealt(world, &grains, &mut Rng::with_seed(4));
+    let mut particles = Particles::new(NeighbourLists::new(1.0, 0.3).unwrap().every_image(), [10.0; 3]);
+    particles.rebuild(&mut shard).unwrap();
+    for (radius, side, is_stale) in [(0.1, 10.0, false), (0.2, 10.0, true), (0.0, 10.0001, false), (0.0, 10.035, true)]
+    {
+        shard.owned_mut().iter_mut().for_each(|grain| grain.radius = radius);
+        particles.set_boundary([side, 10.0, 10.0]);
+        assert_eq!(particles.needs_rebuild(&shard), is_stale, "{radius} in {side}");
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Grain<T> {
     position: [T; 3],
@@ -294,6 +320,8 @@ fn main() {
         pairs_and_events::<f32>,
         pairs_and_events::<f64>,
         a_floor_a_bullet_and_a_shared_velocity_draw_in_few_ghosts,
+        a_stray_and_a_flat_box_draw_in_few_ghosts,
+        growth_and_a_change_of_the_box_use_up_skin,
         neighbour_lists::<f32>,
         neighbour_lists::<f64>,
         a_fault_on_one_rank_is_an_error_on_all

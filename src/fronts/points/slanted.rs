@@ -8,7 +8,7 @@ use crate::support::simd::set_lanes;
 use core::ops::ControlFlow::{self, Continue};
 
 /// In a reduced box, no height of a shortest offset is over one and a half periods (Nguyen and Stehlé, 2009).
-const FARTHEST: f64 = 1.6;
+pub(super) const FARTHEST: f64 = 1.6;
 
 type Searcher<'a, T> = &'a mut dyn FnMut(&Ball<T>, Option<&Claim>) -> ControlFlow<()>;
 

@@ -29,6 +29,8 @@ pub(crate) struct DynamicGrid {
     /// Holds the span of every box.
     bounds: Aabb<f64>,
     periods: Periods,
+    /// For the spans of the boxes that are put from now on.
+    pub overhang: f64,
     /// Whether it is searched so seldom that it should save memory.
     compact: bool,
     /// How many boxes it has put into fresh tables: the work that rehashing has to amortise.
@@ -52,6 +54,7 @@ impl DynamicGrid {
             places: Vec::new(),
             bounds: Aabb::empty(),
             periods: periods.clone(),
+            overhang: f64::INFINITY,
             compact,
             #[cfg(feature = "internals")]
             rehashed: 0,
@@ -66,7 +69,9 @@ impl DynamicGrid {
         members.sort_unstable();
         for members in members.chunk_by(|a, b| a.0 == b.0) {
             let ids: Vec<_> = members.iter().map(|&(_, id)| id).collect();
-            self.bounds = ids.iter().fold(self.bounds, |all, &id| all.union(&self.periods.span(&box_of(id))));
+            self.bounds = ids
+                .iter()
+                .fold(self.bounds, |all, &id| all.union(&self.periods.span_within(&box_of(id), self.overhang)));
             let table = self.table_of(members[0].0, &ids, box_of);
             self.tables.push((members[0].0, table));
         }
@@ -102,7 +107,7 @@ impl DynamicGrid {
         let at = self.tables.iter().position(|(known, _)| *known == class).unwrap_or_else(|| self.open(class, box_of));
         let slot = self.tables[at].1.put(simd, id, aabb, old.map(|place| place.slot));
         self.places[id as usize] = Some(Place { slot, class });
-        let span = self.periods.span(aabb);
+        let span = self.periods.span_within(aabb, self.overhang);
         if !self.bounds.contains(&span) {
             self.bounds = self.bounds.union(&span);
         }
@@ -155,10 +160,10 @@ impl DynamicGrid {
         (0..self.tables.len()).for_each(|at| self.rehash(at, box_of));
     }
 
-    /// The images of the members that could overlap `aabb`.
+    /// The images of the members that could overlap a box with this span.
     #[inline(always)]
-    pub fn images(&self, aabb: &Aabb<f64>) -> Images {
-        Images::new(&self.periods.span(aabb), (!self.is_empty()).then_some(&self.bounds), &self.periods)
+    pub fn images(&self, span: &Aabb<f64>) -> Images {
+        Images::new(span, (!self.is_empty()).then_some(&self.bounds), &self.periods)
     }
 
     /// Replaces `out` with at least the members that overlap `aabb` once they are moved by `shift`.
@@ -172,9 +177,20 @@ impl DynamicGrid {
     }
 
     /// Visits at least each member and image that overlaps `aabb`, perhaps more than once.
-    #[inline(never)]
+    #[inline]
     pub fn search(&self, aabb: &Aabb<f64>, scratch: &mut Candidates, visit: &mut dyn FnMut(u32, Image)) {
-        for image in self.images(aabb) {
+        self.search_span([aabb, &self.periods.span(aabb)], scratch, visit);
+    }
+
+    /// The same for only the part of a box that is in a span.
+    #[inline(never)]
+    pub fn search_span(
+        &self,
+        [aabb, span]: [&Aabb<f64>; 2],
+        scratch: &mut Candidates,
+        visit: &mut dyn FnMut(u32, Image),
+    ) {
+        for image in self.images(span) {
             dispatch!(narrow simd => self.search_with(simd, aabb, &self.periods.shift(image), scratch));
             scratch.ids().iter().for_each(|&id| visit(id, image));
         }
@@ -213,7 +229,7 @@ impl DynamicGrid {
         for (&id, aabb) in members.iter().map(|id| (id, box_of(*id))) {
             for corner in [aabb.min, aabb.max].map(Aabb::at) {
                 dispatch!(narrow simd => self.search_with(simd, &corner, &Vec3::zeros(), &mut scratch));
-                let is_bounded = self.bounds.overlaps(&self.periods.span(&corner));
+                let is_bounded = self.periods.slanted().is_some() || self.bounds.contains(&corner);
                 assert!(scratch.ids().contains(&id) && is_bounded, "body {id} is not found at {corner:?}");
             }
         }

@@ -46,7 +46,7 @@ impl Engine {
         let _ = for_each_overlap(
             &members,
             &|sphere| spheres.aabb(particles, sphere),
-            &particles.periods,
+            (&particles.periods, particles.overhang()),
             &mut |a, b, image| {
                 tally(4);
                 predict_spheres(particles, a, b, image, &mut earliest[a as usize]);

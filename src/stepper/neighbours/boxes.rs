@@ -140,8 +140,11 @@ fn next(particles: &Particles, body: u32, travel: f64, comoving: Option<&Comovin
         lasts = min(travel / (2.0 * swelling_speed(particles, body)), lasts);
         radius += particles.growth(body) * particles.now.rounded;
     }
-    if let Some(edges) = particles.periods.slanted() {
-        lasts = min(time_to_span_periods(edges, &present.velocity(), &acceleration), lasts);
+    if let Some(edges) = particles.periods.slanted().filter(|_| particles.role(body) == Role::Obstacle) {
+        let (velocity, pull) = comoving.map_or((present.velocity(), acceleration), |comoving| {
+            (comoving.relative(&present).velocity(), acceleration - comoving.acceleration)
+        });
+        lasts = min(time_to_span_periods(edges, &velocity, &pull), lasts);
     }
     let (horizon, delay) = horizon(particles, body, lasts);
     // Where every axis is periodic, no box outgrows the period.
@@ -172,7 +175,7 @@ fn time_to_travel(velocity: &Vec3, gravity: &Vec3, travel: f64) -> f64 {
 }
 
 /// The box of a flight that runs askew crosses faces that the flight never comes to, and has an image for each.
-/// This is how long it takes to span two periods.
+/// A sphere's are cut off by its overhang. For an obstacle, this is how long it takes to span two periods.
 #[inline(never)]
 fn time_to_span_periods(edges: &Edges, velocity: &Vec3, acceleration: &Vec3) -> f64 {
     let in_periods = |vector: &Vec3| {

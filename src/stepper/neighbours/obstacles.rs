@@ -15,7 +15,7 @@ use crate::stepper::particles::particle::Role;
 use crate::stepper::particles::state::Particles;
 use crate::stepper::queue::event::ScheduledEvent;
 use crate::support::buffer;
-use crate::support::math::{max, max_norm};
+use crate::support::math::{Vec3, max, max_norm};
 use crate::support::simd::dispatch;
 use crate::support::threshold::threshold;
 use alloc::vec::Vec;
@@ -154,7 +154,7 @@ impl Obstacles {
         }
         self.index.reset(proxies.len(), 0);
         self.index.add_boxes(&mut proxies, 0, CellSize::Automatic);
-        self.span = span_of(&self.index, &particles.periods);
+        self.span = span_of(&self.index, &particles.periods, f64::INFINITY);
         for body in fixed {
             self.take_out(particles, body);
             self.indexed[body as usize] = true;
@@ -235,7 +235,8 @@ impl Obstacles {
             // A fixed one sweeps through all of comoving coordinates, along the open axes.
             None if self.indexed[body as usize] && ends.comoving.is_some() => {
                 let in_world = ends.in_world(particles, body);
-                [in_world, in_world.grown((particles.periods.open_axes() * 1e300).into())]
+                let open = particles.periods.tilted().map_or(particles.periods.open_axes(), |_| Vec3::repeat(1.0));
+                [in_world, in_world.grown((open * 1e300).into())]
             }
             None => [ends.in_world(particles, body), ends.aabb(particles, body)],
         }
@@ -246,11 +247,14 @@ impl Obstacles {
     pub fn search(
         &self,
         [in_world, aabb]: &[Aabb<f64>; 2],
-        periods: &Periods,
+        (periods, overhang): (&Periods, f64),
         scratch: &mut Candidates,
         visit: &mut dyn FnMut(u32, Image),
     ) {
-        for image in Images::new(&periods.span(in_world), (self.index.len() > 0).then_some(&self.span), periods) {
+        // The coordinates differ only along open directions, so what they hold has the same periodic heights in both.
+        let span = periods.span_within(in_world, overhang);
+        let span = if periods.slanted().is_some() { span.intersection(&periods.span(aabb)) } else { span };
+        for image in Images::new(&span, (self.index.len() > 0).then_some(&self.span), periods) {
             let _ = self.index.for_each_id(&in_world.translated(&-periods.shift(image)), &mut 0, |id| {
                 let body = self.owners[id as usize];
                 if self.indexed[body as usize] {
@@ -260,7 +264,9 @@ impl Obstacles {
             });
         }
         if !self.moving.is_empty() {
-            self.moving.search(aabb, scratch, &mut |entry, image| visit(self.entries.all[entry as usize].body, image));
+            self.moving.search_span([aabb, &span], scratch, &mut |entry, image| {
+                visit(self.entries.all[entry as usize].body, image)
+            });
         }
     }
 }

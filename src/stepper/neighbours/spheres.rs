@@ -53,6 +53,7 @@ impl Spheres {
             (sphere, new.size)
         };
         let sizes: Vec<_> = particles.with_role(Role::Sphere).map(renew).collect();
+        grid.overhang = particles.overhang();
         grid.fill(sizes.into_iter(), &|sphere| ends.aabb(particles, sphere));
         Self { grid, lists: VerletLists::default(), swelling: 1.0, ends }
     }
@@ -66,7 +67,7 @@ impl Spheres {
         let boxes: Vec<_> =
             (0..particles.index_end() as u32).map(|body| list_box(&lists, swelling, particles, body)).collect();
         let box_of = |sphere: u32| boxes[sphere as usize];
-        let linked = for_each_overlap(&spheres, &box_of, &particles.periods, &mut |a, b, image| {
+        let linked = for_each_overlap(&spheres, &box_of, (&particles.periods, f64::INFINITY), &mut |a, b, image| {
             let from = lists.centre(a) - particles.periods.shift(image);
             let near = lists.is_near(&from, b, (particles.first_radius(a) + particles.first_radius(b)) * swelling);
             if near && lists.link(a, b).is_none() { Break(()) } else { Continue(()) }
@@ -129,6 +130,7 @@ impl Spheres {
         debug_assert!(!self.has_lists());
         dispatch!(narrow simd => {
             let new = self.ends.renew(particles, sphere, travel);
+            self.grid.overhang = particles.overhang();
             self.grid.put(simd, sphere, &new.aabb, new.size, &|sphere| self.ends.aabb(particles, sphere));
             new
         })
@@ -179,7 +181,7 @@ impl Spheres {
             (VerletList::new(sphere), lists.recentre(sphere, &particles.present(sphere).position()));
         is_near_origin(&centre, lists.skin).then_some(())?;
         let aabb = lists.cover(&centre, radius);
-        for image in grid.images(&aabb) {
+        for image in grid.images(&particles.periods.span(&aabb)) {
             let shift = particles.periods.shift(image);
             grid.search_with(simd, &aabb, &shift, scratch);
             let from = centre - shift;

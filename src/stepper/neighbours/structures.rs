@@ -34,7 +34,7 @@ impl Neighbours {
             }
         }
         if !obstacles.is_empty() {
-            obstacles.search(&[*aabb, comoving], &particles.periods, scratch, visit);
+            obstacles.search(&[*aabb, comoving], (&particles.periods, f64::INFINITY), scratch, visit);
         }
         particles
             .half_spaces

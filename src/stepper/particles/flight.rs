@@ -18,7 +18,7 @@ const RADII: f64 = 64.0;
 pub(super) const CLOCK_SHARE: f64 = 1e-24;
 /// It may leave the periodic box by this share of a period, so that a sphere that rattles on a face
 /// isn't wrapped each time.
-const OVERSHOOT: f64 = 1.0 / 256.0;
+pub(super) const OVERSHOOT: f64 = 1.0 / 256.0;
 
 /// Position, velocity and the time of both. One cache line, which predictions load whole.
 #[derive(Clone, Copy, Debug, Default)]

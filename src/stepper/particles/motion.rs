@@ -1,7 +1,7 @@
 //! Where the bodies are at any time, and starting their flights.
 
 use super::clock::Instant;
-use super::flight::{CLOCK_SHARE, Flight};
+use super::flight::{CLOCK_SHARE, Flight, OVERSHOOT};
 use super::frame::Frame;
 use super::obstacle::{Obstacle, Placement};
 use super::particle::{BodyDefinition, Flags, Role};
@@ -9,7 +9,7 @@ use super::rest::Mode;
 use super::spin::Spin;
 use super::state::Particles;
 use crate::geometry::Aabb;
-use crate::support::math::{Vec3, length, max};
+use crate::support::math::{Vec3, length, max, max_norm};
 use crate::support::threshold::threshold;
 
 /// The flight of an obstacle that turns expires after this angle, which bounds the work of a time of impact.
@@ -104,6 +104,16 @@ impl Particles {
             return expiry;
         }
         Some(self.limit(body).earlier(expiry.filter(|_| self.role(body) != Role::HalfSpace).unwrap_or(Instant::NEVER)))
+    }
+
+    /// How far out of a slanted box a sphere can reach before its flight expires, by when it has at most doubled.
+    #[inline(always)]
+    pub fn overhang(&self) -> f64 {
+        if self.periods.slanted().is_none() {
+            return f64::INFINITY;
+        }
+        let radius = self.radius_range[1] * self.swelling(self.now) * if self.growth_rate == 0.0 { 1.0 } else { 2.0 };
+        radius + 2.0 * OVERSHOOT * max_norm(&self.periods.sides)
     }
 
     /// When its flight ends wherever it goes: at a deadline, after a long turn, or when its radius has doubled.
@@ -256,20 +266,20 @@ impl Particles {
         {
             return false;
         }
-        let periodic = self.periods.periodic_axes();
         let velocities =
-            self.with_role(Role::Sphere).map(|sphere| self.present(sphere).velocity().component_mul(&periodic));
+            self.with_role(Role::Sphere).map(|sphere| self.periods.periodic_part(self.present(sphere).velocity()));
         let mean = velocities.clone().sum::<Vec3>() / self.sphere_count as f64;
         let spread = velocities.map(|velocity| length(&(velocity - mean))).sum::<f64>() / self.sphere_count as f64;
         let is_alone = self.half_spaces.is_empty()
             && self.with_role(Role::Sphere).all(|sphere| self.rest(sphere).mode == Mode::Free);
-        let pull = self.gravity.component_mul(&periodic) * f64::from(is_alone);
-        let is_changed = length(&mean) > 2.0 * spread || pull != Vec3::zeros();
+        let acceleration =
+            if is_alone { self.periods.periodic_part(self.world_gravity) } else { self.frame.acceleration };
+        let is_changed = length(&mean) > 2.0 * spread || acceleration != self.frame.acceleration;
         if is_changed {
-            let velocity = self.frame.velocity_at(self.now) + mean;
+            let velocity = self.periods.periodic_part(self.frame.velocity_at(self.now) + mean);
             // Spheres that have come to rest must be exactly so.
             let is_still = length(&velocity) <= 1e-9 * length(&mean) + spread;
-            self.reframe(if is_still { Vec3::zeros() } else { velocity }, self.frame.acceleration + pull);
+            self.reframe(if is_still { Vec3::zeros() } else { velocity }, acceleration);
         }
         is_changed
     }
@@ -285,7 +295,7 @@ impl Particles {
                 self.launch(sphere, present.position() + part, present.velocity() + gained);
             }
         }
-        self.gravity = (self.gravity + self.frame.acceleration) - acceleration;
+        self.gravity = self.world_gravity - acceleration;
         self.frame = Frame { start: self.now, velocity, acceleration, carried, expiries: 0 };
     }
 }

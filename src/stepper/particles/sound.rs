@@ -21,11 +21,11 @@ impl Particles {
         let sleepers = self.with_role(Role::Sphere).filter(|&sphere| self.rest(sphere).mode == Mode::Asleep);
         let next = sorted(sleepers.clone().map(|sphere| self.rest(sphere).next_sleeper).collect());
         require(sleepers.eq(next), "each sleeper must be the next of just one")?;
-        let is_along_periods = |a: usize| {
-            self.periods.periodic_axes()[a] > 0.0 || (self.frame.velocity[a], self.frame.acceleration[a]) == (0.0, 0.0)
-        };
+        let rounding = if self.periods.tilted().is_some() { 1e-9 } else { 0.0 };
+        let is_along_periods = |motion: Vec3| self.periods.open_part(motion).amax() <= rounding * motion.amax();
         require(
-            self.frame.start <= self.now && (0..3).all(is_along_periods),
+            self.frame.start <= self.now
+                && [self.frame.velocity, self.frame.acceleration].into_iter().all(is_along_periods),
             "the frame must move only along periodic axes",
         )?;
         require(self.obstacle_count() == 0 || !self.frame.moves(), "the frame must stand still beside obstacles")?;

@@ -22,6 +22,8 @@ pub(crate) struct Particles {
     pub now: Instant,
     /// As it is felt in the frame.
     pub gravity: Vec3,
+    /// As the caller gave it.
+    pub world_gravity: Vec3,
     pub growth_rate: f64,
     pub periods: Periods,
     /// One over each period, or zero.
@@ -78,6 +80,7 @@ impl Particles {
         Self {
             now: Instant::default(),
             gravity,
+            world_gravity: gravity,
             growth_rate,
             per_side: periods.sides.map(|side| if side > 0.0 { 1.0 / side } else { 0.0 }),
             walls: Walls::around(&periods),

@@ -32,9 +32,9 @@ impl Flow {
         if flights.is_empty() {
             return !core::mem::take(&mut self.coordinates).is_empty();
         }
-        let (now, open) = (particles.now, particles.periods.open_axes());
+        let (now, open) = (particles.now, |vector: Vec3| particles.periods.open_part(vector));
         let typical = |of: &dyn Fn(&Flight) -> f64| median(&mut flights.iter().map(of).collect::<Vec<_>>());
-        let centre = Vec3::from_fn(|a, _| typical(&|flight| flight.position()[a])).component_mul(&open);
+        let centre = open(Vec3::from_fn(|a, _| typical(&|flight| flight.position()[a])));
         let velocity = Vec3::from_fn(|a, _| typical(&|flight| flight.velocity()[a]));
         let outward = |flight: &Flight| {
             let offset = flight.position() - centre;
@@ -49,8 +49,8 @@ impl Flow {
             let gained = particles.gravity * now.since(then);
             length(&(velocity - earlier - gained)) < 0.5 * length(&gained)
         });
-        let acceleration = if falls { particles.gravity.component_mul(&open) } else { Vec3::zeros() };
-        let origin = Flight::new(centre, drift.component_mul(&open), now);
+        let acceleration = if falls { open(particles.gravity) } else { Vec3::zeros() };
+        let origin = Flight::new(centre, open(drift), now);
 
         let speed = |coordinates: &[Comoving]| {
             let seen = |flight: &Flight| {

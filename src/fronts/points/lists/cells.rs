@@ -21,8 +21,8 @@ pub(super) const STEP_BITS: u32 = 20;
 const STEPS: f64 = (1u32 << STEP_BITS) as f64;
 /// A distance in steps is off by less than this: a step on each axis, and the rounding of `f32`.
 pub(super) const DOUBT: f64 = 4.0;
-/// On each axis. Three of these fit a key.
-const MOST_CELLS: f64 = (1 << 20) as f64;
+/// On each axis, so that `f64` resolves a small part of a step.
+const MOST_CELLS: f64 = (1 << 27) as f64;
 /// The first two shifts are zero. They mark a point as near enough a face to have images for neighbours, or not.
 pub(super) const BY_FACE: u32 = 0;
 const INSIDE: usize = 1;
@@ -115,12 +115,14 @@ impl Cells {
     pub fn fill<T: Scalar>(&mut self, listing: &Listing<T>, bounds: &Aabb<f64>, forward_only: bool) -> bool {
         let (periods, reach, len) = (listing.periods, listing.longest_reach(), listing.len as f64);
         let rounding = periods.rounding::<T>(&bounds.min().coords.abs().sup(&bounds.max().coords.abs()));
-        let near = periods.sides.map(|side| if side > 0.0 { (reach + 2.0 * rounding) / side } else { 0.0 });
+        let reaches = listing.image_reaches(reach).add_scalar(rounding);
+        let near =
+            reaches.zip_map(&periods.sides, |reach, side| if side > 0.0 { (reach + rounding) / side } else { 0.0 });
+        let cells = bounds.size().map(|size| size / reach + 4.0);
         let suits = listing.is_moderate()
             && reach <= WIDEST_RATIO * listing.reach([listing.radius_range[0]; 2])
-            && bounds.size().max() < MOST_CELLS * reach
-            && periods.sides.max() < 16.0 * MOST_CELLS * reach
-            && (listing.settings.every_image || near.max() < 0.49)
+            && cells.max().max(periods.sides.max() / reach) < MOST_CELLS
+            && cells.product() < 1e18
             && len * near.map(|near| 1.0 + 2.0 * near).product() <= (32.0 * len).clamp(1e6, 1e9);
         if !suits {
             return false;
@@ -131,7 +133,7 @@ impl Cells {
             buffer::resize(&mut self.sites, listing.len, Site::default());
             let threads = Threads::for_work(listing.len);
             threads.fill(&mut self.sites, |offset| layout.site(listing, offset, (INSIDE, Vec3::zeros())).0);
-            self.add_images(listing, layout, (reach + rounding, farthest), forward_only);
+            self.add_images(listing, layout, (reaches, farthest), forward_only);
             self.sort(listing, layout)
         };
         // A cell costs as much as several points do. So thin points get wider ones, unless those turn out crowded.
@@ -148,12 +150,12 @@ impl Cells {
         true
     }
 
-    /// Adds the images that are within `reach` of the periodic box, which are at most `farthest` periods away.
+    /// Adds the images that are within `reaches` of the periodic box's faces, which are at most `farthest` periods away.
     fn add_images<T: Scalar>(
         &mut self,
         listing: &Listing<T>,
         layout: &Layout,
-        (reach, farthest): (f64, Vector3<i32>),
+        (reaches, farthest): (Vec3, Vector3<i32>),
         forward_only: bool,
     ) {
         let (periods, widths, capacity) = (listing.periods, farthest.map(|count| 2 * count + 1), self.sites.capacity());
@@ -166,8 +168,12 @@ impl Cells {
         self.shifts.clear();
         self.shifts.resize(FIRST_IMAGE, Shift::default());
         self.shifts.extend((0..widths.product()).map(|n| listing.shift(image(n))));
-        let (none, room) =
-            (number([0; 3]), periods.sides.map(|side| if side > 0.0 { 0.499 * side - reach } else { f64::INFINITY }));
+        let (none, room) = (
+            number([0; 3]),
+            periods
+                .sides
+                .zip_map(&reaches, |side, reach| if side > 0.0 { 0.499 * side - reach } else { f64::INFINITY }),
+        );
         for offset in (0..listing.len).filter(|_| !periods.is_open()) {
             let point = listing.point(offset);
             let from_middle = periods.heights(point - periods.origin) - periods.sides * 0.5;
@@ -175,7 +181,7 @@ impl Cells {
                 continue;
             }
             self.sites[offset].shift = BY_FACE;
-            let ranges = periods.images_near(&point, &Vec3::repeat(reach));
+            let ranges = periods.images_near(&point, &reaches);
             let [x, y, z] = core::array::from_fn(|a| {
                 [(*ranges[a].start()).max(-farthest[a]), (*ranges[a].end()).min(farthest[a]) + 1]
             });

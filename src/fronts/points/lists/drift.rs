@@ -1,7 +1,7 @@
 //! How far the points and the box have gone since the lists were built.
 
 use super::listing::Listing;
-use crate::geometry::{Aabb, Periods, Scalar, narrow3, widen3};
+use crate::geometry::{Boundary, Periods, Scalar, narrow3, widen3};
 use crate::support::buffer;
 use crate::support::math::{Vec3, length, max};
 use alloc::vec::Vec;
@@ -28,11 +28,18 @@ impl<T: Scalar> Drift<T> {
                 .for_each(|at| self.positions[listing.points.ids[at] as usize] = narrow3(listing.point(at)));
         } else {
             self.positions.copy_from_slice(unwrapped);
-            let spans = unwrapped.iter().map(|&position| Aabb::at(self.periods.heights(widen3(position)).into()));
-            heights = spans.fold(Aabb::empty(), |all, span| all.union(&span)).size();
+            // From the box's middle, so that it holds for a pair of which another process has one point.
+            let (periods, middle) = (&self.periods, self.periods.sides * 0.5);
+            let from_middle = |&position: &[T; 3]| (periods.heights(widen3(position) - periods.origin) - middle).abs();
+            heights = unwrapped.iter().map(from_middle).fold(middle, |most, heights| most.zip_map(&heights, max)) * 2.0;
         }
         let apart = heights.add_scalar(listing.longest_reach());
         self.spread = apart.zip_map(&self.periods.sides, |apart, side| if side > 0.0 { apart / side } else { 0.0 });
+    }
+
+    /// `None` if it is bad.
+    pub fn checked(&self, boundary: Boundary<T>) -> Option<Periods> {
+        if boundary == Boundary::of(&self.periods) { Some(self.periods.clone()) } else { boundary.checked().ok() }
     }
 
     /// Infinite if the positions are bad, or not those of the same points.

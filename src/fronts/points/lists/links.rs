@@ -1,8 +1,8 @@
 //! Finds the entries by a search of the grid around each point. It suits any points, radii and box.
 
-use super::listing::{Listing, Shift, is_held_by};
+use super::listing::{Listing, Settings, Shift, is_held_by};
 use super::table::{Placed, Table};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fronts::points::near::point_at;
 use crate::fronts::points::pairs::POINTS_PER_TASK;
 use crate::fronts::points::point_grid::PointGrid;
@@ -16,60 +16,105 @@ use crate::support::threads::Threads;
 use alloc::vec::Vec;
 use core::ops::ControlFlow::{self, Continue};
 
-/// One entry, by offsets in the grid.
-#[derive(Clone, Copy, Debug, Default)]
-struct Link {
-    own: u32,
-    other: u32,
-    image: [i32; 3],
+/// Marks an end of a link whose list has the pair. No offset has this bit.
+const HOLDS: u32 = 1 << 31;
+
+/// The image of a neighbour, or nothing if it is the nearest.
+pub(super) trait Image: Copy + Default + Send + Sync {
+    fn of(image: [i32; 3]) -> Self;
+    fn known(self) -> Option<[i32; 3]>;
 }
+
+impl Image for () {
+    fn of(_: [i32; 3]) {}
+
+    fn known(self) -> Option<[i32; 3]> {
+        None
+    }
+}
+
+impl Image for [i32; 3] {
+    fn of(image: [i32; 3]) -> Self {
+        image
+    }
+
+    fn known(self) -> Option<[i32; 3]> {
+        Some(self)
+    }
+}
+
+/// A pair, by offsets in the grid, and the image of its second end.
+type Link<I> = ([u32; 2], I);
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Links {
-    found: Vec<Link>,
-    /// In order of the owners' indices.
-    sorted: Vec<Link>,
-    /// By index, where its links end in that.
-    ends: Vec<usize>,
+pub(super) struct Links<I> {
+    found: Vec<Link<I>>,
+    /// Each entry's offset in the grid and its image, in the order of the lists.
+    sorted: Vec<(u32, I)>,
+    /// By index: its offset in the grid, and where its entries end.
+    lists: Vec<(u32, usize)>,
 }
 
-impl Links {
-    pub fn find<T: Scalar, P: Copy + Send + Sync>(
+impl<I: Image> Links<I> {
+    pub fn list<T: Scalar, P: Copy + Send + Sync>(
         &mut self,
         grid: &PointGrid<T, P>,
         listing: &Listing<T>,
+        wraps: &[[i32; 3]],
+        table: &mut Table<T>,
     ) -> Result<()> {
-        let (len, ids) = (listing.len, listing.points.ids);
-        let tasks = len.div_ceil(POINTS_PER_TASK);
-        collect(Threads::for_work(8 * len), tasks, listing.settings.cap, &mut self.found, &|task, sink| {
+        let (len, tasks) = (listing.len, listing.len.div_ceil(POINTS_PER_TASK));
+        let Settings { cap, half, .. } = listing.settings;
+        let most = if half || listing.ghosts.is_some() { cap } else { cap / 2 };
+        let found = collect(Threads::for_work(8 * len), tasks, most, &mut self.found, &|task, sink| {
             batched(Link::default(), sink, |emit| {
                 (task * POINTS_PER_TASK..len.min((task + 1) * POINTS_PER_TASK)).try_for_each(|own| {
-                    for_each_candidate(grid, listing, own, &mut |other, image| link(listing, own, other, image, emit))
+                    for_each_candidate(grid, listing, own, &mut |other, image| {
+                        ends_of(listing, own, other, image).map_or(Continue(()), |ends| emit((ends, I::of(image))))
+                    })
                 })
             })
-        })?;
-        self.ends.clear();
-        buffer::resize(&mut self.ends, len, 0);
-        self.found.iter().for_each(|link| self.ends[ids[link.own as usize] as usize] += 1);
-        let mut next = 0;
-        self.ends.iter_mut().for_each(|slot| next += core::mem::replace(slot, next));
-        buffer::resize(&mut self.sorted, next, Link::default());
-        for link in &self.found {
-            let cursor = &mut self.ends[ids[link.own as usize] as usize];
-            self.sorted[*cursor] = *link;
-            *cursor += 1;
-        }
+        });
+        found.ok().and_then(|()| self.sort(listing)).ok_or(Error::CapExceeded { cap })?;
+        self.write(listing, wraps, table);
         Ok(())
     }
 
-    pub fn write<T: Scalar>(&self, listing: &Listing<T>, wraps: &[[i32; 3]], table: &mut Table<T>) {
-        let of = |index: usize| &self.sorted[index.checked_sub(1).map_or(0, |last| self.ends[last])..self.ends[index]];
+    /// `None` past the cap.
+    fn sort<T: Scalar>(&mut self, listing: &Listing<T>) -> Option<()> {
+        let (ids, lists, mut total) = (&listing.points.ids[..listing.len], &mut self.lists, 0);
+        buffer::resize(lists, listing.len, (0, 0));
+        (0..).zip(ids).for_each(|(offset, &index)| lists[index as usize] = (offset, 0));
+        let index_of = |end: u32| ids[(end & !HOLDS) as usize] as usize;
+        for &end in self.found.iter().flat_map(|(ends, _)| ends) {
+            lists[index_of(end)].1 += usize::from(end & HOLDS != 0);
+        }
+        lists.iter_mut().for_each(|(_, count)| total += core::mem::replace(count, total));
+        (total <= listing.settings.cap).then(|| buffer::resize(&mut self.sorted, total, Default::default()))?;
+        for &([first, second], image) in &self.found {
+            let opposite = I::of(image.known().unwrap_or_default().map(|count| -count));
+            for (end, other, image) in [(first, second, image), (second, first, opposite)] {
+                if end & HOLDS != 0 {
+                    let cursor = &mut lists[index_of(end)].1;
+                    self.sorted[*cursor] = (other & !HOLDS, image);
+                    *cursor += 1;
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn write<T: Scalar>(&self, listing: &Listing<T>, wraps: &[[i32; 3]], table: &mut Table<T>) {
+        let of =
+            |index: usize| &self.sorted[index.checked_sub(1).map_or(0, |last| self.lists[last].1)..self.lists[index].1];
         table.write(listing, (0..listing.len).map(|index| of(index).len()), |index, row| {
-            let Some(first) = of(index).first() else { return };
-            let neighbours = of(index)
-                .iter()
-                .map(|link| Placed::new(listing, wraps, link.other as usize, &listing.shift(link.image)));
-            let own = Placed::new(listing, wraps, first.own as usize, &Shift::default());
+            let own = self.lists[index].0 as usize;
+            let neighbours = of(index).iter().map(|&(other, image)| {
+                let nearest =
+                    || if listing.settings.distances { listing.nearest_image(own, other as usize) } else { [0; 3] };
+                Placed::new(listing, wraps, other as usize, &listing.shift(image.known().unwrap_or_else(nearest)))
+            });
+            let own = Placed::new(listing, wraps, own, &Shift::default());
             if listing.is_moderate() {
                 row.describe::<true>(&own, neighbours)
             } else {
@@ -101,7 +146,7 @@ fn for_each_candidate<T: Scalar, P: Copy + Send + Sync>(
             } else if !is_wide && widen3(*from) == centre {
                 return visit(other, [0; 3]);
             }
-            visit(other, periods.turns_to_nearest(listing.point(other) - centre).map(|count| -count as i32).into())
+            visit(other, listing.nearest_image(own, other))
         });
     }
     // Farther images than these are out of reach of any other point that is in the box to within a period.
@@ -119,26 +164,16 @@ fn for_each_candidate<T: Scalar, P: Copy + Send + Sync>(
     })
 }
 
-/// Emits the entries of a pair, if it has any. A point meets each of its own images twice.
-fn link<T: Scalar>(
-    listing: &Listing<T>,
-    own: usize,
-    other: usize,
-    image: [i32; 3],
-    emit: &mut dyn FnMut(Link) -> ControlFlow<()>,
-) -> ControlFlow<()> {
+/// The ends of a pair's link, if a list has it. A point meets each two opposite images of itself twice.
+#[inline(always)]
+fn ends_of<T: Scalar>(listing: &Listing<T>, own: usize, other: usize, image: [i32; 3]) -> Option<[u32; 2]> {
     let ([i, j], shift) = ([own, other].map(|at| listing.points.ids[at]), listing.shift(image));
-    if (own == other && !shift.is_forward) || !listing.is_near(own, other, &shift) || listing.is_excluded(i, j) {
-        return Continue(());
+    if (own == other && !shift.is_forward()) || !listing.is_near(own, other, &shift) || listing.is_excluded(i, j) {
+        return None;
     }
     let [forth, back] = match listing.halving_ghosts() {
         Some(ghosts) => [is_held_by(ghosts, i, j, &shift), i != j && is_held_by(ghosts, j, i, &shift)],
         None => [listing.has_list(i), listing.has_list(j) && !listing.settings.half],
     };
-    let (own, other) = (own as u32, other as u32);
-    let links = [
-        (forth, Link { own, other, image }),
-        (back, Link { own: other, other: own, image: image.map(|count| -count) }),
-    ];
-    links.into_iter().filter(|(is_listed, _)| *is_listed).try_for_each(|(_, link)| emit(link))
+    (forth | back).then_some([own as u32 | (HOLDS * u32::from(forth)), other as u32 | (HOLDS * u32::from(back))])
 }

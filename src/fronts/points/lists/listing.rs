@@ -6,6 +6,7 @@
 use super::rules::PairRules;
 use crate::error::{Error, Fault, Result};
 use crate::fronts::points::near::point_at;
+use crate::fronts::points::slanted::FARTHEST;
 use crate::geometry::{Ghosts, Periods, Scalar, narrow3, widen3};
 use crate::spatial::probe::{Ball, Ranking};
 use crate::spatial::soa::SoaSlice;
@@ -28,8 +29,15 @@ pub(super) struct Shift {
     pub vector: Vec3,
     /// In the caller's edges.
     pub counts: [i32; 3],
+    pub image: [i32; 3],
+}
+
+impl Shift {
     /// True for one of each two opposite images.
-    pub is_forward: bool,
+    #[inline(always)]
+    pub fn is_forward(&self) -> bool {
+        self.image > [0; 3]
+    }
 }
 
 /// One rebuild's input. Points are named by their offsets in the grid.
@@ -86,6 +94,24 @@ impl<T: Scalar> Listing<'_, T> {
         self.reach([self.radius_range[1]; 2])
     }
 
+    /// Whether a neighbour could have more than one image in reach, of which only the nearest is wanted.
+    pub fn has_rival_images(&self) -> bool {
+        !self.settings.every_image
+            && self.periods.sides.iter().any(|&side| side > 0.0 && self.longest_reach() > 0.49 * side)
+    }
+
+    /// On each axis, at least the height of any listed offset that is within `reach`.
+    pub fn image_reaches(&self, reach: f64) -> Vec3 {
+        let nearest = if self.periods.slanted().is_some() { FARTHEST } else { 0.501 };
+        self.periods.sides.map(|side| if self.settings.every_image { reach } else { min(reach, nearest * side) })
+    }
+
+    /// The image of the second point that is nearest the first.
+    #[inline(always)]
+    pub fn nearest_image(&self, own: usize, other: usize) -> [i32; 3] {
+        self.periods.turns_to_nearest(self.point(other) - self.point(own)).map(|count| -count as i32).into()
+    }
+
     /// Whether the square of any listed distance is within the scalar's range, or too small to matter.
     pub fn is_moderate(&self) -> bool {
         let reach = self.longest_reach();
@@ -103,7 +129,7 @@ impl<T: Scalar> Listing<'_, T> {
             .slant
             .as_ref()
             .map_or(image, |slant| (slant.to_given * turns).map(|count| count as i32).into());
-        Shift { vector: self.periods.shift_by(turns), counts, is_forward: image > [0; 3] }
+        Shift { vector: self.periods.shift_by(turns), counts, image }
     }
 
     #[inline(always)]
@@ -154,6 +180,6 @@ impl<T: Scalar> Listing<'_, T> {
 #[inline(always)]
 pub(super) fn is_held_by(ghosts: &Ghosts, own: u32, other: u32, shift: &Shift) -> bool {
     let (own, other) = (own as usize, other as usize);
-    let wins_tie = if own == other { shift.is_forward } else { own < other };
+    let wins_tie = if own == other { shift.is_forward() } else { own < other };
     ghosts.answers_for(own, other) & (wins_tie | !ghosts.answers_for(other, own))
 }

@@ -40,14 +40,14 @@ pub struct NeighbourLists<T> {
     table: Table<T>,
     drift: Drift<T>,
     scan: Scan,
-    links: Links,
+    /// For the nearest images, and for every one.
+    links: (Links<()>, Links<[i32; 3]>),
     wraps: Vec<[i32; 3]>,
 }
 
 impl<T: fmt::Debug> fmt::Debug for NeighbourLists<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("NeighbourLists");
-        fields.field("settings", &self.settings).field("entries", &self.table.indices.len()).finish_non_exhaustive()
+        f.debug_struct("NeighbourLists").field("settings", &self.settings).finish_non_exhaustive()
     }
 }
 
@@ -65,7 +65,7 @@ impl<T: Scalar> NeighbourLists<T> {
             table: Table::new(),
             drift: Drift::default(),
             scan: Scan::default(),
-            links: Links::default(),
+            links: Default::default(),
             wraps: Vec::new(),
         })
     }
@@ -162,7 +162,11 @@ impl<T: Scalar> NeighbourLists<T> {
         if let Some(found) = self.scan.find(listing, &grid.index.bounds().widened()) {
             return found.map(|()| self.scan.write(listing, &self.wraps, &mut self.table));
         }
-        self.links.find(grid, listing).map(|()| self.links.write(listing, &self.wraps, &mut self.table))
+        if self.settings.every_image {
+            self.links.1.list(grid, listing, &self.wraps, &mut self.table)
+        } else {
+            self.links.0.list(grid, listing, &self.wraps, &mut self.table)
+        }
     }
 
     /// The indices of a point's neighbours. Empty if there is no such point.
@@ -206,13 +210,15 @@ impl<T: Scalar> NeighbourLists<T> {
         positions: &[V],
         boundary: impl Into<Boundary<T>>,
     ) -> T {
-        T::narrow_up(boundary.into().checked().map_or(f64::INFINITY, |now| self.drift.largest(positions, &now)))
+        T::narrow_up(
+            self.drift.checked(boundary.into()).map_or(f64::INFINITY, |now| self.drift.largest(positions, &now)),
+        )
     }
 
     /// Whether a pair within the cutoff may be missing, for these positions in this box. A change
     /// of the box's size or shape uses up skin too. Bad input needs a rebuild, which then names it.
     pub fn needs_rebuild<V: Copy + Into<Point3<T>>>(&self, positions: &[V], boundary: impl Into<Boundary<T>>) -> bool {
-        let Ok(now) = boundary.into().checked() else { return true };
+        let Some(now) = self.drift.checked(boundary.into()) else { return true };
         let allowed = 0.5 * (self.settings.skin.widen() - self.drift.of_box(&now));
         self.drift.largest(positions, &now) > allowed
     }

@@ -30,6 +30,7 @@ impl<'a, T: Scalar> PairRules<'a, T> {
     }
 
     /// A radius for each point. A pair is then listed within the sum of its two radii, the cutoff and the skin.
+    /// A radius that grows uses up skin as a move does, which `needs_rebuild` can't see.
     #[must_use]
     pub fn with_radii(self, radii: &'a [T]) -> Self {
         Self { radii: Some(radii), ..self }

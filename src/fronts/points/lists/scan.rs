@@ -130,7 +130,8 @@ fn scan<S: Simd, T: Scalar>(
     let (mut rows, mut used, mut counted): ([Range<usize>; 18], _, _) = (from_fn(|_| 0..0), 0, 0);
     let reach = (listing.settings.list_radius().widen() * cells.steps_per_length) as f32;
     let [row_stride, plane_stride] = cells.strides;
-    let is_filtered = listing.rules.excluded.is_some() || listing.halving_ghosts().is_some();
+    let has_rivals = listing.has_rival_images();
+    let is_filtered = listing.rules.excluded.is_some() || listing.halving_ghosts().is_some() || has_rivals;
     let room_before = hits.found.len();
     hits.starts.clear();
     hits.starts.push(0);
@@ -168,7 +169,7 @@ fn scan<S: Simd, T: Scalar>(
                 let out = &mut hits.found[used..];
                 let mut count = around.pack(simd, place, is_half, out);
                 if is_doubtful || is_filtered {
-                    count = sift((listing, cells), own, is_doubtful, &mut out[..count]);
+                    count = sift((listing, cells), own, [is_doubtful, has_rivals], &mut out[..count]);
                 }
                 used += count;
             }
@@ -200,7 +201,7 @@ fn name(indices: &[u32], slots: &mut [u32]) {
 fn sift<T: Scalar>(
     (listing, cells): (&Listing<T>, &Cells),
     own: usize,
-    is_doubtful: bool,
+    [is_doubtful, has_rivals]: [bool; 2],
     mut hits: &mut [u32],
 ) -> usize {
     let (offset, index) = (cells.sources[own][0] as usize, cells.indices[own]);
@@ -210,6 +211,22 @@ fn sift<T: Scalar>(
         hits = retain(hits, |slot| match precedences[slot as usize] {
             other if other == own => is_held_by(ghosts, index, cells.indices[slot as usize], shift(slot)),
             other => own < other,
+        });
+    }
+    if has_rivals {
+        // Most offsets are too short to have a rival.
+        let (periods, centre) = (listing.periods, listing.point(offset));
+        let short =
+            0.49 * periods.sides.iter().filter(|&&side| side > 0.0).fold(f64::MAX, |least, &side| least.min(side));
+        let room = periods.sides.map(|side| if side > 0.0 { 0.499 * side } else { f64::INFINITY });
+        hits = retain(hits, |slot| {
+            let (other, shift) = (cells.sources[slot as usize][0] as usize, shift(slot));
+            let offset_to = (listing.point(other) - centre) + shift.vector;
+            let is_short = match periods.slanted() {
+                None => (0..3).fold(true, |all, a| all & (offset_to[a].abs() < room[a])),
+                Some(_) => offset_to.norm_squared() < short * short,
+            };
+            other != offset && (is_short || listing.nearest_image(offset, other) == shift.image)
         });
     }
     if is_doubtful {
