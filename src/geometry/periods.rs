@@ -7,7 +7,7 @@
 use super::aabb::Aabb;
 use super::scalar::{Scalar, narrow3};
 use super::slant::{Edges, Slant};
-use crate::support::math::{Vec3, max_norm, round};
+use crate::support::math::{Vec3, max, max_norm, min, round};
 use alloc::sync::Arc;
 use core::ops::RangeInclusive;
 use nalgebra::Matrix3;
@@ -94,17 +94,22 @@ impl Periods {
     }
 
     /// The same for the box of a body that reaches at most `overhang` out of the periodic box. The box of a long flight
-    /// that runs askew has corners far beyond that.
+    /// that runs askew has corners far beyond that, and so has that of a body so far off that it is rounded by periods.
     #[inline(always)]
     pub fn span_within(&self, aabb: &Aabb<f64>, overhang: f64) -> Aabb<f64> {
-        #[cold]
-        #[inline(never)]
-        fn slanted(edges: &Edges, origin: &Vec3, aabb: Aabb<f64>, overhang: f64) -> Aabb<f64> {
-            let (corner, farthest) = (edges.normals * origin, aabb.min().coords.amax().max(aabb.max().coords.amax()));
-            let room = Aabb::new(corner, corner + edges.heights).grown([overhang + 256.0 * f64::EPSILON * farthest; 3]);
-            edges.span(&aabb).intersection(&room)
-        }
-        self.slanted().map_or(*aabb, |edges| slanted(edges, &self.origin, *aabb, overhang))
+        if self.slant.is_none() && overhang == f64::INFINITY { *aabb } else { self.cut_span(*aabb, overhang) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn cut_span(&self, aabb: Aabb<f64>, overhang: f64) -> Aabb<f64> {
+        let (corner, farthest) =
+            (self.heights(self.origin), max(max_norm(&aabb.min.into()), max_norm(&aabb.max.into())));
+        let room = self.sides.map(|side| {
+            if side > 0.0 { overhang + min(256.0 * f64::EPSILON * farthest, side / 64.0) } else { f64::INFINITY }
+        });
+        let span = self.slanted().map_or(aabb, |edges| edges.span(&aabb));
+        span.intersection(&Aabb::new(corner - room, corner + self.sides + room))
     }
 
     /// For an upright box. A coordinate that is already inside keeps its bits.
@@ -176,6 +181,11 @@ impl Periods {
     pub fn rounding<T: Scalar>(&self, point: &Vec3) -> f64 {
         let crossed = self.open_axes().map(|open| 1.0 - open);
         4.0 * T::ROUNDOFF * (point.abs().dot(&crossed) + 2.0 * self.edges().abs().sum())
+    }
+
+    /// The same for any point in these bounds.
+    pub fn rounding_in<T: Scalar>(&self, bounds: &Aabb<f64>) -> f64 {
+        self.rounding::<T>(&bounds.min().coords.abs().sup(&bounds.max().coords.abs()))
     }
 
     /// Into the box as the caller gave it.

@@ -51,7 +51,7 @@ impl Iterator for Images {
 /// Holds the span of each box in the index. The span of their bounds could be many times wider.
 pub(crate) fn span_of(index: &Index<f64>, periods: &Periods, overhang: f64) -> Aabb<f64> {
     if periods.slanted().is_none() {
-        return index.bounds();
+        return periods.span_within(&index.bounds(), overhang);
     }
     (0..index.len()).fold(Aabb::empty(), |all, at| all.union(&periods.span_within(&index.boxes().aabb(at), overhang)))
 }

@@ -233,6 +233,37 @@ fn a_tilted_slab_costs_by_its_collisions() {
 }
 
 #[test]
+fn a_sphere_so_far_off_that_it_is_rounded_by_periods_slows_no_other() {
+    let work = |far: f64| {
+        let (positions, _) = crystal([[1.5, 0.0, 0.0], [0.0, 1.5, 0.0], [0.0, 0.0, 1.5]], &[[0.75; 3]], 4);
+        let sphere = |(&at, velocity): (&[f64; 3], Vec3)| RigidBody::sphere(at, 0.5).with_velocity(velocity);
+        let mut bodies: Vec<_> = positions.iter().zip(thermal_velocities(&[1.0; 64], 1)).map(sphere).collect();
+        bodies[0].set_position([1.0, 1.0, far]);
+        let (builder, before) =
+            (Stepper::builder().periodic(Boundary::new([0.0; 3], [Some(6.0), Some(6.0), None])), search_work());
+        assert!(builder.build(bodies).unwrap().advance(2.0).unwrap().collisions > 30);
+        search_work() - before
+    };
+    assert!(work(1e29) < 20 * work(1e3), "{} against {}", work(1e29), work(1e3));
+}
+
+#[test]
+fn a_point_that_is_rounded_by_periods_is_found_once() {
+    for_seeds(200, |random| {
+        let wire = Boundary::triclinic([0.0; 3], [Some([1.0, 0.5, 0.7]), None, None]);
+        let (mut grid, mut pairs) = (PointGrid::<f32>::periodic(1.0, wire).unwrap(), 0);
+        let point = cast::<f32>(random.direction() * random.log_range(1e5, 1e12));
+        grid.rebuild(&[point; 2]).unwrap();
+        grid.for_each_pair_within(0.1, |_, _, _| pairs += 1);
+        assert_eq!(
+            [grid.count_in_radius(point, 0.1), grid.count_in_radius([0.0; 3], f32::INFINITY), pairs],
+            [2, 2, 1],
+            "{point:?}"
+        );
+    });
+}
+
+#[test]
 fn a_snapshot_of_a_slanted_box_has_the_images_that_reach_in() {
     let boundary = Boundary::triclinic([0.0; 3], [Some([4.0, 0.0, 0.0]), Some([6.0, 4.0, 0.0]), None]);
     let stepper = Stepper::builder().periodic(boundary).build(vec![RigidBody::sphere([0.0, 0.0, 0.0], 0.5)]).unwrap();

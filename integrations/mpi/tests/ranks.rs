@@ -147,7 +147,7 @@ fn a_floor_a_bullet_and_a_shared_velocity_draw_in_few_ghosts(world: &World) {
 fn a_stray_and_a_flat_box_draw_in_few_ghosts(world: &World) {
     let random = &mut Rng::with_seed(3);
     let mut bed: Vec<[f64; 3]> =
-        (0..16_000).map(|_| vector::<f64>(random, 60.0).component_mul(&[1.0, 0.01, 1.0].into()).into()).collect();
+        (0..16_000).map(|_| vector::<f64>(random, 60.0).component_mul(&Vector3::new(1.0, 0.01, 1.0)).into()).collect();
     bed[0][1] = 1e4;
     let flat = Boundary::triclinic([0.0; 3], [Some([600.0, 0.0, 480.0]), None, Some([480.0, 0.0, 360.0])]);
     for boundary in [Boundary::open(), flat] {

@@ -110,7 +110,8 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
     /// Whether two images of one point could be within `radius` of a place.
     #[inline(always)]
     pub(super) fn spans_half_a_period(&self, radius: T) -> bool {
-        !self.periods.is_open() && self.periods.sides.iter().any(|&side| side > 0.0 && radius.widen() > 0.49 * side)
+        !self.periods.is_open()
+            && self.periods.sides.iter().any(|&side| side > 0.0 && radius.widen() + self.rounding > 0.49 * side)
     }
 
     /// Finds the points from offset `from` in the index on that are in the ball and in its window, and claimed.

@@ -36,6 +36,8 @@ pub struct PointGrid<T: Scalar, P = ()> {
     pub(super) payloads: Vec<P>,
     /// Those of the last rebuild.
     pub(super) periods: Periods,
+    /// How far rounding may have put a point and an image of it from where they belong, if the box is slanted.
+    pub(super) rounding: f64,
     pub(super) ghosts: Option<Ghosts>,
     /// By index, the positions before they were wrapped. Empty if that moved none.
     pub(super) unwrapped: Vec<[T; 3]>,
@@ -91,6 +93,7 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
             index: Index::default(),
             payloads: Vec::new(),
             periods: periods.clone(),
+            rounding: 0.0,
             ghosts: None,
             unwrapped: Vec::new(),
             next_periods: periods,
@@ -191,6 +194,8 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         self.index.points_only = true;
         self.index.reset(len, 0);
         self.index.add_boxes(&mut self.proxies, 0, CellSize::AtLeast(self.cell_size.widen()));
+        let is_rounded = self.periods.slanted().is_some() && len > 0;
+        self.rounding = if is_rounded { self.periods.rounding_in::<T>(&self.index.bounds().widened()) } else { 0.0 };
         match payloads.first() {
             Some(&filler) => buffer::resize(&mut self.payloads, len, filler),
             None => self.payloads.clear(),

@@ -17,11 +17,14 @@ pub(super) struct Claim<'a> {
     edges: &'a Edges,
     centre: Vec3,
     turns: Vec3,
+    /// The images that are searched. A point that is rounded by whole periods may be nearest to none of them.
+    searched: Aabb<f64>,
 }
 
 impl Claim<'_> {
     pub fn has<T: Scalar>(&self, point: [T; 3]) -> bool {
-        self.edges.turns_to_nearest(widen3(point) - self.centre) == self.turns
+        Vec3::from(self.searched.nearest_point(self.edges.turns_to_nearest(widen3(point) - self.centre).into()))
+            == self.turns
     }
 
     /// Finds its points that are in the ball, from offset `from` in the index on.
@@ -53,6 +56,10 @@ pub(super) fn for_each_image<T: Scalar>(
     let rounding = periods.rounding::<T>(&centre);
     let reach = periods.sides.map(|side| (radius + rounding).min(FARTHEST * side + rounding.min(side)));
     let [x, y, z] = periods.images_near(&centre, &reach).map(|range| (*range.start()).max(-4)..=(*range.end()).min(4));
+    let searched = Aabb::new(
+        [&x, &y, &z].map(|range| f64::from(*range.start())),
+        [&x, &y, &z].map(|range| f64::from(*range.end())),
+    );
     // With no open axis, every place is within half a diagonal of an image of every point.
     let lengths = Vec3::from_fn(|a, _| length(&edges.vectors.column(a).into()));
     let farthest = if wide && lengths.min() > 0.0 { 0.501 * length(&lengths) + rounding } else { f64::INFINITY };
@@ -64,6 +71,6 @@ pub(super) fn for_each_image<T: Scalar>(
         if farthest.is_finite() {
             ball.window = Aabb::around(&Aabb::at(moved.into()).grown([farthest; 3]));
         }
-        search(&ball, wide.then_some(&Claim { edges, centre, turns }))
+        search(&ball, wide.then_some(&Claim { edges, centre, turns, searched }))
     })
 }

@@ -229,7 +229,8 @@ impl DynamicGrid {
         for (&id, aabb) in members.iter().map(|id| (id, box_of(*id))) {
             for corner in [aabb.min, aabb.max].map(Aabb::at) {
                 dispatch!(narrow simd => self.search_with(simd, &corner, &Vec3::zeros(), &mut scratch));
-                let is_bounded = self.periods.slanted().is_some() || self.bounds.contains(&corner);
+                let is_bounded = self.bounds.overlaps(&self.periods.span(&aabb))
+                    && (self.overhang < f64::INFINITY || self.bounds.overlaps(&self.periods.span(&corner)));
                 assert!(scratch.ids().contains(&id) && is_bounded, "body {id} is not found at {corner:?}");
             }
         }

@@ -106,10 +106,11 @@ impl Particles {
         Some(self.limit(body).earlier(expiry.filter(|_| self.role(body) != Role::HalfSpace).unwrap_or(Instant::NEVER)))
     }
 
-    /// How far out of a slanted box a sphere can reach before its flight expires, by when it has at most doubled.
+    /// How far out of the periodic box a sphere can reach before its flight expires, by when it has at most doubled.
+    /// Infinite where its box says no less.
     #[inline(always)]
     pub fn overhang(&self) -> f64 {
-        if self.periods.slanted().is_none() {
+        if !self.has_loose_boxes {
             return f64::INFINITY;
         }
         let radius = self.radius_range[1] * self.swelling(self.now) * if self.growth_rate == 0.0 { 1.0 } else { 2.0 };

@@ -30,6 +30,8 @@ pub(crate) struct Particles {
     pub per_side: Vec3,
     /// Where flights expire.
     pub(super) walls: Walls,
+    /// Whether a sphere's box can span periods that the sphere doesn't: in a slanted box, or far along an open axis.
+    pub(super) has_loose_boxes: bool,
     pub frame: Frame,
     // By body.
     pub flights: Vec<Flight>,
@@ -84,6 +86,7 @@ impl Particles {
             growth_rate,
             per_side: periods.sides.map(|side| if side > 0.0 { 1.0 / side } else { 0.0 }),
             walls: Walls::around(&periods),
+            has_loose_boxes: periods.slanted().is_some() || (!periods.is_open() && periods.sides.min() == 0.0),
             frame: Frame::default(),
             flights: Vec::with_capacity(capacity),
             records: Vec::with_capacity(capacity),

@@ -114,7 +114,7 @@ impl Cells {
     /// Sorts the points, whose bounds these are. Says false if they don't suit such cells.
     pub fn fill<T: Scalar>(&mut self, listing: &Listing<T>, bounds: &Aabb<f64>, forward_only: bool) -> bool {
         let (periods, reach, len) = (listing.periods, listing.longest_reach(), listing.len as f64);
-        let rounding = periods.rounding::<T>(&bounds.min().coords.abs().sup(&bounds.max().coords.abs()));
+        let rounding = periods.rounding_in::<T>(bounds);
         let reaches = listing.image_reaches(reach).add_scalar(rounding);
         let near =
             reaches.zip_map(&periods.sides, |reach, side| if side > 0.0 { (reach + rounding) / side } else { 0.0 });
