@@ -17,8 +17,8 @@ const TEMPERATURE: f64 = 1.44;
 const CUTOFF: f64 = 2.5;
 const SKIN: f64 = 0.3;
 const DT: f64 = 0.005;
-/// For each atom. The steps alone give a few times less.
-const MOST_DRIFT: f64 = 1e-3;
+/// For each atom. While the crystal melts, the steps alone swing it by about 2e-3.
+const MOST_DRIFT: f64 = 4e-3;
 
 #[derive(Parser)]
 #[command(about = "A Lennard-Jones fluid across MPI ranks")]

@@ -106,7 +106,11 @@ impl Engine {
     ) -> u32 {
         let (particles, Neighbours { obstacles, scratch, near, .. }) = (&self.particles, &mut self.neighbours);
         near.clear();
-        let overhang = if particles.role(bodies[0]) == Role::Sphere { particles.overhang() } else { f64::INFINITY };
+        let overhang = if particles.role(bodies[0]) == Role::Sphere {
+            particles.overhang(bodies.iter().copied())
+        } else {
+            f64::INFINITY
+        };
         obstacles.search(aabbs, (&particles.periods, overhang), scratch, &mut |partner, image| {
             // The pieces of one obstacle mostly come together.
             if near.last() != Some(&(partner, image)) {

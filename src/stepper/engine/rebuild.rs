@@ -46,7 +46,7 @@ impl Engine {
         let _ = for_each_overlap(
             &members,
             &|sphere| spheres.aabb(particles, sphere),
-            (&particles.periods, particles.overhang()),
+            (&particles.periods, particles.overhang(members.iter().copied())),
             &mut |a, b, image| {
                 tally(4);
                 predict_spheres(particles, a, b, image, &mut earliest[a as usize]);

@@ -102,7 +102,7 @@ impl Engine {
         let (mut earliest, mut cost) = (horizons.map(Earliest::new), 0);
         dispatch!(simd => {
             let aabb = *aabb;
-            for image in grid.images(&particles.periods.span_within(&aabb, particles.overhang())) {
+            for image in grid.images(&particles.periods.span_within(&aabb, particles.overhang(*spheres))) {
                 grid.search_with(simd, &aabb, &particles.periods.shift(image), scratch);
                 let found = (scratch.ids(), image);
                 cost += found.0.len() as u32;

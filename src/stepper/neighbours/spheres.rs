@@ -53,7 +53,7 @@ impl Spheres {
             (sphere, new.size)
         };
         let sizes: Vec<_> = particles.with_role(Role::Sphere).map(renew).collect();
-        grid.overhang = particles.overhang();
+        grid.overhang = particles.overhang(particles.with_role(Role::Sphere));
         grid.fill(sizes.into_iter(), &|sphere| ends.aabb(particles, sphere));
         Self { grid, lists: VerletLists::default(), swelling: 1.0, ends }
     }
@@ -130,7 +130,7 @@ impl Spheres {
         debug_assert!(!self.has_lists());
         dispatch!(narrow simd => {
             let new = self.ends.renew(particles, sphere, travel);
-            self.grid.overhang = particles.overhang();
+            self.grid.overhang = particles.overhang([sphere]);
             self.grid.put(simd, sphere, &new.aabb, new.size, &|sphere| self.ends.aabb(particles, sphere));
             new
         })

@@ -106,15 +106,21 @@ impl Particles {
         Some(self.limit(body).earlier(expiry.filter(|_| self.role(body) != Role::HalfSpace).unwrap_or(Instant::NEVER)))
     }
 
-    /// How far out of the periodic box a sphere can reach before its flight expires, by when it has at most doubled.
-    /// Infinite where its box says no less.
+    /// How far out of the periodic box these spheres can reach before their flights expire, by when they have at most
+    /// doubled. Infinite where their boxes say no less.
     #[inline(always)]
-    pub fn overhang(&self) -> f64 {
+    pub fn overhang(&self, spheres: impl IntoIterator<Item = u32>) -> f64 {
         if !self.has_loose_boxes {
             return f64::INFINITY;
         }
         let radius = self.radius_range[1] * self.swelling(self.now) * if self.growth_rate == 0.0 { 1.0 } else { 2.0 };
-        radius + 2.0 * OVERSHOOT * max_norm(&self.periods.sides)
+        // A flight that is too fast for the clock goes on past its walls.
+        let least = CLOCK_SHARE * self.now.rounded;
+        let speed = |sphere: u32| {
+            max_norm(&self.flights[sphere as usize].velocity()) + max_norm(&self.acceleration(sphere)) * least
+        };
+        radius
+            + 2.0 * (OVERSHOOT * max_norm(&self.periods.sides) + spheres.into_iter().map(speed).fold(0.0, max) * least)
     }
 
     /// When its flight ends wherever it goes: at a deadline, after a long turn, or when its radius has doubled.
