@@ -75,7 +75,7 @@ pub use fronts::queries::shapes::ShapeHit;
 pub use fronts::structures;
 pub use fronts::sweep::Sweep;
 pub use geometry::{Aabb, BodyKind, Boundary, Bounded, ConvexHull, Filter, Pair, RigidBody, Scalar, Shape, SupportMap};
-pub use geometry::{Ghosts, HeightField, TriangleMesh};
+pub use geometry::{Ghosts, HeightField, TriangleMesh, check_body};
 pub use nalgebra;
 pub use narrow_phase::approach::{Approach, closest_approach};
 pub use narrow_phase::event::{Event, EventKind};

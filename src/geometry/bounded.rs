@@ -125,6 +125,23 @@ impl<T: Scalar, B: Bounded<T> + ?Sized> Bounded<T> for &B {
     }
 }
 
+/// Checks a body as the calls that take one do. A query matches nothing with a bad shape, and this says why.
+///
+/// ```
+/// use sweptgrid::{RigidBody, check_body};
+///
+/// assert!(check_body(&RigidBody::sphere([0.0; 3], 1.0)).is_ok());
+/// let error = check_body(&RigidBody::sphere([0.0; 3], -1.0)).unwrap_err();
+/// assert_eq!(error.to_string(), "radius is -1.0, but must be finite and not negative");
+/// ```
+///
+/// # Errors
+/// Names the first bad field, as an [`InvalidArgument`](crate::Error::InvalidArgument).
+#[inline]
+pub fn check_body<T: Scalar>(body: &impl Bounded<T>) -> Result<()> {
+    if is_valid(body) { Ok(()) } else { check_fields(body, None).map_err(Fault::argument) }
+}
+
 /// The shape that the body is known to fill at time 0.
 pub(crate) fn collider_of<T: Scalar>(body: &impl Bounded<T>) -> Collider<'_> {
     body.as_rigid_body().map_or_else(|| Collider::of_box(&body.aabb()), RigidBody::collider)
@@ -134,7 +151,7 @@ pub(crate) fn check_step<T: Scalar>(dt: T) -> Result<()> {
     Fault::if_negative("the time step dt", dt.widen()).map_err(Fault::argument)
 }
 
-/// Whether `check_body` would pass, with no step.
+/// Whether `check_fields` would pass, with no step.
 #[inline(always)]
 pub(crate) fn is_valid<T: Scalar>(body: &impl Bounded<T>) -> bool {
     match body.as_rigid_body() {
@@ -143,14 +160,14 @@ pub(crate) fn is_valid<T: Scalar>(body: &impl Bounded<T>) -> bool {
     }
 }
 
-/// The body's box for a step of `dt`, before its margin, and whether `check_body` would pass.
+/// The body's box for a step of `dt`, before its margin, and whether `check_fields` would pass.
 #[inline(always)]
 pub(crate) fn checked_aabb<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>) -> (Aabb<T>, bool) {
     let aabb = if let Some(dt) = dt { body.aabb_during(dt) } else { body.aabb() };
     (aabb, (body.as_rigid_body().is_some() || aabb.is_valid()) & has_valid_fields(body, dt))
 }
 
-/// All that `check_body` asks, but for the box over the step of what is no rigid body.
+/// All that `check_fields` asks, but for the box over the step of what is no rigid body.
 #[inline(always)]
 pub(crate) fn has_valid_fields<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>) -> bool {
     let (velocity, margin) = (body.velocity(), body.margin());
@@ -171,7 +188,7 @@ pub(crate) fn has_valid_fields<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>)
 }
 
 /// Finds the first bad field.
-pub(crate) fn check_body<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>) -> Result<(), Fault> {
+pub(crate) fn check_fields<T: Scalar>(body: &impl Bounded<T>, dt: Option<T>) -> Result<(), Fault> {
     let in_range = |field, x: T| Fault::unless(x.abs() <= T::RANGE, field, x.widen(), T::IN_RANGE);
     match body.as_rigid_body() {
         Some(rigid) => rigid.check()?,

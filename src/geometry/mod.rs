@@ -28,7 +28,7 @@ mod vertex_tree;
 pub use aabb::Aabb;
 pub use body::{BodyKind, RigidBody};
 pub use boundary::Boundary;
-pub use bounded::Bounded;
+pub use bounded::{Bounded, check_body};
 pub use filter::Filter;
 pub use ghosts::Ghosts;
 pub use hull::ConvexHull;
@@ -38,7 +38,7 @@ pub use scalar::Scalar;
 pub use shape::Shape;
 pub use support_map::SupportMap;
 
-pub(crate) use bounded::{check_body, check_step, checked_aabb, collider_of, has_valid_fields, is_valid};
+pub(crate) use bounded::{check_fields, check_step, checked_aabb, collider_of, has_valid_fields, is_valid};
 pub(crate) use collider::Collider;
 pub(crate) use convex::{Convex, Core};
 pub(crate) use material::Material;

@@ -10,7 +10,7 @@ use super::separating_axis::stay_apart;
 use super::spheres::Sphere;
 use super::tolerances::Tolerances;
 use crate::error::Result;
-use crate::geometry::{Bounded, Pair, RigidBody, Scalar, Shape, check_body, check_step, collider_of, widen3};
+use crate::geometry::{Bounded, Pair, RigidBody, Scalar, Shape, check_fields, check_step, collider_of, widen3};
 use crate::support::math::Vec3;
 
 /// The first impact of two bodies in `[0, dt]`, were both to keep their velocities and spins.
@@ -59,8 +59,8 @@ pub(super) fn check_pair<T: Scalar>(a: &impl Bounded<T>, b: &impl Bounded<T>, dt
     #[cold]
     fn find_fault<T: Scalar>(a: &dyn Bounded<T>, b: &dyn Bounded<T>, dt: T) -> Result<()> {
         check_step(dt)?;
-        check_body(&a, Some(dt)).map_err(|fault| fault.at(0))?;
-        check_body(&b, Some(dt)).map_err(|fault| fault.at(1))
+        check_fields(&a, Some(dt)).map_err(|fault| fault.at(0))?;
+        check_fields(&b, Some(dt)).map_err(|fault| fault.at(1))
     }
     #[inline(always)]
     fn is_good<T: Scalar>(body: &impl Bounded<T>, dt: T) -> bool {

@@ -3,7 +3,7 @@
 use super::broad_phase::BroadPhase;
 use super::footprint::{differ, move_between, moves};
 use crate::error::{BodyName, Result, check_count};
-use crate::geometry::{Bounded, Scalar, Tag, check_body, is_valid};
+use crate::geometry::{Bounded, Scalar, Tag, check_fields, is_valid};
 use crate::support::arena::NONE;
 use core::fmt::Debug;
 use core::hash::Hash;
@@ -11,7 +11,7 @@ use core::hash::Hash;
 impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K, T, B> {
     #[inline]
     pub(super) fn check(key: K, body: &B) -> Result<()> {
-        if is_valid(body) { Ok(()) } else { check_body(body, None).map_err(|fault| fault.of(BodyName::key(key))) }
+        if is_valid(body) { Ok(()) } else { check_fields(body, None).map_err(|fault| fault.of(BodyName::key(key))) }
     }
 
     /// Inserts or replaces a body. Queries see it at once, and pairs from the next update. Setting

@@ -9,7 +9,7 @@ use super::proxies::Home;
 use super::scratch::Edits;
 use super::step::Step;
 use crate::error::{BodyName, Error, Result};
-use crate::geometry::{Aabb, Bounded, Scalar, check_body, check_step, checked_aabb};
+use crate::geometry::{Aabb, Bounded, Scalar, check_fields, check_step, checked_aabb};
 use crate::narrow_phase::swept_bounds::SweptBounds;
 use crate::spatial::dynamic_bvh::lazy::LazyBvh;
 use crate::support::arena::{NONE, SHARED};
@@ -105,7 +105,8 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
 
     fn check_travel(&self, slots: &BitSet, dt: T) -> Result<()> {
         slots.iter().filter(|&slot| !checked_aabb(self.bodies.get(slot), Some(dt)).1).try_for_each(|slot| {
-            check_body(self.bodies.get(slot), Some(dt)).map_err(|fault| fault.of(BodyName::key(self.bodies.keys[slot])))
+            check_fields(self.bodies.get(slot), Some(dt))
+                .map_err(|fault| fault.of(BodyName::key(self.bodies.keys[slot])))
         })
     }
 

@@ -147,6 +147,20 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         self.index.boxes().ids[..self.len()].iter().map(|&id| id as usize)
     }
 
+    /// The payloads, in the grid's [`order`](Self::order), to change them without a rebuild.
+    ///
+    /// ```
+    /// let mut points = sweptgrid::PointGrid::<f32, usize>::new(1.0)?;
+    /// points.rebuild_with_data(&[[9.0, 0.0, 0.0], [0.0; 3], [4.0, 0.0, 0.0]], &[0; 3])?;
+    /// let order: Vec<_> = points.order().collect();
+    /// points.payloads_mut().copy_from_slice(&order);
+    /// points.for_each_in_radius([0.0; 3], 10.0, |hit| assert_eq!(hit.payload, hit.index));
+    /// # Ok::<(), sweptgrid::Error>(())
+    /// ```
+    pub fn payloads_mut(&mut self) -> &mut [P] {
+        &mut self.payloads
+    }
+
     /// Replaces the points and their payloads.
     ///
     /// # Errors

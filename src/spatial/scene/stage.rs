@@ -2,7 +2,7 @@
 
 use super::frame::{FAST, Frame, PLANE, SLOW, SMEARED};
 use crate::error::{Error, Fault};
-use crate::geometry::{Bounded, Scalar, Tag, check_body, has_valid_fields};
+use crate::geometry::{Bounded, Scalar, Tag, check_fields, has_valid_fields};
 use crate::narrow_phase::moving_box::MovingBox;
 use crate::spatial::index::build::Banded;
 use crate::spatial::index::sections::Index;
@@ -143,5 +143,5 @@ fn read_chunk<S: Simd, T: Scalar, B: Bounded<T>>(
 #[cold]
 pub(crate) fn first_error<T: Scalar, B: Bounded<T>>(len: usize, body: &impl Fn(usize) -> B, dt: Option<T>) -> Error {
     let unsteady = Fault { field: "a body", value: f64::NAN, expected: "the same each time that it is read" };
-    (0..len).find_map(|at| check_body(&body(at), dt).err().map(|fault| fault.at(at))).unwrap_or(unsteady.argument())
+    (0..len).find_map(|at| check_fields(&body(at), dt).err().map(|fault| fault.at(at))).unwrap_or(unsteady.argument())
 }
