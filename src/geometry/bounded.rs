@@ -137,9 +137,14 @@ impl<T: Scalar, B: Bounded<T> + ?Sized> Bounded<T> for &B {
 ///
 /// # Errors
 /// Names the first bad field, as an [`InvalidArgument`](crate::Error::InvalidArgument).
-#[inline]
+#[inline(always)]
 pub fn check_body<T: Scalar>(body: &impl Bounded<T>) -> Result<()> {
-    if is_valid(body) { Ok(()) } else { check_fields(body, None).map_err(Fault::argument) }
+    if is_valid(body) { Ok(()) } else { find_fault(body) }
+}
+
+#[cold]
+fn find_fault<T: Scalar>(body: &impl Bounded<T>) -> Result<()> {
+    check_fields(body, None).map_err(Fault::argument)
 }
 
 /// The shape that the body is known to fill at time 0.

@@ -126,6 +126,13 @@ impl<K: Copy + Eq + Hash, B> Bodies<K, B> {
         Some(slot)
     }
 
+    /// The key's body, if it is where keys that count up would have it. Reading them in order then hashes nothing.
+    #[inline(always)]
+    pub fn in_sequence(&self, key: K) -> Option<&B> {
+        let slot = Digest::of(key).wrapping_add(self.lead) as usize;
+        self.keys.own().get(slot).filter(|&&held| held == key).and_then(|_| self.values.own().get(slot)?.as_ref())
+    }
+
     /// Like `find`, and makes the next guess right.
     pub fn find_and_learn(&mut self, key: K) -> Option<u32> {
         self.find(key).inspect(|&slot| self.learn(key, slot))

@@ -160,8 +160,12 @@ impl<K: Copy + Ord + Hash + Debug, T: Scalar, B: Bounded<T> + Sync> BroadPhase<K
     }
 
     /// The body as it was last set.
+    #[inline(always)]
     pub fn get(&self, key: K) -> Option<&B> {
-        self.bodies.find(key).map(|slot| self.bodies.get(slot))
+        match self.bodies.in_sequence(key) {
+            None => self.bodies.find(key).map(|slot| self.bodies.get(slot)),
+            found => found,
+        }
     }
 
     /// All bodies, in an order that depends only on the sequence of calls.
