@@ -145,10 +145,18 @@ void time_pairs(const std::string &work, const std::vector<Agent> &agents) {
     });
 }
 
-void time_broad_phase(std::vector<Agent> agents) {
-    sweptgrid::BroadPhase<float> world(SWG_PAIRS_FAT_BOXES);
-    const auto boxes = sweptgrid::Bodies<float>().boxes(column(agents, &Agent::min), column(agents, &Agent::max));
-    world.set(column(agents, &Agent::key), boxes);
+void time_broad_phase(std::vector<Agent> agents, bool only_boxes) {
+    sweptgrid::BroadPhaseOptions options{};
+    options.pairing = SWG_PAIRS_FAT_BOXES;
+    options.only_boxes = only_boxes;
+    sweptgrid::BroadPhase<float> world(options);
+    sweptgrid::Bodies<float> moves, cuboids(sweptgrid::Body<float>::cuboid({}, {0.5f, 0.5f, 0.5f}));
+    if (only_boxes) {
+        world.set(column(agents, &Agent::key), moves.boxes(column(agents, &Agent::min), column(agents, &Agent::max)));
+    } else {
+        world.set(column(agents, &Agent::key), cuboids.positions(column(agents, &Agent::position)));
+        moves.positions(column(agents, &Agent::position));
+    }
     world.update(0);
     std::vector<sweptgrid::KeyedPair> began;
     time([&] {
@@ -157,7 +165,7 @@ void time_broad_phase(std::vector<Agent> agents) {
             agent.position = {at.x + way.x * 0.002f, at.y + way.y * 0.002f, at.z + way.z * 0.002f};
             set_box(agent);
         }
-        world.move(column(agents, &Agent::key), boxes);
+        world.move(column(agents, &Agent::key), moves);
         world.update(0);
         began = world.began(std::move(began));
         return static_cast<double>(began.size());
@@ -174,8 +182,8 @@ int main(int count, char **arguments) {
     const std::string work = arguments[1];
     const float side = std::stof(arguments[2]);
     sweptgrid::check(swg_set_thread_count(1));
-    if (work == "broadphase") {
-        time_broad_phase(scatter(side));
+    if (work == "world-boxes" || work == "world-cuboids") {
+        time_broad_phase(scatter(side), work == "world-boxes");
     } else if (work == "boxes" || work == "spheres" || work == "cuboids") {
         time_pairs(work, scatter(side));
     } else {

@@ -165,6 +165,8 @@ typedef struct swg_broad_phase_options {
     uint32_t size;
     // Events and queries don't depend on it.
     swg_pairing pairing;
+    // Whether it takes only plain boxes, which it then sets several times as fast.
+    bool only_boxes;
     // How many pairs it may hold. 0 is 2^25, and the most is 2^30.
     size_t cap;
     // Of its events and shape casts.
@@ -1013,10 +1015,12 @@ swg_status swgf_point_grid_for_each_image_pair_within(const swgf_point_grid *poi
                                                       swgf_point_pair_visitor visit,
                                                       void *user);
 
-// Visits the points within `radius` of `centre`.
+// Visits the points within `radius` of `centre`. If the visitor is likely to stop after so many, give that as
+// `expected`, and the search won't run ahead of it. Else give 0. It changes only the speed.
 swg_status swgf_point_grid_for_each_in_radius(const swgf_point_grid *point_grid,
                                               swgf_vec3 centre,
                                               float radius,
+                                              size_t expected,
                                               swgf_point_visitor visit,
                                               void *user);
 
@@ -1801,6 +1805,7 @@ swg_status swgd_point_grid_for_each_image_pair_within(const swgd_point_grid *poi
 swg_status swgd_point_grid_for_each_in_radius(const swgd_point_grid *point_grid,
                                               swgd_vec3 centre,
                                               double radius,
+                                              size_t expected,
                                               swgd_point_visitor visit,
                                               void *user);
 

@@ -311,7 +311,7 @@ static bool look_back(void *user, uint64_t a, uint64_t b) {
 }
 
 static void broad_phases(void) {
-    swg_broad_phase_options options = {sizeof options, 7, 0, {0, 0}};
+    swg_broad_phase_options options = {.size = sizeof options, .pairing = 7};
     uint64_t keys[] = {0, 1, UINT64_MAX, 3};
     Vec3 far[] = {{50, 0, 0}, {60, 0, 0}, {70, NAN, 0}, {80, 0, 0}};
     const Bodies all = all_of(balls, 4);
@@ -321,6 +321,11 @@ static void broad_phases(void) {
     World *world;
     bool answer;
     BAD("pairing", S(broad_phase_new)(&options, &world));
+    options = (swg_broad_phase_options){.size = sizeof options, .only_boxes = true};
+    OK(S(broad_phase_new)(&options, &world));
+    FAILS(SWG_UNSUPPORTED, "only_boxes", S(broad_phase_set)(world, 0, balls));
+    FAILS(SWG_UNSUPPORTED, "only_boxes", S(broad_phase_set_many)(world, swg_column_of(keys, 0), &all));
+    OK(S(broad_phase_free)(world));
     OK(S(broad_phase_new)(NULL, &world));
     NULL_IS("keys", S(broad_phase_set_many)(world, NO_COLUMN, &all));
     NULL_IS("body", S(broad_phase_set)(world, 0, NULL));
@@ -435,7 +440,7 @@ static void points(void) {
     BAD("number of radii", S(point_grid_for_each_pair_touching)(grid, swg_column_of(radii, 0), 3, count_pairs, &count));
     BAD_BODY("body 2: radius",
              S(point_grid_for_each_pair_touching)(grid, swg_column_of(radii, 0), 4, count_pairs, &count));
-    NULL_IS("visit", S(point_grid_for_each_in_radius)(grid, ZERO, 1, NULL, NULL));
+    NULL_IS("visit", S(point_grid_for_each_in_radius)(grid, ZERO, 1, 0, NULL, NULL));
     SHORT(4, S(point_grid_in_radius)(grid, ZERO, INFINITY, hits, 3, &count));
     OK(S(point_grid_in_radius)(grid, ZERO, INFINITY, hits, 4, &count));
     for (size_t at = 0; at < 4; at++) {

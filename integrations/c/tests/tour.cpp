@@ -83,6 +83,8 @@ template <class Real> class Tour {
         grids();
         sweeps();
         broad_phases();
+        boxes(false);
+        boxes(true);
         points();
         stepper();
     }
@@ -235,7 +237,9 @@ template <class Real> class Tour {
     }
 
     void sweeps() {
-        digest.add(Sweep<Real>({0.01, 0.001}).events(bodies, DT));
+        SweepOptions options{};
+        options.tolerances = {0.01, 0.001};
+        digest.add(Sweep<Real>(options).events(bodies, DT));
         digest.print("events");
         digest.add(Sweep<Real>().refined_events(bodies, DT, [](Event<Real> &event) {
             event.time = (event.time + 0.5) / 2;
@@ -248,7 +252,10 @@ template <class Real> class Tour {
 
     void broad_phases() {
         for (const swg_pairing pairing : {0U, 1U, 2U}) {
-            BroadPhase<Real> world(pairing, {0.01, 0});
+            BroadPhaseOptions options{};
+            options.pairing = pairing;
+            options.tolerances.slop = 0.01;
+            BroadPhase<Real> world(options);
             std::vector<Ball> own = balls();
             for (uint64_t key = 0; key < bodies.size(); ++key) {
                 world.set(key, bodies[key]);
@@ -288,6 +295,27 @@ template <class Real> class Tour {
             world.for_each_debug_box([&](const DebugBox<Real> &part) { digest.add(part); });
             ask(world.query(), "a broadphase");
         }
+    }
+
+    void boxes(bool only) {
+        BroadPhaseOptions options{};
+        options.pairing = SWG_PAIRS_FAT_BOXES;
+        options.only_boxes = only;
+        BroadPhase<Real> world(options), copy;
+        std::vector<Ball> own = balls();
+        const auto corners = Bodies<Real>().boxes(column(own, &Ball::at), column(own, &Ball::far));
+        world.set(column(own, &Ball::key), corners);
+        world.set(7, B::plain_box({0, 0, 0}, {9, 9, 9}).fixed().as_sensor());
+        world.update(DT);
+        for (Ball &ball : own) {
+            ball.far = {ball.far.x + 1, ball.far.y, ball.far.z};
+        }
+        world.move(column(own, &Ball::key), corners);
+        world.move(column(own, &Ball::key), Bodies<Real>().velocities(column(own, &Ball::velocity)));
+        copy = world;
+        copy.update(DT);
+        digest.add(copy.pairs(), copy.events(), copy.sensor_events(), copy.body(1003).aabb());
+        ask(copy.query(), "a broadphase of boxes");
     }
 
     void points() {

@@ -7,6 +7,9 @@
 
 namespace sweptgrid {
 
+// Start from `{}`. The size is filled in for you.
+using BroadPhaseOptions = swg_broad_phase_options;
+
 // A copy continues identically, and assigning one reuses the memory that is there.
 template <class Real>
 class BroadPhase
@@ -15,14 +18,11 @@ class BroadPhase
     using Pairs = std::vector<KeyedPair>;
     using Events = std::vector<Event<Real>>;
 
-    BroadPhase() : BroadPhase(SWG_PAIRS_EXACT) {}
+    BroadPhase() : BroadPhase(BroadPhaseOptions{}) {}
+    explicit BroadPhase(swg_pairing pairing) : BroadPhase(BroadPhaseOptions{0, pairing, false, 0, {}}) {}
 
-    explicit BroadPhase(swg_pairing pairing, Tolerances tolerances = {}, size_t cap = 0) {
-        swg_broad_phase_options options{};
+    explicit BroadPhase(BroadPhaseOptions options) {
         options.size = sizeof options;
-        options.pairing = pairing;
-        options.cap = cap;
-        options.tolerances = tolerances;
         this->create(SWG_CALL(broad_phase_new), &options);
     }
 

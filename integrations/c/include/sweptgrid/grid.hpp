@@ -49,20 +49,19 @@ template <class Real> class Grid : public detail::Owner<detail::For<Real, swgf_g
     Query<Real> query() const { return Query<Real>(SWG_CALL(grid_query)(this->get())); }
 };
 
+// Start from `{}`. The size is filled in for you.
+using SweepOptions = swg_sweep_options;
+
 template <class Real>
 class Sweep : public detail::Owner<detail::For<Real, swgf_sweep, swgd_sweep>, SWG_CALL(sweep_free)> {
   public:
     using Events = std::vector<Event<Real>>;
 
-    Sweep() : Sweep(Tolerances{}) {}
-
-    explicit Sweep(Tolerances tolerances, size_t cap = 0) {
-        swg_sweep_options options{};
+    explicit Sweep(SweepOptions options) {
         options.size = sizeof options;
-        options.cap = cap;
-        options.tolerances = tolerances;
         this->create(SWG_CALL(sweep_new), &options);
     }
+    Sweep() : Sweep(SweepOptions{}) {}
 
     Events events(const Bodies<Real> &bodies, Real dt, Events memory = {}) {
         const auto fields = bodies.fields();

@@ -53,11 +53,18 @@ class PointGrid : public detail::Owner<detail::For<Real, swgf_point_grid, swgd_p
     }
 
     template <class Visit> void for_each_in_radius(Vec3<Real> centre, Real radius, Visit &&visit) const {
-        each_hit(visit, SWG_CALL(point_grid_for_each_in_radius), centre, radius);
+        constexpr auto call = SWG_CALL(point_grid_for_each_in_radius);
+        if constexpr (std::is_void_v<std::invoke_result_t<Visit &, Hit>>) {
+            each_hit(visit, nullptr, call, centre, radius, size_t{0});
+        } else {
+            // A visitor that stops tends to stop where it did the last time.
+            static thread_local size_t last_stop = 0;
+            each_hit(visit, &last_stop, call, centre, radius, last_stop);
+        }
     }
 
     template <class Visit> void for_each_in_aabb(Aabb<Real> aabb, Visit &&visit) const {
-        each_hit(visit, SWG_CALL(point_grid_for_each_in_aabb), aabb);
+        each_hit(visit, nullptr, SWG_CALL(point_grid_for_each_in_aabb), aabb);
     }
 
     template <class Accept = detail::None>
@@ -98,15 +105,19 @@ class PointGrid : public detail::Owner<detail::For<Real, swgf_point_grid, swgd_p
         return {found.offset, found.distance_squared, static_cast<const Payload *>(found.payload), found.index};
     }
 
-    // The loop over a batch is compiled with the visitor in it.
+    // The loop over a batch is compiled with the visitor in it. If that stops, `stop` is told after how many.
     template <class Item, class Visit, class Call, class... Arguments>
-    void each(Visit visit, Call call, Arguments... arguments) const {
-        const auto batch = [visit](const Item *__restrict items, size_t count) {
+    void each(Visit visit, size_t *stop, Call call, Arguments... arguments) const {
+        auto batch = [visit, stop, shown = size_t{0}](const Item *__restrict items, size_t count) mutable {
             for (size_t at = 0; at < count; ++at) {
                 if (!visit(items[at])) {
+                    if (stop != nullptr) {
+                        *stop = shown + at + 1;
+                    }
                     return false;
                 }
             }
+            shown += count;
             return true;
         };
         detail::visiting(batch, call, this->get(), arguments...);
@@ -118,7 +129,7 @@ class PointGrid : public detail::Owner<detail::For<Real, swgf_point_grid, swgd_p
 
     template <class Visit, class... Rest> void each_pair(Visit &visit, Rest... rest) const {
         each<FoundPair>([&visit](const FoundPair &pair) { return detail::goes_on(visit, pair.a, pair.b, pair.offset); },
-                        rest...);
+                        nullptr, rest...);
     }
 
     template <class Accept>

@@ -196,6 +196,15 @@ impl<V: Copy> Column<V> {
         unsafe { Self::optional(column, len, name) }
     }
 
+    /// The same struct in every row.
+    pub unsafe fn repeating(value: *const V, len: usize) -> Result<Self>
+    where
+        V: Grows,
+    {
+        unsafe { read_sized(value, V::NAME) }?;
+        Ok(Self { data: value.cast(), stride: 0, len, item: PhantomData })
+    }
+
     #[inline(always)]
     fn row(&self, at: usize) -> *const V {
         assert!(at < self.len);

@@ -157,6 +157,8 @@ pub struct swg_broad_phase_options {
     pub size: u32,
     /// Events and queries don't depend on it.
     pub pairing: swg_pairing,
+    /// Whether it takes only plain boxes, which it then sets several times as fast.
+    pub only_boxes: Flag,
     /// How many pairs it may hold. 0 is 2^25, and the most is 2^30.
     pub cap: usize,
     /// Of its events and shape casts.

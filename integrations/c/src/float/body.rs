@@ -1,7 +1,7 @@
 //! A body as C describes it.
 
 use super::Real;
-use super::collider::{Collider, PlainBox};
+use super::collider::{Collider, PlainBox, filter_of};
 use super::geometry::swgf_geometry;
 use super::values::{swgf_aabb, swgf_quat, swgf_vec3};
 use crate::boundary::handle::read;
@@ -10,7 +10,7 @@ use crate::boundary::status::{Failure, Result, SWG_UNSUPPORTED, guard, swg_statu
 use crate::boundary::types::*;
 use std::ptr;
 use sweptgrid::nalgebra::UnitQuaternion;
-use sweptgrid::{Aabb, BodyKind, Bounded, Filter, RigidBody, Shape, check_body};
+use sweptgrid::{Aabb, BodyKind, Bounded, RigidBody, Shape, check_body};
 
 /// A shape with a pose, velocities, a mass and a filter. Start from `swgf_sphere` or one of its like. The library
 /// copies what it needs, and checks it in the call that takes the body.
@@ -65,51 +65,51 @@ impl Grows for swgf_body {
     const NAME: &str = "swgf_body";
 }
 
-// SAFETY: its geometry is only read, which any thread may do.
-unsafe impl Sync for swgf_body {}
-
 impl swgf_body {
-    /// The shape alone, where its points put it.
-    #[inline(always)]
-    unsafe fn bare(&self) -> Result<RigidBody<Real>> {
-        let [a, b, c] = self.points;
-        Ok(match self.shape {
-            SWG_SHAPE_SPHERE => RigidBody::sphere(self.position, self.radius),
-            SWG_SHAPE_HALF_SPACE => RigidBody::half_space(self.position, self.normal),
-            SWG_SHAPE_CUBOID => RigidBody::cuboid(self.position, self.half_extents),
-            SWG_SHAPE_CAPSULE => RigidBody::capsule(a, b, self.radius),
-            SWG_SHAPE_CYLINDER => RigidBody::cylinder(a, b, self.radius),
-            SWG_SHAPE_TRIANGLE => RigidBody::triangle(a, b, c),
-            SWG_SHAPE_GEOMETRY => unsafe { read(self.geometry, |geometry| Ok(geometry.body.clone())) }?,
-            other => return Err(Failure::argument("shape", other, "one of the SWG_SHAPE constants")),
-        })
-    }
-
     /// Its numbers are left for the library to check.
+    ///
+    /// It writes in place, with each shape's own stores. A body that was returned would be copied in wide loads just
+    /// after its narrow stores, and waiting for those would take several times as long as all the rest.
     #[inline(always)]
-    pub(super) unsafe fn collider(&self) -> Result<Collider> {
+    pub(super) unsafe fn write_to(&self, place: &mut Collider) -> Result {
         if self.kind > SWG_BODY_FIXED {
             return Err(Failure::argument("kind", self.kind, "one of the SWG_BODY constants"));
         }
-        let (filter, sensor) = (Filter::new(self.layers, self.meets), self.sensor != 0);
-        let filter = if self.owner == SWG_NONE { filter } else { filter.part_of(self.owner) };
-        if self.shape == SWG_SHAPE_AABB {
-            let (aabb, fixed) = (Aabb::new(self.points[0], self.points[1]), self.kind == SWG_BODY_FIXED);
-            let (velocity, margin) = (self.velocity.into(), self.margin);
-            return Ok(Collider::Plain(PlainBox { aabb, velocity, margin, filter, fixed, sensor }));
+        let [a, b, c] = self.points;
+        match self.shape {
+            SWG_SHAPE_SPHERE => self.dress(RigidBody::sphere(self.position, self.radius), place),
+            SWG_SHAPE_HALF_SPACE => self.dress(RigidBody::half_space(self.position, self.normal), place),
+            SWG_SHAPE_CUBOID => self.dress(RigidBody::cuboid(self.position, self.half_extents), place),
+            SWG_SHAPE_CAPSULE => self.dress(RigidBody::capsule(a, b, self.radius), place),
+            SWG_SHAPE_CYLINDER => self.dress(RigidBody::cylinder(a, b, self.radius), place),
+            SWG_SHAPE_TRIANGLE => self.dress(RigidBody::triangle(a, b, c), place),
+            SWG_SHAPE_GEOMETRY => self.dress(unsafe { read(self.geometry, |shared| Ok(shared.body.clone())) }?, place),
+            SWG_SHAPE_AABB => {
+                *place = Collider::Plain(PlainBox {
+                    aabb: Aabb::new(a, b),
+                    velocity: self.velocity.into(),
+                    margin: self.margin,
+                    layers: self.layers,
+                    meets: self.meets,
+                    owner: self.owner,
+                    fixed: (self.kind == SWG_BODY_FIXED).into(),
+                    sensor: self.sensor.into(),
+                })
+            }
+            other => return Err(Failure::argument("shape", other, "one of the SWG_SHAPE constants")),
         }
-        let mut body = unsafe { self.bare() }?;
-        if self.pivot != swgf_vec3::default() {
-            // With no pose the world is the body's frame, so the pivot keeps its bits.
-            body = body.with_position([0.0; 3]).with_pivot(self.pivot);
+        let roughness = [self.friction, self.tangential_restitution, self.rolling_resistance];
+        if let Collider::Rigid(body) = place
+            && (self.pivot != swgf_vec3::default() || roughness != [0.0; 3])
+        {
+            add_details(body, self.pivot, roughness);
         }
-        if [self.friction, self.tangential_restitution, self.rolling_resistance] != [0.0; 3] {
-            body = body
-                .with_friction(self.friction)
-                .with_tangential_restitution(self.tangential_restitution)
-                .with_rolling_resistance(self.rolling_resistance);
-        }
-        let body = body
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn dress(&self, shape: RigidBody<Real>, place: &mut Collider) {
+        let body = shape
             .with_position(self.position)
             .with_velocity(self.velocity)
             .with_rotation(self.rotation)
@@ -117,13 +117,13 @@ impl swgf_body {
             .with_mass(self.mass)
             .with_restitution(self.restitution)
             .with_margin(self.margin)
-            .with_filter(filter);
+            .with_filter(filter_of(self.layers, self.meets, self.owner));
         let body = match self.kind {
             SWG_BODY_DYNAMIC => body.dynamic(),
             SWG_BODY_KINEMATIC => body.kinematic(),
             _ => body.fixed(),
         };
-        Ok(Collider::Rigid(if sensor { body.sensor() } else { body }))
+        *place = Collider::Rigid(if self.sensor != 0 { body.sensor() } else { body });
     }
 
     /// A point at the origin, with what every kind of body has.
@@ -162,13 +162,12 @@ impl swgf_body {
             let swgf_aabb { min, max } = body.aabb().into();
             return Self { shape: SWG_SHAPE_AABB, points: [min, max, swgf_vec3::default()], ..common };
         };
-        let unplaced = body.clone().with_position([0.0; 3]).with_rotation(UnitQuaternion::identity());
         let rigid = Self {
             kind: if body.kind() == BodyKind::Kinematic { SWG_BODY_KINEMATIC } else { common.kind },
             position: body.position().into(),
             rotation: body.rotation().into(),
             angular_velocity: body.angular_velocity().into(),
-            pivot: unplaced.pivot().into(),
+            pivot: unplaced(body).pivot().into(),
             mass: body.mass(),
             restitution: body.restitution(),
             friction: body.friction(),
@@ -198,11 +197,29 @@ impl swgf_body {
     }
 }
 
+/// With no pose the world is the body's frame, so a pivot keeps its bits on the way in and out.
+fn unplaced(body: &RigidBody<Real>) -> RigidBody<Real> {
+    body.clone().with_position([0.0; 3]).with_rotation(UnitQuaternion::identity())
+}
+
+/// These allocate, and few bodies have them.
+#[inline(never)]
+fn add_details(body: &mut RigidBody<Real>, pivot: swgf_vec3, [friction, tangential, rolling]: [Real; 3]) {
+    *body = unplaced(body)
+        .with_pivot(pivot)
+        .with_position(body.position())
+        .with_rotation(body.rotation())
+        .with_friction(friction)
+        .with_tangential_restitution(tangential)
+        .with_rolling_resistance(rolling);
+}
+
 /// Reads and checks a body that is an argument.
 pub(super) unsafe fn checked_body(body: *const swgf_body, name: &str) -> Result<Collider> {
     let body = unsafe { read_sized(body, name) }?;
     let checked = || {
-        let collider = unsafe { body.collider() }?;
+        let mut collider = Collider::default();
+        unsafe { body.write_to(&mut collider) }?;
         check_body(&collider)?;
         Ok(collider)
     };

@@ -2,19 +2,22 @@
 
 use super::Real;
 use super::body::swgf_body;
-use super::broad_phase::{World, swgf_broad_phase};
+use super::broad_phase::swgf_broad_phase;
 use super::event::swgf_event;
 use super::values::{not_negative, swgf_aabb, swgf_debug_visitor};
+use super::world::{held, with_world};
 use crate::boundary::handle::{read, write};
 use crate::boundary::memory::{Buffer, Grows, Out};
-use crate::boundary::status::{Failure, Result, guard, swg_status};
+use crate::boundary::status::{guard, swg_status};
 use crate::boundary::types::{flow, index_or_none, required, swg_broad_phase_stats, swg_keyed_pair};
 use std::ffi::c_void;
 use sweptgrid::PairId;
 
-#[inline(always)]
-unsafe fn ask(broad_phase: *const swgf_broad_phase, question: impl FnOnce(&World) -> Result) -> swg_status {
-    guard(|| unsafe { read(broad_phase, |broad_phase| question(&broad_phase.world)) })
+/// A whole call that reads the world.
+macro_rules! ask {
+    ($broad_phase:expr, |$world:ident| $call:expr) => {
+        guard(|| unsafe { read($broad_phase, |it| with_world!(&it.world, |$world| $call)) })
+    };
 }
 
 fn keyed(((a, b), id): ((u64, u64), PairId)) -> swg_keyed_pair {
@@ -25,14 +28,10 @@ fn changes(keys: &[(u64, u64)], ids: &[PairId]) -> impl Iterator<Item = swg_keye
     keys.iter().copied().zip(ids.iter().copied()).map(keyed)
 }
 
-fn check_key(world: &World, key: u64) -> Result {
-    world.contains(key).then_some(()).ok_or_else(|| Failure::unknown_body(key))
-}
-
 /// How many bodies it holds.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn swgf_broad_phase_count(broad_phase: *const swgf_broad_phase, count: *mut usize) -> swg_status {
-    unsafe { ask(broad_phase, |world| Out::new(count, "count")?.give(world.len())) }
+    ask!(broad_phase, |world| Out::new(count, "count")?.give(world.len()))
 }
 
 /// The keys of all bodies, in an order that depends only on the sequence of calls.
@@ -43,7 +42,7 @@ pub unsafe extern "C" fn swgf_broad_phase_keys(
     capacity: usize,
     count: *mut usize,
 ) -> swg_status {
-    unsafe { ask(broad_phase, |world| Buffer::new(keys, capacity, count)?.fill(world.iter().map(|(key, _)| key))) }
+    ask!(broad_phase, |world| Buffer::new(keys, capacity, count)?.fill(world.iter().map(|(key, _)| key)))
 }
 
 /// Whether a body has this key.
@@ -53,7 +52,7 @@ pub unsafe extern "C" fn swgf_broad_phase_contains(
     key: u64,
     answer: *mut bool,
 ) -> swg_status {
-    unsafe { ask(broad_phase, |world| Out::new(answer, "answer")?.give(world.contains(key))) }
+    ask!(broad_phase, |world| Out::new(answer, "answer")?.give(world.contains(key)))
 }
 
 /// The body as it was last set.
@@ -64,12 +63,10 @@ pub unsafe extern "C" fn swgf_broad_phase_get(
     body: *mut swgf_body,
     body_size: usize,
 ) -> swg_status {
-    unsafe {
-        ask(broad_phase, |world| {
-            let out = Out::sized(body, body_size, "body")?;
-            out.give(swgf_body::describing(world.get(key).ok_or_else(|| Failure::unknown_body(key))?))
-        })
-    }
+    ask!(broad_phase, |world| {
+        let out = Out::sized(body, body_size, "body")?;
+        out.give(swgf_body::describing(held(world, key)?))
+    })
 }
 
 /// Whether the body was left out of the last update, and hasn't changed since. One at rest falls asleep by itself.
@@ -79,12 +76,10 @@ pub unsafe extern "C" fn swgf_broad_phase_is_asleep(
     key: u64,
     answer: *mut bool,
 ) -> swg_status {
-    unsafe {
-        ask(broad_phase, |world| {
-            check_key(world, key)?;
-            Out::new(answer, "answer")?.give(world.is_asleep(key))
-        })
-    }
+    ask!(broad_phase, |world| {
+        held(world, key)?;
+        Out::new(answer, "answer")?.give(world.is_asleep(key))
+    })
 }
 
 /// Whether the pairs of the last update still hold for a body that is in `aabb` at `time` into the step: for substeps.
@@ -96,13 +91,11 @@ pub unsafe extern "C" fn swgf_broad_phase_is_within_margin(
     time: Real,
     answer: *mut bool,
 ) -> swg_status {
-    unsafe {
-        ask(broad_phase, |world| {
-            check_key(world, key)?;
-            let (aabb, time) = (aabb.ordered("aabb")?, not_negative(time, "time")?);
-            Out::new(answer, "answer")?.give(world.is_within_margin(key, &aabb, time))
-        })
-    }
+    ask!(broad_phase, |world| {
+        held(world, key)?;
+        let (aabb, time) = (aabb.ordered("aabb")?, not_negative(time, "time")?);
+        Out::new(answer, "answer")?.give(world.is_within_margin(key, &aabb, time))
+    })
 }
 
 /// The pairs that the last update began, sorted.
@@ -113,9 +106,7 @@ pub unsafe extern "C" fn swgf_broad_phase_began(
     capacity: usize,
     count: *mut usize,
 ) -> swg_status {
-    unsafe {
-        ask(broad_phase, |world| Buffer::new(pairs, capacity, count)?.fill(changes(world.began(), world.began_ids())))
-    }
+    ask!(broad_phase, |world| Buffer::new(pairs, capacity, count)?.fill(changes(world.began(), world.began_ids())))
 }
 
 /// The pairs that the last update ended, sorted.
@@ -126,9 +117,7 @@ pub unsafe extern "C" fn swgf_broad_phase_ended(
     capacity: usize,
     count: *mut usize,
 ) -> swg_status {
-    unsafe {
-        ask(broad_phase, |world| Buffer::new(pairs, capacity, count)?.fill(changes(world.ended(), world.ended_ids())))
-    }
+    ask!(broad_phase, |world| Buffer::new(pairs, capacity, count)?.fill(changes(world.ended(), world.ended_ids())))
 }
 
 /// All pairs as of the last update, in order of id.
@@ -139,7 +128,7 @@ pub unsafe extern "C" fn swgf_broad_phase_pairs(
     capacity: usize,
     count: *mut usize,
 ) -> swg_status {
-    unsafe { ask(broad_phase, |world| Buffer::new(pairs, capacity, count)?.fill(world.pairs_with_ids().map(keyed))) }
+    ask!(broad_phase, |world| Buffer::new(pairs, capacity, count)?.fill(world.pairs_with_ids().map(keyed)))
 }
 
 /// The pairs of one body, in order of id.
@@ -151,13 +140,11 @@ pub unsafe extern "C" fn swgf_broad_phase_pairs_of(
     capacity: usize,
     count: *mut usize,
 ) -> swg_status {
-    unsafe {
-        ask(broad_phase, |world| {
-            let buffer = Buffer::new(pairs, capacity, count)?;
-            check_key(world, key)?;
-            buffer.fill(world.partners(key).map(|(other, id)| keyed(((key.min(other), key.max(other)), id))))
-        })
-    }
+    ask!(broad_phase, |world| {
+        let buffer = Buffer::new(pairs, capacity, count)?;
+        held(world, key)?;
+        buffer.fill(world.partners(key).map(|(other, id)| keyed(((key.min(other), key.max(other)), id))))
+    })
 }
 
 /// The id of the pair of two bodies, in either order, or `SWG_NONE` if they are none.
@@ -168,7 +155,7 @@ pub unsafe extern "C" fn swgf_broad_phase_pair_id(
     b: u64,
     id: *mut u32,
 ) -> swg_status {
-    unsafe { ask(broad_phase, |world| Out::new(id, "id")?.give(index_or_none(world.pair_id(a, b).map(PairId::index)))) }
+    ask!(broad_phase, |world| Out::new(id, "id")?.give(index_or_none(world.pair_id(a, b).map(PairId::index))))
 }
 
 /// What a sweep would give for the last update's pairs and step, sorted by time and keys. It leaves out pairs in which
@@ -183,7 +170,7 @@ pub unsafe extern "C" fn swgf_broad_phase_events(
 ) -> swg_status {
     guard(|| unsafe {
         let buffer = Buffer::sized(events, event_size, capacity, count)?;
-        write(broad_phase, |broad_phase| buffer.fill(broad_phase.world.events().iter().map(Into::into)))
+        write(broad_phase, |it| buffer.fill(with_world!(&mut it.world, |world| world.events()).iter().map(Into::into)))
     })
 }
 
@@ -200,7 +187,7 @@ pub unsafe extern "C" fn swgf_broad_phase_sensor_events(
     guard(|| unsafe {
         let buffer = Buffer::sized(events, event_size, capacity, count)?;
         write(broad_phase, |swgf_broad_phase { world, unread, .. }| {
-            unread.extend(world.sensor_events().iter().map(swgf_event::from));
+            unread.extend(with_world!(world, |world| world.sensor_events()).iter().map(swgf_event::from));
             buffer.fill(unread.iter().copied()).map(|()| unread.clear())
         })
     })
@@ -214,7 +201,7 @@ pub unsafe extern "C" fn swgf_broad_phase_is_inside(
     b: u64,
     answer: *mut bool,
 ) -> swg_status {
-    unsafe { ask(broad_phase, |world| Out::new(answer, "answer")?.give(world.is_inside(a, b))) }
+    ask!(broad_phase, |world| Out::new(answer, "answer")?.give(world.is_inside(a, b)))
 }
 
 /// Describes the broadphase. It walks its trees.
@@ -224,21 +211,19 @@ pub unsafe extern "C" fn swgf_broad_phase_stats(
     stats: *mut swg_broad_phase_stats,
     stats_size: usize,
 ) -> swg_status {
-    unsafe {
-        ask(broad_phase, |world| {
-            let (out, stats) = (Out::sized(stats, stats_size, "stats")?, world.stats());
-            out.give(swg_broad_phase_stats {
-                size: swg_broad_phase_stats::SIZE,
-                rebuilt: stats.rebuilt.into(),
-                fixed_bodies: stats.fixed_bodies as u64,
-                awake_bodies: stats.awake_bodies as u64,
-                escaped_bodies: stats.escaped_bodies as u64,
-                fast_bodies: stats.fast_bodies as u64,
-                pairs: stats.pairs,
-                bytes: stats.bytes as u64,
-            })
+    ask!(broad_phase, |world| {
+        let (out, stats) = (Out::sized(stats, stats_size, "stats")?, world.stats());
+        out.give(swg_broad_phase_stats {
+            size: swg_broad_phase_stats::SIZE,
+            rebuilt: stats.rebuilt.into(),
+            fixed_bodies: stats.fixed_bodies as u64,
+            awake_bodies: stats.awake_bodies as u64,
+            escaped_bodies: stats.escaped_bodies as u64,
+            fast_bodies: stats.fast_bodies as u64,
+            pairs: stats.pairs,
+            bytes: stats.bytes as u64,
         })
-    }
+    })
 }
 
 /// Visits each node of its trees, parents first, and each fat box.
@@ -248,11 +233,9 @@ pub unsafe extern "C" fn swgf_broad_phase_for_each_debug_box(
     visit: swgf_debug_visitor,
     user: *mut c_void,
 ) -> swg_status {
-    unsafe {
-        ask(broad_phase, |world| {
-            let visit = required(visit, "visit")?;
-            world.for_each_debug_box(|part| flow(visit(user, &part.into())));
-            Ok(())
-        })
-    }
+    ask!(broad_phase, |world| {
+        let visit = required(visit, "visit")?;
+        world.for_each_debug_box(|part| flow(visit(user, &part.into())));
+        Ok(())
+    })
 }

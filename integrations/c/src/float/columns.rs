@@ -4,7 +4,7 @@ use super::Real;
 use super::body::swgf_body;
 use super::collider::{Collider, PlainBox};
 use super::values::{swgf_quat, swgf_vec3};
-use crate::boundary::memory::{Column, Grows, check_count, read_options, read_sized};
+use crate::boundary::memory::{Column, Grows, check_count, read_sized};
 use crate::boundary::status::{Failure, Result, SWG_INVALID_ARGUMENT};
 use crate::boundary::types::{SWG_SHAPE_CAPSULE, SWG_SHAPE_CYLINDER, SWG_SHAPE_SPHERE, swg_column};
 use sweptgrid::{Aabb, RigidBody};
@@ -47,8 +47,8 @@ impl Grows for swgf_bodies {
 /// A checked `swgf_bodies`. It lasts no longer than the call.
 pub(super) struct Columns {
     pub count: usize,
-    bodies: Option<Column<swgf_body>>,
-    prototype: Option<swgf_body>,
+    /// The bodies, or the prototype in every row.
+    bases: Option<Column<swgf_body>>,
     positions: Option<Column<swgf_vec3>>,
     pub velocities: Option<Column<swgf_vec3>>,
     rotations: Option<Column<swgf_quat>>,
@@ -72,10 +72,14 @@ impl Columns {
             let corners = || -> Result<_> {
                 Ok([Column::new(given.mins, count, "mins")?, Column::new(given.maxs, count, "maxs")?])
             };
+            let bases = match (given.bodies.data.is_null(), given.prototype.is_null()) {
+                (_, true) => Column::optional_sized(given.bodies, count, "bodies")?,
+                (true, false) => Some(Column::repeating(given.prototype, count)?),
+                _ => return Err(misfit("there are both bodies and a prototype, but a body can start from only one")),
+            };
             Ok(Self {
                 count,
-                bodies: Column::optional_sized(given.bodies, count, "bodies")?,
-                prototype: read_options(given.prototype)?,
+                bases,
                 positions: Column::optional(given.positions, count, "positions")?,
                 velocities: Column::optional(given.velocities, count, "velocities")?,
                 rotations: Column::optional(given.rotations, count, "rotations")?,
@@ -89,9 +93,7 @@ impl Columns {
     /// Columns that describe whole bodies.
     pub unsafe fn of_bodies(bodies: *const swgf_bodies) -> Result<Self> {
         let columns = unsafe { Self::read(bodies) }?;
-        if columns.bodies.is_some() && columns.prototype.is_some() {
-            return Err(misfit("there are both bodies and a prototype, but a body can start from only one"));
-        } else if columns.count > 0 && !columns.has_base() && columns.corners.is_none() {
+        if columns.count > 0 && !columns.has_base() && columns.corners.is_none() {
             columns.positions.ok_or_else(|| Failure::null("each of bodies, prototype, mins and positions"))?;
             columns.radii.ok_or_else(|| Failure::null("each of bodies, prototype and radii"))?;
         }
@@ -112,7 +114,7 @@ impl Columns {
 
     #[inline(always)]
     fn has_base(&self) -> bool {
-        self.bodies.is_some() || self.prototype.is_some()
+        self.bases.is_some()
     }
 
     #[inline(always)]
@@ -121,7 +123,12 @@ impl Columns {
     }
 
     #[inline(always)]
-    fn has_poses(&self) -> bool {
+    pub fn has_corners(&self) -> bool {
+        self.corners.is_some()
+    }
+
+    #[inline(always)]
+    pub fn has_poses(&self) -> bool {
         self.positions.is_some() || self.turns()
     }
 
@@ -136,48 +143,58 @@ impl Columns {
         self.positions.zip(self.radii).filter(|_| !self.has_base() && !self.turns() && self.corners.is_none())
     }
 
+    /// Writes the body of a row.
     #[inline(always)]
-    pub fn collider(&self, at: usize) -> Result<Collider> {
+    pub fn write(&self, at: usize, place: &mut Collider) -> Result {
         let radius = self.radii.map(|radii| radii.get(at));
-        let described = |mut body: swgf_body| {
-            let is_round = matches!(body.shape, SWG_SHAPE_SPHERE | SWG_SHAPE_CAPSULE | SWG_SHAPE_CYLINDER);
-            if radius.is_some() && !is_round {
-                return Err(misfit("there are radii, but its shape has none"));
+        match (&self.bases, radius) {
+            (Some(bases), _) => {
+                let mut body = bases.get_sized(at)?;
+                if radius.is_some() && !matches!(body.shape, SWG_SHAPE_SPHERE | SWG_SHAPE_CAPSULE | SWG_SHAPE_CYLINDER)
+                {
+                    return Err(misfit("there are radii, but its shape has none"));
+                }
+                body.radius = radius.unwrap_or(body.radius);
+                // SAFETY: the caller vouched for its geometry when these columns were read.
+                unsafe { body.write_to(place) }?;
             }
-            body.radius = radius.unwrap_or(body.radius);
-            // SAFETY: the caller vouched for its geometry when these columns were read.
-            unsafe { body.collider() }
-        };
-        let mut collider = match (&self.bodies, &self.prototype, radius) {
-            (Some(bodies), ..) => described(bodies.get_sized(at)?)?,
-            (None, Some(prototype), _) => described(*prototype)?,
-            (None, None, Some(radius)) => Collider::Rigid(RigidBody::sphere([0.0; 3], radius)),
-            (None, None, None) => Collider::Plain(PlainBox::new(Aabb::new([0.0; 3], [0.0; 3]))),
-        };
-        self.place(at, &mut collider).map(|()| collider)
+            (None, Some(radius)) => *place = Collider::Rigid(RigidBody::sphere([0.0; 3], radius)),
+            (None, None) => *place = Collider::default(),
+        }
+        self.place(at, place)
     }
 
     /// Replaces the fields that say where the body is and how it moves.
     #[inline(always)]
-    pub fn place(&self, at: usize, collider: &mut Collider) -> Result {
+    fn place(&self, at: usize, collider: &mut Collider) -> Result {
         match collider {
-            Collider::Rigid(_) if self.corners.is_some() => {
-                return Err(misfit("there are mins and maxs, but it is no plain box"));
-            }
-            Collider::Plain(_) if self.has_poses() => {
-                return Err(misfit("it is a plain box, which takes no positions, rotations or angular_velocities"));
-            }
-            Collider::Rigid(body) => {
-                self.positions.inspect(|column| body.set_position(column.get(at)));
-                self.velocities.inspect(|column| body.set_velocity(column.get(at)));
-                self.rotations.inspect(|column| body.set_rotation(column.get(at)));
-                self.angular_velocities.inspect(|column| body.set_angular_velocity(column.get(at)));
-            }
-            Collider::Plain(plain) => {
-                self.corners.inspect(|[mins, maxs]| plain.aabb = Aabb::new(mins.get(at), maxs.get(at)));
-                self.velocities.inspect(|column| plain.velocity = column.get(at).into());
-            }
+            Collider::Rigid(body) if !self.has_corners() => self.move_body(at, body),
+            Collider::Plain(plain) if !self.has_poses() => *plain = self.moved_box(at, *plain),
+            other => return Err(self.misfit_of(other)),
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub fn move_body(&self, at: usize, body: &mut RigidBody<Real>) {
+        self.positions.inspect(|column| body.set_position(column.get(at)));
+        self.velocities.inspect(|column| body.set_velocity(column.get(at)));
+        self.rotations.inspect(|column| body.set_rotation(column.get(at)));
+        self.angular_velocities.inspect(|column| body.set_angular_velocity(column.get(at)));
+    }
+
+    #[inline(always)]
+    pub fn moved_box(&self, at: usize, plain: PlainBox) -> PlainBox {
+        let aabb = self.corners.map_or(plain.aabb, |[mins, maxs]| Aabb::new(mins.get(at), maxs.get(at)));
+        PlainBox { aabb, velocity: self.velocities.map_or(plain.velocity, |column| column.get(at).into()), ..plain }
+    }
+
+    /// Why a body of this kind cannot take these columns.
+    #[cold]
+    pub fn misfit_of(&self, body: &Collider) -> Failure {
+        misfit(match body {
+            Collider::Rigid(_) => "there are mins and maxs, but it is no plain box",
+            Collider::Plain(_) => "it is a plain box, which takes no positions, rotations or angular_velocities",
+        })
     }
 }

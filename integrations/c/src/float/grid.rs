@@ -51,13 +51,15 @@ impl<V> Spare<V> {
 impl swgf_grid {
     unsafe fn populate(&mut self, bodies: *const swgf_bodies, dt: Option<Real>) -> Result {
         self.staged.load(&unsafe { Columns::of_bodies(bodies) }?)?;
-        with_bodies!(&self.staged, |len, body| match dt {
+        let populated = with_bodies!(&self.staged, |len, body| match dt {
             Some(dt) => self.grid.populate_swept_with(len, body, dt),
             None => self.grid.populate_with(len, body),
-        })?;
-        swap(&mut self.bodies, &mut self.staged);
+        });
+        if populated.is_ok() {
+            swap(&mut self.bodies, &mut self.staged);
+        }
         self.staged.release_geometries();
-        Ok(())
+        Ok(populated?)
     }
 }
 

@@ -21,6 +21,7 @@ mod stepper_runs;
 mod store;
 mod sweep;
 mod values;
+mod world;
 
 /// The scalar.
 pub type Real = f32;

@@ -46,7 +46,7 @@ pub unsafe extern "C" fn swgf_point_grid_for_each_pair_within(
     guard(|| unsafe {
         let (cutoff, visit) = (not_negative(cutoff, "cutoff")?, required(visit, "visit")?);
         read(point_grid, |points| {
-            in_batches::<_, BATCH>(visit, user, |batch| {
+            in_batches::<_, BATCH>((visit, user), 0, |batch| {
                 points.grid.for_each_pair_within(cutoff, |a, b, offset| batch.push(pair(a, b, offset)));
             });
             Ok(())
@@ -73,7 +73,7 @@ pub unsafe extern "C" fn swgf_point_grid_for_each_pair_touching(
             // A copy, as the visitor may write to the structs that they are in.
             let checked = |(at, radius)| not_negative(radius, "radius").map_err(|failure| failure.of_body(at));
             let radii = (0..).zip(radii.iter()).map(checked).collect::<Result<Vec<_>, _>>()?;
-            in_batches::<_, BATCH>(visit, user, |batch| {
+            in_batches::<_, BATCH>((visit, user), 0, |batch| {
                 points.grid.for_each_pair_touching(|at, _| radii[at], |a, b, offset| batch.push(pair(a, b, offset)));
             });
             Ok(())
@@ -94,7 +94,7 @@ pub unsafe extern "C" fn swgf_point_grid_for_each_image_pair_within(
         let (cutoff, visit) = (not_negative(cutoff, "cutoff")?, required(visit, "visit")?);
         read(point_grid, |points| {
             let mut result = Ok(());
-            in_batches::<_, BATCH>(visit, user, |batch| {
+            in_batches::<_, BATCH>((visit, user), 0, |batch| {
                 result = points.grid.for_each_image_pair_within(cutoff, |a, b, offset| batch.push(pair(a, b, offset)));
             });
             Ok(result?)

@@ -11,8 +11,8 @@ use crate::boundary::types::required;
 use std::ffi::c_void;
 use sweptgrid::PointHit;
 
-/// More save calls, and waste more of the search when the visitor stops early.
-const BATCH: usize = 32;
+/// More save calls, and waste more of the search when the visitor stops unexpectedly.
+const BATCH: usize = 64;
 /// A search for up to so many nearest points allocates nothing.
 const FEW_NEAREST: usize = 32;
 
@@ -50,12 +50,14 @@ impl swgf_point_grid {
     }
 }
 
-/// Visits the points within `radius` of `centre`.
+/// Visits the points within `radius` of `centre`. If the visitor is likely to stop after so many, give that as
+/// `expected`, and the search won't run ahead of it. Else give 0. It changes only the speed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn swgf_point_grid_for_each_in_radius(
     point_grid: *const swgf_point_grid,
     centre: swgf_vec3,
     radius: Real,
+    expected: usize,
     visit: swgf_point_visitor,
     user: *mut c_void,
 ) -> swg_status {
@@ -64,8 +66,8 @@ pub unsafe extern "C" fn swgf_point_grid_for_each_in_radius(
             (centre.finite("centre")?, not_negative(radius, "radius")?, required(visit, "visit")?);
         read(point_grid, |points| {
             let hit = points.hit_maker();
-            in_batches::<_, BATCH>(visit, user, |batch| {
-                points.grid.for_each_in_radius(centre, radius, |found| batch.push(hit(found)));
+            in_batches::<_, BATCH>((visit, user), expected, |batch| {
+                points.grid.for_each_in_radius(centre, radius, move |found| batch.push(hit(found)));
             });
             Ok(())
         })
@@ -120,8 +122,8 @@ pub unsafe extern "C" fn swgf_point_grid_for_each_in_aabb(
         let (aabb, visit) = (aabb.ordered("aabb")?, required(visit, "visit")?);
         read(point_grid, |points| {
             let hit = points.hit_maker();
-            in_batches::<_, BATCH>(visit, user, |batch| {
-                points.grid.for_each_in_aabb(&aabb, |found| batch.push(hit(found)))
+            in_batches::<_, BATCH>((visit, user), 0, |batch| {
+                points.grid.for_each_in_aabb(&aabb, move |found| batch.push(hit(found)))
             });
             Ok(())
         })

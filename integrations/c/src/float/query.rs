@@ -54,7 +54,9 @@ macro_rules! with_query {
         if !given.grid.is_null() {
             read(given.grid, |grid| with_query!(given, grid.grid.query_with(|at| grid.bodies.get(at)), $query, $call))
         } else if !given.broad_phase.is_null() {
-            read(given.broad_phase, |broad_phase| with_query!(given, broad_phase.world.query(), $query, $call))
+            read(given.broad_phase, |broad_phase| {
+                super::world::with_world!(&broad_phase.world, |world| with_query!(given, world.query(), $query, $call))
+            })
         } else {
             read(given.snapshot, |snapshot| with_query!(given, snapshot.0.query(), $query, $call))
         }

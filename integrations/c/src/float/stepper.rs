@@ -1,6 +1,7 @@
 //! The stepper: making it, and its sums.
 
 use super::Real;
+use super::collider::Collider;
 use super::columns::{Columns, swgf_bodies};
 use super::values::{swgf_aabb, swgf_boundary, swgf_vec3};
 use crate::boundary::handle::{Object, create, free, read};
@@ -86,8 +87,10 @@ pub unsafe extern "C" fn swgf_stepper_new(
     guard(|| unsafe {
         create(stepper, || {
             let (columns, options) = (Columns::of_bodies(bodies)?, read_options(options)?.unwrap_or_default());
-            let body =
-                |at| columns.collider(at).and_then(|body| body.into_rigid()).map_err(|bad| bad.of_body(at as u64));
+            let body = |at| {
+                let mut body = Collider::default();
+                columns.write(at, &mut body).and_then(|()| body.into_rigid()).map_err(|bad| bad.of_body(at as u64))
+            };
             Ok(swgf_stepper(options.builder().build((0..columns.count).map(body).collect::<Result<_>>()?)?))
         })
     })

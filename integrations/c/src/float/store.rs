@@ -10,6 +10,8 @@ use super::values::swgf_vec3;
 use crate::boundary::status::Result;
 use rayon::prelude::*;
 use std::borrow::Cow;
+use std::mem::take;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use sweptgrid::{Aabb, RigidBody};
 
 /// Below this many bodies, the library keeps its own work on the calling thread too.
@@ -33,7 +35,7 @@ impl Sphere {
 pub(super) enum Store {
     Boxes(Vec<Aabb<Real>>),
     Spheres(Vec<Sphere>),
-    Colliders(Vec<Collider>),
+    Colliders { colliders: Vec<Collider>, shares_geometry: bool },
 }
 
 impl Default for Store {
@@ -54,7 +56,7 @@ macro_rules! with_bodies {
                 let ($len, $body) = (spheres.len(), |at: usize| spheres[at].body());
                 $call
             }
-            Store::Colliders(colliders) => {
+            Store::Colliders { colliders, .. } => {
                 let ($len, $body) = (colliders.len(), |at: usize| &colliders[at]);
                 $call
             }
@@ -66,26 +68,50 @@ pub(super) use with_bodies;
 impl Store {
     /// Replaces the contents, in the same memory if they are of the same form.
     pub fn load(&mut self, columns: &Columns) -> Result {
-        let (old, count) = (std::mem::take(self), columns.count);
-        *self = if let Some([mins, maxs]) = columns.bare_boxes() {
-            let boxes = if let Self::Boxes(boxes) = old { boxes } else { Vec::new() };
-            Self::Boxes(refill(boxes, count, |at| Ok(Aabb::new(mins.get(at), maxs.get(at))))?)
+        if let Some([mins, maxs]) = columns.bare_boxes() {
+            let mut boxes = if let Self::Boxes(boxes) = take(self) { boxes } else { Vec::new() };
+            boxes.resize(columns.count, Aabb::new([0.0; 3], [0.0; 3]));
+            refill(&mut boxes, move |at, place| {
+                *place = Aabb::new(mins.get(at), maxs.get(at));
+                Ok(())
+            })?;
+            *self = Self::Boxes(boxes);
         } else if let Some((positions, radii)) = columns.bare_spheres() {
-            let spheres = if let Self::Spheres(spheres) = old { spheres } else { Vec::new() };
-            Self::Spheres(refill(spheres, count, |at| {
-                let velocity = columns.velocities.map_or_else(swgf_vec3::default, |velocities| velocities.get(at));
-                Ok(Sphere { position: positions.get(at), radius: radii.get(at), velocity })
-            })?)
+            let mut spheres = if let Self::Spheres(spheres) = take(self) { spheres } else { Vec::new() };
+            let velocities = columns.velocities;
+            spheres.resize(columns.count, Sphere::default());
+            refill(&mut spheres, move |at, place| {
+                let velocity = velocities.map_or_else(swgf_vec3::default, |velocities| velocities.get(at));
+                *place = Sphere { position: positions.get(at), radius: radii.get(at), velocity };
+                Ok(())
+            })?;
+            *self = Self::Spheres(spheres);
         } else {
-            let colliders = if let Self::Colliders(colliders) = old { colliders } else { Vec::new() };
-            Self::Colliders(load_colliders(colliders, columns)?)
-        };
+            self.load_whole(columns)?;
+        }
         Ok(())
+    }
+
+    /// The same, always as whole bodies.
+    pub fn load_whole(&mut self, columns: &Columns) -> Result<&[Collider]> {
+        let mut colliders = if let Self::Colliders { colliders, .. } = take(self) { colliders } else { Vec::new() };
+        let shares_geometry = AtomicBool::new(false);
+        colliders.resize_with(columns.count, Collider::default);
+        refill(&mut colliders, |at, place| {
+            columns.write(at, place)?;
+            if place.shares_geometry() && !shares_geometry.load(Relaxed) {
+                shares_geometry.store(true, Relaxed);
+            }
+            Ok(())
+        })?;
+        *self = Self::Colliders { colliders, shares_geometry: shares_geometry.into_inner() };
+        let Self::Colliders { colliders, .. } = self else { unreachable!("it was just set") };
+        Ok(colliders)
     }
 
     /// For a store that is only kept for its memory.
     pub fn release_geometries(&mut self) {
-        if let Self::Colliders(colliders) = self {
+        if let Self::Colliders { colliders, shares_geometry: true } = self {
             colliders.clear();
         }
     }
@@ -96,7 +122,7 @@ impl Store {
         match self {
             Self::Boxes(boxes) => Collider::Plain(PlainBox::new(boxes[at])),
             Self::Spheres(spheres) => Collider::Rigid(Cow::Owned(spheres[at].body())),
-            Self::Colliders(colliders) => match &colliders[at] {
+            Self::Colliders { colliders, .. } => match &colliders[at] {
                 Collider::Rigid(body) => Collider::Rigid(Cow::Borrowed(body)),
                 Collider::Plain(plain) => Collider::Plain(*plain),
             },
@@ -104,25 +130,20 @@ impl Store {
     }
 }
 
-pub(super) fn load_colliders(memory: Vec<Collider>, columns: &Columns) -> Result<Vec<Collider>> {
-    refill(memory, columns.count, |at| columns.collider(at))
-}
-
 /// An error names the first bad row, on any number of threads.
-fn refill<V: Clone + Send>(mut rows: Vec<V>, count: usize, row: impl Fn(usize) -> Result<V> + Sync) -> Result<Vec<V>> {
-    if count == 0 {
-        rows.clear();
-        return Ok(rows);
-    }
-    let row = |at: usize| row(at).map_err(|failure| failure.of_body(at as u64));
-    rows.resize(count, row(0)?);
+fn refill<V: Send>(rows: &mut [V], write: impl Fn(usize, &mut V) -> Result + Sync) -> Result {
     let fill = |(chunk, rows): (usize, &mut [V])| {
-        (chunk * CHUNK..).zip(rows).find_map(|(at, place)| row(at).map(|value| *place = value).err())
+        for (at, place) in (chunk * CHUNK..).zip(rows) {
+            if let Err(failure) = write(at, place) {
+                return Some(failure.of_body(at as u64));
+            }
+        }
+        None
     };
-    let failure = if count >= WORTH_SHARING && rayon::current_num_threads() > 1 {
+    let failure = if rows.len() >= WORTH_SHARING && rayon::current_num_threads() > 1 {
         rows.par_chunks_mut(CHUNK).enumerate().find_map_first(fill)
     } else {
         rows.chunks_mut(CHUNK).enumerate().find_map(fill)
     };
-    failure.map_or(Ok(rows), Err)
+    failure.map_or(Ok(()), Err)
 }

@@ -3,13 +3,12 @@
 use super::Real;
 use super::columns::{Columns, swgf_bodies};
 use super::event::swgf_event;
-use super::store::{Store, load_colliders, with_bodies};
+use super::store::{Store, with_bodies};
 use crate::boundary::handle::{Object, create, free, read, write};
 use crate::boundary::memory::{Buffer, read_options};
 use crate::boundary::status::{guard, swg_status};
 use crate::boundary::types::{required, swg_sweep_options};
 use std::ffi::c_void;
-use std::mem::take;
 use sweptgrid::{Event, Sweep};
 
 /// Finds when bodies first touch during a step, however fast, thin or small they are.
@@ -74,10 +73,8 @@ pub unsafe extern "C" fn swgf_sweep_run_refined(
     guard(|| unsafe {
         write(sweep, |sweep| {
             let (columns, refine) = (Columns::of_bodies(bodies)?, required(refine, "refine")?);
-            let memory = if let Store::Colliders(memory) = &mut sweep.bodies { take(memory) } else { Vec::new() };
-            let colliders = load_colliders(memory, &columns)?;
             let mut checked = Ok(());
-            let refined = sweep.sweep.refined_events(&colliders, dt, |mut event| {
+            let refined = sweep.sweep.refined_events(sweep.bodies.load_whole(&columns)?, dt, |mut event| {
                 let mut shown = swgf_event::from(&event);
                 let is_kept = refine(user, &mut shown);
                 if is_kept && checked.is_ok() {
@@ -88,7 +85,6 @@ pub unsafe extern "C" fn swgf_sweep_run_refined(
                 (event.conservative, event.stopped_early) = (shown.conservative != 0, shown.stopped_early != 0);
                 is_kept.then_some(event)
             });
-            sweep.bodies = Store::Colliders(colliders);
             sweep.bodies.release_geometries();
             checked?;
             refined?.clone_into(&mut sweep.events);

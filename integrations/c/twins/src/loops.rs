@@ -18,7 +18,7 @@ const REPEATS: usize = 10;
 const ROUNDS: usize = 5;
 
 /// The work, the side of the cube and the order in memory. The sides give 9, 28 and 100 points within the radius.
-const CASES: [(&str, f32, &str); 16] = [
+const CASES: [(&str, f32, &str); 17] = [
     ("flock", 74.0, "sorted"),
     ("flock", 50.0, "sorted"),
     ("flock", 32.0, "sorted"),
@@ -34,7 +34,8 @@ const CASES: [(&str, f32, &str); 16] = [
     ("boxes", 56.0, "shuffled"),
     ("spheres", 56.0, "shuffled"),
     ("cuboids", 56.0, "shuffled"),
-    ("broadphase", 56.0, "shuffled"),
+    ("world-boxes", 56.0, "shuffled"),
+    ("world-cuboids", 56.0, "shuffled"),
 ];
 
 fn time(mut work: impl FnMut() -> sweptgrid::Result<f64>) -> sweptgrid::Result<Timing> {
@@ -90,14 +91,18 @@ fn time_pairs<B: Bounded<f32> + Sync>(positions: &[Vector], body: impl Fn(&Vecto
     })
 }
 
-fn time_broad_phase(mut positions: Vec<Vector>, velocities: &[Vector]) -> sweptgrid::Result<Timing> {
-    let mut world = BroadPhase::<u64, f32, Aabb<f32>>::new().with_fat_boxes();
-    (0..).zip(&positions).try_for_each(|(key, position)| world.set(key, box_at(position)))?;
+fn time_broad_phase<B: Bounded<f32> + Sync>(
+    mut positions: Vec<Vector>,
+    velocities: &[Vector],
+    body: impl Fn(&Vector) -> B,
+) -> sweptgrid::Result<Timing> {
+    let mut world = BroadPhase::<u64, f32, B>::new().with_fat_boxes();
+    (0..).zip(&positions).try_for_each(|(key, position)| world.set(key, body(position)))?;
     world.update(0.0)?;
     time(|| {
         for ((key, position), velocity) in (0..).zip(&mut positions).zip(velocities) {
             *position += velocity * 0.002;
-            world.set(key, box_at(position))?;
+            world.set(key, body(position))?;
         }
         world.update(0.0).map(|()| world.began().len() as f64)
     })
@@ -123,7 +128,8 @@ fn time_rust((work, side, order): (&str, f32, &str)) -> sweptgrid::Result<Timing
         "boxes" => time_pairs(&positions, box_at),
         "spheres" => time_pairs(&positions, |at| RigidBody::sphere(*at, 0.5)),
         "cuboids" => time_pairs(&positions, |at| RigidBody::cuboid(*at, [0.5; 3])),
-        _ => time_broad_phase(positions, &velocities),
+        "world-boxes" => time_broad_phase(positions, &velocities, box_at),
+        _ => time_broad_phase(positions, &velocities, |at| RigidBody::cuboid(*at, [0.5; 3])),
     }
 }
 

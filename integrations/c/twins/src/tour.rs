@@ -67,6 +67,7 @@ pub fn run<T: Scalar>() -> Result<()> {
     tour.grids()?;
     tour.sweeps()?;
     (0..3).try_for_each(|pairing| tour.broad_phase(pairing))?;
+    (0..2).try_for_each(|_| tour.boxes())?;
     tour.points()?;
     tour.stepper()
 }
@@ -296,6 +297,26 @@ impl<T: Scalar> Tour<T> {
         add!(digest, stats.fast_bodies, stats.pairs, stats.rebuilt);
         world.for_each_debug_box(|part| digest.add(part));
         self.ask(world.query(), "a broadphase");
+        Ok(())
+    }
+
+    fn boxes(&mut self) -> Result<()> {
+        let (mut world, balls) = (BroadPhase::<usize, T, Body<T>>::new().with_fat_boxes(), self.balls());
+        let plain = |ball: &RigidBody<T>, width| Some(Aabb::new(ball.position(), ball.position() + v(width, 2.0, 1.0)));
+        for (key, ball) in (1000..).zip(&balls) {
+            world.set(key, Body(ball.clone().with_velocity(Vector3::zeros()), plain(ball, 1.0)))?;
+        }
+        world.set(7, Body(balls[0].clone().fixed().sensor(), Some(Aabb::new(v(0.0, 0.0, 0.0), v(9.0, 9.0, 9.0)))))?;
+        world.update(s(0.5))?;
+        for speed in [T::zero(), T::one()] {
+            for (key, ball) in (1000..).zip(&balls) {
+                world.set(key, Body(ball.clone().with_velocity(ball.velocity() * speed), plain(ball, 2.0)))?;
+            }
+        }
+        world.update(s(0.5))?;
+        add!(self.digest, Vec::from_iter(world.pairs_with_ids()), world.events().to_vec());
+        add!(self.digest, world.sensor_events().to_vec(), world.get(1003).unwrap().aabb());
+        self.ask(world.query(), "a broadphase of boxes");
         Ok(())
     }
 
