@@ -1,8 +1,10 @@
-//! Hooks for this repository's own tests and fuzz targets. They may change in any release.
+//! Hooks for this repository's own tests, fuzz targets and playground. They may change in any release.
 
 use crate::support::simd::{self, WIDEST};
+#[cfg(feature = "structures")]
+use crate::{Aabb, structures};
 use crate::{RigidBody, Scalar, Stepper};
-use alloc::{format, string::String};
+use alloc::{format, string::String, vec::Vec};
 use core::sync::atomic::Ordering::Relaxed;
 
 pub use crate::stepper::engine::validate::StepperCaches;
@@ -18,6 +20,35 @@ pub fn limit_register_width(bits: u16) -> String {
 /// The rows, blocks of boxes and moves in lists that searches have cost on this thread so far.
 pub fn search_work() -> u64 {
     crate::support::tally::WORK.get()
+}
+
+/// The bodies whose boxes a box query tests on this thread during `query`, as often as it counts them.
+pub fn tested_by_query(query: impl FnOnce()) -> Vec<u32> {
+    crate::support::trace::record(None, query)
+}
+
+/// The bodies that one body tests in its own turn, during a `search` on this thread for the pairs of still boxes.
+/// Its other neighbours test it in theirs.
+pub fn tested_by_body(body: u32, search: impl FnOnce()) -> Vec<u32> {
+    crate::support::trace::record(Some(body), search)
+}
+
+/// The bounds and the depth of each node, parents first.
+#[cfg(feature = "structures")]
+pub fn bvh_nodes<T: Scalar>(bvh: &structures::Bvh<T>) -> Vec<(Aabb<T>, usize)> {
+    bvh.nodes()
+}
+
+/// The bounds and the depth of each node, parents first.
+#[cfg(feature = "structures")]
+pub fn octree_nodes<T: Scalar>(octree: &structures::LooseOctree<T>) -> Vec<(Aabb<T>, usize)> {
+    octree.nodes()
+}
+
+/// The axis that the boxes are sorted along.
+#[cfg(feature = "structures")]
+pub fn sorted_axis<T: Scalar>(sweep: &structures::SweepAndPrune<T>) -> usize {
+    sweep.axis()
 }
 
 /// Panics if the body is a mesh whose tree is unsound.

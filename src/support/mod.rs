@@ -19,6 +19,8 @@ pub(crate) mod tally;
 mod team;
 pub(crate) mod threads;
 pub(crate) mod threshold;
+#[cfg(feature = "internals")]
+pub(crate) mod trace;
 pub(crate) mod transpose;
 #[cfg(feature = "internals")]
 pub(crate) mod validate;

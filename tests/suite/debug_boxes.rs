@@ -1,7 +1,9 @@
-//! The boxes that a grid and a broadphase give for drawing.
+//! The boxes that a grid and a broadphase give for drawing, and the traces of searches.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::Break;
+use sweptgrid::internals::{tested_by_body, tested_by_query};
+use sweptgrid::structures::{BruteForce, Bvh, LooseOctree, Structure, SweepAndPrune};
 use sweptgrid::{Aabb, BroadPhase, DebugBox, DebugBoxKind, RigidBody, SpatialHashGrid};
 use sweptgrid_testkit::layouts::{HOSTILE, USUAL, boxes, layout};
 
@@ -60,4 +62,39 @@ fn a_broadphase_gives_each_node_and_fat_box_and_can_be_stopped() {
         Break(())
     });
     assert_eq!(visits, 1);
+}
+
+/// Checks the traces of a structure against its own counts, and against brute force.
+fn check_traces(mut structure: impl Structure<f32>, bodies: &[Aabb<f32>], kind: &str) {
+    structure.update(bodies).unwrap();
+    let name = format!("{} on {} of {kind}", structure.name(), bodies.len());
+    let overlapping = |own: usize| (0..bodies.len()).filter(move |&other| bodies[own].overlaps(&bodies[other]));
+    for own in (0..bodies.len()).step_by(37) {
+        let mut count = 0;
+        let tested = tested_by_query(|| count = structure.find_in_aabb(&bodies[own], |_| {}));
+        assert_eq!(tested.len() as u64, count, "{name}");
+        assert!(overlapping(own).all(|other| tested.contains(&(other as u32))), "{name}");
+    }
+
+    let turn = |own: u32| tested_by_body(own, || _ = structure.find_pairs(|_, _| {}));
+    let turns: Vec<_> = (0..bodies.len() as u32).map(turn).collect();
+    let tests = |own: usize, other: usize| turns[own].contains(&(other as u32));
+    assert!((0..bodies.len()).all(|i| overlapping(i).all(|j| i >= j || tests(i, j) || tests(j, i))), "{name}");
+    // Each of up to four levels also counts the 36 idle lanes that lie past its end.
+    let (traced, counted) = (turns.iter().map(|turn| turn.len() as u64).sum(), structure.find_pairs(|_, _| {}));
+    assert!((traced..=traced + 4 * 36).contains(&counted), "{name}: {traced} traced, {counted} counted");
+}
+
+#[test]
+fn traces_name_the_tests_that_a_search_counts() {
+    for kind in USUAL {
+        let bodies = boxes::<f32>(&layout(kind, 1300, 1));
+        check_traces(SpatialHashGrid::default(), &bodies, kind);
+        check_traces(Bvh::default(), &bodies, kind);
+        let few = &bodies[..200];
+        check_traces(SpatialHashGrid::default(), few, kind);
+        check_traces(LooseOctree::default(), few, kind);
+        check_traces(SweepAndPrune::default(), few, kind);
+        check_traces(BruteForce::default(), few, kind);
+    }
 }

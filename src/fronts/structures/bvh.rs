@@ -34,6 +34,16 @@ impl<T: Scalar> Bvh<T> {
         Self::default()
     }
 
+    #[cfg(feature = "internals")]
+    pub(crate) fn nodes(&self) -> Vec<(Aabb<T>, usize)> {
+        let mut nodes = Vec::new();
+        let _ = self.index.for_each_node(&mut |bounds, depth| {
+            nodes.push((bounds, depth));
+            Continue(())
+        });
+        nodes
+    }
+
     /// Each leaf counts alike, so that a few vast ones can't hide the decay of the rest.
     fn has_decayed(&self) -> bool {
         let growth = |(now, &fresh): (f64, &f64)| if now > fresh { (now / fresh).min(100.0) } else { 1.0 };

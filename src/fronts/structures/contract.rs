@@ -3,6 +3,8 @@
 use crate::error::{Result, check_count};
 use crate::geometry::{Aabb, Scalar};
 use crate::support::flow::Flow;
+#[cfg(feature = "internals")]
+use crate::support::trace;
 use core::fmt::Debug;
 use core::ops::ControlFlow;
 
@@ -59,10 +61,15 @@ pub(super) fn test_each<T: Scalar, R: Flow>(
     mut visit: impl FnMut(usize) -> R,
 ) -> ControlFlow<()> {
     *tested += entries.len() as u64;
+    #[cfg(feature = "internals")]
+    trace::tests(entries.iter().map(|&(_, index)| index));
     entries.iter().filter(|(other, _)| aabb.overlaps(other)).try_for_each(|&(_, index)| visit(index as usize).flow())
 }
 
+/// The visitor for the turn of box `own` in a search for pairs.
 #[inline]
 pub(super) fn in_order<R>(own: u32, visit: &mut impl FnMut(usize, usize) -> R) -> impl FnMut(usize) -> R {
+    #[cfg(feature = "internals")]
+    trace::seeker(own);
     move |other| visit(other.min(own as usize), other.max(own as usize))
 }

@@ -44,6 +44,17 @@ impl<T: Scalar> LooseOctree<T> {
         Self::default()
     }
 
+    #[cfg(feature = "internals")]
+    pub(crate) fn nodes(&self) -> Vec<(Aabb<T>, usize)> {
+        let mut ancestors_ends = Vec::new();
+        let with_depth = |(at, node): (u32, &Node<T>)| {
+            ancestors_ends.retain(|&end| end > at);
+            ancestors_ends.push(node.nodes_end);
+            (node.bounds, ancestors_ends.len() - 1)
+        };
+        (0..).zip(&self.nodes).map(with_depth).collect()
+    }
+
     /// Adds the subtree of the cell with this centre and half side, and gives its bounds.
     fn grow(&mut self, range: Range<usize>, centre: Vec3, half: f64, depth: u32) -> Aabb<T> {
         let (node, entries) = (self.nodes.len(), &mut self.entries[range.clone()]);

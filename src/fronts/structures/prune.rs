@@ -32,6 +32,11 @@ impl<T: Scalar> SweepAndPrune<T> {
         Self::default()
     }
 
+    #[cfg(feature = "internals")]
+    pub(crate) fn axis(&self) -> usize {
+        self.axis
+    }
+
     /// Gives up, and says so, if the order has changed too much.
     fn sort_by_insertion(&mut self) -> bool {
         let (entries, axis, mut moves) = (&mut self.entries, self.axis, 0);

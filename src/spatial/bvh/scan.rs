@@ -20,6 +20,8 @@ use crate::spatial::probe::Probe;
 use crate::support::collect::Sink;
 use crate::support::simd::{LANES, dispatch, first_lanes, lanes_at, offsets_of};
 use crate::support::threshold::threshold;
+#[cfg(feature = "internals")]
+use crate::support::trace;
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
 use fearless_simd::{prelude::*, u32x16};
@@ -144,6 +146,8 @@ impl<T: Scalar> BvhView<'_, T> {
                 at += 1;
             }
             out.tested += (len * own.len()) as u64;
+            #[cfg(feature = "internals")]
+            trace::batch(boxes.ids, out.visitors[..len].iter().map(|&visitor| (visitor as usize, own.clone())));
 
             // A register's worth of the leaf at a time, which then needs no loads.
             let (block, visitors, masks) = (boxes.slices(own.start), &out.visitors[..len], &mut out.masks[..len]);

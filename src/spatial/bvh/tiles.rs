@@ -10,6 +10,8 @@ use crate::spatial::hits::Hits;
 use crate::spatial::probe::Probe;
 use crate::support::collect::Sink;
 use crate::support::simd::{LANES, counting_from, dispatch, first_lanes, set_lanes};
+#[cfg(feature = "internals")]
+use crate::support::trace;
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
 use fearless_simd::{prelude::*, u32x16};
@@ -46,6 +48,8 @@ impl<T: Scalar> BvhView<'_, T> {
                     let masks = tile(simd, boxes.slices(own.start), boxes.slices(other.start), other.len());
                     let masks = masks & wanted & first_lanes(other.len());
                     *tested += (own.len() * other.len()) as u64;
+                    #[cfg(feature = "internals")]
+                    trace::batch(boxes.ids, own.clone().map(|at| (at, other.clone())));
                     if hits.push_lanes(&mut found, offsets, other.start, masks, first_lanes(own.len())) {
                         hits.expand(core::mem::take(&mut found), boxes.ids, sink)?;
                     }

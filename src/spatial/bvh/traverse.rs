@@ -5,6 +5,8 @@ use crate::geometry::{Aabb, Scalar, Tag};
 use crate::spatial::probe::{Found, Probe, Ranking, Search};
 use crate::spatial::soa::SoaSlice;
 use crate::support::simd::{LANES, above, first_lanes, lanes_at, set_lanes};
+#[cfg(feature = "internals")]
+use crate::support::trace;
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
 use fearless_simd::Simd;
@@ -111,6 +113,8 @@ impl<T: Scalar> BvhView<'_, T> {
         let at = run.start.max(search.from);
         let mask = probe.test(simd, self.boxes[0].block(at), self.boxes[1].block(at)) & first_lanes(run.end - at);
         search.tested += (run.end - at) as u64;
+        #[cfg(feature = "internals")]
+        trace::tests((at..run.end).map(|at| self.boxes[0].ids[at]));
         if mask == 0 { Continue(()) } else { found(at, mask) }
     }
 

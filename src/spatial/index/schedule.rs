@@ -9,6 +9,8 @@ use crate::support::buffer;
 use crate::support::collect::Sink;
 use crate::support::math::{Vec3, sample};
 use crate::support::threads::CHUNK;
+#[cfg(feature = "internals")]
+use crate::support::trace;
 use alloc::vec::Vec;
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
@@ -109,6 +111,8 @@ impl<T: Scalar> Index<T> {
             let path = if seekers.is_moving() { self.path(own) } else { Path { start, end: start } };
             let from = if target.range.contains(&own) { own + 1 } else { 0 };
             let mut search = Search { from, meets: tags.get(boxes.ids[own] as usize).copied(), tested: 0 };
+            #[cfg(feature = "internals")]
+            trace::seeker(boxes.ids[own]);
             self.follow(target, &path, &mut search, &mut |block, mask| {
                 let is_due = hits.push(&mut found, [own, block], mask);
                 if is_due { hits.expand(core::mem::take(&mut found), boxes.ids, sink) } else { Continue(()) }

@@ -7,6 +7,8 @@ use crate::spatial::soa::SoaSlice;
 use crate::support::simd::{LANES, first_lanes, prefetch, set_lanes};
 use crate::support::tally::tally;
 use crate::support::threshold::threshold;
+#[cfg(feature = "internals")]
+use crate::support::trace;
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
 use fearless_simd::Simd;
@@ -159,6 +161,8 @@ impl<T: Scalar> LevelView<'_, T> {
         tally(1);
         let mut at = run.start.max(search.from);
         search.tested += run.end.saturating_sub(at) as u64;
+        #[cfg(feature = "internals")]
+        trace::tests((at..run.end).map(|at| self.boxes.ids[at]));
         while at < run.end {
             let block = self.boxes.block(at);
             let mut mask = probe.test(simd, block, block) & first_lanes(run.end - at);

@@ -10,6 +10,8 @@ use crate::support::bitmap::{LIST, list_bits};
 use crate::support::collect::Sink;
 use crate::support::simd::{LANES, dispatch, first_lanes, join_bits};
 use crate::support::threshold::threshold;
+#[cfg(feature = "internals")]
+use crate::support::trace;
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
 use fearless_simd::prelude::*;
@@ -87,6 +89,11 @@ impl Runs {
         boxes: SoaSlice<T>,
         sink: Sink<Pair>,
     ) -> ControlFlow<()> {
+        #[cfg(feature = "internals")]
+        trace::batch(
+            boxes.ids,
+            self.runs[..len].iter().map(|&[own, start, end]| (own as usize, start as usize..end as usize)),
+        );
         let (mut found, mut tested) = (self.found, 0);
         for &[own, start, end] in &self.runs[..len] {
             let (mut at, end) = (start as usize, end as usize);

@@ -25,6 +25,8 @@ use crate::support::bitmap::{LIST, keep_first, list_bits, store_bits};
 use crate::support::collect::Sink;
 use crate::support::simd::{LANES, dispatch, prefetch};
 use crate::support::threshold::threshold;
+#[cfg(feature = "internals")]
+use crate::support::trace;
 use core::ops::ControlFlow::{self, Continue};
 use core::ops::Range;
 use fearless_simd::prelude::*;
@@ -52,6 +54,11 @@ impl<T: Scalar> LevelView<'_, T> {
             let ahead = (self.range().len() > PREFETCH_FROM).then(|| self.bucket_starts[farthest] as usize + BATCH);
             let [x, others @ ..] = self.boxes.coords;
             runs.tested += (STEPS * batch.len()) as u64;
+            #[cfg(feature = "internals")]
+            trace::batch(
+                self.boxes.ids,
+                batch.clone().map(|own| (own, own + 1..self.range().end.min(own + 1 + STEPS))),
+            );
             fetch(self.boxes.ids, ahead);
             dispatch!(simd => self.step(simd, batch.clone(), &mut runs.places, &mut pairs, sink))?;
             fetch(x, ahead);
