@@ -13,6 +13,7 @@ mod far_queries;
 mod files;
 mod geometry;
 mod golden;
+mod golden_hashes;
 mod impacts;
 mod imports;
 mod lists;
