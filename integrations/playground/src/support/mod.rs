@@ -1,0 +1,6 @@
+//! What the views share.
+
+pub mod array;
+pub mod host;
+pub mod input;
+pub mod timing;

@@ -1,0 +1,214 @@
+// The structures view: its requests, its figures, and pointing at it.
+
+import { drawStructures } from "../draw/structures.js";
+import { RADII } from "../settings/schema.js";
+import { canvasIn, find, write } from "../ui/dom.js";
+import { counted, duration, percent, whole } from "../ui/format.js";
+import { nudged, onKeys, pointOf } from "../ui/pointing.js";
+import { Ranking } from "../ui/ranking.js";
+
+/** @import { Point, StructuresFrame, StructuresRequest } from "../engine/protocol.js" */
+/** @import { Settings } from "../settings/schema.js" */
+/** @import { Host, View } from "./view.js" */
+
+/** @type {Record<string, Record<string, string>>} */
+const HINTS = {
+  near: {
+    grid: "Point anywhere: the grid tests only the cells around you, so the amber fringe stays thin however many circles there are.",
+    brute: "Point anywhere: brute force tests every circle to find the few green ones, so everything else turns amber.",
+    prune:
+      "Point anywhere: sweep and prune sorts along one axis, so it tests a whole amber stripe, which only the column keeps short.",
+    octree:
+      "Point anywhere: the octree opens the bright nodes, and tests all that they hold, in amber if it is out of reach.",
+    bvh: "Point anywhere: the BVH opens the bright nodes, which swell as it is refitted until it has to be built again.",
+  },
+  overlaps: {
+    grid: "Pick a circle: it searches only the blue half of its neighbourhood, and the next eight in memory, since the other half will search for it.",
+    brute:
+      "Pick a circle: it tests every later one, wherever that is, so ten times the circles cost a hundred times as much.",
+    prune:
+      "Pick a circle: it tests all that start within its own stretch of the sorted axis, however far off they are on the other.",
+    octree:
+      "Pick a circle: it goes down the nodes that it touches, and tests only the circles that come after it in the tree.",
+    bvh: "Pick a circle: it is tested against its own leaf, and against the earlier leaves that it touches, sixteen circles at a time.",
+  },
+};
+
+/** Of the latest times. The first is dropped when there are others, as it includes allocating and warming up. */
+class Mean {
+  /** @type {number[]} */
+  #times = [];
+
+  /** @param {number} time */
+  add(time) {
+    if (this.#times.push(time) > 90) this.#times.shift();
+  }
+
+  get value() {
+    const times = this.#times.length > 1 ? this.#times.slice(1) : this.#times;
+    return times.reduce((sum, time) => sum + time, 0) / Math.max(times.length, 1);
+  }
+}
+
+/** @type {(section: HTMLElement, host: Host) => View} */
+export function structuresView(section, host) {
+  const canvases = { world: canvasIn(section, "world"), closeUp: canvasIn(section, "closeUp") };
+  const ranking = new Ranking(find(section, '[data-out="ranking"]', HTMLElement));
+  let [step, building, asking] = [0, "", ""];
+  let [buildTime, queryTime] = [new Mean(), new Mean()];
+  /** @type {Float32Array} */
+  let circles = new Float32Array();
+  listen(canvases.world, host, () => circles);
+
+  return {
+    interval: 1000 / 60,
+    resumable: true,
+    async frame(ask, { settings, restart, advance }) {
+      if (restart) step = 0;
+      const request = requestFor(settings, step + Number(advance));
+      const frame = await ask("structures", request);
+      [step, circles] = [request.step, frame.circles];
+
+      const { layout, count, question, radius, structure } = settings;
+      const scene = [layout, count, question, radius].join();
+      const setup = JSON.stringify(request.setup);
+      if (setup !== building) [building, buildTime] = [setup, new Mean()];
+      if (setup + scene !== asking) [asking, queryTime] = [setup + scene, new Mean()];
+      if (frame.buildTime !== null) buildTime.add(frame.buildTime);
+      queryTime.add(frame.answer.queryTime);
+
+      return () => {
+        write(section, {
+          ...figures(frame, settings),
+          hint: HINTS[question][structure],
+          buildTime: duration(buildTime.value),
+          queryTime: duration(queryTime.value),
+          step: `at step ${whole(step)}`,
+        });
+        ranking.record(scene, structure, buildTime.value + queryTime.value);
+        const subject = subjectOf(frame, settings);
+        const setCell = structure === "grid" && settings.cells === "set" && subject.isBody ? settings.cell : 0;
+        const span = Math.max(3 * subject.radius, Math.max(16, 4.2 * setCell) * frame.diameter);
+        drawStructures(canvases, frame, subject, span);
+      };
+    },
+  };
+}
+
+/** @type {(settings: Settings) => number} */
+const chosenBody = ({ body, count }) => body % count;
+
+/** @type {(settings: Settings, step: number) => StructuresRequest} */
+function requestFor(settings, step) {
+  const { layout, count, structure, cells, cell, bvh, question, x, y, radius } = settings;
+  const options = { grid: { cell: cells === "set" ? cell : null }, bvh: { rebuild: bvh === "rebuilt" } }[structure];
+  return {
+    setup: { layout, count, structure: { [structure]: options ?? {} } },
+    step,
+    question: question === "near" ? { near: { x, y, radius } } : { overlaps: { body: chosenBody(settings) } },
+  };
+}
+
+/**
+ * @param {StructuresFrame} frame
+ * @param {Settings} settings
+ */
+function subjectOf({ circles }, settings) {
+  if (settings.question === "near") return { x: settings.x, y: settings.y, radius: settings.radius, isBody: false };
+  const [x, y, radius] = circles.subarray(3 * chosenBody(settings));
+  return { x, y, radius, isBody: true };
+}
+
+/** @type {(frame: StructuresFrame, settings: Settings) => Record<string, string>} */
+function figures(frame, settings) {
+  const { found, tested, tests } = frame.answer;
+  const [{ count }, isNear] = [settings, settings.question === "near"];
+  const bruteForce = isNear ? count : (count * (count - 1)) / 2;
+  return {
+    share: percent(tests / bruteForce),
+    tests: counted(tests, "test"),
+    found: isNear ? counted(found.length, "circle") : counted(found.length / 2, "pair"),
+    checksum: `checksum ${checksum(found, isNear ? 1 : 2)}`,
+    parts: describeParts(frame, settings),
+    testedKey: isNear ? "tested in vain" : `circle ${chosenBody(settings)} tests ${whole(tested.length)}`,
+    foundKey: isNear ? "found" : "overlapping",
+    ownKey: frame.ownCell ? "its half" : frame.parts.nodes.length ? "nodes that it touches" : "",
+  };
+}
+
+/** @type {(frame: StructuresFrame, settings: Settings) => string} */
+function describeParts({ parts: { levels, nodes, sortedAxis }, diameter }, { structure, cells, cell }) {
+  if (sortedAxis !== null) return `sorted along ${"xyz"[sortedAxis]}`;
+  if (structure === "brute") return "a plain list";
+  if (!levels.length) return `${structure === "grid" ? "no cells, " : ""}${counted(nodes.length / 5, "node")}`;
+  const [width, height] = levels[0].cell.map((edge) => edge / diameter);
+  // The grid drops cells that turn out crowded, even if their size was set.
+  if (cells === "set" && Math.abs(width - cell) + Math.abs(height - cell) > 0.01) return "too full, so it chose";
+  return levels.length > 1 ? `${levels.length} levels of cells` : `cells of ${width.toFixed(1)} × ${height.toFixed(1)}`;
+}
+
+/**
+ * It ignores the order of the results, so structures that agree show the same one.
+ * @param {Uint32Array} found
+ * @param {number} width How many bodies make a result.
+ */
+function checksum(found, width) {
+  let sum = 0;
+  for (let at = 0; at < found.length; at += width) {
+    const mixed = Math.imul(Math.imul(found[at] + 1, 0x9e3779b1) ^ found[at + width - 1], 0x85ebca6b);
+    sum = (sum + (mixed ^ (mixed >>> 15))) >>> 0;
+  }
+  return sum.toString(16).padStart(8, "0");
+}
+
+/** @type {(canvas: HTMLCanvasElement, host: Host, circles: () => Float32Array) => void} */
+function listen(canvas, { settings, change }, circles) {
+  const isNear = () => settings().question === "near";
+  const moveTo = (/** @type {Point} */ [x, y]) => change({ x, y });
+  const choose = (/** @type {number | undefined} */ body) => body !== undefined && change({ body });
+  const widen = (/** @type {number} */ stops) =>
+    isNear() && change({ radius: RADII[RADII.indexOf(settings().radius) + stops] ?? settings().radius });
+
+  const point = (/** @type {PointerEvent} */ event) => {
+    if (isNear()) moveTo(pointOf(canvas, event));
+    else if (event.buttons) choose(nearest(circles(), pointOf(canvas, event)));
+  };
+  canvas.addEventListener("pointerdown", point);
+  canvas.addEventListener("pointermove", point);
+
+  // A touchpad sends many small turns.
+  let turned = 0;
+  const turn = (/** @type {WheelEvent} */ event) => {
+    if (!isNear() || event.ctrlKey) return;
+    event.preventDefault();
+    turned += event.deltaY;
+    if (Math.abs(turned) < 40 && event.deltaMode === WheelEvent.DOM_DELTA_PIXEL) return;
+    widen(-Math.sign(turned));
+    turned = 0;
+  };
+  canvas.addEventListener("wheel", turn, { passive: false });
+
+  const onArrow = (/** @type {Point} */ direction) => {
+    const [x, y] = isNear() ? [settings().x, settings().y] : circles().subarray(3 * chosenBody(settings()));
+    if (isNear()) moveTo(nudged([x, y], direction));
+    else choose(nearest(circles(), [x, y], direction));
+  };
+  onKeys(canvas, onArrow, { "+": () => widen(1), "=": () => widen(1), "-": () => widen(-1) });
+}
+
+/**
+ * The circle whose centre is nearest.
+ * @param {Float32Array} circles
+ * @param {Point} point
+ * @param {Point} [direction] If given, only circles within 45 degrees of it count.
+ */
+function nearest(circles, [x, y], direction) {
+  let [best, least] = [/** @type {number | undefined} */ (undefined), Infinity];
+  for (let body = 0; body < circles.length / 3; body++) {
+    const [right, down] = [circles[3 * body] - x, circles[3 * body + 1] - y];
+    const distance = Math.sqrt(right * right + down * down);
+    const isAhead = !direction || right * direction[0] + down * direction[1] > Math.SQRT1_2 * distance;
+    if (isAhead && distance < least) [best, least] = [body, distance];
+  }
+  return best;
+}
