@@ -6,12 +6,12 @@ mod golden_hashes;
 use golden_hashes::{GOLDEN, hashes};
 use std::ffi::{CString, c_char};
 
-/// Computes the hashes. Gives them and the expected ones as JSON, which ends in a zero byte.
+/// Computes the hashes. Gives them, the expected ones and the instruction set as JSON, which ends in a zero byte.
 #[allow(unsafe_code, reason = "an export needs its plain name")]
 #[unsafe(no_mangle)]
 pub extern "C" fn report() -> *const c_char {
     let report = serde_json::json!({
-        "simd": cfg!(target_feature = "simd128"),
+        "instructions": sweptgrid::internals::limit_register_width(u16::MAX),
         "computed": format!("{:?}", hashes()),
         "expected": format!("{GOLDEN:?}"),
     });

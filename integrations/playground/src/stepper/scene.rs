@@ -15,13 +15,13 @@ pub enum Scene {
 impl Scene {
     /// The dynamic spheres have a mass of 1 in all, so that energies are those of a unit of mass.
     pub fn bodies(self) -> Vec<RigidBody<f64>> {
-        let (spheres, pegs) = match self {
+        let (spheres, obstacles) = match self {
             Self::Gas => (gas(), Vec::new()),
-            Self::Pile => (grains(), pegs()),
+            Self::Pile => (grains(), funnel()),
         };
         let mass: f64 = spheres.iter().map(RigidBody::mass).sum();
         let spheres = spheres.iter().map(|sphere| sphere.clone().with_mass(sphere.mass() / mass));
-        spheres.chain(pegs).chain(walls()).collect()
+        spheres.chain(obstacles).chain(walls()).collect()
     }
 }
 
@@ -58,9 +58,10 @@ fn grains() -> Vec<RigidBody<f64>> {
     (0..12 * COLUMNS).map(grain).collect()
 }
 
-fn pegs() -> Vec<RigidBody<f64>> {
-    let centres = [[0.2, 0.52], [0.4, 0.52], [0.6, 0.52], [0.8, 0.52], [0.3, 0.36], [0.5, 0.36], [0.7, 0.36]];
-    centres.map(|centre| disc(centre, 0.022).fixed()).into()
+/// Its mouth is about six grains wide, which seldom jams.
+fn funnel() -> Vec<RigidBody<f64>> {
+    let side = |sign: f64| RigidBody::capsule([0.5 + 0.52 * sign, 0.58, 0.0], [0.5 + 0.095 * sign, 0.38, 0.0], 0.008);
+    vec![side(-1.0).fixed(), side(1.0).fixed()]
 }
 
 fn walls() -> [RigidBody<f64>; 4] {

@@ -20,8 +20,8 @@ pub struct Request {
 pub struct Frame {
     /// The centre, the radius, the angle and the speed of each.
     spheres: Array<f32>,
-    /// The same for the fixed ones.
-    pegs: Array<f32>,
+    /// The two ends and the radius of each.
+    capsules: Array<f32>,
     /// The points of this step's collisions.
     impacts: Array<f32>,
     /// Both are since the start.
@@ -46,13 +46,10 @@ impl View {
             run.kick(point)?;
         }
         let impacts = if advance { run.advance()? } else { Vec::new() };
-        let spheres = |fixed: bool| {
-            let bodies = run.stepper.bodies().filter(|body| body.is_fixed() == fixed);
-            bodies.filter_map(|body| drawn(&body)).flatten().collect()
-        };
+        let bodies = run.stepper.bodies();
         Ok(Frame {
-            spheres: spheres(false),
-            pegs: spheres(true),
+            spheres: bodies.clone().filter_map(|body| sphere(&body)).flatten().collect(),
+            capsules: bodies.filter_map(|body| capsule(&body)).flatten().collect(),
             impacts: impacts.as_flattened().iter().map(|&x| x as f32).collect(),
             time: run.time,
             collisions: run.collisions,
@@ -61,7 +58,14 @@ impl View {
     }
 }
 
-fn drawn(body: &RigidBody<f64>) -> Option<[f32; 5]> {
+fn capsule(body: &RigidBody<f64>) -> Option<[f32; 5]> {
+    let &Shape::Capsule { radius, .. } = body.shape() else { return None };
+    let mut ends = body.world_points();
+    let (a, b) = (ends.next()?, ends.next()?);
+    Some([a.x, a.y, b.x, b.y, radius].map(|x| x as f32))
+}
+
+fn sphere(body: &RigidBody<f64>) -> Option<[f32; 5]> {
     let &Shape::Sphere { radius, .. } = body.shape() else { return None };
     let (centre, angle) = (body.position(), body.rotation().scaled_axis().z);
     Some([centre.x, centre.y, radius, angle, body.velocity().norm()].map(|x| x as f32))

@@ -88,8 +88,8 @@ impl Crowd {
     /// More circles are smaller, so that each has about as many neighbours.
     pub fn new(layout: Layout, count: usize) -> Self {
         let area = match layout {
-            Layout::Even => 0.3,
-            Layout::Clustered => 0.09,
+            Layout::Even => 0.26,
+            Layout::Clustered => 0.14,
             Layout::Column => 0.45 * COLUMN_WIDTH,
             Layout::Giants => 0.2,
         };
@@ -119,12 +119,12 @@ fn bouncing(random: &mut Rng, width: f64, speed: f64) -> Motion {
     Motion::Bouncing { start: [random.f64(), random.f64()], velocity: [speed * cos, speed * sin], width }
 }
 
-/// Clusters lie on a sunflower's spiral, have several sizes, and thin out towards their rims.
+/// The first cluster is in the middle, and the others lie along the sides. Each thins out towards its rim.
 fn orbiting(random: &mut Rng, cluster: usize, speed: f64) -> Motion {
     const GOLDEN_ANGLE: f64 = 2.399_963;
     let (sin, cos) = (GOLDEN_ANGLE * cluster as f64).sin_cos();
-    let from_middle = 0.135 * (cluster as f64).sqrt();
-    let size = 0.15 - 0.011 * cluster as f64;
+    let size = 0.2 - 0.013 * cluster as f64;
+    let from_middle = if cluster == 0 { 0.0 } else { (0.49 - size) / cos.abs().max(sin.abs()) };
     let distance = size * random.f64().powf(0.8);
     let sense = if cluster.is_multiple_of(2) { 1.0 } else { -1.0 };
     Motion::Orbiting {

@@ -6,8 +6,8 @@ use std::f64::consts::PI;
 use sweptgrid::RigidBody;
 use sweptgrid::nalgebra::{UnitQuaternion, Vector3};
 
-pub const LANES: usize = 8;
-pub const LENGTH: f64 = 30.0;
+pub const LANES: usize = 6;
+pub const LENGTH: f64 = 24.0;
 /// So wide that shots in two lanes never meet.
 pub const WIDTH: f64 = 3.0;
 const BALL_RADIUS: f64 = 0.5;
@@ -135,8 +135,7 @@ impl Lane {
         let target = if has_wall {
             Target::Wall { x: WALL_X, thickness: setup.wall }
         } else {
-            let start = LENGTH - 1.5 + setup.speed * self.random.f64();
-            Target::Shot(self.shot(setup, start, -setup.speed))
+            Target::Shot(self.shot(setup, LENGTH - start, -setup.speed))
         };
         self.due = step + ((WALL_X + 5.0 - start) / setup.speed).ceil() as u32 + REST + self.random.u32(..REST);
         Some(Round { fired: step, shot, target })

@@ -6,7 +6,7 @@ import { circlePath, cleared } from "./surface.js";
 /** @import { Point, StepperFrame } from "../engine/protocol.js" */
 
 const BY_SPEED = ramp(["#44559a", "#4f86f0", FOUND, "#ffe27a", TESTED, LOST], 64);
-const FASTEST = 1.1;
+const FASTEST = 0.8;
 /** A collapse has thousands of collisions in a step, all in a few places. */
 const MOST_SPARKS = 400;
 
@@ -15,19 +15,20 @@ const MOST_SPARKS = 400;
  * @param {StepperFrame} frame
  * @param {{ showSpin: boolean, aim: Point | null }} options
  */
-export function drawBox(canvas, { spheres, pegs, impacts }, { showSpin, aim }) {
+export function drawBox(canvas, { spheres, capsules, impacts }, { showSpin, aim }) {
   const { context, width, height } = cleared(canvas);
   // The margin keeps spheres out of the canvas's round corners.
   const side = Math.max(Math.min(width, height) - 6, 1);
   context.translate((width - side) / 2, (height + side) / 2);
   context.scale(side, -side);
-  context.lineWidth = 1.5 / side;
 
-  context.fillStyle = faded(MUTED, 0.15);
   context.strokeStyle = MUTED;
-  for (let at = 0; at < pegs.length; at += 5) {
-    circlePath(context, pegs[at], pegs[at + 1], pegs[at + 2]);
-    context.fill();
+  context.lineCap = "round";
+  for (let at = 0; at < capsules.length; at += 5) {
+    context.beginPath();
+    context.moveTo(capsules[at], capsules[at + 1]);
+    context.lineTo(capsules[at + 2], capsules[at + 3]);
+    context.lineWidth = 2 * capsules[at + 4];
     context.stroke();
   }
 
@@ -52,6 +53,7 @@ export function drawBox(canvas, { spheres, pegs, impacts }, { showSpin, aim }) {
 
   if (aim) {
     context.strokeStyle = WHITE;
+    context.lineWidth = 1.5 / side;
     circlePath(context, ...aim, 0.03);
     context.stroke();
   }

@@ -15,6 +15,7 @@ import { circlePath, cleared } from "./surface.js";
  * @property {number} radius
  * @property {boolean} isBody
  */
+/** @typedef {{ x: number, y: number, span: number, framed: boolean }} CloseUp If framed, the world shows where it is. */
 /** @typedef {{ frame: StructuresFrame, subject: Subject, marks: Uint8Array }} Picture */
 
 /** A body's mark, and its place in the order of painting. */
@@ -26,10 +27,9 @@ const MOST_LINES = 150;
 class Camera {
   /**
    * @param {Surface} surface
-   * @param {{ x: number, y: number }} centre
-   * @param {number} span What the surface's shorter side covers.
+   * @param {{ x: number, y: number, span: number }} sight Its centre, and what the surface's shorter side covers.
    */
-  constructor({ width, height }, { x, y }, span) {
+  constructor({ width, height }, { x, y, span }) {
     this.scale = Math.min(width, height) / span;
     this.left = x - width / this.scale / 2;
     this.right = x + width / this.scale / 2;
@@ -65,18 +65,18 @@ class Camera {
  * @param {{ world: HTMLCanvasElement, closeUp: HTMLCanvasElement }} canvases
  * @param {StructuresFrame} frame
  * @param {Subject} subject
- * @param {number} span Of the close-up.
+ * @param {CloseUp} sight
  */
-export function drawStructures(canvases, frame, subject, span) {
+export function drawStructures(canvases, frame, subject, sight) {
   const marks = new Uint8Array(frame.circles.length / 3);
   for (const body of frame.answer.found) marks[body] |= WAS_FOUND;
   for (const body of frame.answer.tested) marks[body] |= WAS_TESTED;
 
   const [world, closeUp] = [cleared(canvases.world), cleared(canvases.closeUp)];
-  const [far, near] = [new Camera(world, { x: 0.5, y: 0.5 }, 1), new Camera(closeUp, subject, span)];
+  const [far, near] = [new Camera(world, { x: 0.5, y: 0.5, span: 1 }), new Camera(closeUp, sight)];
   draw(world, far, { frame, subject, marks });
   draw(closeUp, near, { frame, subject, marks });
-  if (subject.isBody) {
+  if (sight.framed) {
     world.context.strokeStyle = WHITE;
     world.context.strokeRect(...far.rectangle([near.left, near.top, near.right, near.bottom]));
   }
@@ -88,14 +88,15 @@ function draw(surface, camera, picture) {
   const painter = painterFor(surface, marks.length * (camera.right - camera.left) * (camera.bottom - camera.top));
   // Parts that are only a few pixels wide would drown the bodies.
   const strength = Math.min(0.3 + (frame.diameter * camera.scale) / 14, 1);
-  paintParts(painter, camera, frame.parts.cells, 0.17 * strength);
+  paintParts(painter, camera, frame.parts.cells, 0.2 * strength);
   paintParts(painter, camera, frame.parts.nodes, 0.42 * strength);
   paintBodies(painter, camera, picture);
   painter.finish();
 
   if (frame.ownCell) drawHalfNeighbourhood(surface, camera, frame.ownCell);
   if (frame.parts.sortedAxis !== null) drawSortedAxis(surface, camera, picture);
-  drawOpenedNodes(surface, camera, picture);
+  drawTouchedParts(surface, camera, frame.parts.nodes, subject);
+  if (!subject.isBody) drawTouchedParts(surface, camera, frame.parts.cells, subject);
   if (subject.isBody) drawChosenBody(surface, camera, picture);
   else drawPointer(surface, camera, subject);
 }
@@ -122,7 +123,7 @@ function paintBodies(painter, camera, { frame: { circles, diameter }, subject, m
     [BOTH]: subject.isBody ? TESTED : FOUND,
   };
   for (const mark of [PLAIN, WAS_FOUND, WAS_TESTED, BOTH]) {
-    const [solid, sheer] = [faded(colours[mark], 0.9), faded(colours[mark], 0.22)];
+    const [solid, sheer] = [faded(colours[mark], 0.9), faded(colours[mark], 0.36)];
     painter.use(solid);
     for (let body = 0; body < marks.length; body++) {
       if (marks[body] !== mark) continue;
@@ -144,18 +145,17 @@ function paintBodies(painter, camera, { frame: { circles, diameter }, subject, m
  */
 function drawHalfNeighbourhood({ context }, camera, cell) {
   const [x, y, width, height] = camera.rectangle(cell);
+  context.save();
+  // The bodies are painted already, and keep their colours.
+  context.globalCompositeOperation = "lighten";
   context.strokeStyle = OWN;
-  for (const [column, row] of [
-    [0, 0],
-    [1, 0],
-    [-1, 1],
-    [0, 1],
-    [1, 1],
-  ]) {
-    context.fillStyle = faded(OWN, column || row ? 0.16 : 0.36);
+  for (let neighbour = 4; neighbour < 9; neighbour++) {
+    const [column, row] = [(neighbour % 3) - 1, Math.floor(neighbour / 3) - 1];
+    context.fillStyle = column || row ? "#1b2a55" : "#28407f";
     context.fillRect(x + column * width, y + row * height, width, height);
     context.strokeRect(x + column * width, y + row * height, width, height);
   }
+  context.restore();
 }
 
 /**
@@ -186,15 +186,18 @@ function drawSortedAxis({ context, width, height }, camera, { frame: { circles, 
   });
 }
 
-/** @type {(surface: Surface, camera: Camera, picture: Picture) => void} */
-function drawOpenedNodes({ context }, camera, { frame: { parts }, subject: { x, y, radius } }) {
-  context.strokeStyle = faded(OWN, 0.75);
-  for (let at = 0, { nodes } = parts; at < nodes.length; at += 5) {
-    if (nodes[at] > x + radius || nodes[at + 1] > y + radius) continue;
-    if (nodes[at + 2] < x - radius || nodes[at + 3] < y - radius) continue;
-    const rectangle = camera.rectangle([nodes[at], nodes[at + 1], nodes[at + 2], nodes[at + 3]]);
+/**
+ * Lights the cells or nodes that the subject's box overlaps.
+ * @type {(surface: Surface, camera: Camera, parts: Float32Array, subject: Subject) => void}
+ */
+function drawTouchedParts({ context }, camera, parts, { x, y, radius }) {
+  context.strokeStyle = faded(OWN, 0.7);
+  for (let at = 0; at < parts.length; at += 5) {
+    if (parts[at] > x + radius || parts[at + 1] > y + radius) continue;
+    if (parts[at + 2] < x - radius || parts[at + 3] < y - radius) continue;
+    const rectangle = camera.rectangle([parts[at], parts[at + 1], parts[at + 2], parts[at + 3]]);
     // Thousands of small ones would be a blot.
-    if (rectangle[2] + rectangle[3] > 30) context.strokeRect(...rectangle);
+    if (rectangle[2] + rectangle[3] > 24) context.strokeRect(...rectangle);
   }
 }
 

@@ -1,6 +1,6 @@
 // The lanes under one detector. Each shot is drawn where it was at every step.
 
-import { FOUND, LINE, LOST, OWN, TESTED, WHITE, faded } from "./palette.js";
+import { FOUND, LINE, LOST, OWN, STAGE, TESTED, WHITE, faded } from "./palette.js";
 import { circlePath, cleared } from "./surface.js";
 
 /** @import { Outcome, Round, Shot, TunnellingFrame } from "../engine/protocol.js" */
@@ -37,7 +37,7 @@ export function drawGallery(canvas, frame, detector) {
 
 /** @type {(lane: Lane, round: Round, outcome: Outcome, age: number) => void} */
 function drawRound(lane, { shot, target }, outcome, age) {
-  const { context, scale, length, height } = lane;
+  const { context, scale, height } = lane;
   const colour = { flying: OWN, stopped: FOUND, through: LOST }[outcome.kind];
   const time = outcome.kind === "stopped" ? outcome.time : age;
   drawFlight(lane, shot, time, colour);
@@ -46,20 +46,28 @@ function drawRound(lane, { shot, target }, outcome, age) {
   } else {
     const thickness = Math.max(target.wall.thickness * scale, 1);
     context.fillStyle = faded(WHITE, 0.85);
-    context.fillRect(target.wall.x * scale - thickness / 2, -0.42 * height, thickness, 0.84 * height);
+    context.fillRect(target.wall.x * scale - thickness / 2, -0.45 * height, thickness, 0.9 * height);
   }
 
-  context.textAlign = "right";
   if (outcome.kind === "stopped") {
-    drawImpact(context, outcome.point[0] * scale, (outcome.point[1] - shot.y) * scale, Math.max(0.6 * scale, 8));
-    context.fillStyle = TESTED;
-    context.textAlign = "left";
-    const date = `t = ${outcome.time.toFixed(lane.swept ? 3 : 0)}`;
-    context.fillText(date, (outcome.point[0] + 1.6) * scale, 11 - height / 2);
+    const [x, y] = [outcome.point[0] * scale, (outcome.point[1] - shot.y) * scale];
+    drawImpact(context, x, y, Math.max(0.6 * scale, 8));
+    drawLabel(lane, `t = ${outcome.time.toFixed(lane.swept ? 3 : 0)}`, TESTED);
   } else if (outcome.kind === "through") {
-    context.fillStyle = LOST;
-    context.fillText("let through", length - 10, 11 - height / 2);
+    drawLabel(lane, "let through", LOST);
   }
+}
+
+/** @type {(lane: Lane, text: string, colour: string) => void} */
+function drawLabel({ context, length, height }, text, colour) {
+  const [x, y] = [0.7 * length, Math.min(16 - height / 2, 0)];
+  // In a narrow lane it lies over the shots.
+  context.fillStyle = faded(STAGE, 0.9);
+  context.beginPath();
+  context.roundRect(x - 7, y - 10, context.measureText(text).width + 14, 20, 10);
+  context.fill();
+  context.fillStyle = colour;
+  context.fillText(text, x, y);
 }
 
 /** @type {(lane: Lane, shot: Shot, time: number, colour: string) => void} */

@@ -72,7 +72,7 @@ export interface StepperRequest {
 
 export interface StepperFrame {
   spheres: Float32Array;
-  pegs: Float32Array;
+  capsules: Float32Array;
   impacts: Float32Array;
   time: number;
   collisions: number;

@@ -6,11 +6,11 @@ export const DEFAULTS = {
   view: /** @type {ViewName} */ ("structures"),
 
   structure: "grid",
-  cells: "chosen",
+  cells: "set",
   cell: 4,
   bvh: "refitted",
   question: "near",
-  radius: 0.1,
+  radius: 0.12,
   layout: "even",
   count: 3000,
   x: 0.5,
@@ -46,7 +46,7 @@ const multiples = (step, last) =>
 const diameters = (unit) => (value) => `${value} ${value === 1 ? "diameter" : "diameters"}${unit}`;
 
 export const STRUCTURES = {
-  grid: "Grid",
+  grid: "Hash grid",
   brute: "Brute force",
   prune: "Sweep and prune",
   octree: "Loose octree",
@@ -67,7 +67,7 @@ export const SCHEMA = {
   cells: {
     label: "Cells",
     shown: inView("structures", { structure: "grid" }),
-    options: { chosen: "Left to the grid", set: "Set the size" },
+    options: { set: "Set the size", chosen: "Left to the grid" },
   },
   cell: {
     label: "Cell size",
@@ -137,7 +137,7 @@ export const SCHEMA = {
     options: { gas: "A gas", pile: "A pile" },
     presets: {
       gas: { gravity: 0, restitution: 1, friction: 0 },
-      pile: { gravity: 0.8, restitution: 0.7, friction: 0.3 },
+      pile: { gravity: 0.8, restitution: 0.6, friction: 0.4 },
     },
   },
   gravity: {

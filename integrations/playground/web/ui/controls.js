@@ -31,9 +31,8 @@ export function addControls({ tabs, panel }, change) {
 
 /** @type {(name: keyof Settings, choice: Choice, change: Change) => Widget} */
 function radios(name, { label, options, presets }, change) {
-  const inputs = Object.keys(options).map((value) =>
-    make("input", { type: "radio", name, value, onchange: () => change({ [name]: value, ...presets?.[value] }) }),
-  );
+  const inputs = Object.keys(options).map((value) => make("input", { type: "radio", name, value }));
+  for (const input of inputs) input.onchange = () => change({ [name]: input.value, ...presets?.[input.value] });
   const labels = inputs.map((input) => make("label", {}, input, options[input.value]));
   return {
     element: make("fieldset", {}, make("legend", {}, label), make("div", { className: "options" }, ...labels)),
@@ -52,6 +51,7 @@ function slider(name, { label, stops, text }, change) {
     show(settings) {
       const value = Number(settings[name]);
       input.valueAsNumber = stops.indexOf(value);
+      input.style.setProperty("--filled", `${(100 * input.valueAsNumber) / (stops.length - 1)}%`);
       shownValue.textContent = input.ariaValueText = text(value);
     },
   };

@@ -21,7 +21,8 @@ export function find(parent, selector, type) {
 export function make(tag, properties, ...children) {
   const element = document.createElement(tag);
   element.append(...children);
-  return Object.assign(element, properties);
+  Object.assign(element, properties);
+  return element;
 }
 
 /** @type {(section: Element, name: string) => HTMLCanvasElement} */

@@ -14,8 +14,8 @@ import { nudged, onKeys, pointOf } from "../ui/pointing.js";
 
 /** @type {Record<string, string>} */
 const HINTS = {
-  gas: "Each collision is found at its exact time, so the energy holds to the last digit as the heat spreads, until you lower the restitution or add friction. Click or tap to kick.",
-  pile: "Watch the collisions die away as the grains roll, jam and fall asleep, without sinking into each other. Click or tap to kick them awake.",
+  gas: "Each collision has its exact time, so the energy holds to the last digit until you lower the restitution, add friction, or click to kick.",
+  pile: "Watch the collisions die away as the grains pour, roll and fall asleep without sinking into each other, then click to kick them awake.",
 };
 /** The simulated seconds over which collisions are counted. */
 const WINDOW = 0.25;
@@ -60,7 +60,7 @@ export function stepperView(section, { refresh }) {
           hint: HINTS[scene],
           rate: whole(history[history.length - 1].rate),
           collisions: `${whole(frame.collisions)} so far`,
-          energy: (kinetic + rotational + potential).toFixed(8),
+          energy: (kinetic + rotational + potential).toFixed(6),
           spheres: whole(frame.spheres.length / 5),
           time: `${frame.time.toFixed(2)} s`,
           pace: advance && elapsed < 0.99 / 60 ? `costly: steps cut to ${percent(60 * elapsed)}` : "simulated",

@@ -7,6 +7,7 @@ import { counted, duration, percent, whole } from "../ui/format.js";
 import { nudged, onKeys, pointOf } from "../ui/pointing.js";
 import { Ranking } from "../ui/ranking.js";
 
+/** @import { CloseUp, Subject } from "../draw/structures.js" */
 /** @import { Point, StructuresFrame, StructuresRequest } from "../engine/protocol.js" */
 /** @import { Settings } from "../settings/schema.js" */
 /** @import { Host, View } from "./view.js" */
@@ -14,7 +15,7 @@ import { Ranking } from "../ui/ranking.js";
 /** @type {Record<string, Record<string, string>>} */
 const HINTS = {
   near: {
-    grid: "Point anywhere: the grid tests only the cells around you, so the amber fringe stays thin however many circles there are.",
+    grid: "Point anywhere, and turn the wheel: the grid tests only the nearby cells, so the amber fringe of wasted tests stays thin.",
     brute: "Point anywhere: brute force tests every circle to find the few green ones, so everything else turns amber.",
     prune:
       "Point anywhere: sweep and prune sorts along one axis, so it tests a whole amber stripe, which only the column keeps short.",
@@ -80,16 +81,14 @@ export function structuresView(section, host) {
       return () => {
         write(section, {
           ...figures(frame, settings),
-          hint: HINTS[question][structure],
+          hint: hintFor(frame, settings),
           buildTime: duration(buildTime.value),
           queryTime: duration(queryTime.value),
           step: `at step ${whole(step)}`,
         });
-        ranking.record(scene, structure, buildTime.value + queryTime.value);
+        ranking.record(scene, structure, queryTime.value);
         const subject = subjectOf(frame, settings);
-        const setCell = structure === "grid" && settings.cells === "set" && subject.isBody ? settings.cell : 0;
-        const span = Math.max(3 * subject.radius, Math.max(16, 4.2 * setCell) * frame.diameter);
-        drawStructures(canvases, frame, subject, span);
+        drawStructures(canvases, frame, subject, closeUpOf(subject, frame.diameter, settings));
       };
     },
   };
@@ -109,14 +108,37 @@ function requestFor(settings, step) {
   };
 }
 
-/**
- * @param {StructuresFrame} frame
- * @param {Settings} settings
- */
+/** @type {(frame: StructuresFrame, settings: Settings) => Subject} */
 function subjectOf({ circles }, settings) {
   if (settings.question === "near") return { x: settings.x, y: settings.y, radius: settings.radius, isBody: false };
   const [x, y, radius] = circles.subarray(3 * chosenBody(settings));
   return { x, y, radius, isBody: true };
+}
+
+/**
+ * It holds the chosen body's cells, or the pointer's circle. Where that would be a blur, it shows the circle's rim.
+ * @type {(subject: Subject, diameter: number, settings: Settings) => CloseUp}
+ */
+function closeUpOf({ x, y, radius, isBody }, diameter, { structure, cells, cell }) {
+  const [usual, widest] = [16 * diameter, 60 * diameter];
+  if (isBody) {
+    const around = structure === "grid" && cells === "set" ? Math.max(10, 4.2 * cell) * diameter : usual;
+    return { x, y, span: Math.max(3 * radius, around), framed: true };
+  }
+  if (3 * radius <= widest) return { x, y, span: Math.max(3 * radius, usual), framed: false };
+  return { x: x + radius < 1 ? x + radius : x - radius, y, span: widest, framed: true };
+}
+
+/** @type {(frame: StructuresFrame, settings: Settings) => string} */
+function hintFor({ parts, ownCell }, { structure, question, cells }) {
+  if (structure !== "grid") return HINTS[question][structure];
+  if (!parts.levels.length)
+    return "Cells don't pay here, so the grid keeps the circles in nodes of sixteen: add circles, or set a size, to see cells.";
+  if (question === "overlaps" && !ownCell)
+    return "This circle suits no cell, so the grid keeps it in a small tree, from which it searches all the cells under it.";
+  if (question === "near" && cells === "chosen")
+    return "The grid picks tall cells afresh at each step, from a sample of the circles, so they shimmer: pause to see them.";
+  return HINTS[question].grid;
 }
 
 /** @type {(frame: StructuresFrame, settings: Settings) => Record<string, string>} */
@@ -127,12 +149,13 @@ function figures(frame, settings) {
   return {
     share: percent(tests / bruteForce),
     tests: counted(tests, "test"),
-    found: isNear ? counted(found.length, "circle") : counted(found.length / 2, "pair"),
+    foundName: isNear ? "Circles found" : "Pairs found",
+    found: whole(isNear ? found.length : found.length / 2),
     checksum: `checksum ${checksum(found, isNear ? 1 : 2)}`,
     parts: describeParts(frame, settings),
     testedKey: isNear ? "tested in vain" : `circle ${chosenBody(settings)} tests ${whole(tested.length)}`,
     foundKey: isNear ? "found" : "overlapping",
-    ownKey: frame.ownCell ? "its half" : frame.parts.nodes.length ? "nodes that it touches" : "",
+    ownKey: frame.ownCell ? "its half" : frame.parts.nodes.length ? "nodes touched" : "",
   };
 }
 

@@ -15,12 +15,11 @@ export function tunnellingView(section) {
     async frame(ask, { settings: { shots, targets, speed, spin, wall }, restart, advance }) {
       const frame = await ask("tunnelling", { setup: { shots, targets, speed, spin, wall }, restart, advance });
       return () => {
-        write(section, { step: `looks along all of step ${whole(frame.step + 1)}` });
         for (const detector of /** @type {const} */ (["overlap", "sweep"])) {
           const { stopped, through } = frame[detector];
           write(section, {
             [`${detector}Through`]: `${whole(through)} let through`,
-            [`${detector}Of`]: `of ${counted(stopped + through, "shot")}`,
+            [`${detector}Of`]: `of ${counted(stopped + through, "shot")} in ${counted(frame.step, "step")}`,
           });
           drawGallery(canvasIn(section, detector), frame, detector);
         }
