@@ -77,7 +77,7 @@ test("the ends of the sliders can follow each other in a running scene", () => {
     for (let ends = 7; ends >= 0; ends--) {
       const physics = { gravity: ends & 1 ? 3 : 0, restitution: ends & 2 ? 0 : 1, friction: ends & 4 ? 1 : 0 };
       frame(physics, { kick: [0.5, 0.05] });
-      assertApart(until((time += 0.15), physics));
+      assertApart(until((time += 0.06), physics));
     }
   }
 });

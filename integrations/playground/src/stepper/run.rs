@@ -2,16 +2,19 @@
 
 use crate::support::host::now;
 use serde::{Deserialize, Serialize};
+use std::ops::ControlFlow::{Break, Continue};
 use sweptgrid::nalgebra::Point3;
 use sweptgrid::{Result, RigidBody, Stepper};
 
 const STEP: f64 = 1.0 / 60.0;
-/// A step is run in so many slices, and ends after the slice that uses up its milliseconds. A costly pile then
-/// goes in slow motion, and the page still gets its frames.
-const SLICES: u32 = 16;
+/// A step is cut short when it has taken so long. A costly pile then goes in slow motion, and the page gets its frames.
 const BUDGET_MS: f64 = 25.0;
-/// A hundred times the default, which makes a pile ten times cheaper. It is a small part of a pixel.
+/// The clock is read after so many collisions, and after each slice of a step, as lasting contacts have no events.
+const COLLISIONS_A_READING: usize = 256;
+const SLICES: u32 = 16;
+/// These guards are far coarser than by default, which makes piles and clumps cheap. Both are well under a pixel.
 const REST_HEIGHT: f64 = 1e-2;
+const COLLAPSE_DISTANCE: f64 = 1e-3;
 const KICK_RADIUS: f64 = 0.16;
 const KICK_SPEED: f64 = 1.2;
 
@@ -67,7 +70,14 @@ impl Run {
         let (deadline, mut points) = (now() + BUDGET_MS, Vec::new());
         for _ in 0..SLICES {
             let slice = STEP / f64::from(SLICES);
-            let report = self.stepper.advance_with(slice, |event| points.push(event.point.xy().into()))?;
+            let report = self.stepper.advance_with(slice, |event| {
+                points.push(event.point.xy().into());
+                if points.len().is_multiple_of(COLLISIONS_A_READING) && now() > deadline {
+                    Break(())
+                } else {
+                    Continue(())
+                }
+            })?;
             self.time += report.elapsed;
             self.collisions += report.collisions;
             if now() > deadline {
@@ -97,5 +107,6 @@ fn build(bodies: impl Iterator<Item = RigidBody<f64>>, physics: Physics) -> Resu
     Stepper::builder()
         .gravity([0.0, -physics.gravity, 0.0])
         .rest_height(REST_HEIGHT)
+        .collapse_distance(COLLAPSE_DISTANCE)
         .build(bodies.map(material).collect())
 }

@@ -80,6 +80,8 @@ export function stepperView(section, { refresh }) {
 /** @type {(history: Sample[], frame: StepperFrame) => Sample[]} */
 function extended(history, { time, collisions, energy }) {
   const earlier = history.filter((sample) => sample.time < time && sample.time >= time - CHART_SPAN);
+  // Steps that are cut short would otherwise pile up samples without limit.
+  if (earlier.length > 1 && time - earlier[earlier.length - 2].time < 1 / 60) earlier.pop();
   const from = earlier.find((sample) => sample.time >= time - WINDOW) ?? { time: 0, collisions: 0 };
   const rate = time > from.time ? (collisions - from.collisions) / (time - from.time) : 0;
   return [...earlier, { time, collisions, rate, ...energy }];
