@@ -4,6 +4,7 @@
 
 use alloc::vec::Vec;
 use core::cell::{Cell, RefCell};
+use core::ops::Range;
 
 std::thread_local! {
     /// The seeker whose tests are wanted.
@@ -35,9 +36,9 @@ pub(crate) fn tests(ids: impl IntoIterator<Item = u32>) {
     }
 }
 
-/// For kernels that test many seekers at once. Each comes with the offsets in `ids` of itself and of what it tests.
+/// For kernels that take many seekers at once. Each comes as the offsets in `ids` of itself and of what it tests.
 #[inline(always)]
-pub(crate) fn batch(ids: &[u32], seekers: impl Iterator<Item = (usize, core::ops::Range<usize>)>) {
+pub(crate) fn batch(ids: &[u32], seekers: impl Iterator<Item = (usize, Range<usize>)>) {
     if let Some(wanted) = WANTED.get() {
         keep(&mut seekers.filter(|(own, _)| ids[*own] == wanted).flat_map(|(_, others)| others).map(|at| ids[at]));
     }

@@ -20,8 +20,8 @@ import { circlePath, cleared } from "./surface.js";
 
 /** A body's mark, and its place in the order of painting. */
 const [PLAIN, WAS_FOUND, WAS_TESTED, BOTH] = [0, 1, 2, 3];
-/** More lines from the chosen body than this would only hide it. */
-const MOST_LINES = 150;
+/** Up to so many of the chosen body's tests are each picked out. More would hide it, and the overlaps too. */
+const FEW_TESTS = 150;
 
 /** Shows a part of the unit square on a surface. */
 class Camera {
@@ -114,13 +114,13 @@ function paintParts(painter, camera, parts, alpha) {
 }
 
 /** @type {(painter: Painter, camera: Camera, picture: Picture) => void} */
-function paintBodies(painter, camera, { frame: { circles, diameter }, subject, marks }) {
+function paintBodies(painter, camera, { frame: { circles, diameter, answer }, subject, marks }) {
   // Of all pairs, most bodies are found, so those must not outshine the few that the chosen one tests.
   const colours = {
     [PLAIN]: BODY,
     [WAS_FOUND]: subject.isBody ? "#2aa784" : FOUND,
     [WAS_TESTED]: TESTED,
-    [BOTH]: subject.isBody ? TESTED : FOUND,
+    [BOTH]: subject.isBody && answer.tested.length <= FEW_TESTS ? TESTED : FOUND,
   };
   for (const mark of [PLAIN, WAS_FOUND, WAS_TESTED, BOTH]) {
     const [solid, sheer] = [faded(colours[mark], 0.9), faded(colours[mark], 0.36)];
@@ -205,7 +205,7 @@ function drawTouchedParts({ context }, camera, parts, { x, y, radius }) {
 function drawChosenBody({ context }, camera, { frame: { circles, answer }, subject }) {
   const [x, y] = [camera.x(subject.x), camera.y(subject.y)];
   context.beginPath();
-  for (const body of answer.tested.length <= MOST_LINES ? answer.tested : []) {
+  for (const body of answer.tested.length <= FEW_TESTS ? answer.tested : []) {
     context.moveTo(x, y);
     context.lineTo(camera.x(circles[3 * body]), camera.y(circles[3 * body + 1]));
   }

@@ -86,7 +86,7 @@ export const SCHEMA = {
     options: { near: "What is near?", overlaps: "Which overlap?" },
   },
   radius: {
-    label: "Radius",
+    label: "Radius, or the wheel",
     shown: inView("structures", { question: "near" }),
     stops: RADII,
     text: (value) => `${Number((100 * value).toFixed(1))}% of the side`,
@@ -169,4 +169,12 @@ export const NAMES = /** @type {(keyof Settings)[]} */ (Object.keys(SCHEMA));
  */
 export function holds(settings, values) {
   return NAMES.every((name) => !(name in values) || settings[name] === values[name]);
+}
+
+/**
+ * There is always one, however few the circles become.
+ * @param {Settings} settings
+ */
+export function chosenBody({ body, count }) {
+  return body % count;
 }

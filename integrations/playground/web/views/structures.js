@@ -1,21 +1,21 @@
-// The structures view: its requests, its figures, and pointing at it.
+// The structures view: its requests and its figures.
 
 import { drawStructures } from "../draw/structures.js";
-import { RADII } from "../settings/schema.js";
+import { chosenBody } from "../settings/schema.js";
 import { canvasIn, find, write } from "../ui/dom.js";
 import { counted, duration, percent, whole } from "../ui/format.js";
-import { nudged, onKeys, pointOf } from "../ui/pointing.js";
 import { Ranking } from "../ui/ranking.js";
+import { listen } from "./structures-input.js";
 
 /** @import { CloseUp, Subject } from "../draw/structures.js" */
-/** @import { Point, StructuresFrame, StructuresRequest } from "../engine/protocol.js" */
+/** @import { StructuresFrame, StructuresRequest } from "../engine/protocol.js" */
 /** @import { Settings } from "../settings/schema.js" */
 /** @import { Host, View } from "./view.js" */
 
 /** @type {Record<string, Record<string, string>>} */
 const HINTS = {
   near: {
-    grid: "Point anywhere, and turn the wheel: the grid tests only the nearby cells, so the amber fringe of wasted tests stays thin.",
+    grid: "Point anywhere: the grid tests only the nearby cells, so the amber fringe of wasted tests stays thin.",
     brute: "Point anywhere: brute force tests every circle to find the few green ones, so everything else turns amber.",
     prune:
       "Point anywhere: sweep and prune sorts along one axis, so it tests a whole amber stripe, which only the column keeps short.",
@@ -94,9 +94,6 @@ export function structuresView(section, host) {
   };
 }
 
-/** @type {(settings: Settings) => number} */
-const chosenBody = ({ body, count }) => body % count;
-
 /** @type {(settings: Settings, step: number) => StructuresRequest} */
 function requestFor(settings, step) {
   const { layout, count, structure, cells, cell, bvh, question, x, y, radius } = settings;
@@ -155,7 +152,7 @@ function figures(frame, settings) {
     parts: describeParts(frame, settings),
     testedKey: isNear ? "tested in vain" : `circle ${chosenBody(settings)} tests ${whole(tested.length)}`,
     foundKey: isNear ? "found" : "overlapping",
-    ownKey: frame.ownCell ? "its half" : frame.parts.nodes.length ? "nodes touched" : "",
+    ownKey: frame.ownCell ? "its half" : frame.parts.nodes.length ? "its nodes" : "",
   };
 }
 
@@ -181,57 +178,5 @@ function checksum(found, width) {
     const mixed = Math.imul(Math.imul(found[at] + 1, 0x9e3779b1) ^ found[at + width - 1], 0x85ebca6b);
     sum = (sum + (mixed ^ (mixed >>> 15))) >>> 0;
   }
-  return sum.toString(16).padStart(8, "0");
-}
-
-/** @type {(canvas: HTMLCanvasElement, host: Host, circles: () => Float32Array) => void} */
-function listen(canvas, { settings, change }, circles) {
-  const isNear = () => settings().question === "near";
-  const moveTo = (/** @type {Point} */ [x, y]) => change({ x, y });
-  const choose = (/** @type {number | undefined} */ body) => body !== undefined && change({ body });
-  const widen = (/** @type {number} */ stops) =>
-    isNear() && change({ radius: RADII[RADII.indexOf(settings().radius) + stops] ?? settings().radius });
-
-  const point = (/** @type {PointerEvent} */ event) => {
-    if (isNear()) moveTo(pointOf(canvas, event));
-    else if (event.buttons) choose(nearest(circles(), pointOf(canvas, event)));
-  };
-  canvas.addEventListener("pointerdown", point);
-  canvas.addEventListener("pointermove", point);
-
-  // A touchpad sends many small turns.
-  let turned = 0;
-  const turn = (/** @type {WheelEvent} */ event) => {
-    if (!isNear() || event.ctrlKey) return;
-    event.preventDefault();
-    turned += event.deltaY;
-    if (Math.abs(turned) < 40 && event.deltaMode === WheelEvent.DOM_DELTA_PIXEL) return;
-    widen(-Math.sign(turned));
-    turned = 0;
-  };
-  canvas.addEventListener("wheel", turn, { passive: false });
-
-  const onArrow = (/** @type {Point} */ direction) => {
-    const [x, y] = isNear() ? [settings().x, settings().y] : circles().subarray(3 * chosenBody(settings()));
-    if (isNear()) moveTo(nudged([x, y], direction));
-    else choose(nearest(circles(), [x, y], direction));
-  };
-  onKeys(canvas, onArrow, { "+": () => widen(1), "=": () => widen(1), "-": () => widen(-1) });
-}
-
-/**
- * The circle whose centre is nearest.
- * @param {Float32Array} circles
- * @param {Point} point
- * @param {Point} [direction] If given, only circles within 45 degrees of it count.
- */
-function nearest(circles, [x, y], direction) {
-  let [best, least] = [/** @type {number | undefined} */ (undefined), Infinity];
-  for (let body = 0; body < circles.length / 3; body++) {
-    const [right, down] = [circles[3 * body] - x, circles[3 * body + 1] - y];
-    const distance = Math.sqrt(right * right + down * down);
-    const isAhead = !direction || right * direction[0] + down * direction[1] > Math.SQRT1_2 * distance;
-    if (isAhead && distance < least) [best, least] = [body, distance];
-  }
-  return best;
+  return (sum >>> 8).toString(16).padStart(6, "0");
 }
