@@ -358,3 +358,13 @@ test("a module that won't load is explained", async (t) => {
     assert.match(await page.locator("#notice:visible").textContent(), message);
   }
 });
+
+test("a worker that fails stops the run with a message, and Play tries again", async (t) => {
+  const page = await browser.newPage();
+  t.after(() => page.close());
+  await page.route("**/worker.js", (route) => route.fulfill({ status: 404 }), { times: 1 });
+  await page.goto(site);
+  assert.match(await page.locator("#notice:visible").textContent(), /stopped: .* worker did not start/);
+  await page.getByRole("button", { name: "Play" }).click();
+  await page.getByText(/at step \d\d/).waitFor();
+});
