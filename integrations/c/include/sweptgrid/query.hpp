@@ -16,7 +16,8 @@ template <class Found> std::optional<Found> if_found(const Found &hit) {
 template <class Real> struct Ray : detail::For<Real, swgf_ray, swgd_ray> {
     using Fields = detail::For<Real, swgf_ray, swgd_ray>;
 
-    Ray(Vec3<Real> from, Vec3<Real> way, Real until = endless<Real>, Real ball = 0) : Fields{from, way, until, ball} {}
+    Ray(Vec3<Real> from, Vec3<Real> way, Real until = endless<Real>, Real ball = 0)
+        : Fields(Fields{from, way, until, ball}) {}
 
     std::optional<Hit<Real>> hit(const Body<Real> &body) const {
         return detail::if_found(detail::ask_sized<Hit<Real>>(SWG_CALL(ray_hit), *this, &body));

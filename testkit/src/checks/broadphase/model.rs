@@ -111,6 +111,7 @@ impl<T: Storable, B: Subject<T>> Model<T, B> {
         assert_eq!(world.iter().collect::<BTreeMap<_, _>>(), self.bodies.iter().map(|(&key, b)| (key, b)).collect());
         assert!(self.bodies.iter().all(|(&key, body)| world.get(key) == Some(body)));
         assert!(self.removed.iter().all(|key| world.contains(*key) == self.bodies.contains_key(key)));
+        assert!(self.removed.iter().all(|key| world.get(*key) == self.bodies.get(key)));
         assert!(world.pairs_with_ids().collect::<BTreeMap<_, _>>() == self.pairs, "an edit changed the pairs");
     }
 
