@@ -181,7 +181,7 @@ int main(int count, char **arguments) {
     }
     const std::string work = arguments[1];
     const float side = std::stof(arguments[2]);
-    sweptgrid::check(swg_set_thread_count(1));
+    sweptgrid::expect_ok(swg_set_thread_count(1));
     if (work == "world-boxes" || work == "world-cuboids") {
         time_broad_phase(scatter(side), work == "world-boxes");
     } else if (work == "boxes" || work == "spheres" || work == "cuboids") {

@@ -5,6 +5,11 @@ function(sweptgrid_add_targets scope include_dir static_file shared_file import_
     IMPORTED_LOCATION "${static_file}"
     INTERFACE_INCLUDE_DIRECTORIES "${include_dir}"
     INTERFACE_LINK_LIBRARIES "${system_libraries}")
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+    # Rust's runtime has weak copies of a few of libm's functions, which would stand in for the program's own.
+    set_target_properties(sweptgrid::static PROPERTIES
+      INTERFACE_LINK_OPTIONS "LINKER:--push-state,--no-as-needed,-lm,--pop-state")
+  endif()
 
   get_filename_component(soname "${shared_file}" NAME)
   add_library(sweptgrid::shared SHARED IMPORTED ${scope})

@@ -17,8 +17,10 @@
 // `const` must be alone with it.
 //
 // Callbacks. They run on the calling thread, unless it says otherwise, and must return: no exception, `longjmp` or
-// change of thread. They may call the library. If that would change an object that is in use, or read one that is
+// switch of fibers. They may call the library. If that would change an object that is in use, or read one that is
 // being changed, the status is `SWG_BUSY`.
+//
+// Arithmetic. It needs the default floating-point environment: rounding to nearest, subnormals, and no traps.
 
 #ifndef SWEPTGRID_H
 #define SWEPTGRID_H
@@ -100,7 +102,7 @@ extern "C" {
 #define SWG_SHAPE_GEOMETRY 6
 
 // A shape of your own, known only by the box in the world from `points[0]` to `points[1]`. It has a velocity, a
-// margin and a filter, and may be fixed or a sensor. Its events are those of the box, and so `conservative`.
+// margin and a filter but no pose, and may be fixed or a sensor. Its events are those of the box: `conservative`.
 #define SWG_SHAPE_AABB 7
 
 // It moves, and is pushed.
@@ -313,11 +315,14 @@ static inline swg_out_column swg_out_column_of(void *first, size_t stride) {
     return column;
 }
 
-// The column of a member of an array of your own structs.
-#define SWG_COLUMN(array, member) swg_column_of(&(array)->member, sizeof *(array))
+// For the two macros below. A plain test would have compilers warn that an array is never null.
+static inline bool swg_is_null(const void *pointer) { return !pointer; }
+
+// The column of a member of an array of your own structs. It evaluates `array` twice.
+#define SWG_COLUMN(array, member) swg_column_of(swg_is_null(array) ? NULL : &(array)->member, sizeof *(array))
 
 // The same, for the library to write to.
-#define SWG_OUT_COLUMN(array, member) swg_out_column_of(&(array)->member, sizeof *(array))
+#define SWG_OUT_COLUMN(array, member) swg_out_column_of(swg_is_null(array) ? NULL : &(array)->member, sizeof *(array))
 
 // ---- float ----
 
@@ -552,6 +557,8 @@ typedef struct swgf_hit {
     uint32_t triangle;
     // The cast shape's own triangle that touches.
     uint32_t mover_triangle;
+    // Zero.
+    float reserved;
 } swgf_hit;
 
 // A periodic box of any slant. All zeros are open space.
@@ -671,8 +678,8 @@ typedef struct swgf_states {
 
 // A collision that is about to happen, with the standard outcome filled in. Arrays hold body `a` and then body `b`.
 //
-// A response may change the last three fields. A new restitution gives the standard outcome for it, and any
-// velocities or spins that were changed too then replace that outcome's. A body that isn't dynamic keeps its own, and
+// A response may change the last three fields. A new restitution gives the standard outcome for it, and each
+// number of a velocity or spin that was changed too then replaces that outcome's. A body that isn't dynamic keeps its own, and
 // the bodies cannot be left closing.
 typedef struct swgf_contact {
     // The bytes that the library filled.
@@ -1490,6 +1497,7 @@ typedef struct swgd_hit {
     swgd_vec3 normal;
     uint32_t triangle;
     uint32_t mover_triangle;
+    double reserved;
 } swgd_hit;
 
 typedef struct swgd_boundary {

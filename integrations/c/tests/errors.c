@@ -2,6 +2,8 @@
 
 #include "expect.h"
 
+#include <errno.h>
+
 #ifdef WIDE
 #define S(name) swgd_##name
 typedef double Real;
@@ -123,6 +125,9 @@ static void bad_fields(Grid *grid) {
     body->kind = 3;
     BAD_BODY("kind is 3", S(grid_populate)(grid, &all));
     *body = box;
+    body->position.x = 50;
+    BAD_BODY("where its corners are", S(grid_populate)(grid, &all));
+    *body = box;
     FAILS(SWG_UNSUPPORTED, "SWG_SHAPE_AABB", S(stepper_new)(&all, NULL, &stepper));
     FAILS(SWG_UNSUPPORTED, "SWG_SHAPE_AABB", S(query_cast_shape)(&query, body, 1, &hit, sizeof hit));
     *body = capsule;
@@ -141,6 +146,8 @@ static void bad_columns(Grid *grid) {
     const Body cuboid = S(cuboid)(ZERO, RIGHT);
     Bodies bodies = S(bodies_of)(4);
     NULL_IS("bodies", S(grid_populate)(grid, NULL));
+    NULL_IS("positions", S(grid_populate)(grid, &bodies));
+    bodies.positions = SWG_COLUMN((const Body *)NULL, position);
     NULL_IS("positions", S(grid_populate)(grid, &bodies));
     bodies.positions = some;
     NULL_IS("radii", S(grid_populate)(grid, &bodies));
@@ -349,6 +356,15 @@ static void broad_phases(void) {
     SHORT(6, S(broad_phase_began)(world, NULL, 0, &count));
     SHORT(6, S(broad_phase_pairs)(world, NULL, 0, &count));
 
+    // Events that didn't fit are there for the next call, until something changes.
+    OK(S(broad_phase_update)(world, 1, NULL, NULL));
+    SHORT(6, S(broad_phase_events)(world, NULL, sizeof *events, 0, &count));
+    SHORT(6, S(broad_phase_events)(world, events, sizeof *events, 4, &count));
+    OK(S(broad_phase_remove)(world, 1));
+    OK(S(broad_phase_events)(world, events, sizeof *events, 4, &count));
+    EXPECT(count == 3);
+    OK(S(broad_phase_set)(world, 1, &balls[1]));
+
     // Sensor events that don't fit stay unread, through later updates and into a clone.
     World *clone;
     body.sensor = true;
@@ -367,6 +383,18 @@ static void broad_phases(void) {
 
 static Vec3 farthest(void *user, Vec3 way) { return *(int *)user < 0 ? NOT_A_POINT : way; }
 static void release(void *user) { *(int *)user += 10; }
+
+typedef struct {
+    int state;
+    World *world;
+} Last;
+
+static void release_and_meddle(void *user) {
+    World *world = ((Last *)user)->world;
+    FAILS(SWG_BUSY, "in use", S(broad_phase_count)(world, &count));
+    FAILS(SWG_BUSY, "in use", S(broad_phase_free)(world));
+    release(user);
+}
 
 static void geometries(void) {
     Vec3 points[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, corners[3];
@@ -394,16 +422,17 @@ static void geometries(void) {
     NULL_IS("support", S(geometry_new_support)(NULL, &state, release, &geometry));
     NULL_IS("new object", S(geometry_new_support)(farthest, &state, release, NULL));
     EXPECT(state == -70);
-    state = 0;
-    OK(S(geometry_new_support)(farthest, &state, release, &geometry));
+    Last last = {0, NULL};
+    OK(S(geometry_new_support)(farthest, &last, release_and_meddle, &geometry));
     body = S(geometry_body)(ZERO, geometry);
     OK(S(broad_phase_new)(NULL, &world));
     OK(S(broad_phase_set)(world, 0, &body));
     OK(S(geometry_free)(geometry));
     OK(S(broad_phase_update)(world, 1, NULL, NULL));
-    EXPECT(state == 0);
+    EXPECT(last.state == 0);
+    last.world = world;
     OK(S(broad_phase_free)(world));
-    EXPECT(state == 10);
+    EXPECT(last.state == 10);
 }
 
 static bool count_pairs(void *user, const S(point_pair) * pairs, size_t length) {
@@ -511,6 +540,11 @@ static void steppers(void) {
 
 int main(void) {
     EXPECT(strcmp(swg_error_message(), "") == 0 && swg_error_subject() == UINT64_MAX);
+    // Linking the library leaves the program its own libm.
+    volatile double zero = 0;
+    errno = 0;
+    EXPECT(isnan(fmod(1, zero)) && errno == EDOM);
+
     OK(swg_set_thread_count(2));
     FAILS(SWG_BUSY, "threads", swg_set_thread_count(3));
     for (int at = 0; at < 4; at++) {

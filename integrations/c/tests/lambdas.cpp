@@ -5,8 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <string>
-#include <sweptgrid.hpp>
 #include <thread>
+
+// Macros of Unreal, X11 and Windows, which the header must get along with.
+#define check(condition) static_assert(false)
+#define None 0L
+#define near
+#define far
+#include <sweptgrid.hpp>
 
 namespace {
 
@@ -70,6 +76,10 @@ void exceptions_wait_for_the_library() {
     // So many rays go to the pool's threads.
     const std::vector<Ray<float>> rays(2000, ray);
     EXPECT(throws<Own>([&] { grid.query().matching([](uint64_t) -> bool { throw Own{}; }).first_hits(column(rays)); }));
+    const auto meddler = [&](uint64_t) { return swgf_grid_free(grid.get()) == SWG_BUSY; };
+    for (const Hit<float> &hit : grid.query().matching(meddler).first_hits(column(rays.data(), rays.size()))) {
+        EXPECT(hit.found && hit.id == 0);
+    }
     grid.populate(balls);
 
     BroadPhase<float> world;
@@ -84,8 +94,19 @@ void exceptions_wait_for_the_library() {
                                   B::half_space({-2, 0, 0}, {1, 0, 0})};
     Stepper<float> stepper(rally);
     EXPECT(throws<Own>([&] { stepper.advance(99, thrower); }) && stepper.time() == 1);
-    EXPECT(throws<Own>([&] { stepper.advance(99, {}, thrower); }) && stepper.time() == 3);
+    EXPECT(throws<Own>([&] { stepper.advance(99, nullptr, thrower); }) && stepper.time() == 3);
     EXPECT(stepper.advance_to(8).collisions == 2);
+}
+
+void a_response_changes_only_what_it_sets() {
+    const std::array<B, 2> balls = {B::sphere({}, 1).with_velocity({2, 0, 0}), B::sphere({4, 0, 0}, 1)};
+    Stepper<float> stepper(balls);
+    stepper.advance(2, {}, [](Contact<float> &contact) {
+        contact.restitution = 0;
+        contact.velocities[0].y = 1;
+    });
+    const Vec3<float> first = stepper.body(0).velocity, second = stepper.body(1).velocity;
+    EXPECT(std::fabs(first.x - 1) < 1e-3f && first.y == 1 && std::fabs(second.x - 1) < 1e-3f && second.y == 0);
 }
 
 void objects_own_what_they_need() {
@@ -107,6 +128,9 @@ void objects_own_what_they_need() {
     const std::vector<float> radii(3), none;
     const std::vector<B> balls = lattice(2);
     EXPECT(fails(SWG_INVALID_ARGUMENT, "rows", [&] { Bodies<float>(balls).radii(column(radii)); }));
+    EXPECT(fails(SWG_INVALID_ARGUMENT, "by name", [] {
+        BroadPhase<float>(BroadPhaseOptions{SWG_PAIRS_FAT_BOXES, 0, false, 0, {}});
+    }));
     moved.populate(std::vector<B>());
     EXPECT(moved.size() == 0 && moved.pairs({{1, 2}}).empty());
 
@@ -159,8 +183,9 @@ void many_threads_query_at_once() {
 } // namespace
 
 int main() {
-    check(swg_set_thread_count(3));
+    expect_ok(swg_set_thread_count(3));
     exceptions_wait_for_the_library();
+    a_response_changes_only_what_it_sets();
     objects_own_what_they_need();
     many_threads_query_at_once();
 }

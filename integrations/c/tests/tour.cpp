@@ -129,7 +129,7 @@ template <class Real> class Tour {
                                              B::of(at, shared[2]),
                                              B::plain_box(at, {at.x + 1, at.y + 1, at.z + 2})};
             B body = shapes[k % 9].with_velocity(around({}));
-            if (k % 4 == 0) {
+            if (k % 4 == 0 && body.shape != SWG_SHAPE_AABB) {
                 body.pivot = {k % 8 == 0 ? Real(0.5) : 0, 0, 0};
                 body = body.with_rotation({0.5, -0.5, 0.5, 0.5}).with_angular_velocity({0.25, 0, 1});
             }
@@ -421,8 +421,9 @@ template <class Real> class Tour {
         digest.add(first.time(), second.totals(), energy.kinetic, energy.rotational, energy.momentum[2]);
         deepest ? digest.add(deepest->first, deepest->second) : digest.add(-1);
         digest.print("its bodies");
-        ask(second.snapshot().query(), "a snapshot");
-        ask(second.snapshot_within({{-4, 0, 0}, {9, 9, 9}}).query(), "a part of one");
+        const Snapshot<Real> whole = second.snapshot(), part = second.snapshot_within({{-4, 0, 0}, {9, 9, 9}});
+        ask(whole.query(), "a snapshot");
+        ask(part.query(), "a part of one");
     }
 
     uint64_t state = 1;

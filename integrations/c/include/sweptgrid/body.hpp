@@ -74,7 +74,7 @@ template <class Real> struct Body : detail::For<Real, swgf_body, swgd_body> {
 
     std::array<Point, 3> world_triangle(uint32_t index) const {
         std::array<Point, 3> corners{};
-        check(SWG_CALL(body_triangle)(this, index, corners.data()));
+        expect_ok(SWG_CALL(body_triangle)(this, index, corners.data()));
         return corners;
     }
 
@@ -103,7 +103,9 @@ template <class Real> class Bodies {
         const typename Body<Real>::Fields *first = rows.data;
         set(fields_.bodies, {first, rows.stride}, rows.count);
     }
-    Bodies(const std::vector<Body<Real>> &rows) : Bodies(column(rows)) {}
+    template <class Rows, class = std::enable_if_t<std::is_convertible_v<
+                              decltype(std::data(std::declval<const Rows &>())), const typename Body<Real>::Fields *>>>
+    Bodies(const Rows &rows) : Bodies(column(rows)) {}
 
     template <class V> Bodies &positions(Column<V> rows) { return set<3>(fields_.positions, rows); }
     template <class V> Bodies &velocities(Column<V> rows) { return set<3>(fields_.velocities, rows); }

@@ -22,7 +22,7 @@ class BroadPhase
     explicit BroadPhase(swg_pairing pairing) : BroadPhase(BroadPhaseOptions{0, pairing, false, 0, {}}) {}
 
     explicit BroadPhase(BroadPhaseOptions options) {
-        options.size = sizeof options;
+        detail::set_size(options);
         this->create(SWG_CALL(broad_phase_new), &options);
     }
 
@@ -35,23 +35,23 @@ class BroadPhase
         if (this->get() == nullptr) {
             this->create(SWG_CALL(broad_phase_clone), other.get());
         } else if (this != &other) {
-            check(SWG_CALL(broad_phase_copy_from)(this->get(), other.get()));
+            expect_ok(SWG_CALL(broad_phase_copy_from)(this->get(), other.get()));
         }
         return *this;
     }
 
-    void set(uint64_t key, const Body<Real> &body) { check(SWG_CALL(broad_phase_set)(this->get(), key, &body)); }
+    void set(uint64_t key, const Body<Real> &body) { expect_ok(SWG_CALL(broad_phase_set)(this->get(), key, &body)); }
     template <class Key> void set(Column<Key> keys, const Bodies<Real> &bodies) {
         many(SWG_CALL(broad_phase_set_many), keys, bodies);
     }
     template <class Key> void move(Column<Key> keys, const Bodies<Real> &moves) {
         many(SWG_CALL(broad_phase_move), keys, moves);
     }
-    void remove(uint64_t key) { check(SWG_CALL(broad_phase_remove)(this->get(), key)); }
-    void clear() { check(SWG_CALL(broad_phase_clear)(this->get())); }
-    void wake(uint64_t key) { check(SWG_CALL(broad_phase_wake)(this->get(), key)); }
-    void shift_origin(Vec3<Real> offset) { check(SWG_CALL(broad_phase_shift_origin)(this->get(), offset)); }
-    void update(Real dt) { check(SWG_CALL(broad_phase_update)(this->get(), dt, nullptr, nullptr)); }
+    void remove(uint64_t key) { expect_ok(SWG_CALL(broad_phase_remove)(this->get(), key)); }
+    void clear() { expect_ok(SWG_CALL(broad_phase_clear)(this->get())); }
+    void wake(uint64_t key) { expect_ok(SWG_CALL(broad_phase_wake)(this->get(), key)); }
+    void shift_origin(Vec3<Real> offset) { expect_ok(SWG_CALL(broad_phase_shift_origin)(this->get(), offset)); }
+    void update(Real dt) { expect_ok(SWG_CALL(broad_phase_update)(this->get(), dt, nullptr, nullptr)); }
 
     // If `allow(a, b)` throws, the update is finished with that pair and all later ones allowed, so that none is lost.
     template <class Allow> void update(Real dt, Allow &&allow) {
@@ -111,13 +111,14 @@ class BroadPhase
         detail::visiting_each(visit, SWG_CALL(broad_phase_for_each_debug_box), this->get());
     }
 
-    Query<Real> query() const { return Query<Real>(SWG_CALL(broad_phase_query)(this->get())); }
+    Query<Real> query() const & { return Query<Real>(SWG_CALL(broad_phase_query)(this->get())); }
+    Query<Real> query() const && = delete;
 
   private:
     template <class Call, class Key> void many(Call call, Column<Key> keys, const Bodies<Real> &bodies) {
         const auto fields = bodies.fields();
         detail::check_rows(keys.count, fields.count);
-        check(call(this->get(), detail::in<uint64_t, 1>(keys), &fields));
+        expect_ok(call(this->get(), detail::in<uint64_t, 1>(keys), &fields));
     }
 };
 

@@ -3,6 +3,10 @@
 #ifndef SWEPTGRID_COMMON_HPP
 #define SWEPTGRID_COMMON_HPP
 
+#if __cplusplus < 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
+#error "sweptgrid.hpp needs C++17. For an earlier standard, include sweptgrid.h."
+#endif
+
 #include "../sweptgrid.h"
 
 #include <atomic>
@@ -70,7 +74,7 @@ template <class Real> using Scalar = For<Real, float, double>;
 } // namespace detail
 
 // Throws unless a C call succeeded.
-inline void check(swg_status status) {
+inline void expect_ok(swg_status status) {
     if (status != SWG_OK) {
         detail::fail(status, swg_error_message(), swg_error_subject());
     }
@@ -103,22 +107,34 @@ template <class Value> struct Column {
 };
 
 // The elements of a vector, an array or any contiguous range.
-template <class Rows> auto column(Rows &rows) {
+template <class Rows> auto column(Rows &&rows) {
     return Column<std::remove_pointer_t<decltype(std::data(rows))>>{std::data(rows), std::size(rows)};
 }
 
-// One member of each of them, as in `column(particles, &Particle::position)`.
-template <class Rows, class Member, class Row> auto column(Rows &rows, Member Row::*member) {
-    auto *first = std::size(rows) == 0 ? nullptr : std::addressof(std::data(rows)->*member);
-    return Column<std::remove_pointer_t<decltype(first)>>{first, std::size(rows), sizeof *std::data(rows)};
+// The same for `count` rows from `first`.
+template <class Row> Column<Row> column(Row *first, size_t count) { return {first, count}; }
+
+template <class Row, class Member, class Base> auto column(Row *first, size_t count, Member Base::*member) {
+    auto *data = first == nullptr ? nullptr : std::addressof(first->*member);
+    return Column<std::remove_pointer_t<decltype(data)>>{data, count, sizeof(Row)};
+}
+
+// One member of each row, as in `column(particles, &Particle::position)`.
+template <class Rows, class Member, class Row> auto column(Rows &&rows, Member Row::*member) {
+    return column(std::data(rows), std::size(rows), member);
 }
 
 namespace detail {
 
+template <class Value, class = void> struct NumberOf { using Type = std::remove_all_extents_t<Value>; };
+template <class Value> struct NumberOf<Value, std::void_t<typename Value::value_type>> {
+    using Type = typename Value::value_type;
+};
+
 // Any type that is laid out as `N` scalars will do for a vector: an array, glm's or Eigen's. So will one that pads
-// three to four. Only its size can be checked, which does tell `float` from `double`.
+// three to four. Of a struct only the size can be checked, which does tell `float` from `double`.
 template <class Element, size_t N, class Value> constexpr void check_layout() {
-    using Plain = std::remove_cv_t<std::remove_all_extents_t<Value>>;
+    using Plain = std::remove_cv_t<typename NumberOf<Value>::Type>;
     static_assert(sizeof(Value) == N * sizeof(Element) || (N == 3 && sizeof(Value) == 4 * sizeof(Element)),
                   "the column's values have the wrong size");
     static_assert(!std::is_arithmetic_v<Plain> ||
@@ -129,6 +145,14 @@ template <class Element, size_t N, class Value> constexpr void check_layout() {
 template <class Element, size_t N, class Value> swg_column in(Column<Value> values) {
     check_layout<Element, N, Value>();
     return {values.data, values.stride};
+}
+
+// A first value in braces lands in `size`, and must not be lost there.
+template <class Options> void set_size(Options &options) {
+    if (options.size != 0 && options.size != sizeof options) {
+        fail(SWG_INVALID_ARGUMENT, "the options start with their size: start from {}, and set the fields by name");
+    }
+    options.size = sizeof options;
 }
 
 inline void check_rows(size_t rows, size_t expected) {
@@ -150,7 +174,7 @@ template <class Object, swg_status (*Free)(Object *)> class Owner {
   protected:
     template <class Make, class... Arguments> void create(Make make, Arguments... arguments) {
         Object *made = nullptr;
-        check(make(arguments..., &made));
+        expect_ok(make(arguments..., &made));
         object_.reset(made);
     }
 
@@ -161,14 +185,14 @@ template <class Object, swg_status (*Free)(Object *)> class Owner {
 // The result of a call whose last argument is the place for it.
 template <class Value, class Call, class... Arguments> Value ask(Call call, Arguments... arguments) {
     Value value{};
-    check(call(arguments..., &value));
+    expect_ok(call(arguments..., &value));
     return value;
 }
 
 // The same for a struct that may grow.
 template <class Value, class Call, class... Arguments> Value ask_sized(Call call, Arguments... arguments) {
     Value value{};
-    check(call(arguments..., &value, sizeof value));
+    expect_ok(call(arguments..., &value, sizeof value));
     return value;
 }
 
@@ -177,11 +201,11 @@ template <class Item, class List> std::vector<Item> collect(std::vector<Item> it
     for (;;) {
         size_t count = 0;
         // A little room to spare saves a second search, and costs less to clear than the whole capacity.
-        items.resize(items.size() + items.size() / 8 + 16);
+        items.resize(items.empty() && items.capacity() > 0 ? items.capacity() : items.size() + items.size() / 8 + 16);
         const swg_status status = list(items.data(), items.size(), &count);
         items.resize(count);
         if (status != SWG_BUFFER_TOO_SMALL) {
-            check(status);
+            expect_ok(status);
             return items;
         }
     }
@@ -237,7 +261,7 @@ class Trap {
         if (thrown_) {
             std::rethrow_exception(thrown_);
         }
-        check(status);
+        expect_ok(status);
     }
 
   private:
@@ -275,7 +299,10 @@ void visiting_each(Visit &visit, Call call, Arguments... arguments) {
 }
 
 // Stands for a callback that isn't given.
-struct None {};
+struct NoCallback {};
+template <class Given>
+inline constexpr bool is_given =
+    !std::is_same_v<std::decay_t<Given>, NoCallback> && !std::is_null_pointer_v<std::decay_t<Given>>;
 
 } // namespace detail
 } // namespace sweptgrid

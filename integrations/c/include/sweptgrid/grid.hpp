@@ -11,18 +11,18 @@ template <class Real> class Grid : public detail::Owner<detail::For<Real, swgf_g
   public:
     Grid() { this->create(SWG_CALL(grid_new)); }
 
-    void set_cell_size(Real size) { check(SWG_CALL(grid_set_cell_size)(this->get(), size)); }
+    void set_cell_size(Real size) { expect_ok(SWG_CALL(grid_set_cell_size)(this->get(), size)); }
     Real cell_size() const { return detail::ask<Real>(SWG_CALL(grid_cell_size), this->get()); }
     size_t size() const { return detail::ask<size_t>(SWG_CALL(grid_count), this->get()); }
 
     void populate(const Bodies<Real> &bodies) {
         const auto fields = bodies.fields();
-        check(SWG_CALL(grid_populate)(this->get(), &fields));
+        expect_ok(SWG_CALL(grid_populate)(this->get(), &fields));
     }
 
     void populate_swept(const Bodies<Real> &bodies, Real dt) {
         const auto fields = bodies.fields();
-        check(SWG_CALL(grid_populate_swept)(this->get(), &fields, dt));
+        expect_ok(SWG_CALL(grid_populate_swept)(this->get(), &fields, dt));
     }
 
     std::vector<Pair> pairs(std::vector<Pair> memory = {}) const {
@@ -46,7 +46,8 @@ template <class Real> class Grid : public detail::Owner<detail::For<Real, swgf_g
         detail::visiting_each(visit, SWG_CALL(grid_for_each_debug_box), this->get());
     }
 
-    Query<Real> query() const { return Query<Real>(SWG_CALL(grid_query)(this->get())); }
+    Query<Real> query() const & { return Query<Real>(SWG_CALL(grid_query)(this->get())); }
+    Query<Real> query() const && = delete;
 };
 
 // Start from `{}`. The size is filled in for you.
@@ -58,14 +59,14 @@ class Sweep : public detail::Owner<detail::For<Real, swgf_sweep, swgd_sweep>, SW
     using Events = std::vector<Event<Real>>;
 
     explicit Sweep(SweepOptions options) {
-        options.size = sizeof options;
+        detail::set_size(options);
         this->create(SWG_CALL(sweep_new), &options);
     }
     Sweep() : Sweep(SweepOptions{}) {}
 
     Events events(const Bodies<Real> &bodies, Real dt, Events memory = {}) {
         const auto fields = bodies.fields();
-        check(SWG_CALL(sweep_run)(this->get(), &fields, dt));
+        expect_ok(SWG_CALL(sweep_run)(this->get(), &fields, dt));
         return detail::list_sized(std::move(memory), SWG_CALL(sweep_events), this->get());
     }
 

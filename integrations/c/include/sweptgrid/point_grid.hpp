@@ -26,13 +26,13 @@ class PointGrid : public detail::Owner<detail::For<Real, swgf_point_grid, swgd_p
     }
 
     void set_boundary(const Boundary<Real> &boundary) {
-        check(SWG_CALL(point_grid_set_boundary)(this->get(), &boundary));
+        expect_ok(SWG_CALL(point_grid_set_boundary)(this->get(), &boundary));
     }
     size_t size() const { return detail::ask<size_t>(SWG_CALL(point_grid_count), this->get()); }
 
     template <class Point> void rebuild(Column<Point> positions) {
         static_assert(std::is_void_v<Payload>, "this grid needs a payload for each point");
-        check(SWG_CALL(point_grid_rebuild)(this->get(), detail::in<Real, 3>(positions), positions.count, {}, 0));
+        expect_ok(SWG_CALL(point_grid_rebuild)(this->get(), detail::in<Real, 3>(positions), positions.count, {}, 0));
     }
 
     // Payloads are copied as bytes, and never destroyed.
@@ -40,8 +40,8 @@ class PointGrid : public detail::Owner<detail::For<Real, swgf_point_grid, swgd_p
         static_assert(std::is_same_v<std::remove_const_t<Given>, Payload>, "these are not the grid's payloads");
         static_assert(std::is_trivially_destructible_v<Given> && alignof(Given) <= 64, "a payload is plain data");
         detail::check_rows(payloads.count, positions.count);
-        check(SWG_CALL(point_grid_rebuild)(this->get(), detail::in<Real, 3>(positions), positions.count,
-                                           {payloads.data, payloads.stride}, sizeof(Given)));
+        expect_ok(SWG_CALL(point_grid_rebuild)(this->get(), detail::in<Real, 3>(positions), positions.count,
+                                               {payloads.data, payloads.stride}, sizeof(Given)));
     }
 
     std::vector<uint32_t> order(std::vector<uint32_t> memory = {}) const {
@@ -67,14 +67,14 @@ class PointGrid : public detail::Owner<detail::For<Real, swgf_point_grid, swgd_p
         each_hit(visit, nullptr, SWG_CALL(point_grid_for_each_in_aabb), aabb);
     }
 
-    template <class Accept = detail::None>
+    template <class Accept = detail::NoCallback>
     std::optional<Hit> nearest(Vec3<Real> centre, Real max_radius = endless<Real>, Accept &&accept = {}) const {
         Found found{};
         return search(centre, max_radius, accept, &found, 1) == 1 ? std::optional(typed(found)) : std::nullopt;
     }
 
     // Nearest first.
-    template <class Accept = detail::None>
+    template <class Accept = detail::NoCallback>
     std::vector<Hit> k_nearest(Vec3<Real> centre, size_t k, Real max_radius = endless<Real>, Accept &&accept = {},
                                std::vector<Hit> hits = {}) const {
         static_assert(sizeof(Hit) == sizeof(Found) && std::is_standard_layout_v<Hit>);
@@ -136,8 +136,8 @@ class PointGrid : public detail::Owner<detail::For<Real, swgf_point_grid, swgd_p
     size_t search(Vec3<Real> centre, Real max_radius, Accept &accept, Found *hits, size_t k) const {
         constexpr auto call = SWG_CALL(point_grid_nearest);
         size_t count = 0;
-        if constexpr (std::is_same_v<Accept, detail::None>) {
-            check(call(this->get(), centre, max_radius, nullptr, nullptr, hits, k, &count));
+        if constexpr (!detail::is_given<Accept>) {
+            expect_ok(call(this->get(), centre, max_radius, nullptr, nullptr, hits, k, &count));
         } else {
             detail::Callback callback([&](const Found *found) -> bool { return accept(typed(*found)); });
             callback.finish(

@@ -16,6 +16,7 @@ template <class Found> std::optional<Found> if_found(const Found &hit) {
 template <class Real> struct Ray : detail::For<Real, swgf_ray, swgd_ray> {
     using Fields = detail::For<Real, swgf_ray, swgd_ray>;
 
+    Ray() : Ray({}, {}) {}
     Ray(Vec3<Real> from, Vec3<Real> way, Real until = endless<Real>, Real ball = 0)
         : Fields(Fields{from, way, until, ball}) {}
 
@@ -25,7 +26,7 @@ template <class Real> struct Ray : detail::For<Real, swgf_ray, swgd_ray> {
 };
 
 // It comes from `query()` on a grid, a broadphase or a snapshot, which must outlive it.
-template <class Real, class Accept = detail::None> class Query {
+template <class Real, class Accept = detail::NoCallback> class Query {
   public:
     using Fields = detail::For<Real, swgf_query, swgd_query>;
     using Found = std::optional<Hit<Real>>;
@@ -49,10 +50,10 @@ template <class Real, class Accept = detail::None> class Query {
 
     // Skips the bodies whose id fails `predicate`, as well as any that were skipped already.
     template <class Predicate> [[nodiscard]] auto matching(Predicate predicate) const {
-        if constexpr (std::is_same_v<Accept, detail::None>) {
+        if constexpr (std::is_same_v<Accept, detail::NoCallback>) {
             return Query<Real, Predicate>(fields_, tolerances_, std::move(predicate));
         } else {
-            auto both = [first = accept_, second = std::move(predicate)](uint64_t id) {
+            auto both = [first = accept_, second = std::move(predicate)](uint64_t id) mutable {
                 return first(id) && second(id);
             };
             return Query<Real, decltype(both)>(fields_, tolerances_, std::move(both));
@@ -108,7 +109,7 @@ template <class Real, class Accept = detail::None> class Query {
     std::vector<Hit<Real>> first_hits(Column<Value> rays, std::vector<Hit<Real>> hits = {}) const {
         const typename Ray<Real>::Fields *first = rays.data;
         hits.resize(rays.count);
-        check(run([&](const Fields *query) {
+        expect_ok(run([&](const Fields *query) {
             return SWG_CALL(query_first_hits)(query, {first, rays.stride}, rays.count, hits.data(), sizeof(Hit<Real>));
         }));
         return hits;
@@ -119,7 +120,7 @@ template <class Real, class Accept = detail::None> class Query {
     template <class Call> swg_status run(Call call) const {
         Fields query = fields_;
         query.tolerances = tolerances_ ? &*tolerances_ : nullptr;
-        if constexpr (std::is_same_v<Accept, detail::None>) {
+        if constexpr (std::is_same_v<Accept, detail::NoCallback>) {
             return call(&query);
         } else {
             detail::Callback accept([this](uint64_t id) -> bool { return accept_(id); });
@@ -133,7 +134,7 @@ template <class Real, class Accept = detail::None> class Query {
 
     template <class Call, class... Arguments> Found one(Call call, Arguments... arguments) const {
         Hit<Real> hit{};
-        check(run([&](const Fields *query) { return call(query, arguments..., &hit, sizeof hit); }));
+        expect_ok(run([&](const Fields *query) { return call(query, arguments..., &hit, sizeof hit); }));
         return detail::if_found(hit);
     }
 
@@ -146,7 +147,7 @@ template <class Real, class Accept = detail::None> class Query {
 
     Fields fields_;
     std::optional<Tolerances> tolerances_;
-    Accept accept_;
+    mutable Accept accept_;
 };
 
 } // namespace sweptgrid

@@ -55,7 +55,8 @@ class Snapshot : public detail::Owner<detail::For<Real, swgf_snapshot, swgd_snap
         this->create(SWG_CALL(snapshot_new), stepper, region);
     }
 
-    Query<Real> query() const { return Query<Real>(SWG_CALL(snapshot_query)(this->get())); }
+    Query<Real> query() const & { return Query<Real>(SWG_CALL(snapshot_query)(this->get())); }
+    Query<Real> query() const && = delete;
 };
 
 // A copy continues with the same bits.
@@ -64,7 +65,7 @@ class Stepper : public detail::Owner<detail::For<Real, swgf_stepper, swgd_steppe
   public:
     explicit Stepper(const Bodies<Real> &bodies, StepperOptions<Real> options = {}) {
         const auto fields = bodies.fields();
-        options.size = sizeof options;
+        detail::set_size(options);
         this->create(SWG_CALL(stepper_new), &fields, &options);
     }
 
@@ -80,13 +81,13 @@ class Stepper : public detail::Owner<detail::For<Real, swgf_stepper, swgd_steppe
         return *this;
     }
 
-    // `visit` is shown each `const Event &`, and `respond` may change each `Contact &`. Either may be `{}`.
-    template <class Visit = detail::None, class Respond = detail::None>
+    // `visit` is shown each `const Event &`, and `respond` may change each `Contact &`. Either may be `nullptr`.
+    template <class Visit = detail::NoCallback, class Respond = detail::NoCallback>
     Report advance(double dt, Visit &&visit = {}, Respond &&respond = {}) {
         return run(SWG_CALL(stepper_advance), dt, visit, respond);
     }
 
-    template <class Visit = detail::None, class Respond = detail::None>
+    template <class Visit = detail::NoCallback, class Respond = detail::NoCallback>
     Report advance_to(double end, Visit &&visit = {}, Respond &&respond = {}) {
         return run(SWG_CALL(stepper_advance_to), end, visit, respond);
     }
@@ -127,16 +128,16 @@ class Stepper : public detail::Owner<detail::For<Real, swgf_stepper, swgd_steppe
     Snapshot<Real> snapshot_within(const Aabb<Real> &region) const { return {this->get(), &region}; }
 
     uint32_t add(const Body<Real> &added) { return detail::ask<uint32_t>(SWG_CALL(stepper_add), this->get(), &added); }
-    void remove(uint32_t index) { check(SWG_CALL(stepper_remove)(this->get(), index)); }
+    void remove(uint32_t index) { expect_ok(SWG_CALL(stepper_remove)(this->get(), index)); }
     void teleport(uint32_t index, Vec3<Real> position) {
-        check(SWG_CALL(stepper_teleport)(this->get(), index, position));
+        expect_ok(SWG_CALL(stepper_teleport)(this->get(), index, position));
     }
     void set_velocity(uint32_t index, Vec3<Real> velocity) {
-        check(SWG_CALL(stepper_set_velocity)(this->get(), index, velocity));
+        expect_ok(SWG_CALL(stepper_set_velocity)(this->get(), index, velocity));
     }
 
     void set_angular_velocity(uint32_t index, Vec3<Real> spin) {
-        check(SWG_CALL(stepper_set_angular_velocity)(this->get(), index, spin));
+        expect_ok(SWG_CALL(stepper_set_angular_velocity)(this->get(), index, spin));
     }
 
   private:
@@ -152,10 +153,10 @@ class Stepper : public detail::Owner<detail::For<Real, swgf_stepper, swgd_steppe
         detail::For<Real, swgf_listener, swgd_listener> listener{};
         listener.size = sizeof listener;
         listener.user = &callback;
-        if constexpr (!std::is_same_v<Visit, detail::None>) {
+        if constexpr (detail::is_given<Visit>) {
             listener.visit = decltype(callback)::call;
         }
-        if constexpr (!std::is_same_v<Respond, detail::None>) {
+        if constexpr (detail::is_given<Respond>) {
             listener.respond = decltype(callback)::call;
         }
         Report report{};

@@ -7,9 +7,10 @@
 use super::memory::Out;
 use super::status::{Failure, Result, SWG_BUSY, SWG_INTERNAL_ERROR};
 use std::cell::{Cell, UnsafeCell};
+use std::mem::MaybeUninit;
 use std::ptr;
-use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicU8, AtomicU32};
 
 /// A type that is opaque to C. A pointer to one really points to its `Handle`.
 pub(crate) trait Object: Send + Sync {
@@ -23,6 +24,8 @@ const BROKEN: u8 = 2;
 
 struct Handle<O> {
     state: AtomicU8,
+    /// How many reads are running callbacks on the pool's threads, which the readers didn't mark.
+    pins: AtomicU32,
     object: UnsafeCell<O>,
 }
 
@@ -36,17 +39,39 @@ thread_local! {
     static INNERMOST: Cell<*const Reader> = const { Cell::new(ptr::null()) };
 }
 
-impl Drop for Reader {
+/// Puts the list back as it was.
+struct Listed<'a>(&'a Cell<*const Reader>, *const Reader);
+
+impl Drop for Listed<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        INNERMOST.set(self.outer);
+        self.0.set(self.1);
     }
 }
 
-fn is_being_read(object: *const ()) -> bool {
-    // SAFETY: a reader takes itself off the list before its frame ends.
-    let linked = |reader: *const Reader| unsafe { reader.as_ref() };
-    std::iter::successors(linked(INNERMOST.get()), |reader| linked(reader.outer)).any(|reader| reader.object == object)
+impl<O> Handle<O> {
+    fn is_being_read(&self) -> bool {
+        // SAFETY: a reader is taken off the list before its frame ends.
+        let linked = |reader: *const Reader| unsafe { reader.as_ref() };
+        let mut readers = std::iter::successors(linked(INNERMOST.get()), |reader| linked(reader.outer));
+        self.pins.load(Acquire) > 0 || readers.any(|reader| ptr::addr_eq(reader.object, self))
+    }
+}
+
+/// Keeps writers out on every thread, for as long as it lasts.
+pub(crate) struct Pin<'a>(&'a AtomicU32);
+
+impl Drop for Pin<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Release);
+    }
+}
+
+/// `None` for null.
+pub(crate) unsafe fn pin<'a, O: Object + 'a>(object: *const O) -> Option<Pin<'a>> {
+    let pins = &unsafe { object.cast::<Handle<O>>().as_ref() }?.pins;
+    pins.fetch_add(1, Acquire);
+    Some(Pin(pins))
 }
 
 struct Writer<'a>(&'a AtomicU8, u8);
@@ -74,7 +99,8 @@ unsafe fn handle<'a, O: Object>(object: *const O) -> Result<&'a Handle<O>> {
 pub(crate) unsafe fn create<O: Object>(out: *mut *mut O, make: impl FnOnce() -> Result<O>) -> Result {
     let out = unsafe { Out::new(out, "the place for the new object") }?;
     out.set(ptr::null_mut());
-    out.set(Box::into_raw(Box::new(Handle { state: AtomicU8::new(IDLE), object: UnsafeCell::new(make()?) })).cast());
+    let handle = Handle { state: AtomicU8::new(IDLE), pins: AtomicU32::new(0), object: UnsafeCell::new(make()?) };
+    out.set(Box::into_raw(Box::new(handle)).cast());
     Ok(())
 }
 
@@ -85,8 +111,13 @@ pub(crate) unsafe fn read<O: Object, R>(object: *const O, call: impl FnOnce(&O) 
     if state != IDLE {
         return Err(refusal(O::NAME, state));
     }
-    let reader = Reader { object: object.cast(), outer: INNERMOST.get() };
-    INNERMOST.set(&reader);
+    // In a shared library each use of a thread-local is a call, so its address is taken once.
+    let list = INNERMOST.with(ptr::from_ref);
+    // SAFETY: it has no destructor, and so lasts as long as the thread.
+    let list = unsafe { &*list };
+    let reader = Reader { object: object.cast(), outer: list.get() };
+    let _listed = Listed(list, reader.outer);
+    list.set(&reader);
     // SAFETY: there is no writer, and none can start on this thread while `reader` is listed.
     call(unsafe { &*handle.object.get() })
 }
@@ -94,7 +125,7 @@ pub(crate) unsafe fn read<O: Object, R>(object: *const O, call: impl FnOnce(&O) 
 #[inline(always)]
 pub(crate) unsafe fn write<O: Object, R>(object: *mut O, call: impl FnOnce(&mut O) -> Result<R>) -> Result<R> {
     let handle = unsafe { handle(object) }?;
-    if is_being_read(object.cast()) {
+    if handle.is_being_read() {
         return Err(refusal(O::NAME, WRITING));
     }
     handle.state.compare_exchange(IDLE, WRITING, Acquire, Acquire).map_err(|state| refusal(O::NAME, state))?;
@@ -110,10 +141,16 @@ pub(crate) unsafe fn write<O: Object, R>(object: *mut O, call: impl FnOnce(&mut 
 pub(crate) unsafe fn free<O: Object>(object: *mut O) -> Result {
     if object.is_null() {
         return Ok(());
-    } else if unsafe { handle(object) }?.state.load(Acquire) == WRITING || is_being_read(object.cast()) {
+    }
+    let handle = unsafe { handle(object) }?;
+    if handle.is_being_read() || handle.state.swap(WRITING, Acquire) == WRITING {
         return Err(refusal(O::NAME, WRITING));
     }
-    drop(unsafe { Box::from_raw(object.cast::<Handle<O>>()) });
+    // SAFETY: there is no borrow. Dropping may run a `release` callback, which finds the handle there and busy.
+    unsafe {
+        handle.object.get().drop_in_place();
+        drop(Box::from_raw(object.cast::<MaybeUninit<Handle<O>>>()));
+    }
     Ok(())
 }
 

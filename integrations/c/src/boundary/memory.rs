@@ -16,6 +16,23 @@ pub(crate) trait Grows: Copy {
     const SIZE: u32 = size_of::<Self>() as u32;
 }
 
+/// Implements `Grows`, given the struct's last field. A new field must change the size, so no padding may follow that.
+macro_rules! grows {
+    ($name:ident, $last:ident) => {
+        impl $crate::boundary::memory::Grows for $name {
+            const NAME: &str = stringify!($name);
+        }
+        #[cfg(target_pointer_width = "64")]
+        const _: () = {
+            const fn size_of_field<F>(_: fn(&$name) -> &F) -> usize {
+                size_of::<F>()
+            }
+            assert!(std::mem::offset_of!($name, $last) + size_of_field(|it| &it.$last) == size_of::<$name>());
+        };
+    };
+}
+pub(crate) use grows;
+
 #[inline(always)]
 fn check_size<S: Grows>(size: usize) -> Result {
     if size == size_of::<S>() { Ok(()) } else { Err(wrong_size(S::NAME, size, size_of::<S>())) }

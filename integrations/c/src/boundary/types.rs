@@ -1,6 +1,6 @@
 //! The types, constants and calls that are the same for both scalars.
 
-use super::memory::Grows;
+use super::memory::{Grows, grows};
 use super::status::{Failure, Result, SWG_BUSY, guard, swg_status};
 use std::ffi::c_void;
 use std::ops::ControlFlow;
@@ -32,7 +32,7 @@ pub const SWG_SHAPE_TRIANGLE: swg_shape = 5;
 /// The hull, support function, mesh or height field in `geometry`, with its origin at `position`.
 pub const SWG_SHAPE_GEOMETRY: swg_shape = 6;
 /// A shape of your own, known only by the box in the world from `points[0]` to `points[1]`. It has a velocity, a
-/// margin and a filter, and may be fixed or a sensor. Its events are those of the box, and so `conservative`.
+/// margin and a filter but no pose, and may be fixed or a sensor. Its events are those of the box: `conservative`.
 pub const SWG_SHAPE_AABB: swg_shape = 7;
 
 /// How a body responds to a collision.
@@ -145,9 +145,7 @@ pub struct swg_sweep_options {
     pub tolerances: swg_tolerances,
 }
 
-impl Grows for swg_sweep_options {
-    const NAME: &str = "swg_sweep_options";
-}
+grows!(swg_sweep_options, tolerances);
 
 /// The settings of a broadphase. All zeros after the size are the defaults.
 #[repr(C)]
@@ -165,9 +163,7 @@ pub struct swg_broad_phase_options {
     pub tolerances: swg_tolerances,
 }
 
-impl Grows for swg_broad_phase_options {
-    const NAME: &str = "swg_broad_phase_options";
-}
+grows!(swg_broad_phase_options, tolerances);
 
 /// How a broadphase holds its bodies, and what its last update cost.
 #[repr(C)]
@@ -191,9 +187,7 @@ pub struct swg_broad_phase_stats {
     pub bytes: u64,
 }
 
-impl Grows for swg_broad_phase_stats {
-    const NAME: &str = "swg_broad_phase_stats";
-}
+grows!(swg_broad_phase_stats, bytes);
 
 /// A stepper's sums over a stretch of time.
 #[repr(C)]
@@ -215,9 +209,7 @@ pub struct swg_report {
     pub guard_energy: f64,
 }
 
-impl Grows for swg_report {
-    const NAME: &str = "swg_report";
-}
+grows!(swg_report, guard_energy);
 
 impl From<sweptgrid::Report> for swg_report {
     fn from(report: sweptgrid::Report) -> Self {
@@ -240,9 +232,7 @@ pub struct swg_energy {
     pub momentum: [f64; 3],
 }
 
-impl Grows for swg_energy {
-    const NAME: &str = "swg_energy";
-}
+grows!(swg_energy, momentum);
 
 /// Is shown a body's index or key, or a triangle's index. It returns false to stop.
 pub type swg_visitor = Option<unsafe extern "C" fn(user: *mut c_void, id: u64) -> bool>;

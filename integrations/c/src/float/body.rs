@@ -5,8 +5,8 @@ use super::collider::{Collider, PlainBox, filter_of};
 use super::geometry::swgf_geometry;
 use super::values::{swgf_aabb, swgf_quat, swgf_vec3};
 use crate::boundary::handle::read;
-use crate::boundary::memory::{Grows, Out, read_sized};
-use crate::boundary::status::{Failure, Result, SWG_UNSUPPORTED, guard, swg_status};
+use crate::boundary::memory::{Grows, Out, grows, read_sized};
+use crate::boundary::status::{Failure, Result, SWG_INVALID_ARGUMENT, SWG_UNSUPPORTED, guard, swg_status};
 use crate::boundary::types::*;
 use std::ptr;
 use sweptgrid::nalgebra::UnitQuaternion;
@@ -61,9 +61,7 @@ pub struct swgf_body {
     pub geometry: *const swgf_geometry,
 }
 
-impl Grows for swgf_body {
-    const NAME: &str = "swgf_body";
-}
+grows!(swgf_body, geometry);
 
 impl swgf_body {
     /// Its numbers are left for the library to check.
@@ -84,6 +82,10 @@ impl swgf_body {
             SWG_SHAPE_CYLINDER => self.dress(RigidBody::cylinder(a, b, self.radius), place),
             SWG_SHAPE_TRIANGLE => self.dress(RigidBody::triangle(a, b, c), place),
             SWG_SHAPE_GEOMETRY => self.dress(unsafe { read(self.geometry, |shared| Ok(shared.body.clone())) }?, place),
+            SWG_SHAPE_AABB if self.has_pose() => {
+                let message = "a plain box is where its corners are, and has no position, rotation, spin or pivot";
+                return Err(Failure::new(SWG_INVALID_ARGUMENT, message));
+            }
             SWG_SHAPE_AABB => {
                 *place = Collider::Plain(PlainBox {
                     aabb: Aabb::new(a, b),
@@ -105,6 +107,12 @@ impl swgf_body {
             add_details(body, self.pivot, roughness);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn has_pose(&self) -> bool {
+        let swgf_quat { x, y, z, .. } = self.rotation;
+        [self.position, swgf_vec3 { x, y, z }, self.angular_velocity, self.pivot] != [swgf_vec3::default(); 4]
     }
 
     #[inline(always)]

@@ -21,6 +21,8 @@ pub struct swgf_broad_phase {
     pub(super) world: AnyWorld,
     /// Sensor events that the world has given, and that no buffer has yet had room for.
     pub(super) unread: Vec<swgf_event>,
+    /// Events that were found for a buffer that was too small. Any change drops them.
+    pub(super) predicted: Option<Vec<swgf_event>>,
 }
 
 impl Object for swgf_broad_phase {
@@ -41,7 +43,12 @@ fn configured<B: Held>(options: &swg_broad_phase_options) -> Result<World<B>> {
 /// A whole call that changes the world.
 macro_rules! edit {
     ($broad_phase:expr, |$world:ident| $call:expr) => {
-        guard(|| unsafe { write($broad_phase, |it| with_world!(&mut it.world, |$world| $call)) })
+        guard(|| unsafe {
+            write($broad_phase, |it| {
+                it.predicted = None;
+                with_world!(&mut it.world, |$world| $call)
+            })
+        })
     };
 }
 
@@ -58,7 +65,7 @@ pub unsafe extern "C" fn swgf_broad_phase_new(
                 0 => AnyWorld::Mixed(configured(&options)?),
                 _ => AnyWorld::Boxes(configured(&options)?),
             };
-            Ok(swgf_broad_phase { world, unread: Vec::new() })
+            Ok(swgf_broad_phase { world, unread: Vec::new(), predicted: None })
         })
     })
 }
@@ -89,6 +96,7 @@ pub unsafe extern "C" fn swgf_broad_phase_copy_from(
                     (AnyWorld::Boxes(target), AnyWorld::Boxes(source)) => target.clone_from(source),
                     (target, source) => *target = source.clone(),
                 }
+                target.predicted = None;
                 target.unread.clone_from(&source.unread);
                 Ok(())
             })
@@ -174,6 +182,7 @@ pub unsafe extern "C" fn swgf_broad_phase_shift_origin(
     guard(|| unsafe {
         write(broad_phase, |broad_phase| {
             let offset = Vector3::from(offset);
+            broad_phase.predicted = None;
             with_world!(&mut broad_phase.world, |world| world
                 .shift_origin_with(offset, |body| body.translated(-offset)))?;
             broad_phase.unread.iter_mut().for_each(|event| event.point = (Vector3::from(event.point) - offset).into());

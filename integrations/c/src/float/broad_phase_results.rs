@@ -170,7 +170,13 @@ pub unsafe extern "C" fn swgf_broad_phase_events(
 ) -> swg_status {
     guard(|| unsafe {
         let buffer = Buffer::sized(events, event_size, capacity, count)?;
-        write(broad_phase, |it| buffer.fill(with_world!(&mut it.world, |world| world.events()).iter().map(Into::into)))
+        write(broad_phase, |swgf_broad_phase { world, predicted, .. }| {
+            if let Some(events) = predicted {
+                return buffer.fill(events.iter().copied());
+            }
+            let events = with_world!(world, |world| world.events()).iter().map(swgf_event::from);
+            buffer.fill(events.clone()).inspect_err(|_| *predicted = Some(events.collect()))
+        })
     })
 }
 

@@ -4,7 +4,7 @@ use super::Real;
 use super::body::swgf_body;
 use super::collider::{Collider, PlainBox};
 use super::values::{swgf_quat, swgf_vec3};
-use crate::boundary::memory::{Column, Grows, check_count, read_sized};
+use crate::boundary::memory::{Column, check_count, grows, read_sized};
 use crate::boundary::status::{Failure, Result, SWG_INVALID_ARGUMENT};
 use crate::boundary::types::{SWG_SHAPE_CAPSULE, SWG_SHAPE_CYLINDER, SWG_SHAPE_SPHERE, swg_column};
 use sweptgrid::{Aabb, RigidBody};
@@ -40,9 +40,7 @@ pub struct swgf_bodies {
     pub maxs: swg_column,
 }
 
-impl Grows for swgf_bodies {
-    const NAME: &str = "swgf_bodies";
-}
+grows!(swgf_bodies, maxs);
 
 /// A checked `swgf_bodies`. It lasts no longer than the call.
 pub(super) struct Columns {

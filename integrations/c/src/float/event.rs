@@ -2,7 +2,7 @@
 
 use super::Real;
 use super::values::swgf_vec3;
-use crate::boundary::memory::Grows;
+use crate::boundary::memory::{Grows, grows};
 use crate::boundary::types::*;
 use sweptgrid::{Event, EventKind, KeyedEvent};
 
@@ -41,9 +41,7 @@ pub struct swgf_event {
     pub angular_velocities: [swgf_vec3; 2],
 }
 
-impl Grows for swgf_event {
-    const NAME: &str = "swgf_event";
-}
+grows!(swgf_event, angular_velocities);
 
 fn kind_of(kind: EventKind) -> swg_event_kind {
     match kind {

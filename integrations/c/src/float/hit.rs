@@ -2,7 +2,7 @@
 
 use super::Real;
 use super::values::swgf_vec3;
-use crate::boundary::memory::Grows;
+use crate::boundary::memory::{Grows, grows};
 use crate::boundary::types::{Flag, SWG_NONE, index_or_none};
 use sweptgrid::{NearestHit, RayHit, ShapeHit};
 
@@ -34,11 +34,11 @@ pub struct swgf_hit {
     pub triangle: u32,
     /// The cast shape's own triangle that touches.
     pub mover_triangle: u32,
+    /// Zero.
+    pub reserved: Real,
 }
 
-impl Grows for swgf_hit {
-    const NAME: &str = "swgf_hit";
-}
+grows!(swgf_hit, reserved);
 
 /// How the library names a body: by index, by key, or not at all.
 pub(super) trait Id: Copy {

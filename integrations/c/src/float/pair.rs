@@ -5,7 +5,7 @@ use super::body::{checked_body, swgf_body};
 use super::event::swgf_event;
 use super::hit::swgf_hit;
 use super::values::{swgf_ray, swgf_vec3};
-use crate::boundary::memory::{Grows, Out};
+use crate::boundary::memory::{Grows, Out, grows};
 use crate::boundary::status::{guard, swg_status};
 use crate::boundary::types::{Flag, flow, index_or_none, required, swg_tolerances, swg_visitor};
 use std::ffi::c_void;
@@ -32,9 +32,7 @@ pub struct swgf_approach {
     pub triangles: [u32; 2],
 }
 
-impl Grows for swgf_approach {
-    const NAME: &str = "swgf_approach";
-}
+grows!(swgf_approach, triangles);
 
 /// The first impact of two bodies by `dt`, as a sweep would give it for bodies 0 and 1, but that filters are ignored
 /// and sensors count as solid. The event is written only if one is found.

@@ -3,8 +3,9 @@
 use super::Real;
 use super::body::{checked_body, swgf_body};
 use super::hit::{Id, swgf_hit};
-use super::query::{swgf_query, with_query};
+use super::query::{checked_query, swgf_query, with_query};
 use super::values::{not_negative, swgf_aabb, swgf_plane, swgf_ray, swgf_vec3};
+use crate::boundary::handle::pin;
 use crate::boundary::memory::{Buffer, Column, Out};
 use crate::boundary::status::{Failure, Result, guard, swg_status};
 use crate::boundary::types::{flow, required, swg_column, swg_visitor};
@@ -150,6 +151,8 @@ pub unsafe extern "C" fn swgf_query_first_hits(
         let rays = Column::<swgf_ray>::new(rays, count, "rays")?.iter().enumerate();
         let rays =
             rays.map(|(at, ray)| ray.checked().map_err(|bad| bad.in_row("ray", at))).collect::<Result<Vec<_>>>()?;
+        let given = checked_query(query)?;
+        let _pins = (pin(given.grid), pin(given.broad_phase), pin(given.snapshot));
         with_query!(query, |query| {
             let mut hits = Vec::new();
             query.first_hits(&rays, &mut hits);

@@ -3,7 +3,7 @@
 use super::broad_phase::swgf_broad_phase;
 use super::grid::swgf_grid;
 use super::stepper::swgf_snapshot;
-use crate::boundary::memory::{Grows, read_sized};
+use crate::boundary::memory::{grows, read_sized};
 use crate::boundary::status::{Failure, Result, SWG_INVALID_ARGUMENT};
 use crate::boundary::types::{Flag, swg_predicate, swg_tolerances};
 use std::ffi::c_void;
@@ -31,9 +31,7 @@ pub struct swgf_query {
     pub tolerances: *const swg_tolerances,
 }
 
-impl Grows for swgf_query {
-    const NAME: &str = "swgf_query";
-}
+grows!(swgf_query, tolerances);
 
 pub(super) unsafe fn checked_query(query: *const swgf_query) -> Result<swgf_query> {
     let query = unsafe { read_sized(query, "query") }?;

@@ -5,7 +5,7 @@ use super::collider::Collider;
 use super::columns::{Columns, swgf_bodies};
 use super::values::{swgf_aabb, swgf_boundary, swgf_vec3};
 use crate::boundary::handle::{Object, create, free, read};
-use crate::boundary::memory::{Grows, Out, read_optional, read_options};
+use crate::boundary::memory::{Grows, Out, grows, read_optional, read_options};
 use crate::boundary::status::{Result, guard, swg_status};
 use crate::boundary::types::{SWG_NONE, swg_energy, swg_pair, swg_report};
 use sweptgrid::{Snapshot, Stepper, StepperBuilder};
@@ -48,9 +48,7 @@ pub struct swgf_stepper_options {
     pub event_budget: u64,
 }
 
-impl Grows for swgf_stepper_options {
-    const NAME: &str = "swgf_stepper_options";
-}
+grows!(swgf_stepper_options, event_budget);
 
 impl swgf_stepper_options {
     fn builder(&self) -> StepperBuilder<Real> {

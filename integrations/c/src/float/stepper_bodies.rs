@@ -5,7 +5,7 @@ use super::body::{checked_body, swgf_body};
 use super::stepper::{ask, swgf_stepper};
 use super::values::{swgf_quat, swgf_vec3};
 use crate::boundary::handle::write;
-use crate::boundary::memory::{Buffer, Grows, Out, OutColumn, check_room, read_sized};
+use crate::boundary::memory::{Buffer, Out, OutColumn, check_room, grows, read_sized};
 use crate::boundary::status::{Failure, Result, guard, swg_status};
 use crate::boundary::types::swg_out_column;
 use sweptgrid::{Shape, Stepper};
@@ -32,9 +32,7 @@ pub struct swgf_states {
     pub unwrapped_positions: swg_out_column,
 }
 
-impl Grows for swgf_states {
-    const NAME: &str = "swgf_states";
-}
+grows!(swgf_states, unwrapped_positions);
 
 #[inline(always)]
 unsafe fn edit(stepper: *mut swgf_stepper, change: impl FnOnce(&mut Stepper<Real>) -> Result) -> swg_status {

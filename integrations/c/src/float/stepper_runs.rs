@@ -5,18 +5,19 @@ use super::event::swgf_event;
 use super::stepper::swgf_stepper;
 use super::values::swgf_vec3;
 use crate::boundary::handle::write;
-use crate::boundary::memory::{Grows, Out, read_options};
+use crate::boundary::memory::{Grows, Out, grows, read_options};
 use crate::boundary::status::{Result, guard, swg_status};
 use crate::boundary::types::{flow, index_or_none, swg_report};
 use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr;
+use sweptgrid::nalgebra::Vector3;
 use sweptgrid::{Contact, Event};
 
 /// A collision that is about to happen, with the standard outcome filled in. Arrays hold body `a` and then body `b`.
 ///
-/// A response may change the last three fields. A new restitution gives the standard outcome for it, and any
-/// velocities or spins that were changed too then replace that outcome's. A body that isn't dynamic keeps its own, and
+/// A response may change the last three fields. A new restitution gives the standard outcome for it, and each
+/// number of a velocity or spin that was changed too then replaces that outcome's. A body that isn't dynamic keeps its own, and
 /// the bodies cannot be left closing.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -49,9 +50,7 @@ pub struct swgf_contact {
     pub angular_velocities: [swgf_vec3; 2],
 }
 
-impl Grows for swgf_contact {
-    const NAME: &str = "swgf_contact";
-}
+grows!(swgf_contact, angular_velocities);
 
 /// What is told of a run. Either callback may be null, and returns false to stop the run just after that event.
 #[repr(C)]
@@ -67,9 +66,7 @@ pub struct swgf_listener {
     pub user: *mut c_void,
 }
 
-impl Grows for swgf_listener {
-    const NAME: &str = "swgf_listener";
-}
+grows!(swgf_listener, user);
 
 impl swgf_contact {
     fn showing(contact: &Contact<Real>) -> Self {
@@ -98,12 +95,20 @@ impl swgf_contact {
             contact.set_restitution(self.restitution);
         }
         if self.velocities != shown.velocities {
-            contact.set_velocities(self.velocities[0], self.velocities[1]);
+            let [a, b] = with_changes(contact.velocities(), shown.velocities, self.velocities);
+            contact.set_velocities(a, b);
         }
         if self.angular_velocities != shown.angular_velocities {
-            contact.set_angular_velocities(self.angular_velocities[0], self.angular_velocities[1]);
+            let [a, b] = with_changes(contact.angular_velocities(), shown.angular_velocities, self.angular_velocities);
+            contact.set_angular_velocities(a, b);
         }
     }
+}
+
+/// The outcome, with each number that the answer changed.
+fn with_changes(outcome: [Vector3<Real>; 2], shown: [swgf_vec3; 2], answer: [swgf_vec3; 2]) -> [Vector3<Real>; 2] {
+    let choose = |outcome, shown, answer| if answer == shown { outcome } else { answer };
+    [0, 1].map(|k| outcome[k].zip_zip_map(&Vector3::from(shown[k]), &Vector3::from(answer[k]), choose))
 }
 
 enum Until {

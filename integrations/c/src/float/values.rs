@@ -1,7 +1,7 @@
 //! Vectors, boxes and the like, and the checks that turn a bad one into a status.
 
 use super::Real;
-use crate::boundary::memory::Grows;
+use crate::boundary::memory::{Grows, grows};
 use crate::boundary::status::{Failure, Result};
 use crate::boundary::types::{SWG_DEBUG_CELL, SWG_DEBUG_FAT_BOX, SWG_DEBUG_NODE, SWG_NONE, swg_debug_kind};
 use std::ffi::c_void;
@@ -78,9 +78,7 @@ pub struct swgf_debug_box {
     pub depth: u64,
 }
 
-impl Grows for swgf_debug_box {
-    const NAME: &str = "swgf_debug_box";
-}
+grows!(swgf_debug_box, depth);
 
 /// Is shown a debug box. It returns false to stop.
 pub type swgf_debug_visitor = Option<unsafe extern "C" fn(user: *mut c_void, part: *const swgf_debug_box) -> bool>;
