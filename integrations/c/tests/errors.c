@@ -440,6 +440,11 @@ static bool count_pairs(void *user, const S(point_pair) * pairs, size_t length) 
     return pairs != NULL;
 }
 
+static bool count_hits(void *user, const S(point_hit) * hits, size_t length) {
+    *(size_t *)user += length;
+    return hits != NULL;
+}
+
 static void points(void) {
     // Rows of 7 bytes more than a point leave nothing aligned.
     enum { STRIDE = sizeof(Vec3) + 7 };
@@ -470,6 +475,10 @@ static void points(void) {
     BAD_BODY("body 2: radius",
              S(point_grid_for_each_pair_touching)(grid, swg_column_of(radii, 0), 4, count_pairs, &count));
     NULL_IS("visit", S(point_grid_for_each_in_radius)(grid, ZERO, 1, 0, NULL, NULL));
+    size_t seen = 0;
+    OK(S(point_grid_for_each_in_radius)(grid, ZERO, 1, 3, count_hits, &seen));
+    OK(S(point_grid_for_each_in_radius)(grid, ZERO, 0.5, SIZE_MAX, count_hits, &seen));
+    EXPECT(seen == 7);
     SHORT(4, S(point_grid_in_radius)(grid, ZERO, INFINITY, hits, 3, &count));
     OK(S(point_grid_in_radius)(grid, ZERO, INFINITY, hits, 4, &count));
     for (size_t at = 0; at < 4; at++) {

@@ -338,7 +338,7 @@ template <class Real> class Tour {
             for (int k = 0; k < 8; ++k) {
                 const V at = point(14);
                 const auto is_odd = [](const auto &hit) { return (*hit.payload)[4] % 2 == 1; };
-                grid.for_each_in_radius(at, 4, add);
+                grid.for_each_in_radius(at, 6, add);
                 grid.for_each_in_radius(at, 4, [&](const auto &hit) {
                     digest.add(hit);
                     return hit.index % 40 != 0;

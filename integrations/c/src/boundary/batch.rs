@@ -5,31 +5,33 @@
 
 use super::types::flow;
 use std::ffi::c_void;
-use std::mem::{MaybeUninit, take};
+use std::mem::MaybeUninit;
 use std::ops::ControlFlow::{self, Continue};
 
 pub(crate) type Visitor<V> = unsafe extern "C" fn(user: *mut c_void, items: *const V, count: usize) -> bool;
 
 /// Shows `visit` all that `search` pushes, never none at a time: up to `first` unless that is zero, and then up to `N`.
 #[inline(always)]
-pub(crate) unsafe fn in_batches<V: Copy, const N: usize>(
+pub(crate) unsafe fn in_batches<V, const N: usize>(
     (visit, user): (Visitor<V>, *mut c_void),
     first: usize,
     search: impl FnOnce(&mut Batch<V, N>),
 ) {
-    let start = if first == 0 { 0 } else { N.saturating_sub(first) };
-    let mut batch = Batch { items: [MaybeUninit::uninit(); N], start, end: start, visit, user };
+    let mut room = MaybeUninit::<[V; N]>::uninit();
+    let start = room.as_mut_ptr().cast::<V>();
+    let end = start.wrapping_add(if first == 0 { N } else { first.min(N) });
+    let mut batch = Batch { start, next: start, end, visit, user };
     search(&mut batch);
-    if batch.end > batch.start {
+    if batch.next > start {
         let _ = batch.flush();
     }
 }
 
 pub(crate) struct Batch<V, const N: usize> {
-    items: [MaybeUninit<V>; N],
-    /// The items that are waiting. A short batch starts late, so that every batch is full at `N`.
-    start: usize,
-    end: usize,
+    /// Of room for `N`. Between pushes, `start <= next < end <= start + N`.
+    start: *mut V,
+    next: *mut V,
+    end: *mut V,
     visit: Visitor<V>,
     user: *mut c_void,
 }
@@ -38,16 +40,18 @@ impl<V, const N: usize> Batch<V, N> {
     /// The search must end when this breaks.
     #[inline(always)]
     pub fn push(&mut self, item: V) -> ControlFlow<()> {
-        let at = self.end;
-        self.items[at % N].write(item);
-        self.end = at + 1;
-        if at + 1 == N { self.flush() } else { Continue(()) }
+        let (place, end) = (self.next, self.end);
+        self.next = place.wrapping_add(1);
+        // SAFETY: it is within the room.
+        unsafe { place.write(item) };
+        if place.wrapping_add(1) == end { self.flush() } else { Continue(()) }
     }
 
     #[inline(always)]
     fn flush(&mut self) -> ControlFlow<()> {
-        let waiting = &self.items[take(&mut self.start)..take(&mut self.end)];
-        // SAFETY: these are written, and `in_batches` took the caller's word for the visitor.
-        flow(unsafe { (self.visit)(self.user, waiting.as_ptr().cast(), waiting.len()) })
+        let len = (self.next.addr() - self.start.addr()) / size_of::<V>();
+        (self.next, self.end) = (self.start, self.start.wrapping_add(N));
+        // SAFETY: so many are written, and `in_batches` took the caller's word for the visitor.
+        flow(unsafe { (self.visit)(self.user, self.start, len) })
     }
 }

@@ -159,26 +159,28 @@ impl swgf_vec3 {
     }
 
     #[inline(always)]
-    pub(super) fn finite(self, name: &str) -> Result<Self> {
-        if self.x.is_finite() & self.y.is_finite() & self.z.is_finite() {
-            Ok(self)
+    pub(super) fn finite(self, name: &str) -> Result<Point3<Real>> {
+        let Self { x, y, z } = self;
+        if x.is_finite() & y.is_finite() & z.is_finite() {
+            Ok(Point3::new(x, y, z))
         } else {
-            Err(self.refuse(name, "finite"))
+            Err(refuse(name, x, y, z, "finite"))
         }
     }
 
-    pub(super) fn direction(self, name: &str) -> Result<Self> {
-        if self.finite(name)? != Self::default() {
-            Ok(self)
-        } else {
-            Err(self.refuse(name, "of a length other than zero"))
+    pub(super) fn direction(self, name: &str) -> Result<Vector3<Real>> {
+        if self == Self::default() {
+            return Err(refuse(name, self.x, self.y, self.z, "of a length other than zero"));
         }
+        Ok(self.finite(name)?.coords)
     }
+}
 
-    #[cold]
-    fn refuse(self, name: &str, expected: &str) -> Failure {
-        Failure::argument(name, format_args!("{:?}", self.to_array()), expected)
-    }
+/// It takes scalars, so that a good vector never has to be in memory.
+#[cold]
+#[inline(never)]
+fn refuse(name: &str, x: Real, y: Real, z: Real, expected: &str) -> Failure {
+    Failure::argument(name, format_args!("{:?}", [x, y, z]), expected)
 }
 
 /// A radius or a time, which may be infinite.

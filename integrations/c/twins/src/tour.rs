@@ -333,7 +333,7 @@ impl<T: Scalar> Tour<T> {
             add!(self.digest, grid.len(), Vec::from_iter(grid.order()));
             for _ in 0..8 {
                 let (at, digest, endless) = (self.point(), &mut self.digest, s(f64::INFINITY));
-                grid.for_each_in_radius(at, s(4.0), |hit| digest.add(hit));
+                grid.for_each_in_radius(at, s(6.0), |hit| digest.add(hit));
                 grid.for_each_in_radius(at, s(4.0), |hit| {
                     digest.add(hit);
                     go_on(hit.index % 40 != 0)
