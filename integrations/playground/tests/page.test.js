@@ -16,12 +16,14 @@ const VIEWS = Object.keys(SCHEMA.view.options);
 let server, browser, site;
 
 before(async () => {
-  server = spawn(fileURLToPath(new URL("../serve", import.meta.url)), ["0"], { stdio: ["ignore", "pipe", "ignore"] });
+  server = spawn(fileURLToPath(new URL("../serve", import.meta.url)), ["0"], { stdio: ["ignore", "pipe", "pipe"] });
+  let complaints = "";
+  server.stderr.on("data", (text) => (complaints += text));
   for await (const line of createInterface(server.stdout)) {
     site = line.match(/http:\/\/127\.0\.0\.1:\d+\//)?.[0];
     if (site) break;
   }
-  assert.ok(site, "./serve gave no address on loopback");
+  assert.ok(site, `./serve gave no address on loopback: ${complaints}`);
   browser = await launch();
 });
 
@@ -147,19 +149,34 @@ visiting("all structures show the same answers", "count=2000", async (visit) => 
   assert.equal(answers.size, 8);
 });
 
+visiting("a link to the pile brings its gravity", "#view=stepper&scene=pile", async (visit) => {
+  assert.equal(await visit.slider("gravity"), SCHEMA.scene.presets.pile.gravity);
+});
+
+visiting("a mouse that leaves puts the question back where it was clicked", "", async (visit) => {
+  const { mouse } = visit.page;
+  await visit.changes(async () => mouse.click(...(await visit.place(0.2, 0.2))));
+  const clicked = await visit.picture();
+  await visit.changes(async () => mouse.move(...(await visit.place(0.9, 0.9))));
+  await visit.changes(() => mouse.move(0, 0));
+  assert.equal(await visit.picture(), clicked);
+});
+
 visiting("every control changes what is drawn", "", async (visit) => {
   const driven = new Set();
   /** Goes through the options, or to the ends of the slider and back. `run` makes the difference show. */
   const drive = async (name, run = () => {}) => {
     const { options, stops } = SCHEMA[name];
-    const values = options ? Object.keys(options).reverse() : [stops.at(-1), stops[0], await visit.slider(name)];
+    const values = (
+      options ? Object.keys(options) : [...new Set([await visit.slider(name), stops[0], stops.at(-1)])]
+    ).reverse();
     const pictures = new Set();
     for (const value of values) {
       await (options ? visit.choose(name, value) : visit.slide(name, value));
       await run();
       pictures.add(await visit.picture());
     }
-    assert.equal(pictures.size, new Set(values).size, name);
+    assert.equal(pictures.size, values.length, name);
     driven.add(name);
   };
   const rerun = (steps) => async () => {

@@ -4,12 +4,16 @@ import { DEFAULTS, NAMES, SCHEMA } from "./schema.js";
 
 /** @import { Choice, Pointed, Settings, Slider } from "./schema.js" */
 
+/** @type {(scene: string) => Settings} */
+const defaultsIn = (scene) => ({ ...DEFAULTS, .../** @type {Choice} */ (SCHEMA.scene).presets?.[scene] });
+
 /**
- * It holds only what differs from the defaults.
+ * It holds only what differs from the defaults, which for the stepper's physics are those of its scene.
  * @param {Settings} settings
  */
 export function toFragment(settings) {
-  const changed = NAMES.filter((name) => settings[name] !== DEFAULTS[name]);
+  const defaults = defaultsIn(settings.scene);
+  const changed = NAMES.filter((name) => settings[name] !== defaults[name]);
   return String(new URLSearchParams(changed.map((name) => [name, String(settings[name])])));
 }
 
@@ -19,15 +23,16 @@ export function toFragment(settings) {
  * @returns {{ settings: Settings, mended: string[] }} Also the names that weren't taken as they were written.
  */
 export function fromFragment(fragment) {
-  const settings = { ...DEFAULTS };
+  /** @type {Partial<Settings>} */
+  const given = {};
   const mended = new Set();
   for (const [key, text] of new URLSearchParams(fragment)) {
     const name = NAMES.find((known) => known === key);
     const value = name && allowed(SCHEMA[name], text);
-    if (value !== undefined) Object.assign(settings, { [key]: value });
+    if (value !== undefined) Object.assign(given, { [key]: value });
     if (value !== text && value !== Number(text)) mended.add(key);
   }
-  return { settings, mended: [...mended] };
+  return { settings: { ...defaultsIn(given.scene ?? DEFAULTS.scene), ...given }, mended: [...mended] };
 }
 
 /**

@@ -14,7 +14,7 @@ import { nudged, onKeys, pointOf } from "../ui/pointing.js";
 
 /** @type {Record<string, string>} */
 const HINTS = {
-  gas: "Each collision has its exact time, so the energy holds to the last digit until you lower the restitution, add friction, or click to kick.",
+  gas: "Each collision has its exact time, so the energy holds until you move a slider or click to kick.",
   pile: "Watch the collisions die away as the grains pour, roll and fall asleep without sinking into each other, then click to kick them awake.",
 };
 /** The simulated seconds over which collisions are counted. */

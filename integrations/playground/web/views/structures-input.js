@@ -21,6 +21,14 @@ export function listen(canvas, { settings, change }, circles) {
   canvas.addEventListener("pointerdown", point);
   canvas.addEventListener("pointermove", point);
 
+  // On its way to a control, a mouse would drag the question to the edge. It goes back to where it was, or was clicked.
+  /** @type {Point} */
+  let rest = [settings().x, settings().y];
+  for (const type of ["pointerenter", "pointerup"]) {
+    canvas.addEventListener(type, () => (rest = [settings().x, settings().y]));
+  }
+  canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && isNear() && moveTo(rest));
+
   // A touchpad sends many small turns.
   let turned = 0;
   const turn = (/** @type {WheelEvent} */ event) => {

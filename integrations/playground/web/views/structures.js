@@ -15,13 +15,13 @@ import { listen } from "./structures-input.js";
 /** @type {Record<string, Record<string, string>>} */
 const HINTS = {
   near: {
-    grid: "Point anywhere: the grid tests only the nearby cells, so the amber fringe of wasted tests stays thin.",
+    grid: "Point anywhere: the grid tests only the nearby cells, so larger cells leave a wider amber fringe of wasted tests.",
     brute: "Point anywhere: brute force tests every circle to find the few green ones, so everything else turns amber.",
     prune:
       "Point anywhere: sweep and prune sorts along one axis, so it tests a whole amber stripe, which only the column keeps short.",
     octree:
       "Point anywhere: the octree opens the bright nodes, and tests all that they hold, in amber if it is out of reach.",
-    bvh: "Point anywhere: the BVH opens the bright nodes, which swell as it is refitted until it has to be built again.",
+    bvh: "Point anywhere: the BVH opens the bright nodes, which swell if it is only refitted, until it has to be built again.",
   },
   overlaps: {
     grid: "Pick a circle: it searches only the blue half of its neighbourhood, and the next eight in memory, since the other half will search for it.",
@@ -35,7 +35,10 @@ const HINTS = {
   },
 };
 
-/** Of the latest times. The first is dropped when there are others, as it includes allocating and warming up. */
+/** A paused scene is asked again until it has so many times, unless one takes longer than this many milliseconds. */
+const [WARM, SLOW] = [8, 30];
+
+/** Of the latest times. The first half of a few is dropped, as it includes allocating and warming up. */
 class Mean {
   /** @type {number[]} */
   #times = [];
@@ -45,8 +48,12 @@ class Mean {
     if (this.#times.push(time) > 90) this.#times.shift();
   }
 
+  get count() {
+    return this.#times.length;
+  }
+
   get value() {
-    const times = this.#times.length > 1 ? this.#times.slice(1) : this.#times;
+    const times = this.#times.slice(Math.floor(Math.min(this.count, WARM) / 2));
     return times.reduce((sum, time) => sum + time, 0) / Math.max(times.length, 1);
   }
 }
@@ -70,19 +77,20 @@ export function structuresView(section, host) {
       const frame = await ask("structures", request);
       [step, circles] = [request.step, frame.circles];
 
-      const { layout, count, question, radius, structure } = settings;
-      const scene = [layout, count, question, radius].join();
+      const { layout, count, question, radius, x, y, structure } = settings;
+      const scene = [layout, count, question, question === "near" && [radius, x, y]].join();
       const setup = JSON.stringify(request.setup);
       if (setup !== building) [building, buildTime] = [setup, new Mean()];
       if (setup + scene !== asking) [asking, queryTime] = [setup + scene, new Mean()];
       if (frame.buildTime !== null) buildTime.add(frame.buildTime);
       queryTime.add(frame.answer.queryTime);
+      if (!advance && queryTime.count < WARM && frame.answer.queryTime < SLOW) host.refresh();
 
       return () => {
         write(section, {
           ...figures(frame, settings),
           hint: hintFor(frame, settings),
-          buildTime: duration(buildTime.value),
+          buildTime: buildTime.count > 1 ? duration(buildTime.value) : "not yet",
           queryTime: duration(queryTime.value),
           step: `at step ${whole(step)}`,
         });
@@ -127,7 +135,7 @@ function closeUpOf({ x, y, radius, isBody }, diameter, { structure, cells, cell 
 }
 
 /** @type {(frame: StructuresFrame, settings: Settings) => string} */
-function hintFor({ parts, ownCell }, { structure, question, cells }) {
+function hintFor({ parts, ownCell }, { structure, question, cells, cell }) {
   if (structure !== "grid") return HINTS[question][structure];
   if (!parts.levels.length)
     return "Cells don't pay here, so the grid keeps the circles in nodes of sixteen: add circles, or set a size, to see cells.";
@@ -135,6 +143,8 @@ function hintFor({ parts, ownCell }, { structure, question, cells }) {
     return "This circle suits no cell, so the grid keeps it in a small tree, from which it searches all the cells under it.";
   if (question === "near" && cells === "chosen")
     return "The grid picks tall cells afresh at each step, from a sample of the circles, so they shimmer: pause to see them.";
+  if (question === "near" && cell < 1)
+    return "These cells are smaller than the circles, so far ones share their buckets and are tested in vain.";
   return HINTS[question].grid;
 }
 
