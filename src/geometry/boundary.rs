@@ -1,7 +1,7 @@
 //! Open and periodic space, as the caller gives it.
 
 use super::periods::Periods;
-use super::scalar::{Scalar, widen3};
+use super::scalar::{Scalar, narrow3, widen3};
 use super::slant::Slant;
 use crate::error::{Fault, Result};
 use crate::support::math::{Vec3, length};
@@ -112,7 +112,7 @@ impl<T: Scalar> Boundary<T> {
     }
 
     fn with_edges(periods: &Periods, edges: Matrix3<f64>) -> Self {
-        let narrow = |v: Vec3| <[f64; 3]>::from(v).map(T::narrow);
+        let narrow = narrow3::<T, [T; 3]>;
         Self::triclinic(
             narrow(periods.origin),
             from_fn(|a| (periods.sides[a] > 0.0).then(|| narrow(edges.column(a).into()))),

@@ -46,7 +46,7 @@ pub(crate) use mesh::surface::Surface;
 #[cfg(feature = "serde")]
 pub(crate) use mesh::surface::weld;
 pub(crate) use mesh::tree::{Leaf, Path, Visit};
-pub(crate) use periods::{Image, Periods, opposite};
+pub(crate) use periods::{Image, Periods, images_in, opposite};
 pub(crate) use pose::{Pose, frame_around, rotation_about};
 pub(crate) use quickhull::TETRAHEDRON;
 pub(crate) use rough::{Lanes, RoughBounds, aabb_of};

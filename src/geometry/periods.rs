@@ -21,6 +21,15 @@ pub(crate) fn opposite(image: Image) -> Image {
     image.map(i8::wrapping_neg)
 }
 
+/// Every count of periods that is within these on each axis, in ascending order.
+#[inline(always)]
+pub(crate) fn images_in([x, y, z]: [RangeInclusive<i32>; 3]) -> impl Iterator<Item = [i32; 3]> {
+    x.flat_map(move |i| {
+        let z = z.clone();
+        y.clone().flat_map(move |j| z.clone().map(move |k| [i, j, k]))
+    })
+}
+
 /// In `f64`. Unless a method says otherwise, a slanted box is its reduced one.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Periods {
@@ -34,6 +43,12 @@ impl Periods {
     #[inline(always)]
     pub fn is_open(&self) -> bool {
         self.sides == Vec3::zeros()
+    }
+
+    /// Of the periodic axes, or `f64::MAX` if there is none.
+    #[inline]
+    pub fn shortest_side(&self) -> f64 {
+        self.sides.iter().filter(|&&side| side > 0.0).fold(f64::MAX, |least, &side| least.min(side))
     }
 
     /// `None` for an upright box.

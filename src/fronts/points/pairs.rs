@@ -5,7 +5,7 @@
 use super::near::{offset_to, point_at};
 use super::point_grid::PointGrid;
 use crate::error::{Fault, Result};
-use crate::geometry::{Scalar, narrow3, widen3};
+use crate::geometry::{Scalar, images_in, narrow3, widen3};
 use crate::spatial::probe::{Ball, Ranking};
 use crate::support::flow::Flow;
 use crate::support::simd::set_lanes;
@@ -156,9 +156,8 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
         let periods = sides.map(|side| if side > 0.0 && cutoff >= T::NIL { cutoff.widen() / side } else { -1.0 });
         Fault::unless(periods.max() <= MOST_PERIODS, "the cutoff", cutoff.widen(), "within the limit of 64 periods")
             .map_err(Fault::argument)?;
-        let [x, y, z] = <[f64; 3]>::from(periods).map(|periods| (periods + 1.0) as i32);
-        let mut images = (-x..=x).flat_map(|i| (-y..=y).flat_map(move |j| (-z..=z).map(move |k| [i, j, k])));
-        let _ = images.try_for_each(|image| {
+        let farthest = <[f64; 3]>::from(periods).map(|periods| (periods + 1.0) as i32);
+        let _ = images_in(farthest.map(|count| -count..=count)).try_for_each(|image| {
             let shift = self.periods.shift_by(image.map(f64::from).into());
             (0..self.len()).try_for_each(|own| {
                 let Some(ball) = Ball::new(narrow3(widen3(point_at(&points, own)) + shift), cutoff) else {

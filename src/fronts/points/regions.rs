@@ -2,7 +2,7 @@
 
 use super::near::{PointHit, point_at};
 use super::point_grid::PointGrid;
-use crate::geometry::{Aabb, Edges, Periods, Scalar, narrow3, reduce, widen3};
+use crate::geometry::{Aabb, Edges, Periods, Scalar, images_in, narrow3, reduce, widen3};
 use crate::spatial::probe::{Found, Search};
 use crate::support::flow::Flow;
 use crate::support::math::{Vec3, max, min, round};
@@ -86,15 +86,13 @@ impl<T: Scalar, P: Copy + Send + Sync> PointGrid<T, P> {
                 })
             })
         };
-        let [x, y, z] =
+        let ranges =
             periods.images_near(&wrapped, &(periods.span(&region.aabb).size() * 0.5).add_scalar(2.0 * rounding.max()));
         let count = |range: &RangeInclusive<i32>| f64::from(*range.end()) - f64::from(*range.start()) + 1.0;
-        if count(&x) * count(&y) * count(&z) > MOST_IMAGES {
+        if ranges.iter().map(count).product::<f64>() > MOST_IMAGES {
             return search(&region.aabb.grown((crossed * 1e305).into()), None);
         }
-        let mut images =
-            x.flat_map(|i| y.clone().flat_map(|j| z.clone().map(move |k| [j, k])).map(move |[j, k]| [i, j, k]));
-        images.try_for_each(|image| {
+        images_in(ranges).try_for_each(|image| {
             let turns = Vec3::from(image.map(f64::from));
             search(&region.aabb.translated(&periods.shift_by(turns)), Some(turns))
         })

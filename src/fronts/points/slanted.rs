@@ -1,6 +1,6 @@
 //! The images of a ball in a slanted periodic box.
 
-use crate::geometry::{Aabb, Edges, Periods, Scalar, narrow3, widen3};
+use crate::geometry::{Aabb, Edges, Periods, Scalar, images_in, narrow3, widen3};
 use crate::spatial::index::sections::Index;
 use crate::spatial::probe::{Ball, Found, Search, Windowed};
 use crate::support::math::{Vec3, length};
@@ -55,16 +55,15 @@ pub(super) fn for_each_image<T: Scalar>(
     let (centre, radius) = (widen3(ball.centre), ball.radius.widen());
     let rounding = periods.rounding::<T>(&centre);
     let reach = periods.sides.map(|side| (radius + rounding).min(FARTHEST * side + rounding.min(side)));
-    let [x, y, z] = periods.images_near(&centre, &reach).map(|range| (*range.start()).max(-4)..=(*range.end()).min(4));
+    let ranges = periods.images_near(&centre, &reach).map(|range| (*range.start()).max(-4)..=(*range.end()).min(4));
     let searched = Aabb::new(
-        [&x, &y, &z].map(|range| f64::from(*range.start())),
-        [&x, &y, &z].map(|range| f64::from(*range.end())),
+        ranges.each_ref().map(|range| f64::from(*range.start())),
+        ranges.each_ref().map(|range| f64::from(*range.end())),
     );
     // With no open axis, every place is within half a diagonal of an image of every point.
     let lengths = Vec3::from_fn(|a, _| length(&edges.vectors.column(a).into()));
     let farthest = if wide && lengths.min() > 0.0 { 0.501 * length(&lengths) + rounding } else { f64::INFINITY };
-    let others = x.flat_map(|i| y.clone().flat_map(|j| z.clone().map(move |k| [j, k])).map(move |[j, k]| [i, j, k]));
-    core::iter::once([0; 3]).chain(others.filter(|image| *image != [0; 3])).try_for_each(|image| {
+    core::iter::once([0; 3]).chain(images_in(ranges).filter(|image| *image != [0; 3])).try_for_each(|image| {
         let turns = Vec3::from(image.map(f64::from));
         let moved = centre + edges.vectors * turns;
         ball.centre = narrow3(moved);

@@ -46,8 +46,7 @@ impl<T: Scalar> Drift<T> {
     pub fn largest<V: Copy + Into<Point3<T>>>(&self, positions: &[V], now: &Periods) -> f64 {
         let (is_wrapped, mut largest, mut valid) = (self.is_wrapped && !now.is_open(), 0.0, true);
         // A move of less than this is its own nearest image.
-        let short =
-            0.5 * now.sides.iter().filter(|&&side| side > 0.0).fold(f64::INFINITY, |least, &side| least.min(side));
+        let short = 0.5 * now.shortest_side();
         for (&position, &before) in positions.iter().zip(&self.positions) {
             let position = widen3(position.into());
             let mut moved = length(&(position - widen3(before)));

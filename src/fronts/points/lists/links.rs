@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::fronts::points::near::point_at;
 use crate::fronts::points::pairs::POINTS_PER_TASK;
 use crate::fronts::points::point_grid::PointGrid;
-use crate::geometry::{Scalar, narrow3, widen3};
+use crate::geometry::{Scalar, images_in, narrow3, widen3};
 use crate::spatial::probe::Ball;
 use crate::support::buffer;
 use crate::support::collect::{batched, collect};
@@ -151,10 +151,7 @@ fn for_each_candidate<T: Scalar, P: Copy + Send + Sync>(
     }
     // Farther images than these are out of reach of any other point that is in the box to within a period.
     let reaches = periods.sides.map(|side| reach.min(listing.longest_reach() + side));
-    let [x, y, z] = periods.images_near(&centre, &reaches);
-    let mut images =
-        x.flat_map(|i| y.clone().flat_map(|j| z.clone().map(move |k| [j, k])).map(move |[j, k]| [i, j, k]));
-    images.try_for_each(|image| {
+    images_in(periods.images_near(&centre, &reaches)).try_for_each(|image| {
         let moved = centre + periods.shift_by(Vec3::from(image.map(f64::from)));
         let Some(ball) = Ball::new(narrow3(moved), radius) else { return Continue(()) };
         grid.search((&ball, None), from, |block, mask| {

@@ -216,8 +216,7 @@ fn sift<T: Scalar>(
     if has_rivals {
         // Most offsets are too short to have a rival.
         let (periods, centre) = (listing.periods, listing.point(offset));
-        let short =
-            0.49 * periods.sides.iter().filter(|&&side| side > 0.0).fold(f64::MAX, |least, &side| least.min(side));
+        let short = 0.49 * periods.shortest_side();
         let room = periods.sides.map(|side| if side > 0.0 { 0.499 * side } else { f64::INFINITY });
         hits = retain(hits, |slot| {
             let (other, shift) = (cells.sources[slot as usize][0] as usize, shift(slot));

@@ -179,7 +179,7 @@ pub(super) fn count_wraps<T: Scalar>(
     let farthest = (to_given.abs() * images).max();
     Fault::unless(farthest <= LIMIT, "the reach of the cutoff", farthest, EXPECTED).map_err(Fault::argument)?;
     buffer::resize(wraps, unwrapped.len(), [0; 3]);
-    let alike = 0.1 * periods.sides.iter().filter(|&&side| side > 0.0).fold(f64::MAX, |least, &side| least.min(side));
+    let alike = 0.1 * periods.shortest_side();
     let (mut first_fault, mut last) = (None::<(u32, f64)>, (Vec3::zeros(), [0; 3], 0.0));
     for ((at, wrap), &index) in wraps.iter_mut().enumerate().zip(listing.points.ids) {
         let back = widen3(unwrapped[index as usize]) - listing.point(at);
