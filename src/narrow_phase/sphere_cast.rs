@@ -185,7 +185,8 @@ impl Line {
     fn edge(&self, a: &Vec3, b: &Vec3, lean: f64) -> Option<Hit> {
         let (axis, offset) = (direction(&(b - a))?, self.from - a);
         let (along, speed) = (offset.dot(&axis), self.velocity.dot(&axis));
-        let hit = self.enter_ball(&(offset - axis * along), &(self.velocity - axis * speed), lean)?;
+        let (aside, sideways) = (offset - axis * along, self.velocity - axis * speed);
+        let hit = self.enter_ball(&aside, &sideways, lean)?;
         let (span, reached) = (axis.dot(&(b - a)), along + speed * hit.time);
         if (0.0..=span).contains(&reached) {
             return Some(hit);
@@ -194,8 +195,9 @@ impl Line {
         // from the corner's ball. It then counts from where it passes the end.
         let time = (if reached < 0.0 { -along } else { span - along }) / speed;
         let is_along = self.velocity.norm_squared() - speed * speed < 1e-4 * speed * speed;
-        let across = offset - axis * along + (self.velocity - axis * speed) * time;
-        let is_in = || time >= hit.time && across.dot(&self.velocity) < 0.0 && length(&across) >= 0.5 * self.radius;
+        let across = aside + sideways * time;
+        // `across` has a rounding along the axis, which times the whole velocity would decide the sign.
+        let is_in = || time >= hit.time && across.dot(&sideways) < 0.0 && length(&across) >= 0.5 * self.radius;
         (is_along && is_in()).then(|| direction(&across))?.map(|normal| Hit { time, normal })
     }
 

@@ -108,6 +108,18 @@ fn a_ball_that_grazes_a_face_touches_at_its_edge() {
     assert_eq!(rays::judge_alone(&RigidBody::cuboid([0.0; 3], [1.0; 3]), &shot), Some(2.0));
 }
 
+/// It crosses the line of the edges long before it gets to them, and passes them at 1.2 radii.
+#[test]
+fn a_far_ball_that_runs_almost_along_an_edge_misses_it() {
+    let sliver = RigidBody::<f32>::triangle(
+        [8.523168e-6, -5.5158023e-7, 5.6929784e-6],
+        [8.182879e-6, -7.541605e-7, 5.363543e-6],
+        [8.399912e-6, -6.249569e-7, 5.5736537e-6],
+    );
+    let (origin, direction) = ([-462160.38, -275133.78, -447421.28].into(), [1659.0482, 987.66626, 1606.1383].into());
+    assert_eq!(rays::judge_alone(&sliver, &Shot { origin, direction, radius: 0.001, max_time: f32::INFINITY }), None);
+}
+
 #[test]
 fn a_sphere_cast_at_a_far_box_keeps_the_error_bound() {
     let aabb = Aabb::new([1e9, -1.0, -1.0], [(1e9 + 1.0f64).next_up(), 1.0, 1.0]);
