@@ -102,6 +102,15 @@ impl Periods {
         self.slanted().map_or(vector, |edges| edges.normals * vector)
     }
 
+    /// How far a point is beyond the faces of the box, less what can be rounding.
+    #[inline]
+    pub fn distance_outside(&self, point: &Vec3) -> f64 {
+        let beyond = |height: f64, side: f64| if side > 0.0 { max(-height, height - side) } else { 0.0 };
+        let farthest = self.heights(point - self.origin).zip_map(&self.sides, beyond).max();
+        let rounding = if self.slant.is_some() { 64.0 * f64::EPSILON * max_norm(point) } else { 0.0 };
+        max(farthest - rounding, 0.0)
+    }
+
     /// Holds the heights of every point in the box.
     #[inline(always)]
     pub fn span(&self, aabb: &Aabb<f64>) -> Aabb<f64> {

@@ -1,8 +1,9 @@
 //! Seeded random cases for the stepper, and how much they must reach for a pass to mean anything.
 
 use std::cell::RefCell;
+use sweptgrid::{Boundary, RigidBody, Stepper};
 use sweptgrid_testkit::checks::{dense, for_seeds, stepper};
-use sweptgrid_testkit::random::Random;
+use sweptgrid_testkit::random::{Random, Vec3};
 use sweptgrid_testkit::stepping::Outcome;
 
 struct Cases(Vec<Outcome>);
@@ -62,6 +63,37 @@ fn the_stepper_keeps_its_invariants() {
 #[test]
 fn boxes_hold_a_body_that_is_too_fast_for_the_clock() {
     assert!(!stepper::run(&mut Random::new(3400)).cut_short);
+}
+
+/// Flights that are too fast for the clock outlast the faces of the box, and a collision doesn't wrap. So a chain of
+/// them takes a sphere ever farther out, where it must still find its neighbours.
+#[test]
+fn a_fluid_that_is_too_fast_for_the_clock_stays_apart() {
+    let boxes = [(4, 0.0, true), (4, 1.0, true), (4, 0.0, false), (4, 1.0, false), (6, 0.0, true), (6, 1.0, false)];
+    for ((across, lean, is_slab), speed) in boxes.into_iter().flat_map(|it| [(it, 3e23), (it, 3e24)]) {
+        let (side, mut random) = (1.03 * across as f64, Random::new(1));
+        let edges = [Some([side, 0.0, 0.0]), Some([1.03 * lean, side, 0.0]), (!is_slab).then_some([0.0, 0.0, side])];
+        let site = |k: usize| [k % across, k / across % across, k / across / across].map(|k| 1.03 * (k as f64 + 0.5));
+        let spheres = (0..across.pow(3)).map(|k| RigidBody::sphere(site(k), 0.5));
+        let walls = [(0.0, 1.0), (side, -1.0)].map(|(z, up)| RigidBody::half_space([0.0, 0.0, z], [0.0, 0.0, up]));
+        let bodies: Vec<_> = spheres.chain(walls.into_iter().filter(|_| is_slab)).collect();
+        let mut stepper = Stepper::builder()
+            .event_budget(100_000)
+            .periodic(Boundary::triclinic([0.0; 3], edges))
+            .build(bodies)
+            .unwrap();
+        stepper.advance(0.5).unwrap();
+        for sphere in 0..across.pow(3) {
+            stepper.set_velocity(sphere, (random.gaussian3() + Vec3::new(2.0, 3.0, 0.0)) * speed).unwrap();
+        }
+        let mut collisions = 0;
+        for _ in 0..40 {
+            stepper.advance_with(0.1 / speed, |_| collisions += 1).unwrap();
+            let depth = stepper.deepest_overlap().map_or(0.0, |(_, depth)| depth);
+            assert!(depth < 1e-9, "{depth} deep, with {edges:?} at {speed:e}");
+        }
+        assert!(collisions > 1000, "{collisions}");
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::stepper::prediction::batch::{predict_candidates, predict_listed};
 use crate::stepper::prediction::pair::predict_spheres;
 use crate::stepper::queue::event::{Earliest, ScheduledEvent};
 use crate::stepper::tuning::lengths::OBSTACLE_COST;
-use crate::support::math::min;
+use crate::support::math::{min, round};
 use crate::support::simd::dispatch;
 use crate::support::tally::tally;
 
@@ -194,12 +194,12 @@ impl Engine {
         self.queue.set(sphere, events);
     }
 
-    /// The image of a sphere's listed neighbour.
+    /// The image of a sphere's listed neighbour. That of one which is too fast for the clock can be many periods off.
     #[inline(always)]
     pub(super) fn listed_image(&self, sphere: u32, other: u32) -> Image {
-        let (lists, half) = (&self.neighbours.spheres.lists, self.particles.periods.sides * 0.5);
+        let (lists, per_side) = (&self.neighbours.spheres.lists, &self.particles.per_side);
         let offset = self.particles.periods.heights(lists.centre(sphere) - lists.centre(other));
-        core::array::from_fn(|a| i8::from(offset[a] > half[a]) - i8::from(offset[a] < -half[a]))
+        core::array::from_fn(|a| round(offset[a] * per_side[a]) as i8)
     }
 
     #[cold]

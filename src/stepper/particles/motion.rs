@@ -110,17 +110,20 @@ impl Particles {
     /// doubled. Infinite where their boxes say no less.
     #[inline(always)]
     pub fn overhang(&self, spheres: impl IntoIterator<Item = u32>) -> f64 {
-        if !self.has_loose_boxes {
-            return f64::INFINITY;
-        }
+        if self.has_loose_boxes { self.loose_overhang(spheres) } else { f64::INFINITY }
+    }
+
+    #[inline(never)]
+    fn loose_overhang(&self, spheres: impl IntoIterator<Item = u32>) -> f64 {
         let radius = self.radius_range[1] * self.swelling(self.now) * if self.growth_rate == 0.0 { 1.0 } else { 2.0 };
-        // A flight that is too fast for the clock goes on past its walls.
+        // A flight that is too fast for the clock goes on past its walls, and after a collision the next starts out there.
         let least = CLOCK_SHARE * self.now.rounded;
-        let speed = |sphere: u32| {
-            max_norm(&self.flights[sphere as usize].velocity()) + max_norm(&self.acceleration(sphere)) * least
+        let beyond = |sphere: u32| {
+            let flight = &self.flights[sphere as usize];
+            let speed = max_norm(&flight.velocity()) + max_norm(&self.acceleration(sphere)) * least;
+            self.periods.distance_outside(&flight.position()) + 2.0 * speed * least
         };
-        radius
-            + 2.0 * (OVERSHOOT * max_norm(&self.periods.sides) + spheres.into_iter().map(speed).fold(0.0, max) * least)
+        radius + 2.0 * OVERSHOOT * max_norm(&self.periods.sides) + spheres.into_iter().map(beyond).fold(0.0, max)
     }
 
     /// When its flight ends wherever it goes: at a deadline, after a long turn, or when its radius has doubled.
