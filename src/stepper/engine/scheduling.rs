@@ -9,7 +9,7 @@ use crate::stepper::prediction::batch::{predict_candidates, predict_listed};
 use crate::stepper::prediction::pair::predict_spheres;
 use crate::stepper::queue::event::{Earliest, ScheduledEvent};
 use crate::stepper::tuning::lengths::OBSTACLE_COST;
-use crate::support::math::{min, round};
+use crate::support::math::min;
 use crate::support::simd::dispatch;
 use crate::support::tally::tally;
 
@@ -197,9 +197,9 @@ impl Engine {
     /// The image of a sphere's listed neighbour. That of one which is too fast for the clock can be many periods off.
     #[inline(always)]
     pub(super) fn listed_image(&self, sphere: u32, other: u32) -> Image {
-        let (lists, per_side) = (&self.neighbours.spheres.lists, &self.particles.per_side);
-        let offset = self.particles.periods.heights(lists.centre(sphere) - lists.centre(other));
-        core::array::from_fn(|a| round(offset[a] * per_side[a]) as i8)
+        let lists = &self.neighbours.spheres.lists;
+        let turns = self.particles.periods.turns_in(lists.centre(sphere) - lists.centre(other));
+        turns.map(|turns| turns as i8).into()
     }
 
     #[cold]
